@@ -1,0 +1,107 @@
+//! A field of a built-in object, read as the server's Go code reads it.
+
+use crate::finding::Place;
+use crate::yaml::{Node, Nodes};
+
+/// A field that may be absent. Null is absent, and an absent field has its type's zero value.
+#[derive(Clone, Copy)]
+pub struct Field<'a> {
+    /// The field itself, or the nearest map that is written.
+    nearest: Node<'a>,
+    /// The key that `nearest` lacks.
+    missing: Option<&'a str>,
+}
+
+impl<'a> Field<'a> {
+    #[inline]
+    pub fn get(self, key: &'a str) -> Self {
+        if self.missing.is_some() {
+            return self;
+        }
+        match self.nearest.get(key) {
+            Some(node) => node.into(),
+            None => Self { nearest: self.nearest, missing: Some(key) },
+        }
+    }
+
+    pub fn at(self, keys: &[&'a str]) -> Self {
+        keys.iter().fold(self, |field, key| field.get(key))
+    }
+
+    #[inline]
+    pub fn node(self) -> Option<Node<'a>> {
+        (self.missing.is_none() && !self.nearest.is_null()).then_some(self.nearest)
+    }
+
+    /// Go's `!= nil`.
+    pub fn is_set(self) -> bool {
+        self.node().is_some()
+    }
+
+    /// The field, for `if let` on what Go holds by pointer.
+    pub fn present(self) -> Option<Self> {
+        self.is_set().then_some(self)
+    }
+
+    pub fn str(self) -> &'a str {
+        self.node().and_then(Node::as_str).unwrap_or_default()
+    }
+
+    pub fn int(self) -> Option<i64> {
+        self.node()?.as_int()
+    }
+
+    pub fn bool(self) -> Option<bool> {
+        self.node()?.as_bool()
+    }
+
+    pub fn items(self) -> impl ExactSizeIterator<Item = Field<'a>> + Clone {
+        self.only_if_set(self.nearest.items())
+    }
+
+    /// A map's keys and values.
+    pub fn entries(self) -> impl ExactSizeIterator<Item = (&'a str, Field<'a>)> + Clone {
+        self.only_if_set(self.nearest.fields()).map(|field| (field.nearest.key(), field))
+    }
+
+    fn only_if_set(self, nodes: Nodes<'a>) -> impl ExactSizeIterator<Item = Field<'a>> + Clone {
+        nodes.take(if self.is_set() { usize::MAX } else { 0 }).map(Field::from)
+    }
+
+    /// Whether anything that this field's value depends on cannot be judged. A rule that reads one
+    /// field to judge another asks this of the first.
+    pub fn is_unknown(self) -> bool {
+        self.missing.is_none() && self.nearest.holds_opaque()
+            || self.nearest.ancestors().any(Node::is_opaque)
+    }
+
+    /// What a message calls the field, in backticks.
+    pub fn name(self) -> String {
+        self.missing.map_or_else(|| self.nearest.name(), crate::yaml::code)
+    }
+
+    /// See [`Node::show`].
+    pub fn show(self) -> String {
+        self.node().map_or_else(|| "unset".into(), Node::show)
+    }
+
+    /// The field's key, where the finding is about its being there.
+    pub fn key_place(self) -> Place {
+        if self.missing.is_some() { self.into() } else { Place::key(self.nearest) }
+    }
+}
+
+impl<'a> From<Node<'a>> for Field<'a> {
+    fn from(nearest: Node<'a>) -> Self {
+        Self { nearest, missing: None }
+    }
+}
+
+impl From<Field<'_>> for Place {
+    fn from(field: Field) -> Self {
+        match field.missing {
+            Some(key) => Place::missing(field.nearest, key),
+            None => field.nearest.into(),
+        }
+    }
+}

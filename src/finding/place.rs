@@ -1,0 +1,84 @@
+//! Where a finding points.
+
+use std::sync::Arc;
+
+use crate::source::{Source, Span};
+use crate::yaml::Node;
+
+/// A range in a file. Lines and columns are computed only when reporting.
+#[derive(Clone, Debug)]
+pub struct Location {
+    pub source: Arc<Source>,
+    pub span: Span,
+}
+
+/// A location, and the field that is written there.
+#[derive(Clone, Debug)]
+pub struct Place {
+    pub location: Location,
+    pub path: Option<String>,
+    /// Whether the value there cannot be judged.
+    pub(super) opaque: bool,
+}
+
+impl Location {
+    pub fn new(source: &Arc<Source>, span: Span) -> Self {
+        Self { source: source.clone(), span }
+    }
+
+    /// A node's key, or else the first thing written in it, or else its nearest written parent.
+    pub fn of_key(node: Node) -> Self {
+        Self::new(node.source(), node.ancestors().find_map(heading).unwrap_or_default())
+    }
+
+    /// A scalar's text. A collection may fill pages, so its key stands for it.
+    pub fn of_value(node: Node) -> Self {
+        let is_short =
+            node.children().len() == 0 || node.key_span().is_none() && !node.raw().contains('\n');
+        if is_short
+            && !node.span().is_empty()
+            && (node.key_span().is_none() || !node.is_map() && !node.is_list())
+        {
+            Self::new(node.source(), node.span())
+        } else {
+            Self::of_key(node)
+        }
+    }
+}
+
+fn heading(node: Node) -> Option<Span> {
+    let first_child = || node.children().next().and_then(heading);
+    node.key_span()
+        .or_else(first_child)
+        .or_else(|| Some(node.span()).filter(|span| !span.is_empty()))
+}
+
+impl Place {
+    /// A node's key. What is wrong with a key holds even where its value is opaque.
+    pub fn key(node: Node) -> Self {
+        let opaque = node.ancestors().skip(1).any(Node::is_opaque);
+        Self { location: Location::of_key(node), path: Some(node.path()), opaque }
+    }
+
+    /// A field that `parent` lacks.
+    pub fn missing(parent: Node, key: &str) -> Self {
+        Self {
+            path: Some(parent.path_of_field(key)),
+            location: Location::of_key(parent),
+            ..parent.into()
+        }
+    }
+}
+
+impl From<Node<'_>> for Place {
+    fn from(node: Node) -> Self {
+        let opaque = node.ancestors().any(Node::is_opaque);
+        Self { location: Location::of_value(node), path: Some(node.path()), opaque }
+    }
+}
+
+impl From<Location> for Place {
+    fn from(location: Location) -> Self {
+        Self { location, path: None, opaque: false }
+    }
+}

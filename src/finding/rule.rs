@@ -1,0 +1,79 @@
+//! The table of rules. Each id names a mistake, and has its page in `rules/`.
+
+macro_rules! rules {
+    ($($variant:ident = $id:literal,)*) => {
+        /// A kind of mistake.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum Rule {
+            $($variant,)*
+        }
+
+        impl Rule {
+            /// Every rule, in the order of their ids.
+            pub const ALL: &[Rule] = &[$(Rule::$variant,)*];
+
+            pub fn id(self) -> &'static str {
+                match self {
+                    $(Rule::$variant => $id,)*
+                }
+            }
+
+            /// The rule's manual page, in Markdown.
+            pub fn page(self) -> &'static str {
+                match self {
+                    $(Rule::$variant => include_str!(concat!("../../rules/", $id, ".md")),)*
+                }
+            }
+        }
+    };
+}
+
+rules! {
+    BreakingCrdChange = "breaking-crd-change",
+    CelCost = "cel-cost",
+    CelRule = "cel-rule",
+    CelUnevaluated = "cel-unevaluated",
+    ConflictingFields = "conflicting-fields",
+    CrdNameConflict = "crd-name-conflict",
+    DeprecatedApi = "deprecated-api",
+    DeprecatedField = "deprecated-field",
+    DuplicateItem = "duplicate-item",
+    DuplicateKey = "duplicate-key",
+    ForbiddenField = "forbidden-field",
+    ImmutableField = "immutable-field",
+    InvalidCel = "invalid-cel",
+    InvalidCrd = "invalid-crd",
+    InvalidEnumValue = "invalid-enum-value",
+    InvalidFormat = "invalid-format",
+    InvalidLabel = "invalid-label",
+    InvalidName = "invalid-name",
+    InvalidValue = "invalid-value",
+    LimitExceeded = "limit-exceeded",
+    MissingField = "missing-field",
+    MissingSchema = "missing-schema",
+    OutOfRange = "out-of-range",
+    RefConflict = "ref-conflict",
+    RefIncomplete = "ref-incomplete",
+    RemovedApi = "removed-api",
+    SelectorMismatch = "selector-mismatch",
+    SuspiciousValue = "suspicious-value",
+    TypeMismatch = "type-mismatch",
+    UndefinedName = "undefined-name",
+    UndocumentedValue = "undocumented-value",
+    UnknownApi = "unknown-api",
+    UnknownField = "unknown-field",
+    UnusableSchema = "unusable-schema",
+    YamlSyntax = "yaml-syntax",
+}
+
+impl Rule {
+    pub fn from_id(id: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|rule| rule.id() == id)
+    }
+
+    /// The one line under the page's title.
+    pub fn summary(self) -> &'static str {
+        self.page().lines().nth(2).unwrap_or_default()
+    }
+}

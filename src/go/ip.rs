@@ -1,0 +1,1 @@
+//! Go's IP addresses and CIDR ranges.

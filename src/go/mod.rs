@@ -1,0 +1,8 @@
+//! Parsers that behave as those of Go's standard library and Kubernetes' own do.
+
+pub mod duration;
+pub mod ip;
+pub mod quantity;
+pub mod regex;
+pub mod time;
+pub mod url;

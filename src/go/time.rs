@@ -1,0 +1,1 @@
+//! Go's RFC 3339 times.

@@ -1,0 +1,17 @@
+//! Tells you offline which Kubernetes manifests a cluster would refuse.
+
+mod builtin;
+mod cel;
+mod check;
+mod context;
+mod crd;
+mod finding;
+mod go;
+mod metadata;
+mod pack;
+mod release;
+mod report;
+mod schema;
+mod source;
+mod suggest;
+mod yaml;

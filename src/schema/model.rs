@@ -1,0 +1,167 @@
+//! The one model of a schema, whether it came from a CRD, OpenAPI or JSON Schema.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use serde_json::Value as Json;
+
+use crate::cel;
+use crate::finding::Location;
+
+/// What one version of a kind looks like, and how the server treats it.
+#[derive(Debug, Default)]
+pub struct KindSchema {
+    pub group: String,
+    pub version: String,
+    pub kind: String,
+    /// `None` where the schema's source does not say.
+    pub namespaced: Option<bool>,
+    pub root: Arc<Schema>,
+    pub origin: Origin,
+    /// A v1beta1 CRD keeps unknown fields and nulls unless it says otherwise.
+    pub keeps_unknown_fields: bool,
+    pub has_status_subresource: bool,
+    /// The labels of the CRD, by which packs tell a vendor's families apart.
+    pub crd_labels: Vec<(String, String)>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Origin {
+    #[default]
+    Crd,
+    BuiltIn,
+    OpenApi,
+    JsonSchema,
+}
+
+#[derive(Debug, Default)]
+pub struct Schema {
+    /// `None` takes any type.
+    pub ty: Option<Type>,
+    pub format: Option<Box<str>>,
+    pub description: Option<Box<str>>,
+    pub nullable: bool,
+    pub default: Option<Json>,
+    pub properties: Properties,
+    pub additional: Additional,
+    pub items: Option<Arc<Schema>>,
+    pub required: Vec<Box<str>>,
+    pub int_or_string: bool,
+    pub preserves_unknown_fields: bool,
+    pub embedded_resource: bool,
+    pub list_type: ListType,
+    /// Most nodes have none.
+    pub constraints: Option<Box<Constraints>>,
+    pub rules: Vec<cel::Validation>,
+    /// Whether this node or any below it has rules.
+    pub holds_rules: bool,
+    /// The key that opens this schema in its file. Built-in schemas have none.
+    pub location: Option<Location>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    Object,
+    Array,
+    String,
+    Integer,
+    Number,
+    Boolean,
+}
+
+/// What a map allows beside its properties.
+#[derive(Debug, Default)]
+pub enum Additional {
+    #[default]
+    Unstated,
+    Forbidden,
+    Allowed,
+    Schema(Arc<Schema>),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum ListType {
+    #[default]
+    Atomic,
+    Set,
+    /// Items are told apart by these keys.
+    Map(Vec<Box<str>>),
+}
+
+/// Limits on a value, and combinators.
+#[derive(Debug, Default)]
+pub struct Constraints {
+    pub allowed: Vec<Json>,
+    pub pattern: Option<Box<str>>,
+    pub minimum: Option<f64>,
+    pub maximum: Option<f64>,
+    pub exclusive_minimum: bool,
+    pub exclusive_maximum: bool,
+    pub multiple_of: Option<f64>,
+    pub min_length: Option<u64>,
+    pub max_length: Option<u64>,
+    pub min_items: Option<u64>,
+    pub max_items: Option<u64>,
+    pub min_properties: Option<u64>,
+    pub max_properties: Option<u64>,
+    pub unique_items: bool,
+    pub all_of: Vec<Arc<Schema>>,
+    pub any_of: Vec<Arc<Schema>>,
+    pub one_of: Vec<Arc<Schema>>,
+    pub not: Option<Arc<Schema>>,
+}
+
+/// An object's declared fields, in the order written.
+#[derive(Debug, Default)]
+pub struct Properties {
+    entries: Vec<(Box<str>, Arc<Schema>)>,
+    /// Empty where there are few enough entries to search.
+    index: HashMap<Box<str>, usize>,
+}
+
+impl Properties {
+    const SEARCHED: usize = 16;
+
+    pub fn get(&self, name: &str) -> Option<&Arc<Schema>> {
+        if self.index.is_empty() {
+            self.entries.iter().find(|(key, _)| **key == *name).map(|(_, schema)| schema)
+        } else {
+            self.index.get(name).map(|position| &self.entries[*position].1)
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Arc<Schema>)> {
+        self.entries.iter().map(|(name, schema)| (&**name, schema))
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.iter().map(|(name, _)| name)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+}
+
+impl FromIterator<(Box<str>, Arc<Schema>)> for Properties {
+    fn from_iter<I: IntoIterator<Item = (Box<str>, Arc<Schema>)>>(entries: I) -> Self {
+        let entries: Vec<_> = entries.into_iter().collect();
+        let indexed = if entries.len() > Self::SEARCHED { &entries[..] } else { &[] };
+        let index = indexed
+            .iter()
+            .enumerate()
+            .map(|(position, (name, _))| (name.clone(), position))
+            .collect();
+        Self { entries, index }
+    }
+}
+
+impl Schema {
+    /// The schema of a map's value: its property, or else that of all other keys.
+    pub fn field(&self, key: &str) -> Option<&Arc<Schema>> {
+        self.properties.get(key).or(match &self.additional {
+            Additional::Schema(schema) => Some(schema),
+            _ => None,
+        })
+    }
+}

@@ -1,0 +1,62 @@
+//! A file's text, and ranges in it.
+
+use std::path::{Path, PathBuf};
+
+/// How a file was encoded before it became UTF-8 text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Encoding {
+    #[default]
+    Utf8,
+    Utf8WithBom,
+    Utf16Le,
+    Utf16Be,
+    /// Some bytes were replaced with U+FFFD, so the text cannot be written back.
+    Lossy,
+}
+
+/// The decoded text of one file, without its byte order mark.
+#[derive(Debug)]
+pub struct Source {
+    /// The path as reached from the command line.
+    pub path: PathBuf,
+    pub text: String,
+    pub encoding: Encoding,
+    /// Set where the text is not what `path` holds on disk: a git revision, or `rendered`.
+    pub variant: Option<String>,
+}
+
+impl Source {
+    pub fn new(path: impl AsRef<Path>, text: impl Into<String>) -> Self {
+        Self {
+            path: path.as_ref().to_owned(),
+            text: text.into(),
+            encoding: Encoding::Utf8,
+            variant: None,
+        }
+    }
+
+    pub fn whole(&self) -> Span {
+        Span::new(0, self.text.len())
+    }
+}
+
+/// A range of bytes in a [`Source`]. The file size limit keeps offsets within 31 bits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn new(start: usize, end: usize) -> Self {
+        Self { start: start as u32, end: end as u32 }
+    }
+
+    pub fn range(self) -> std::ops::Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.start == self.end
+    }
+}
