@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::context::{Context, Extent};
 use crate::finding::Findings;
 use crate::schema::KindSchema;
-use crate::yaml::{Document, Node};
+use crate::yaml::{Document, Edit, Node};
 
 /// Whether Kubernetes itself serves, or once served, this API group.
 pub fn is_builtin_group(group: &str) -> bool {
@@ -31,3 +31,6 @@ pub fn decode(
     findings: &mut Findings,
 ) {
 }
+
+/// Reports unknown fields and wrong types in the `metadata` of any object.
+pub fn decode_metadata(metadata: Node, edits: &mut Vec<Edit>, findings: &mut Findings) {}
