@@ -1,6 +1,14 @@
 //! The result of a run, and a file for each format.
 
+mod escape;
+mod json;
+mod position;
+mod short;
+
 use std::io::{self, Write};
+use std::path::PathBuf;
+
+pub use escape::for_terminal;
 
 use crate::finding::Finding;
 
@@ -47,8 +55,21 @@ pub enum Format {
     Junit,
 }
 
+/// How a report is written.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub colour: bool,
+    /// The repository's top folder, from which the CI formats give paths.
+    pub root: Option<PathBuf>,
+}
+
 impl Report {
-    pub fn write(&self, format: Format, colour: bool, out: &mut dyn Write) -> io::Result<()> {
-        Ok(())
+    pub fn write(&self, format: Format, options: &Options, out: &mut dyn Write) -> io::Result<()> {
+        let mut out = io::BufWriter::new(out);
+        match format {
+            Format::Json => json::write(self, &mut out),
+            _ => short::write(self, &mut out),
+        }?;
+        out.flush()
     }
 }
