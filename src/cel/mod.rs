@@ -1,5 +1,8 @@
 //! Kubernetes' CEL: values, libraries and the evaluation of rules.
 
+pub mod names;
+pub mod syntax;
+pub mod typing;
 mod validation;
 
 pub use validation::Validation;

@@ -1,0 +1,1 @@
+//! The static types and the estimated cost of a rule.
