@@ -1,5 +1,7 @@
 //! The server's passes over a custom resource, in its order.
 
+pub mod wording;
+
 use crate::context::{Context, Extent};
 use crate::finding::Findings;
 use crate::schema::KindSchema;

@@ -7,6 +7,7 @@ use serde_json::Value as Json;
 
 use crate::cel;
 use crate::finding::Location;
+use crate::source::Span;
 
 /// What one version of a kind looks like, and how the server treats it.
 #[derive(Debug, Default)]
@@ -21,8 +22,17 @@ pub struct KindSchema {
     /// A v1beta1 CRD keeps unknown fields and nulls unless it says otherwise.
     pub keeps_unknown_fields: bool,
     pub has_status_subresource: bool,
+    /// Where the scale subresource finds its values.
+    pub scale: Option<Scale>,
     /// The labels of the CRD, by which packs tell a vendor's families apart.
     pub crd_labels: Vec<(String, String)>,
+}
+
+/// Paths from the root, each as its keys.
+#[derive(Debug, Default)]
+pub struct Scale {
+    pub replicas: Vec<Vec<String>>,
+    pub label_selector: Option<Vec<String>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -57,6 +67,8 @@ pub struct Schema {
     pub holds_rules: bool,
     /// The key that opens this schema in its file. Built-in schemas have none.
     pub location: Option<Location>,
+    /// Where in that file the keywords that limit a value are written.
+    pub keyword_spans: Vec<(&'static str, Span)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -156,7 +168,46 @@ impl FromIterator<(Box<str>, Arc<Schema>)> for Properties {
     }
 }
 
+impl Type {
+    /// Reads the value of a `type` keyword.
+    pub fn from_keyword(keyword: &str) -> Option<Self> {
+        let all =
+            [Self::Object, Self::Array, Self::String, Self::Integer, Self::Number, Self::Boolean];
+        all.into_iter().find(|ty| ty.keyword() == keyword)
+    }
+
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::Object => "object",
+            Self::Array => "array",
+            Self::String => "string",
+            Self::Integer => "integer",
+            Self::Number => "number",
+            Self::Boolean => "boolean",
+        }
+    }
+
+    /// The type as a message names it: "a list".
+    pub fn in_words(self) -> &'static str {
+        match self {
+            Self::Object => "a map",
+            Self::Array => "a list",
+            Self::String => "a string",
+            Self::Integer => "an integer",
+            Self::Number => "a number",
+            Self::Boolean => "a boolean",
+        }
+    }
+}
+
 impl Schema {
+    /// The line that holds a keyword, or else the one that opens the schema.
+    pub fn location_of(&self, keyword: &str) -> Option<Location> {
+        let Location { source, span } = self.location.as_ref()?;
+        let written = self.keyword_spans.iter().find(|(name, _)| *name == keyword);
+        Some(Location::new(source, written.map_or(*span, |(_, span)| *span)))
+    }
+
     /// The schema of a map's value: its property, or else that of all other keys.
     pub fn field(&self, key: &str) -> Option<&Arc<Schema>> {
         self.properties.get(key).or(match &self.additional {

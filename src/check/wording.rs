@@ -1,0 +1,205 @@
+//! The two commonest findings, worded once for custom and built-in kinds.
+
+use crate::finding::{Finding, Fix, Place, Rule};
+use crate::schema::{Schema, Type};
+use crate::suggest::{Suggestion, listed, nearest};
+use crate::yaml::{Edit, Node, Style, Value, code};
+
+/// A larger map was not typed by hand, and searching it for each of its keys is quadratic.
+const HINTED_KEYS: usize = 256;
+
+/// Reports a key that `schema`, the schema of its map, lacks. `outer` is the schema of the nearest
+/// map around that one, through any lists.
+///
+/// `edits` receives what keeps the mistake from causing other findings: a misspelled key takes its
+/// right name and becomes opaque, and any other is removed.
+pub fn unknown_field(
+    field: Node,
+    schema: &Schema,
+    outer: Option<&Schema>,
+    edits: &mut Vec<Edit>,
+) -> Finding {
+    let map = field.parent().unwrap_or(field);
+    let within = map.parent().map(|_| format!(" in {}", map.name())).unwrap_or_default();
+    let message = format!("unknown field {}{within}", code(field.key()));
+    let finding = Finding::error(Rule::UnknownField, Place::key(field), message)
+        .constraint(schema.location.clone(), "the schema lists the fields");
+    match guess(field, map, schema, outer) {
+        Some(Guess::Misspelled(Suggestion { word, is_only })) => {
+            edits.extend([Edit::Rename(field.id(), word.into()), Edit::MarkOpaque(field.id())]);
+            finding.help(format!("did you mean {}?", code(word))).fix(rename(field, word, is_only))
+        }
+        guess => {
+            edits.push(Edit::Remove(field.id()));
+            finding.help(advice(field, schema, guess))
+        }
+    }
+}
+
+enum Guess<'a> {
+    Misspelled(Suggestion<'a>),
+    /// Close to a key that the map has already.
+    Repeated(&'a str),
+    /// It belongs in this map, further out.
+    TooDeep(Node<'a>),
+    /// It belongs in the field with this key.
+    TooShallow(&'a str),
+}
+
+fn guess<'a>(
+    field: Node<'a>,
+    map: Node<'a>,
+    schema: &'a Schema,
+    outer: Option<&Schema>,
+) -> Option<Guess<'a>> {
+    let key = field.key();
+    let lacks = |map: Node, key| map.children().len() <= HINTED_KEYS && map.get(key).is_none();
+    let outer_map = map.ancestors().skip(1).find(|node| node.is_map());
+    let up = outer_map
+        .filter(|outer_map| lacks(*outer_map, key))
+        .filter(|_| outer.is_some_and(|outer| outer.properties.get(key).is_some()));
+    let holders = || {
+        let declares =
+            |child: &Schema| child.items.as_deref().unwrap_or(child).properties.get(key).is_some();
+        schema.properties.iter().filter(move |(_, child)| declares(child)).map(|(name, _)| name)
+    };
+    let written_holder = holders().find(|name| {
+        !lacks(map, name) && map.children().len() <= HINTED_KEYS && {
+            map.get(name).is_some_and(|holder| lacks(holder, key))
+        }
+    });
+    let only_holder = holders().next().filter(|_| holders().count() == 1);
+    let close = nearest(key, schema.properties.names());
+    let misspelled = close.filter(|close| lacks(map, close.word));
+    // A key that is right for a neighbouring level explains more than a near miss does, but
+    // the correction would then be a guess between the two.
+    let is_ambiguous = up.is_some() || written_holder.is_some();
+    misspelled
+        .map(|close| Suggestion { is_only: close.is_only && !is_ambiguous, ..close })
+        .filter(|close| !is_ambiguous || schema.required.iter().any(|key| **key == *close.word))
+        .map(Guess::Misspelled)
+        .or(up.map(Guess::TooDeep))
+        .or(written_holder.or(only_holder).map(Guess::TooShallow))
+        .or(close.map(|close| Guess::Repeated(close.word)))
+}
+
+fn advice(field: Node, schema: &Schema, guess: Option<Guess>) -> String {
+    match guess {
+        Some(Guess::TooDeep(map)) if map.parent().is_none() => {
+            "this key belongs one level up, at the top of the object: indent it less".into()
+        }
+        Some(Guess::TooDeep(map)) => {
+            format!("this key belongs one level up, in {}: indent it less", map.name())
+        }
+        Some(Guess::TooShallow(holder)) => {
+            format!("this key belongs one level down, in {}", code(holder))
+        }
+        Some(Guess::Repeated(word)) => {
+            format!("remove it, or merge it into the {} beside it", code(word))
+        }
+        _ if field.is_null() && field.key().contains(':') => "put a space after the colon".into(),
+        _ if schema.properties.is_empty() => "remove it: this map takes no fields".into(),
+        _ => format!("the fields here are {}", listed(schema.properties.names().map(code), "and")),
+    }
+}
+
+fn rename(field: Node, word: &str, is_only: bool) -> Option<Fix> {
+    let span = field.key_span()?;
+    let written = field.source().text.get(span.range())?;
+    let replacement = written.replacen(field.key(), word, 1);
+    (replacement != written).then(|| Fix {
+        span,
+        replacement,
+        is_safe: is_only && !field.parent().is_some_and(is_shared) && !field.is_aliased(),
+    })
+}
+
+/// Reports a value that lacks the type which `schema` asks for. The caller marks it opaque.
+pub fn type_mismatch(node: Node, schema: &Schema) -> Finding {
+    let expected = match schema.ty {
+        _ if schema.int_or_string => "an integer or a string",
+        Some(ty) => ty.in_words(),
+        None => "a value",
+    };
+    let found = match node.value() {
+        Value::Null if node.raw().is_empty() => "empty".into(),
+        Value::Null | Value::List | Value::Map => node.type_name().into(),
+        _ => format!("{} ({})", node.type_name(), node.show()).replace(" (the value)", ""),
+    };
+    let message = format!("{} must be {expected}, but is {found}", node.name());
+    let wanted = if schema.int_or_string { Some(Type::String) } else { schema.ty };
+    let (help, fix) = wanted.map(|wanted| remedy(node, wanted)).unzip();
+    let finding = Finding::error(Rule::TypeMismatch, node, message)
+        .constraint(schema.location.clone(), "the schema sets the type")
+        .fix(fix.flatten().filter(|_| !node.is_secret()));
+    Finding { help, ..finding }
+}
+
+fn remedy(node: Node, wanted: Type) -> (String, Option<Fix>) {
+    let help = match (node.value(), wanted) {
+        (Value::Bool(_) | Value::Int(_) | Value::Float(_), Type::String) => return quote(node),
+        (Value::Str(text), Type::Integer | Type::Number | Type::Boolean)
+            if reads_as(text, wanted) && node.style() == Style::Quoted =>
+        {
+            return ("remove the quotes".into(), replace_value(node, text.into(), true));
+        }
+        (Value::Null, _) => "give it a value, or remove it",
+        (_, Type::Boolean) => "write `true` or `false`",
+        (Value::Float(number), Type::Integer) if number.fract() == 0.0 => {
+            "write a whole number that fits in 64 bits"
+        }
+        (_, Type::Integer) => "write a whole number, with no unit",
+        (_, Type::Number) => "write a number, with no unit",
+        (_, Type::Array) => "make it a list: start each item with `- `",
+        (Value::List, Type::Object) => "remove the `- ` before its keys",
+        (Value::Str(text), Type::Object) if text.contains(':') => "put a space after the colon",
+        (_, Type::Object) => "write `key: value` lines, indented below it",
+        (Value::Map, Type::String) => "if this is meant as text, quote it or write it after `|`",
+        (_, Type::String) => "write a single value",
+    };
+    (help.into(), None)
+}
+
+fn reads_as(text: &str, wanted: Type) -> bool {
+    match wanted {
+        Type::Boolean => matches!(text, "true" | "false"),
+        Type::Integer => text.parse::<i64>().is_ok_and(|number| number.to_string() == text),
+        _ => text.parse::<f64>().is_ok_and(|n| n.is_finite() && n.to_string() == text),
+    }
+}
+
+fn quote(node: Node) -> (String, Option<Fix>) {
+    let (raw, read) = (node.raw(), node.to_json().to_string());
+    let is_bare = node.style() == Style::Plain
+        && !raw.is_empty()
+        && raw.bytes().all(|b| b.is_ascii_alphanumeric() || b"+-._".contains(&b));
+    let help = if !is_bare || node.is_secret() {
+        "quote it".into()
+    } else if raw == read {
+        format!("quote it: \"{raw}\"")
+    } else {
+        format!("quote it: YAML reads {} as {read}", code(raw))
+    };
+    (help, replace_value(node, format!("\"{raw}\""), true).filter(|_| is_bare))
+}
+
+/// A fix that writes other text for a scalar. It is never safe where the text is used twice.
+pub fn replace_value(node: Node, replacement: String, is_safe: bool) -> Option<Fix> {
+    let is_written = node.style() != Style::Supplied && !node.span().is_empty();
+    (is_written && !node.is_secret()).then(|| Fix {
+        span: node.span(),
+        replacement,
+        is_safe: is_safe && !is_shared(node),
+    })
+}
+
+/// Whether the node's text may serve other places too, or has a tag that overrides its spelling.
+fn is_shared(node: Node) -> bool {
+    let has_anchor_or_tag = |node: Node| {
+        let text = node.source().text.get(..node.span().range().start).unwrap_or_default();
+        let before = text.trim_end().bytes().rev().take(256);
+        let word = before.take_while(|b| !b.is_ascii_whitespace() && !b"[{,".contains(b));
+        matches!(word.last(), Some(b'&' | b'!')) || node.raw().starts_with(['&', '!'])
+    };
+    node.is_aliased() || node.ancestors().any(has_anchor_or_tag)
+}
