@@ -129,10 +129,11 @@ pub fn type_mismatch(node: Node, schema: &Schema) -> Finding {
     let message = format!("{} must be {expected}, but is {found}", node.name());
     let wanted = if schema.int_or_string { Some(Type::String) } else { schema.ty };
     let (help, fix) = wanted.map(|wanted| remedy(node, wanted)).unzip();
-    let finding = Finding::error(Rule::TypeMismatch, node, message)
+    let mut finding = Finding::error(Rule::TypeMismatch, node, message)
         .constraint(schema.location.clone(), "the schema sets the type")
         .fix(fix.flatten().filter(|_| !node.is_secret()));
-    Finding { help, ..finding }
+    finding.help = help;
+    finding
 }
 
 fn remedy(node: Node, wanted: Type) -> (String, Option<Fix>) {

@@ -54,7 +54,7 @@ impl Definition {
             return None;
         };
         let subject = || format!("version {} of {}", code(wanted), schema.kind);
-        let finding = if !standing.is_served {
+        let mut finding = if !standing.is_served {
             Finding::error(Rule::UnknownApi, api_version, format!("{} is not served", subject()))
                 .constraint(Some(standing.location.clone()), "the CRD turns it off")
         } else if standing.is_deprecated {
@@ -65,7 +65,8 @@ impl Definition {
         } else {
             return Some(schema.clone());
         };
-        findings.push(Finding { help: self.advice(wanted), ..finding });
+        finding.help = self.advice(wanted);
+        findings.push(finding);
         standing.is_served.then(|| schema.clone())
     }
 
@@ -102,10 +103,11 @@ impl Definition {
             let span = Span::new(start, start + wanted.len());
             Fix { span, replacement: close.word.into(), is_safe: false }
         });
-        let finding = Finding::error(Rule::UnknownApi, api_version, message)
+        let mut finding = Finding::error(Rule::UnknownApi, api_version, message)
             .constraint(location, "the CRD lists its versions")
             .fix(fix);
-        Finding { help: self.advice(wanted), ..finding }
+        finding.help = self.advice(wanted);
+        finding
     }
 }
 
@@ -194,7 +196,8 @@ fn flag(map: Node, key: &str) -> Option<bool> {
 fn unusable(node: Node, reason: &str) -> Box<Finding> {
     // A bare location, so that a placeholder in the CRD cannot silence the finding.
     let message = format!("this CRD cannot be used: {reason}");
-    let finding = Finding::error(Rule::UnusableSchema, Location::of_key(node), message)
+    let mut finding = Finding::error(Rule::UnusableSchema, Location::of_key(node), message)
         .help("repair the CRD; until then, objects of its kind are not checked against it");
-    Box::new(Finding { path: Some(node.path()), ..finding })
+    finding.path = Some(node.path());
+    Box::new(finding)
 }
