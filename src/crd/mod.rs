@@ -1,5 +1,9 @@
 //! CRDs as manifests: what the server refuses in one, and in a change to one.
 
+mod names;
+
+pub use names::{Names, name_conflicts};
+
 use crate::context::Context;
 use crate::finding::Findings;
 use crate::yaml::{Document, Node};
