@@ -2,6 +2,7 @@
 
 mod builtin;
 mod cel;
+mod change;
 mod check;
 mod context;
 mod crd;

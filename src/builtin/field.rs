@@ -1,7 +1,7 @@
 //! A field of a built-in object, read as the server's Go code reads it.
 
 use crate::finding::Place;
-use crate::yaml::{Node, Nodes};
+use crate::yaml::{Node, Nodes, Value};
 
 /// A field that may be absent. Null is absent, and an absent field has its type's zero value.
 #[derive(Clone, Copy)]
@@ -24,6 +24,27 @@ impl<'a> Field<'a> {
         }
     }
 
+    /// Several fields of one map.
+    #[inline]
+    pub fn fields<const N: usize>(self, keys: [&'a str; N]) -> [Self; N] {
+        keys.map(|key| self.get(key))
+    }
+
+    /// The field `key`, which this map is known to lack.
+    pub fn lacking(self, key: &'a str) -> Self {
+        Self { missing: self.missing.or(Some(key)), ..self }
+    }
+
+    /// The field's key; for an absent one, the outermost key that is absent.
+    pub fn key(self) -> &'a str {
+        self.missing.unwrap_or_else(|| self.nearest.key())
+    }
+
+    /// The map or list that holds the field, or would.
+    pub fn parent(self) -> Option<Node<'a>> {
+        if self.missing.is_some() { Some(self.nearest) } else { self.nearest.parent() }
+    }
+
     pub fn at(self, keys: &[&'a str]) -> Self {
         keys.iter().fold(self, |field, key| field.get(key))
     }
@@ -36,6 +57,42 @@ impl<'a> Field<'a> {
     /// Go's `!= nil`.
     pub fn is_set(self) -> bool {
         self.node().is_some()
+    }
+
+    /// Whether the key is there, if only with a null.
+    pub fn is_written(self) -> bool {
+        self.missing.is_none()
+    }
+
+    /// Set, and neither an empty string nor an empty list. `{}`, `0` and `false` are filled.
+    pub fn is_filled(self) -> bool {
+        self.node().is_some_and(|node| match node.value() {
+            Value::Str(text) => !text.is_empty(),
+            Value::List => node.children().len() > 0,
+            _ => true,
+        })
+    }
+
+    /// Whether the field holds what Go gives one that is left out: `""`, `0`, `false` or nothing.
+    pub fn is_zero(self) -> bool {
+        self.node().is_none_or(|node| match node.value() {
+            Value::List | Value::Map => node.children().len() == 0,
+            value => matches!(value, Value::Str("") | Value::Int(0) | Value::Bool(false)),
+        })
+    }
+
+    pub fn is_true(self) -> bool {
+        self.bool() == Some(true)
+    }
+
+    /// The number of a list's items or a map's entries.
+    pub fn len(self) -> usize {
+        self.node().map_or(0, |node| node.children().len())
+    }
+
+    /// The text, or the default that the server gives an empty one.
+    pub fn str_or(self, default: &'a str) -> &'a str {
+        Some(self.str()).filter(|text| !text.is_empty()).unwrap_or(default)
     }
 
     /// The field, for `if let` on what Go holds by pointer.

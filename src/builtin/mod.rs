@@ -1,11 +1,14 @@
 //! Built-in kinds: their schemas, and the rules that the server keeps in code.
 
+mod addresses;
 mod field;
 mod resources;
+mod rules;
 pub mod schemas;
 mod workloads;
 
 pub use field::Field;
+pub use rules::Rules;
 
 use crate::context::Context;
 use crate::finding::Findings;

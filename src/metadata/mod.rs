@@ -1,9 +1,119 @@
 //! ObjectMeta, and the grammars of names and labels.
 
+mod grammar;
+mod labels;
+mod naming;
+
+pub use grammar::Grammar;
+pub use labels::{
+    check_annotations, check_labels, check_selector, selector_is_empty, unmet_label,
+    unmet_requirement,
+};
+
+use crate::builtin::{Field, Rules};
 use crate::context::Context;
-use crate::finding::Findings;
+use crate::finding::{Finding, Findings, Rule};
 use crate::yaml::Node;
+use naming::Naming;
+
+/// The finalizers that built-in kinds may use without a domain.
+const STANDARD_FINALIZERS: [&str; 3] = ["kubernetes", "orphan", "foregroundDeletion"];
 
 /// Judges the decoded `metadata` of an object of any kind, by that kind's rule for names.
 /// `namespaced` is `None` where the kind's scope is unknown.
-pub fn check(object: Node, namespaced: Option<bool>, context: Context, findings: &mut Findings) {}
+pub fn check(object: Node, namespaced: Option<bool>, context: Context, findings: &mut Findings) {
+    let rules = &mut Rules::new(context, findings);
+    let [api_version, kind, metadata] =
+        Field::from(object).fields(["apiVersion", "kind", "metadata"]);
+    let group = api_version.str().split_once('/').map_or("", |(group, _)| group);
+    let Some(naming) = Naming::of(group, kind.str(), context.release) else { return };
+    naming.check(metadata, rules);
+    // The server drops the namespace of a cluster-scoped object unread.
+    let namespace = metadata.get("namespace");
+    match namespaced {
+        Some(true) => rules.name(namespace, Grammar::DnsLabel),
+        Some(false) => {}
+        None => rules.as_warnings(|rules| rules.name(namespace, Grammar::DnsLabel)),
+    }
+    check_all_but_names(metadata, rules);
+    if naming.has_strict_finalizers {
+        metadata.get("finalizers").items().for_each(|name| check_finalizer_domain(name, rules));
+    }
+}
+
+/// Judges the `metadata` of a resource embedded in a custom resource, which need not have a name.
+pub fn check_embedded(object: Node, context: Context, findings: &mut Findings) {
+    let rules = &mut Rules::new(context, findings);
+    let metadata = Field::from(object).get("metadata");
+    rules.name(metadata.get("name"), Grammar::PathSegment);
+    naming::check_prefix(metadata.get("generateName"), Grammar::PathSegment, rules);
+    rules.name(metadata.get("namespace"), Grammar::DnsLabel);
+    rules.non_negative(metadata.get("generation"));
+    check_all_but_names(metadata, rules);
+}
+
+/// Judges the `metadata` of a template, of which only labels and annotations count.
+pub fn check_template(metadata: Field, rules: &mut Rules) {
+    check_labels(metadata.get("labels"), rules);
+    check_annotations(metadata.get("annotations"), rules);
+}
+
+/// Reports a finalizer that is a valid name, but neither has a domain nor is Kubernetes' own.
+pub fn check_finalizer_domain(finalizer: Field, rules: &mut Rules) {
+    let name = finalizer.str();
+    if !name.contains('/')
+        && !STANDARD_FINALIZERS.contains(&name)
+        && Grammar::QualifiedName.accepts(name)
+    {
+        let message = format!("the finalizer {} has no domain", finalizer.show());
+        let help = format!("put your domain before it, as in \"example.com/{name}\"");
+        rules.push(Finding::error(Rule::InvalidName, finalizer, message).help(help));
+    }
+}
+
+fn check_all_but_names(metadata: Field, rules: &mut Rules) {
+    check_template(metadata, rules);
+    check_owners(metadata.get("ownerReferences"), rules);
+    let finalizers = metadata.get("finalizers");
+    finalizers.items().for_each(|name| rules.name_if_set(name, Grammar::QualifiedName));
+    let find = |name| finalizers.items().find(|finalizer| finalizer.str() == name);
+    if let (Some(orphan), Some(foreground)) = (find("orphan"), find("foregroundDeletion")) {
+        let message = "`finalizers` has both \"orphan\" and \"foregroundDeletion\"";
+        rules.push(
+            Finding::error(Rule::ConflictingFields, foreground, message)
+                .related(orphan, "this keeps the dependents that the other deletes")
+                .help("keep one of the two"),
+        );
+    }
+}
+
+fn check_owners(owners: Field, rules: &mut Rules) {
+    let mut controller = None;
+    for owner in owners.items() {
+        let [api_version, kind] = owner.fields(["apiVersion", "kind"]);
+        rules.all_required(owner, &["apiVersion", "kind", "name", "uid"]);
+        if api_version.str().ends_with('/') || api_version.str().matches('/').count() > 1 {
+            rules.invalid(
+                api_version,
+                "must be a version, or a group and a version such as apps/v1",
+            );
+        }
+        if (api_version.str(), kind.str()) == ("v1", "Event") {
+            rules.invalid(kind, "must be a kind that can own objects");
+        }
+        let flag = owner.get("controller");
+        if flag.is_true()
+            && let Some(first) = controller.replace(flag)
+        {
+            rules.push(
+                Finding::error(
+                    Rule::ConflictingFields,
+                    flag,
+                    "only one owner can be the controller",
+                )
+                .related(first, "this owner is the controller already")
+                .help("set `controller: true` on one owner only"),
+            );
+        }
+    }
+}

@@ -1,5 +1,9 @@
 //! Every built-in kind that holds no pod spec.
 
+mod claim;
+
+pub use claim::check_claim_spec;
+
 use super::Field;
 use crate::context::Context;
 use crate::finding::Findings;

@@ -1,0 +1,88 @@
+//! Rules for IP addresses and ranges.
+
+use std::net::IpAddr;
+
+use super::{Field, Rules};
+use crate::finding::{Finding, Rule};
+use crate::go::ip::{self, Cidr};
+
+/// From this release, the server refuses in every field what it only warned of before.
+const STRICT_SINCE: u8 = 36;
+
+impl Rules<'_> {
+    /// Judges an address that is set, be it empty, and gives its value.
+    pub fn ip(&mut self, field: Field) -> Option<IpAddr> {
+        self.judge_ip(field, self.since(STRICT_SINCE))
+    }
+
+    /// For the newer fields, which never took an ambiguous spelling.
+    pub fn strict_ip(&mut self, field: Field) -> Option<IpAddr> {
+        self.judge_ip(field, true)
+    }
+
+    /// Judges a range that is set, be it empty, and gives its value.
+    pub fn cidr(&mut self, field: Field) -> Option<Cidr> {
+        self.judge_cidr(field, field.str(), self.since(STRICT_SINCE))
+    }
+
+    /// Judges `text`, which is the field's, perhaps trimmed.
+    pub fn judge_cidr(&mut self, field: Field, text: &str, is_strict: bool) -> Option<Cidr> {
+        if !field.is_set() && field.parent().is_none_or(|parent| !parent.is_list()) {
+            return None;
+        }
+        let Some(range) = Cidr::parse_lenient(text) else {
+            let mut finding =
+                Self::unmet(Rule::InvalidFormat, field, "must be a range such as 10.0.0.0/16");
+            if let Some(address) = ip::parse_strict(text) {
+                let prefix = if address.is_ipv4() { 32 } else { 128 };
+                finding = finding.help(format!("for this one address, write {address}/{prefix}"));
+            }
+            self.push(finding);
+            return None;
+        };
+        if Cidr::parse_strict(text).is_none() {
+            self.ambiguous(field, "has leading zeros", &range.masked().to_string(), is_strict);
+        } else if ip::is_mapped(range.address) {
+            let prefix = range.prefix.saturating_sub(96);
+            let plain = Cidr { address: range.address.to_canonical(), prefix };
+            self.ambiguous(field, "is IPv4 written as IPv6", &plain.to_string(), is_strict);
+        } else if range != range.masked() {
+            self.ambiguous(
+                field,
+                "has bits set beyond its prefix",
+                &range.masked().to_string(),
+                is_strict,
+            );
+        }
+        Some(range)
+    }
+
+    fn judge_ip(&mut self, field: Field, is_strict: bool) -> Option<IpAddr> {
+        if !field.is_set() && field.parent().is_none_or(|parent| !parent.is_list()) {
+            return None;
+        }
+        let Some(written) = ip::parse_lenient(field.str()) else {
+            self.push(Self::unmet(Rule::InvalidFormat, field, "must be an IP address"));
+            return None;
+        };
+        let address = written.to_canonical();
+        if ip::parse_strict(field.str()).is_none() {
+            self.ambiguous(field, "has leading zeros", &address.to_string(), is_strict);
+        } else if address != written {
+            self.ambiguous(field, "is IPv4 written as IPv6", &address.to_string(), is_strict);
+        }
+        Some(address)
+    }
+
+    #[cold]
+    fn ambiguous(&mut self, field: Field, flaw: &str, spelling: &str, is_strict: bool) {
+        let message = format!("{} {flaw}, which programs read in different ways", field.show());
+        let finding = if is_strict {
+            Finding::error(Rule::InvalidFormat, field, message)
+        } else {
+            Finding::warning(Rule::SuspiciousValue, field, message)
+                .note(format!("Kubernetes refuses this from 1.{STRICT_SINCE}"))
+        };
+        self.push(finding.help(format!("write {spelling}")));
+    }
+}

@@ -1,0 +1,3 @@
+//! Old and new objects: what may not change between them.
+
+pub mod wording;
