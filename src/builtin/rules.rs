@@ -108,7 +108,7 @@ impl<'r> Rules<'r> {
     pub fn required_by(&mut self, field: Field, cause: Field) {
         if !field.is_filled() && !cause.is_unknown() {
             let mut finding = Self::missing(field);
-finding.message = format!("{} is required when {}", field.name(), state_of(cause));
+            finding.message = format!("{} is required when {}", field.name(), state_of(cause));
             self.push(with_cause(finding, cause, "this requires it"));
         }
     }
