@@ -1,19 +1,36 @@
 //! The result of a run, and a file for each format.
 
+mod entry;
 mod escape;
+mod fingerprint;
+mod github;
+mod gitlab;
 mod json;
+mod junit;
+mod markdown;
 mod position;
+mod pretty;
+mod repository;
+mod sarif;
 mod short;
+mod snippet;
+#[cfg(test)]
+mod tests;
+mod words;
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-pub use escape::for_terminal;
+pub use escape::{escape_except, for_terminal};
+pub use fingerprint::fingerprints;
+pub use repository::{RepositoryPaths, slashed};
 
 use crate::finding::Finding;
+use crate::secrets::Secrets;
 
 /// What a run found.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Report {
     /// Sorted by file, position and rule.
     pub findings: Vec<Finding>,
@@ -65,11 +82,33 @@ pub struct Options {
 
 impl Report {
     pub fn write(&self, format: Format, options: &Options, out: &mut dyn Write) -> io::Result<()> {
-        let mut out = io::BufWriter::new(out);
+        let mut secrets = Secrets::default();
+        let report = self.redacted(&mut secrets);
+        let out = &mut io::BufWriter::new(out);
         match format {
-            Format::Json => json::write(self, &mut out),
-            _ => short::write(self, &mut out),
+            Format::Pretty => pretty::write(&report, options, &mut secrets, out),
+            Format::Short => short::write(&report, out),
+            Format::Json => json::write(&report, out),
+            Format::Sarif => sarif::write(&report, options, out),
+            Format::Github => github::write(&report, options, out),
+            Format::Gitlab => gitlab::write(&report, options, out),
+            Format::Junit => junit::write(&report, options, out),
         }?;
         out.flush()
+    }
+
+    /// Writes every finding in Markdown, for the file that `GITHUB_STEP_SUMMARY` names.
+    pub fn write_job_summary(&self, options: &Options, out: &mut dyn Write) -> io::Result<()> {
+        markdown::write(&self.redacted(&mut Secrets::default()), options, out)
+    }
+
+    fn redacted(&self, secrets: &mut Secrets) -> Cow<'_, Self> {
+        let mut report = Cow::Borrowed(self);
+        for (index, finding) in self.findings.iter().enumerate() {
+            if let Some(redacted) = secrets.redacted(finding) {
+                report.to_mut().findings[index] = redacted;
+            }
+        }
+        report
     }
 }

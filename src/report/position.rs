@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::finding::Location;
-use crate::source::Source;
+use crate::source::{Source, Span};
 
 /// The most bytes that one look-up reads, however long the file and its lines are.
 const STRIDE: usize = 1024;
@@ -65,7 +65,11 @@ pub fn extent(location: &Location) -> std::ops::Range<usize> {
     let text = location.source.text.as_str();
     let start = text.floor_char_boundary(location.span.start as usize);
     let end = text.ceil_char_boundary(location.span.end as usize).max(start);
-    let written = &text[start..end];
-    let is_block = written.contains('\n');
-    start..if is_block { start + written.trim_end().len() } else { end }
+    let kept = start + text[start..end].trim_end().len();
+    start..if text[kept..end].contains('\n') { kept } else { end }
+}
+
+/// A finding with no range of its own is about its file.
+pub fn is_whole_file(location: &Location) -> bool {
+    location.span == Span::default()
 }

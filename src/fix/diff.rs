@@ -1,0 +1,89 @@
+//! A file's fixes as a unified diff.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+use std::path::Path;
+use std::sync::Arc;
+
+use similar::udiff::UnifiedHunkHeader;
+use similar::{Algorithm, DiffTag};
+
+use super::FileFix;
+use crate::report::{RepositoryPaths, escape_except, for_terminal, slashed};
+use crate::secrets::Secrets;
+use crate::source::{Encoding, Source};
+
+const CONTEXT_LINES: usize = 3;
+
+/// One version of the file.
+struct Side<'a> {
+    source: &'a Arc<Source>,
+    lines: Vec<&'a str>,
+    starts: Vec<usize>,
+}
+
+impl FileFix {
+    /// A patch for `git apply`, unless it had to hide a Secret's value or escape a character.
+    pub fn diff(&self) -> String {
+        let fixed = Arc::new(self.fixed_source());
+        let (old, new) = (Side::new(&self.original), Side::new(&fixed));
+        let mut secrets = Secrets::default();
+        let mut paths = RepositoryPaths::new(None);
+        let path = paths.of(self.path());
+        let mut diff = format!("--- {}\n+++ {}\n", heading("a/", path), heading("b/", path));
+        let operations = similar::capture_diff_slices(Algorithm::Myers, &old.lines, &new.lines);
+        for hunk in similar::group_diff_ops(operations, CONTEXT_LINES) {
+            let _ = writeln!(diff, "{}", UnifiedHunkHeader::new(&hunk));
+            for (tag, before, after) in hunk.iter().map(|operation| operation.as_tag_tuple()) {
+                if tag == DiffTag::Equal {
+                    before.for_each(|line| old.print(' ', line, &mut secrets, &mut diff));
+                } else {
+                    before.for_each(|line| old.print('-', line, &mut secrets, &mut diff));
+                    after.for_each(|line| new.print('+', line, &mut secrets, &mut diff));
+                }
+            }
+        }
+        diff
+    }
+}
+
+impl<'a> Side<'a> {
+    fn new(source: &'a Arc<Source>) -> Self {
+        let lines: Vec<_> = source.text.split_inclusive('\n').collect();
+        let starts =
+            lines.iter().scan(0, |next, line| Some(std::mem::replace(next, *next + line.len())));
+        Self { source, starts: starts.collect(), lines }
+    }
+
+    fn print(&self, sign: char, index: usize, secrets: &mut Secrets, diff: &mut String) {
+        let (line, start) = (self.lines[index], self.starts[index]);
+        let content = line.lines().next().unwrap_or_default();
+        let masked = secrets.masked(self.source, start..start + content.len());
+        let has_bom = index == 0 && self.source.encoding == Encoding::Utf8WithBom;
+        let bom = if has_bom { "\u{feff}" } else { "" };
+        let ending = match &line[content.len()..] {
+            "" => "\n\\ No newline at end of file\n",
+            ending => ending,
+        };
+        let _ = write!(diff, "{sign}{bom}{}{ending}", escape_except(&masked, &['\t']));
+    }
+}
+
+/// A file's name as git writes it: in quotes, with octal escapes, where it is not plain text.
+fn heading(prefix: &str, path: &Path) -> String {
+    let bytes = slashed(path);
+    let bytes = bytes.strip_prefix(b"/").unwrap_or(&bytes);
+    let is_plain =
+        |name: &&str| !name.contains(['"', '\\']) && matches!(for_terminal(name), Cow::Borrowed(_));
+    match std::str::from_utf8(bytes).ok().filter(is_plain) {
+        Some(name) if name.contains(' ') => format!("{prefix}{name}\t"),
+        Some(name) => format!("{prefix}{name}"),
+        None => {
+            let escaped = bytes.iter().map(|&byte| match byte {
+                b' '..=b'~' if !b"\"\\[".contains(&byte) => char::from(byte).to_string(),
+                _ => format!("\\{byte:03o}"),
+            });
+            format!("\"{prefix}{}\"", escaped.collect::<String>())
+        }
+    }
+}

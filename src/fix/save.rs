@@ -1,0 +1,94 @@
+//! Replaces a file with its fixed text, or leaves it as it was.
+
+use std::fs::{self, File, Metadata};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use super::FileFix;
+use crate::source::Encoding;
+
+/// Why a file was left unchanged.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot fix {}: {reason}", path.display())]
+pub struct Error {
+    path: PathBuf,
+    reason: Reason,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Reason {
+    #[error("it changed after it was checked; run crdlint again")]
+    Changed,
+    #[error("it is read-only")]
+    ReadOnly,
+    #[error("it is not a regular file")]
+    NotAFile,
+    #[error("{0}; the file is unchanged")]
+    Io(#[from] io::Error),
+}
+
+impl FileFix {
+    /// Saves the fixes. A reader sees the old file or the new one, never a part.
+    pub fn write(&self) -> Result<(), Error> {
+        self.save().map_err(|reason| Error { path: self.path().to_owned(), reason })
+    }
+
+    fn save(&self) -> Result<(), Reason> {
+        // Renaming over a symbolic link would replace the link.
+        let target = self.path().canonicalize()?;
+        let metadata = fs::metadata(&target)?;
+        if !metadata.is_file() {
+            return Err(Reason::NotAFile);
+        }
+        if metadata.permissions().readonly() {
+            return Err(Reason::ReadOnly);
+        }
+        // A rename needs only the folder's permission, so ask for the file's own.
+        File::options().write(true).open(&target)?;
+
+        let encoding = self.original.encoding;
+        let on_disk = fs::read(&target)?;
+        let bom = encoded("\u{feff}", encoding);
+        let has_bom = encoding != Encoding::Utf8 && on_disk.starts_with(&bom);
+        let (bom, body) = on_disk.split_at(if has_bom { bom.len() } else { 0 });
+        let fixed = encoded(&self.text, encoding);
+        if body == fixed {
+            // The run reached this file by two names, and has saved it under the other.
+            return Ok(());
+        }
+        if body != encoded(&self.original.text, encoding) {
+            return Err(Reason::Changed);
+        }
+        Ok(replace(&target, &metadata, |file| file.write_all(&[bom, &fixed].concat()))?)
+    }
+}
+
+fn encoded(text: &str, encoding: Encoding) -> Vec<u8> {
+    match encoding {
+        Encoding::Utf16Le => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        Encoding::Utf16Be => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        Encoding::Utf8 | Encoding::Utf8WithBom | Encoding::Lossy => text.into(),
+    }
+}
+
+/// Fills a file beside `target`, and renames it only once all of it is on the disk.
+pub(super) fn replace(
+    target: &Path,
+    metadata: &Metadata,
+    fill: impl FnOnce(&mut File) -> io::Result<()>,
+) -> io::Result<()> {
+    let folder = target.parent().unwrap_or(Path::new("."));
+    let mut temporary = tempfile::Builder::new().prefix(".crdlint-").tempfile_in(folder)?;
+    let file = temporary.as_file_mut();
+    fill(file)?;
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        // Only root may give a file away; others keep the group where they can.
+        let _ = fchown(&*file, Some(metadata.uid()), Some(metadata.gid()))
+            .or_else(|_| fchown(&*file, None, Some(metadata.gid())));
+    }
+    file.set_permissions(metadata.permissions())?;
+    file.sync_all()?;
+    temporary.persist(target).map(drop).map_err(|failure| failure.error)
+}

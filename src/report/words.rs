@@ -1,0 +1,81 @@
+//! Wording that several formats share.
+
+use std::path::Path;
+
+use super::Summary;
+use super::escape::for_terminal;
+use crate::finding::Related;
+use crate::source::Source;
+
+/// The most characters in one line of a message.
+const MAX_LINE: usize = 1000;
+
+pub fn clipped(text: &str, characters: usize) -> String {
+    match text.char_indices().nth(characters) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.into(),
+    }
+}
+
+/// Any text as one harmless line of bounded length.
+pub fn line(text: &str) -> String {
+    for_terminal(&clipped(text, MAX_LINE)).into_owned()
+}
+
+/// A path, with the revision or rendering where the text is not the file's own.
+pub fn file_name(path: &Path, source: &Source) -> String {
+    match &source.variant {
+        Some(variant) => format!("{} ({variant})", path.display()),
+        None => path.display().to_string(),
+    }
+}
+
+/// A related place in a sentence, where `place` is its `file:line`.
+pub fn citation(related: &Related, place: &str) -> String {
+    match related.message.as_str() {
+        "" if related.is_constraint => format!("required by {place}"),
+        "" => format!("see {place}"),
+        message if message.ends_with(" by") => format!("{message} {place}"),
+        message => format!("{message} ({place})"),
+    }
+}
+
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+impl Summary {
+    /// "2 errors and 1 warning"
+    pub(super) fn verdict(&self) -> String {
+        match (self.errors, self.warnings) {
+            (0, 0) => "No problems".into(),
+            (errors, 0) => counted(errors, "error"),
+            (0, warnings) => counted(warnings, "warning"),
+            (errors, warnings) => {
+                format!("{} and {}", counted(errors, "error"), counted(warnings, "warning"))
+            }
+        }
+    }
+
+    /// "in 3 resources from 2 files (1 ignored)"
+    pub(super) fn scope(&self, fixable: usize) -> String {
+        let remarks = [
+            (fixable, "fixable with --fix"),
+            (self.skipped, "skipped with no schema"),
+            (self.ignored, "ignored"),
+            (self.omitted, "not shown"),
+        ];
+        let remarks = remarks.iter().filter(|(count, _)| *count > 0);
+        let remarks: Vec<_> = remarks.map(|(count, what)| format!("{count} {what}")).collect();
+        let (resources, files) = (counted(self.resources, "resource"), counted(self.files, "file"));
+        if remarks.is_empty() {
+            format!("in {resources} from {files}")
+        } else {
+            format!("in {resources} from {files} ({})", remarks.join(", "))
+        }
+    }
+
+    pub(super) fn sentence(&self) -> String {
+        format!("{} {}", self.verdict(), self.scope(0))
+    }
+}

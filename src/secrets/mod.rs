@@ -1,0 +1,146 @@
+//! Finds the bytes of a file that no output may show: the values of Secrets.
+
+mod lines;
+mod messages;
+#[cfg(test)]
+mod tests;
+mod tree;
+mod words;
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::finding::{Findings, Location};
+use crate::source::{Source, Span};
+use crate::yaml;
+
+/// What stands for a hidden value. It does not give the length away.
+pub const MASK: &str = "<hidden>";
+
+/// How many stray `---` lines a Secret may be cut by. An unindented PEM block has two.
+const MAX_STRAY_SEPARATORS: usize = 4;
+
+/// Answers what is hidden, reading only the documents that are asked about, once each.
+#[derive(Default)]
+pub struct Secrets {
+    streams: HashMap<*const Source, Stream>,
+}
+
+struct Stream {
+    source: Arc<Source>,
+    documents: Vec<Span>,
+    hidden: HashMap<usize, Vec<Range<usize>>>,
+}
+
+impl Secrets {
+    /// The hidden ranges that overlap `range`, whole, apart and in order.
+    pub fn within(&mut self, source: &Arc<Source>, range: Range<usize>) -> Vec<Range<usize>> {
+        let stream = self.streams.entry(Arc::as_ptr(source)).or_insert_with(|| Stream::new(source));
+        let mut found = Vec::new();
+        for index in stream.index_at(range.start)..=stream.index_at(range.end.saturating_sub(1)) {
+            let hidden = stream.hidden_in(index);
+            let first = hidden.partition_point(|hidden| hidden.end <= range.start);
+            found.extend(hidden[first..].iter().take_while(|h| h.start < range.end).cloned());
+        }
+        found
+    }
+
+    /// The hidden ranges that a location covers or touches.
+    pub fn at(&mut self, location: &Location) -> Vec<Range<usize>> {
+        let Range { start, end } = location.span.range();
+        self.within(&location.source, start..end.max(start + 1))
+    }
+
+    /// A part of one line, with a mask for each hidden value.
+    pub fn masked(&mut self, source: &Arc<Source>, range: Range<usize>) -> String {
+        let text = |range: Range<usize>| source.text.get(range).unwrap_or_default();
+        let mut masked = String::new();
+        let mut done = range.start;
+        for hidden in self.within(source, range.clone()) {
+            masked.push_str(text(done..hidden.start));
+            if hidden.start < done {
+                // The value began on an earlier line, so this line's indentation is harmless.
+                let rest = text(done..range.end);
+                masked.push_str(&rest[..rest.len() - rest.trim_start_matches(' ').len()]);
+            }
+            masked.push_str(MASK);
+            done = hidden.end;
+        }
+        masked + text(done..range.end)
+    }
+}
+
+impl Stream {
+    fn new(source: &Arc<Source>) -> Self {
+        let mut documents = yaml::split(&source.text);
+        if documents.is_empty() {
+            documents.push(source.whole());
+        }
+        Self { source: source.clone(), documents, hidden: HashMap::new() }
+    }
+
+    fn index_at(&self, offset: usize) -> usize {
+        let ended = self.documents.partition_point(|document| document.end as usize <= offset);
+        ended.min(self.documents.len() - 1)
+    }
+
+    /// A document with the separator before it, so that the regions cover the file.
+    fn region(&self, index: usize) -> Range<usize> {
+        let end_of = |index: usize| self.documents[index].end as usize;
+        let is_last = index + 1 == self.documents.len();
+        let end = if is_last { self.source.text.len() } else { end_of(index) };
+        index.checked_sub(1).map_or(0, end_of)..end
+    }
+
+    fn text(&self, index: usize) -> &str {
+        self.source.text.get(self.region(index)).unwrap_or_default()
+    }
+
+    fn hidden_in(&mut self, index: usize) -> &[Range<usize>] {
+        if !self.hidden.contains_key(&index) {
+            self.hidden.insert(index, merged(self.search(index)));
+        }
+        &self.hidden[&index]
+    }
+
+    fn search(&self, index: usize) -> Vec<Range<usize>> {
+        let text = self.text(index);
+        let by_lines = || lines::values(&self.source.text, self.region(index));
+        if self.continues_a_secret(index) {
+            return by_lines();
+        }
+        if !words::mentions_secrets(text) {
+            return Vec::new();
+        }
+        let mut findings = Findings::default();
+        let document = yaml::parse(&self.source, self.documents[index], &mut findings);
+        // A tree lacks the first of two equal keys, and whatever follows `...`.
+        let is_whole = document.is_some() && !findings.has_errors() && !text.contains("\n...");
+        let mut hidden = document.map(|document| tree::values(document.root())).unwrap_or_default();
+        if !is_whole && words::looks_like_a_secret(text) {
+            hidden.extend(by_lines());
+        }
+        hidden
+    }
+
+    /// Whether this document has no kind, and the nearest one before it that has is a Secret.
+    fn continues_a_secret(&self, index: usize) -> bool {
+        let nearby = (index.saturating_sub(MAX_STRAY_SEPARATORS)..=index).rev();
+        let mut with_kind = nearby.filter(|&nearby| self.text(nearby).contains("kind"));
+        with_kind.next().is_some_and(|i| i != index && words::looks_like_a_secret(self.text(i)))
+    }
+}
+
+fn merged(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    ranges.retain(|range| !range.is_empty());
+    ranges.sort_unstable_by_key(|range| range.start);
+    ranges.dedup_by(|next, kept| {
+        let touches = next.start <= kept.end;
+        if touches {
+            kept.end = kept.end.max(next.end);
+        }
+        touches
+    });
+    ranges
+}

@@ -1,0 +1,55 @@
+//! Recognises Secrets by their words, misspelled ones too: a typo must not reveal a value.
+
+/// Whether `word` is the lower-case `wanted`, but for its case and one slip.
+fn is_like(word: &str, wanted: &str) -> bool {
+    word.len().abs_diff(wanted.len()) <= 1
+        && word.bytes().take(2).any(|byte| wanted.as_bytes()[..2].contains(&(byte | 0x20)))
+        && strsim::osa_distance(&word.to_ascii_lowercase(), wanted) <= 1
+}
+
+pub fn is_secret(word: &str) -> bool {
+    is_like(word, "secret")
+}
+
+pub fn is_secret_list(word: &str) -> bool {
+    is_like(word, "secretlist")
+}
+
+pub fn is_generator(word: &str) -> bool {
+    is_like(word, "secretgenerator")
+}
+
+pub fn is_string_data(word: &str) -> bool {
+    is_like(word, "stringdata")
+}
+
+pub fn is_data(word: &str) -> bool {
+    is_like(word, "data") || is_string_data(word)
+}
+
+pub fn is_kind(word: &str) -> bool {
+    is_like(word, "kind")
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty())
+}
+
+/// Whether a document is worth parsing to look for Secrets.
+pub fn mentions_secrets(text: &str) -> bool {
+    words(text).any(|w| is_secret(w) || is_secret_list(w) || is_generator(w) || is_data(w))
+}
+
+/// Whether the text has `kind: Secret`, in any punctuation.
+pub fn names_the_kind(text: &str) -> bool {
+    let mut pairs = words(text).zip(words(text).skip(1));
+    pairs.any(|(key, value)| is_kind(key) && (is_secret(value) || is_secret_list(value)))
+}
+
+/// Whether text that cannot be parsed may hold a Secret, and not just a reference to one.
+pub fn looks_like_a_secret(text: &str) -> bool {
+    let is_top_level_kind = |line: &str| line.starts_with(['k', 'K']) && names_the_kind(line);
+    words(text).any(|word| is_string_data(word) || is_generator(word))
+        || text.lines().any(is_top_level_kind)
+        || names_the_kind(text) && words(text).any(is_data)
+}
