@@ -1,0 +1,115 @@
+//! Findings about an `apiVersion` and `kind` that no release has served.
+
+use super::Written;
+use super::api::{self, Api, Stage};
+use crate::check::wording::replace_value;
+use crate::context::Context;
+use crate::finding::{Finding, Rule, Severity};
+use crate::release::Release;
+use crate::suggest::nearest;
+use crate::yaml::code;
+
+/// Files of tools, and messages of the server, that borrow a built-in group.
+const NOT_OBJECTS: [(&str, &str); 9] = [
+    ("", "APIGroup"),
+    ("", "APIVersions"),
+    ("", "Config"),
+    ("", "DeleteOptions"),
+    ("", "EncryptionConfig"),
+    ("", "Policy"),
+    ("", "Status"),
+    ("", "WatchEvent"),
+    ("apiextensions.k8s.io", "ConversionReview"),
+];
+
+/// There is no finding where the object may well be a custom resource.
+pub fn judge(written: Written, context: Context) -> Option<Finding> {
+    let versions = api::named(written.kind);
+    if !api::is_builtin_group(written.group) {
+        let meant = versions.iter().filter(|api| is_slip_for(written.group, api.group));
+        return Some(wrong_version(written, best(meant, written, context.release)?, Severity::Error));
+    }
+    if written.kind.ends_with("List") || NOT_OBJECTS.contains(&(written.group, written.kind)) {
+        return None;
+    }
+    let in_group = versions.iter().filter(|api| api.group == written.group);
+    if let Some(meant) = best(in_group, written, context.release) {
+        // A kind that is not stable yet will have further versions, which a newer cluster serves.
+        let may_be_newer = meant.stage != Stage::Stable && meant.is_in(Release::NEWEST) && is_version(written.version);
+        return Some(wrong_version(written, meant, severity(may_be_newer, context)));
+    }
+    match best(versions, written, context.release) {
+        Some(meant) => Some(wrong_version(written, meant, Severity::Error)),
+        // `apiVersion: builtin` and the like are not meant for a server.
+        None if written.group.is_empty() && !written.version.eq_ignore_ascii_case("v1") => None,
+        None => Some(wrong_kind(written, context)),
+    }
+}
+
+/// `app`, `rbac` or `networking.k8.io`, but not a group that a CRD could plausibly have.
+fn is_slip_for(written: &str, group: &str) -> bool {
+    let first_label = |group: &str| group.split('.').next().unwrap_or_default().to_ascii_lowercase();
+    let is_same_family = first_label(written) == first_label(group);
+    // The server takes no CRD whose group lacks a dot.
+    !written.contains('.')
+        || is_same_family && written.ends_with(".k8s.io")
+        || group.strip_prefix(written).is_some_and(|rest| rest.starts_with('.'))
+        || written.len().abs_diff(group.len()) <= 1 && strsim::osa_distance(&written.to_ascii_lowercase(), group) <= 1
+}
+
+/// `v2`, `v1beta3`.
+fn is_version(text: &str) -> bool {
+    let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    text.strip_prefix('v').is_some_and(|rest| match rest.split_once("alpha").or(rest.split_once("beta")) {
+        Some((major, minor)) => is_number(major) && is_number(minor),
+        None => is_number(rest),
+    })
+}
+
+/// The API that was most likely meant: one that is served, and of the written version if possible.
+fn best(
+    apis: impl IntoIterator<Item = &'static Api, IntoIter: Clone>,
+    written: Written,
+    release: Release,
+) -> Option<&'static Api> {
+    let apis = apis.into_iter();
+    let same_version = apis.clone().filter(|api| api.version.eq_ignore_ascii_case(written.version));
+    api::preferred(same_version, release)
+        .or_else(|| api::preferred(apis.clone(), release))
+        .or_else(|| apis.max_by_key(|api| (*api.releases.end(), api.stage)))
+}
+
+fn severity(may_be_newer: bool, context: Context) -> Severity {
+    if may_be_newer && !context.release_is_explicit { Severity::Warning } else { Severity::Error }
+}
+
+fn wrong_version(written: Written, meant: &Api, severity: Severity) -> Finding {
+    let message = format!("{} has no kind {}", code(written.api_version), code(written.kind));
+    let is_safe = written.api_version.eq_ignore_ascii_case(meant.api_version);
+    Finding::new(severity, Rule::UnknownApi, written.version_node, message)
+        .help(format!("did you mean {}?", code(meant.api_version)))
+        .fix(replace_value(written.version_node, meant.api_version.into(), is_safe))
+        .rests_on(written.kind_node)
+}
+
+fn wrong_kind(written: Written, context: Context) -> Finding {
+    let message = format!("{} has no kind {}", code(written.api_version), code(written.kind));
+    let in_group = api::all().iter().filter(|api| api.group == written.group);
+    let close = nearest(written.kind, in_group.map(|api| api.kind))
+        .or_else(|| nearest(written.kind, api::all().iter().map(|api| api.kind)));
+    let finding = Finding::new(severity(close.is_none(), context), Rule::UnknownApi, written.kind_node, message)
+        .rests_on(written.version_node);
+    let Some(close) = close else {
+        return finding.help(format!(
+            "check `apiVersion`; for a kind that Kubernetes {} lacks, pass the cluster's OpenAPI with --schemas",
+            context.release
+        ));
+    };
+    let versions = api::named(close.word);
+    let has_it = versions.iter().any(|api| api.api_version == written.api_version);
+    let elsewhere = best(versions, written, context.release).filter(|_| !has_it);
+    let place = elsewhere.map(|api| format!(", in {}", code(api.api_version))).unwrap_or_default();
+    finding
+        .help(format!("did you mean {}{place}?", code(close.word)))
+        .fix(replace_value(written.kind_node, close.word.into(), close.is_only && has_it))
+}
