@@ -88,7 +88,18 @@ impl Api {
         };
         let deprecation = history::deprecation(api_version, kind);
         let schemas = Default::default();
-        Self { kind, api_version, group, version, stage, releases, type_name, deprecation, namespaced, schemas }
+        Self {
+            kind,
+            api_version,
+            group,
+            version,
+            stage,
+            releases,
+            type_name,
+            deprecation,
+            namespaced,
+            schemas,
+        }
     }
 
     pub fn is_in(&self, release: Release) -> bool {

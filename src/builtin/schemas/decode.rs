@@ -57,14 +57,18 @@ impl Decoder<'_> {
     fn list(&mut self, list: Node, schema: &Schema, outer: Option<&Schema>) {
         let Some(items) = &schema.items else { return };
         for item in list.items() {
-            if self.extent == Extent::Whole || item.fields().len() != 1 || item.get("$patch").is_none() {
+            if self.extent == Extent::Whole
+                || item.fields().len() != 1
+                || item.get("$patch").is_none()
+            {
                 self.value(item, items, outer);
             }
         }
     }
 
     fn map(&mut self, map: Node, schema: &Schema, outer: Option<&Schema>) {
-        let is_open = schema.preserves_unknown_fields || matches!(schema.additional, Additional::Allowed);
+        let is_open =
+            schema.preserves_unknown_fields || matches!(schema.additional, Additional::Allowed);
         for field in map.fields() {
             if self.extent == Extent::Patch && is_patch_directive(field.key()) {
                 continue;
@@ -92,15 +96,20 @@ impl Decoder<'_> {
         let releases = types::releases_with(field, self.root, (self.root_type)()?)?;
         let (first, last) = releases.into_inner();
         let (when, help) = if self.release < first {
-            let help = format!("remove it, or pass --kubernetes-version {first} if the cluster has that release");
+            let help = format!(
+                "remove it, or pass --kubernetes-version {first} if the cluster has that release"
+            );
             (format!("exists from {first}"), help)
         } else if self.release > last {
-            let help = format!("remove it, or pass --kubernetes-version {last} if the cluster still has that release");
+            let help = format!(
+                "remove it, or pass --kubernetes-version {last} if the cluster still has that release"
+            );
             (format!("existed until {last}"), help)
         } else {
             return None;
         };
-        let message = format!("Kubernetes {} has no field {}: it {when}", self.release, code(field.key()));
+        let message =
+            format!("Kubernetes {} has no field {}: it {when}", self.release, code(field.key()));
         Some(Finding::error(Rule::UnknownField, Place::key(field), message).help(help))
     }
 }
@@ -117,7 +126,9 @@ fn scalar_mistake(node: Node, schema: &Schema) -> Option<Finding> {
         (Value::Str(_), ..) if schema.int_or_string => None,
         (Value::Int(number), ..) if schema.int_or_string => beyond_int32(node, number),
         (Value::Int(number), Some(Type::Integer), Some("int32")) => beyond_int32(node, number),
-        (Value::Str(text), Some(Type::String), Some("byte")) => (!is_base64(text)).then(|| bad_base64(node, text)),
+        (Value::Str(text), Some(Type::String), Some("byte")) => {
+            (!is_base64(text)).then(|| bad_base64(node, text))
+        }
         // Go also reads a list of small numbers as bytes.
         (Value::List, _, Some("byte")) if node.items().all(is_byte) => None,
         (Value::Str(text), Some(Type::String), Some("date-time")) => {
@@ -131,7 +142,9 @@ fn scalar_mistake(node: Node, schema: &Schema) -> Option<Finding> {
         | (Value::Int(_), Some(Type::Integer | Type::Number), _)
         | (Value::Float(_), Some(Type::Number), _) => None,
         (_, None, _) if !schema.int_or_string => None,
-        (_, _, Some("byte")) => Some(wording::type_mismatch(node, schema).help(base64_help(node)).fix(None)),
+        (_, _, Some("byte")) => {
+            Some(wording::type_mismatch(node, schema).help(base64_help(node)).fix(None))
+        }
         _ => Some(wording::type_mismatch(node, schema)),
     }
 }
@@ -139,7 +152,8 @@ fn scalar_mistake(node: Node, schema: &Schema) -> Option<Finding> {
 fn beyond_int32(node: Node, number: i64) -> Option<Finding> {
     i32::try_from(number).is_err().then(|| {
         let message = format!("{} is {}, which does not fit in 32 bits", node.name(), node.show());
-        let help = format!("the server reads no number below {} or above {} here", i32::MIN, i32::MAX);
+        let help =
+            format!("the server reads no number below {} or above {} here", i32::MIN, i32::MAX);
         Finding::error(Rule::OutOfRange, node, message).help(help)
     })
 }
@@ -154,7 +168,9 @@ fn bad_quantity(node: Node) -> Finding {
     let finding = Finding::error(Rule::InvalidFormat, node, message);
     match respelled_quantity(text) {
         // Whether "GB" means G or Gi is the author's to say.
-        Some(meant) => finding.help(format!("did you mean {}?", quoted(&meant))).fix(replace_value(node, meant, false)),
+        Some(meant) => finding
+            .help(format!("did you mean {}?", quoted(&meant)))
+            .fix(replace_value(node, meant, false)),
         None => finding.help(GENERAL),
     }
 }
@@ -166,13 +182,18 @@ fn respelled_quantity(text: &str) -> Option<String> {
     let unit = unit.trim();
     let suffix = match unit {
         "m" => unit,
-        _ => SUFFIXES.into_iter().find(|suffix| suffix.eq_ignore_ascii_case(unit.trim_end_matches(['b', 'B'])))?,
+        _ => SUFFIXES
+            .into_iter()
+            .find(|suffix| suffix.eq_ignore_ascii_case(unit.trim_end_matches(['b', 'B'])))?,
     };
-    Some(format!("{number}{suffix}")).filter(|meant| !number.is_empty() && Quantity::parse(meant).is_some())
+    Some(format!("{number}{suffix}"))
+        .filter(|meant| !number.is_empty() && Quantity::parse(meant).is_some())
 }
 
 fn is_byte(item: Node) -> bool {
-    item.is_null() || item.is_opaque() || item.as_int().is_some_and(|number| u8::try_from(number).is_ok())
+    item.is_null()
+        || item.is_opaque()
+        || item.as_int().is_some_and(|number| u8::try_from(number).is_ok())
 }
 
 fn is_base64(text: &str) -> bool {
@@ -185,13 +206,18 @@ fn bad_base64(node: Node, text: &str) -> Finding {
     } else {
         base64_help(node)
     };
-    Finding::error(Rule::InvalidFormat, node, format!("{} is not valid base64", node.name())).help(help)
+    Finding::error(Rule::InvalidFormat, node, format!("{} is not valid base64", node.name()))
+        .help(help)
 }
 
 fn base64_help(node: Node) -> &'static str {
     match node.parent().map(Node::key) {
-        Some("data") if node.is_secret() => "encode it with `base64`, or move it to `stringData`, which takes plain text",
-        Some("binaryData") => "encode it with `base64`, or move it to `data`, which takes plain text",
+        Some("data") if node.is_secret() => {
+            "encode it with `base64`, or move it to `stringData`, which takes plain text"
+        }
+        Some("binaryData") => {
+            "encode it with `base64`, or move it to `data`, which takes plain text"
+        }
         _ => "encode it with `base64`, and keep any `=` at the end",
     }
 }
@@ -202,6 +228,7 @@ fn is_micro_time(text: &str) -> bool {
 }
 
 fn bad_time(node: Node, example: &str) -> Finding {
-    let message = format!("{} is {}, which the server cannot read as a time", node.name(), node.show());
+    let message =
+        format!("{} is {}, which the server cannot read as a time", node.name(), node.show());
     Finding::error(Rule::InvalidFormat, node, message).help(format!("write it as in \"{example}\""))
 }

@@ -6,8 +6,10 @@ use crate::release::Release;
 /// An API version, the kinds in it that are meant, and a minor. No kinds means all of them.
 type Row = (&'static str, &'static [&'static str], u8);
 
-const APPS: &[&str] = &["ControllerRevision", "DaemonSet", "Deployment", "ReplicaSet", "StatefulSet"];
-const ADMISSION_POLICIES: &[&str] = &["ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding"];
+const APPS: &[&str] =
+    &["ControllerRevision", "DaemonSet", "Deployment", "ReplicaSet", "StatefulSet"];
+const ADMISSION_POLICIES: &[&str] =
+    &["ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding"];
 const WEBHOOKS: &[&str] = &["MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"];
 
 /// Removed before the oldest release of the pack.
@@ -16,7 +18,11 @@ const LONG_GONE: &[Row] = &[
     ("apps/v1beta1", &["ControllerRevision", "Deployment", "StatefulSet"], 16),
     ("apps/v1beta2", APPS, 16),
     ("auditregistration.k8s.io/v1alpha1", &["AuditSink"], 19),
-    ("extensions/v1beta1", &["DaemonSet", "Deployment", "NetworkPolicy", "PodSecurityPolicy", "ReplicaSet"], 16),
+    (
+        "extensions/v1beta1",
+        &["DaemonSet", "Deployment", "NetworkPolicy", "PodSecurityPolicy", "ReplicaSet"],
+        16,
+    ),
 ];
 
 /// The first row that matches holds.
@@ -78,7 +84,9 @@ const DEPRECATED: &[Row] = &[
 const GRACE_RELEASES: u8 = 3;
 
 fn find(rows: &[Row], api_version: &str, kind: &str) -> Option<Release> {
-    let matches = |(version, kinds, _): &&Row| *version == api_version && (kinds.is_empty() || kinds.contains(&kind));
+    let matches = |(version, kinds, _): &&Row| {
+        *version == api_version && (kinds.is_empty() || kinds.contains(&kind))
+    };
     rows.iter().find(matches).map(|(_, _, minor)| Release(*minor))
 }
 
@@ -108,7 +116,9 @@ pub fn successor(kind: &str) -> Option<&'static str> {
         "ComponentStatus" => "ask the components' own health endpoints",
         "Endpoints" => "use a `discovery.k8s.io/v1` EndpointSlice",
         "PodPreset" | "InitializerConfiguration" => "use a mutating admission webhook or policy",
-        "PodSecurityPolicy" => "use Pod Security Admission: label the namespace with `pod-security.kubernetes.io/enforce`",
+        "PodSecurityPolicy" => {
+            "use Pod Security Admission: label the namespace with `pod-security.kubernetes.io/enforce`"
+        }
         "ResourceClass" => "use a DeviceClass",
         _ => return None,
     })
@@ -134,27 +144,61 @@ pub fn move_of(api_version: &str, kind: &str, to: &Api) -> Move {
         ("Ingress", _, "v1") => Move::Differs(
             "each path needs a `pathType` there, `serviceName` and `servicePort` move into `service`, and `spec.backend` is `spec.defaultBackend`",
         ),
-        ("PodDisruptionBudget", ..) => Move::Differs("an empty selector matches every pod there, where it used to match none"),
-        ("HorizontalPodAutoscaler", "v2beta1", _) => Move::Differs("each metric's target is written under `target` there"),
+        ("PodDisruptionBudget", ..) => {
+            Move::Differs("an empty selector matches every pod there, where it used to match none")
+        }
+        ("HorizontalPodAutoscaler", "v2beta1", _) => {
+            Move::Differs("each metric's target is written under `target` there")
+        }
         ("CustomResourceDefinition", ..) => Move::Differs(
             "each version needs its own structural schema there, and unknown fields are pruned",
         ),
         ("MutatingWebhookConfiguration" | "ValidatingWebhookConfiguration", ..) => Move::Differs(
             "`sideEffects` and `admissionReviewVersions` are required there, and `failurePolicy` defaults to Fail instead of Ignore",
         ),
-        ("CertificateSigningRequest", ..) => Move::Differs("`signerName` and `usages` are required there"),
-        ("EndpointSlice", ..) => Move::Differs("`nodeName` and `zone` take the place of `topology` there"),
+        ("CertificateSigningRequest", ..) => {
+            Move::Differs("`signerName` and `usages` are required there")
+        }
+        ("EndpointSlice", ..) => {
+            Move::Differs("`nodeName` and `zone` take the place of `topology` there")
+        }
         ("PriorityLevelConfiguration", ..) => Move::Differs(
             "`assuredConcurrencyShares` is `nominalConcurrencyShares` from v1beta3, and in v1 a 0 no longer stands for 30",
         ),
         (_, version, _) if version.contains("alpha") => Move::Unknown,
         (
-            "APIService" | "CSIDriver" | "CSINode" | "CSIStorageCapacity" | "ClusterRole" | "ClusterRoleBinding"
-            | "ControllerRevision" | "CronJob" | "DaemonSet" | "Deployment" | "FlowSchema" | "HorizontalPodAutoscaler"
-            | "IPAddress" | "Ingress" | "IngressClass" | "Lease" | "MutatingAdmissionPolicy"
-            | "MutatingAdmissionPolicyBinding" | "NetworkPolicy" | "PodSecurityPolicy" | "PriorityClass" | "ReplicaSet"
-            | "Role" | "RoleBinding" | "RuntimeClass" | "ServiceCIDR" | "StatefulSet" | "StorageClass"
-            | "ValidatingAdmissionPolicy" | "ValidatingAdmissionPolicyBinding" | "VolumeAttachment" | "VolumeAttributesClass",
+            "APIService"
+            | "CSIDriver"
+            | "CSINode"
+            | "CSIStorageCapacity"
+            | "ClusterRole"
+            | "ClusterRoleBinding"
+            | "ControllerRevision"
+            | "CronJob"
+            | "DaemonSet"
+            | "Deployment"
+            | "FlowSchema"
+            | "HorizontalPodAutoscaler"
+            | "IPAddress"
+            | "Ingress"
+            | "IngressClass"
+            | "Lease"
+            | "MutatingAdmissionPolicy"
+            | "MutatingAdmissionPolicyBinding"
+            | "NetworkPolicy"
+            | "PodSecurityPolicy"
+            | "PriorityClass"
+            | "ReplicaSet"
+            | "Role"
+            | "RoleBinding"
+            | "RuntimeClass"
+            | "ServiceCIDR"
+            | "StatefulSet"
+            | "StorageClass"
+            | "ValidatingAdmissionPolicy"
+            | "ValidatingAdmissionPolicyBinding"
+            | "VolumeAttachment"
+            | "VolumeAttributesClass",
             ..,
         ) => Move::SameMeaning,
         _ => Move::Unknown,

@@ -25,7 +25,11 @@ pub fn judge(api: &'static Api, written: Written, context: Context) -> Option<Fi
 
 pub fn removed(written: Written, since: Release, context: Context) -> Finding {
     let message = format!("{written} was removed in Kubernetes {since}");
-    let finding = with_way_out(Finding::error(Rule::RemovedApi, written.version_node, message), written, context.release);
+    let finding = with_way_out(
+        Finding::error(Rule::RemovedApi, written.version_node, message),
+        written,
+        context.release,
+    );
     let last = Release(since.0 - 1);
     if written.kind == "CustomResourceDefinition" {
         finding.help(format!(
@@ -33,7 +37,10 @@ pub fn removed(written: Written, since: Release, context: Context) -> Finding {
              or pass --kubernetes-version {last} for an older cluster"
         ))
     } else if !context.release_is_explicit && last >= Release::OLDEST {
-        finding.note(format!("checked against {}; pass --kubernetes-version for an older cluster", context.release))
+        finding.note(format!(
+            "checked against {}; pass --kubernetes-version for an older cluster",
+            context.release
+        ))
     } else {
         finding
     }
@@ -46,8 +53,16 @@ fn deprecated(api: &Api, written: Written, since: Release, release: Release) -> 
         None => String::new(),
     };
     let message = format!("{written} is deprecated since Kubernetes {since}{fate}");
-    let finding = with_way_out(Finding::warning(Rule::DeprecatedApi, written.version_node, message), written, release);
-    if api.is_on_by_default() { finding } else { finding.note("a cluster serves it only where it is turned on") }
+    let finding = with_way_out(
+        Finding::warning(Rule::DeprecatedApi, written.version_node, message),
+        written,
+        release,
+    );
+    if api.is_on_by_default() {
+        finding
+    } else {
+        finding.note("a cluster serves it only where it is turned on")
+    }
 }
 
 fn too_new(api: &Api, written: Written, release: Release) -> Finding {
@@ -64,7 +79,10 @@ fn too_new(api: &Api, written: Written, release: Release) -> Finding {
 /// The cluster's flags decide, so this is no error even where the release is known.
 fn off_by_default(api: &Api, written: Written, release: Release) -> Finding {
     let message = format!("{written} is off by default in Kubernetes {release}");
-    let enable = format!("make sure that the API server runs with --runtime-config={}=true and the feature's gate", api.api_version);
+    let enable = format!(
+        "make sure that the API server runs with --runtime-config={}=true and the feature's gate",
+        api.api_version
+    );
     let help = match replacement(written, release).filter(|other| other.is_on_by_default()) {
         Some(other) => format!("use {}, or {enable}", code(other.api_version)),
         None => enable,
@@ -77,13 +95,15 @@ fn replacement(written: Written, release: Release) -> Option<&'static Api> {
     let is_same_kind = |api: &&Api| api.group == written.group || written.group == "extensions";
     // autoscaling/v1 is stable, but holds far less than the betas of v2.
     let is_step_back = |api: &Api| api.api_version == "autoscaling/v1";
-    let versions = api::named(written.kind).iter().filter(is_same_kind).filter(|api| !is_step_back(api));
+    let versions =
+        api::named(written.kind).iter().filter(is_same_kind).filter(|api| !is_step_back(api));
     api::preferred(versions, release).filter(|api| api.api_version != written.api_version)
 }
 
 fn with_way_out(finding: Finding, written: Written, release: Release) -> Finding {
     let Some(to) = replacement(written, release) else {
-        let help = history::successor(written.kind).unwrap_or("no other version of this kind is served");
+        let help =
+            history::successor(written.kind).unwrap_or("no other version of this kind is served");
         return finding.help(help);
     };
     let change = history::move_of(written.api_version, written.kind, to);
@@ -92,9 +112,11 @@ fn with_way_out(finding: Finding, written: Written, release: Release) -> Finding
         Move::SameMeaning => to.stage != Stage::Alpha && to.is_on_by_default(),
         Move::Differs(_) | Move::Unknown => false,
     };
-    let finding = finding
-        .help(format!("use {}", code(to.api_version)))
-        .fix(replace_value(written.version_node, to.api_version.into(), is_safe));
+    let finding = finding.help(format!("use {}", code(to.api_version))).fix(replace_value(
+        written.version_node,
+        to.api_version.into(),
+        is_safe,
+    ));
     match change {
         Move::Differs(difference) if !is_safe => finding.note(difference),
         _ => finding,

@@ -27,7 +27,11 @@ pub fn judge(written: Written, context: Context) -> Option<Finding> {
     let versions = api::named(written.kind);
     if !api::is_builtin_group(written.group) {
         let meant = versions.iter().filter(|api| is_slip_for(written.group, api.group));
-        return Some(wrong_version(written, best(meant, written, context.release)?, Severity::Error));
+        return Some(wrong_version(
+            written,
+            best(meant, written, context.release)?,
+            Severity::Error,
+        ));
     }
     if written.kind.ends_with("List") || NOT_OBJECTS.contains(&(written.group, written.kind)) {
         return None;
@@ -35,7 +39,9 @@ pub fn judge(written: Written, context: Context) -> Option<Finding> {
     let in_group = versions.iter().filter(|api| api.group == written.group);
     if let Some(meant) = best(in_group, written, context.release) {
         // A kind that is not stable yet will have further versions, which a newer cluster serves.
-        let may_be_newer = meant.stage != Stage::Stable && meant.is_in(Release::NEWEST) && is_version(written.version);
+        let may_be_newer = meant.stage != Stage::Stable
+            && meant.is_in(Release::NEWEST)
+            && is_version(written.version);
         return Some(wrong_version(written, meant, severity(may_be_newer, context)));
     }
     match best(versions, written, context.release) {
@@ -48,21 +54,25 @@ pub fn judge(written: Written, context: Context) -> Option<Finding> {
 
 /// `app`, `rbac` or `networking.k8.io`, but not a group that a CRD could plausibly have.
 fn is_slip_for(written: &str, group: &str) -> bool {
-    let first_label = |group: &str| group.split('.').next().unwrap_or_default().to_ascii_lowercase();
+    let first_label =
+        |group: &str| group.split('.').next().unwrap_or_default().to_ascii_lowercase();
     let is_same_family = first_label(written) == first_label(group);
     // The server takes no CRD whose group lacks a dot.
     !written.contains('.')
         || is_same_family && written.ends_with(".k8s.io")
         || group.strip_prefix(written).is_some_and(|rest| rest.starts_with('.'))
-        || written.len().abs_diff(group.len()) <= 1 && strsim::osa_distance(&written.to_ascii_lowercase(), group) <= 1
+        || written.len().abs_diff(group.len()) <= 1
+            && strsim::osa_distance(&written.to_ascii_lowercase(), group) <= 1
 }
 
 /// `v2`, `v1beta3`.
 fn is_version(text: &str) -> bool {
     let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
-    text.strip_prefix('v').is_some_and(|rest| match rest.split_once("alpha").or(rest.split_once("beta")) {
-        Some((major, minor)) => is_number(major) && is_number(minor),
-        None => is_number(rest),
+    text.strip_prefix('v').is_some_and(|rest| {
+        match rest.split_once("alpha").or(rest.split_once("beta")) {
+            Some((major, minor)) => is_number(major) && is_number(minor),
+            None => is_number(rest),
+        }
     })
 }
 
@@ -97,8 +107,13 @@ fn wrong_kind(written: Written, context: Context) -> Finding {
     let in_group = api::all().iter().filter(|api| api.group == written.group);
     let close = nearest(written.kind, in_group.map(|api| api.kind))
         .or_else(|| nearest(written.kind, api::all().iter().map(|api| api.kind)));
-    let finding = Finding::new(severity(close.is_none(), context), Rule::UnknownApi, written.kind_node, message)
-        .rests_on(written.version_node);
+    let finding = Finding::new(
+        severity(close.is_none(), context),
+        Rule::UnknownApi,
+        written.kind_node,
+        message,
+    )
+    .rests_on(written.version_node);
     let Some(close) = close else {
         return finding.help(format!(
             "check `apiVersion`; for a kind that Kubernetes {} lacks, pass the cluster's OpenAPI with --schemas",
@@ -109,7 +124,9 @@ fn wrong_kind(written: Written, context: Context) -> Finding {
     let has_it = versions.iter().any(|api| api.api_version == written.api_version);
     let elsewhere = best(versions, written, context.release).filter(|_| !has_it);
     let place = elsewhere.map(|api| format!(", in {}", code(api.api_version))).unwrap_or_default();
-    finding
-        .help(format!("did you mean {}{place}?", code(close.word)))
-        .fix(replace_value(written.kind_node, close.word.into(), close.is_only && has_it))
+    finding.help(format!("did you mean {}{place}?", code(close.word))).fix(replace_value(
+        written.kind_node,
+        close.word.into(),
+        close.is_only && has_it,
+    ))
 }

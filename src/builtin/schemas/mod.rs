@@ -75,7 +75,8 @@ pub fn kinds(release: Release) -> impl Iterator<Item = (&'static str, &'static s
 /// A kind by its name in any case: of the given `apiVersion`, or else of the preferred one.
 pub fn by_name(kind: &str, api_version: Option<&str>, release: Release) -> Option<Arc<KindSchema>> {
     let is_wanted = |api: &&api::Api| {
-        api.kind.eq_ignore_ascii_case(kind) && api_version.is_none_or(|wanted| wanted == api.api_version)
+        api.kind.eq_ignore_ascii_case(kind)
+            && api_version.is_none_or(|wanted| wanted == api.api_version)
     };
     api::preferred(api::all().iter().filter(is_wanted), release)?.schema(release)
 }
@@ -100,7 +101,9 @@ pub fn decode(
 
 /// Reports unknown fields and wrong types in the `metadata` of any object.
 pub fn decode_metadata(metadata: Node, edits: &mut Vec<Edit>, findings: &mut Findings) {
-    static SCHEMA: LazyLock<Arc<Schema>> = LazyLock::new(|| types::schema(pack::OBJECT_META, Release::NEWEST));
+    static SCHEMA: LazyLock<Arc<Schema>> =
+        LazyLock::new(|| types::schema(pack::OBJECT_META, Release::NEWEST));
     let (root_type, release) = (&|| Some(pack::OBJECT_META), Release::NEWEST);
-    Decoder { root: metadata, root_type, release, extent: Extent::Whole, edits, findings }.run(&SCHEMA);
+    Decoder { root: metadata, root_type, release, extent: Extent::Whole, edits, findings }
+        .run(&SCHEMA);
 }

@@ -45,7 +45,10 @@ impl Builder<'_> {
             return Schema { items: Some(self.shared(item)), ..of(Type::Array) };
         }
         if let Some(value) = shape.strip_prefix("{}") {
-            return Schema { additional: Additional::Schema(self.shared(value)), ..of(Type::Object) };
+            return Schema {
+                additional: Additional::Schema(self.shared(value)),
+                ..of(Type::Object)
+            };
         }
         scalar(shape).unwrap_or_else(|| {
             let release = self.release;
@@ -69,7 +72,9 @@ impl Builder<'_> {
             let allowed = allowed.split(',').map(Into::into).collect();
             let constraints = Some(Box::new(Constraints { allowed, ..Constraints::default() }));
             match field.shape.strip_prefix("[]") {
-                Some(item) => schema.items = Some(Arc::new(Schema { constraints, ..self.build(item) })),
+                Some(item) => {
+                    schema.items = Some(Arc::new(Schema { constraints, ..self.build(item) }))
+                }
                 None => schema.constraints = constraints,
             }
         }
