@@ -2,68 +2,81 @@
 //! through an anchor, or that the alias in a syntax error was meant as a password.
 
 use super::{MASK, Secrets};
-use crate::finding::Finding;
+use crate::finding::{Finding, Location, Rule};
 
-/// Messages clip what they quote, so only the start of a value can be in one.
-const QUOTABLE_BYTES: usize = 1024;
+/// Messages clip what they quote to this many characters.
+const QUOTED_CHARS: usize = 80;
+
+/// The hidden text that one finding points at.
+struct Quotable<'a> {
+    values: Vec<String>,
+    finding: &'a Finding,
+}
 
 impl Secrets {
     /// The finding without the hidden values that it quotes; none where it points at no such value.
     pub fn redacted(&mut self, finding: &Finding) -> Option<Finding> {
         let shown = finding.related.iter().filter(|related| !related.is_constraint);
-        let mut values = Vec::new();
-        for location in shown.map(|related| &related.location).chain([&finding.location]) {
-            let text = location.source.text.as_str();
-            values.extend(self.at(location).into_iter().map(|hidden| {
-                // In a broken document, a hidden range may be a whole long line.
-                let start = hidden.start.max((location.span.start as usize).saturating_sub(80));
-                let end = hidden.end.min(start + QUOTABLE_BYTES);
-                let range = text.floor_char_boundary(start)..text.floor_char_boundary(end);
-                letters(text.get(range).unwrap_or_default())
-            }));
-        }
+        let locations = shown.map(|related| &related.location).chain([&finding.location]);
+        let values: Vec<_> = locations.flat_map(|location| self.values_at(location)).collect();
         if values.is_empty() {
             return None;
         }
-        let mut finding = finding.clone();
-        let related = finding.related.iter_mut().map(|related| &mut related.message);
-        let texts = related.chain([&mut finding.message]).chain(&mut finding.help);
-        for text in texts.chain(&mut finding.notes) {
-            *text = without_quotations(text, &values);
+        let quotable = Quotable { values, finding };
+        let mut redacted = finding.clone();
+        let related = redacted.related.iter_mut().map(|related| &mut related.message);
+        let texts = related.chain([&mut redacted.message]).chain(&mut redacted.help);
+        for text in texts.chain(&mut redacted.notes) {
+            *text = quotable.masked(text);
         }
-        Some(finding)
+        Some(redacted)
+    }
+
+    /// The letters of each hidden range at a location, and of the part that the location covers.
+    fn values_at(&mut self, location: &Location) -> Vec<String> {
+        let span = location.span.range();
+        let ranges = self
+            .at(location)
+            .into_iter()
+            .flat_map(|hidden| [hidden.start.max(span.start)..hidden.end.min(span.end), hidden]);
+        let texts = ranges.filter_map(|range| location.source.text.get(range));
+        texts.map(|text| letters(text).take(QUOTED_CHARS).collect()).collect()
     }
 }
 
-/// What survives any quoting and folding.
-fn letters(text: &str) -> String {
-    text.chars().filter(|character| character.is_alphanumeric()).collect()
-}
+impl Quotable<'_> {
+    fn masked(&self, message: &str) -> String {
+        let mut masked = String::new();
+        let mut rest = message;
+        while let Some(open) = rest.find(['"', '`']) {
+            let (before, after) = rest.split_at(open + 1);
+            let quote = &before[open..];
+            let closings = || after.match_indices(quote).map(|(close, _)| close).take(QUOTED_CHARS);
+            let Some(nearest) = closings().next() else { break };
+            // The value may hold the quote character itself, so the longest match counts.
+            let hidden = closings().filter(|&close| self.is_hidden(&after[..close], quote)).last();
+            masked.extend([before, if hidden.is_some() { MASK } else { &after[..nearest] }, quote]);
+            rest = &after[hidden.unwrap_or(nearest) + 1..];
+        }
+        masked + rest
+    }
 
-fn without_quotations(message: &str, values: &[String]) -> String {
-    let is_hidden = |quotation: &str| {
-        let quotation = letters(quotation);
-        !quotation.is_empty() && values.iter().any(|value| value.contains(&quotation))
-    };
-    let mut redacted = String::new();
-    let mut rest = message;
-    while let Some(open) = rest.find(['"', '`']) {
-        let (before, after) = rest.split_at(open + 1);
-        let quote = &before[open..];
-        redacted.push_str(before);
-        // The value may hold the quote character itself, so the longest match counts.
-        let mut closings = after.match_indices(quote).map(|(close, _)| close);
-        let Some(first) = closings.next() else {
-            rest = after;
-            break;
+    fn is_hidden(&self, quotation: &str, quote: &str) -> bool {
+        let path = self.finding.path.as_deref().unwrap_or_default().trim_end_matches(']');
+        let is_key = path.strip_suffix(quotation).is_some_and(|rest| rest.ends_with(['.', '[']));
+        let part: String = letters(quotation).collect();
+        // A short word may lie in a value by chance, but a syntax error quotes any fragment.
+        let is_enough = |value: &String| {
+            self.finding.rule == Rule::YamlSyntax
+                || quotation.ends_with('…')
+                || part.len() * 2 >= value.len()
         };
-        let candidates = std::iter::once(first).chain(closings);
-        let possible =
-            candidates.take_while(|&c| letters(&after[..c]).is_empty() || is_hidden(&after[..c]));
-        let hidden = possible.filter(|&close| is_hidden(&after[..close])).last();
-        redacted.push_str(if hidden.is_some() { MASK } else { &after[..first] });
-        redacted.push_str(quote);
-        rest = &after[hidden.unwrap_or(first) + 1..];
+        !(part.is_empty() || is_key && quote == "`")
+            && self.values.iter().any(|value| value.contains(&part) && is_enough(value))
     }
-    redacted + rest
+}
+
+/// What survives any quoting, folding and change of case.
+fn letters(text: &str) -> impl Iterator<Item = char> {
+    text.chars().filter(|character| character.is_alphanumeric()).map(|c| c.to_ascii_lowercase())
 }

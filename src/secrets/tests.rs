@@ -86,7 +86,7 @@ fn values_are_hidden_in_a_broken_secret() {
 #[test]
 fn a_broken_secret_keeps_its_keys() {
     let expected = "kind: Secret\ndata:\n  a: <hidden>\n b: <hidden>\n";
-    assert_eq!(shown("kind: Secret\ndata:\n  a: x\n b: [\n"), expected);
+    assert_eq!(shown("kind: Secret\ndata:\n  a: x\n b: [y\n"), expected);
 }
 
 #[test]
@@ -132,4 +132,15 @@ fn a_message_loses_the_value_that_it_quotes() {
     let finding = Finding::error(Rule::InvalidLabel, label, "`app` is \"hun\"ter2!\", with `!`");
     let redacted = Secrets::default().redacted(&finding).unwrap();
     assert_eq!(redacted.message, "`app` is \"<hidden>\", with `!`");
+}
+
+#[test]
+fn a_message_keeps_words_that_only_resemble_the_value() {
+    for value in ["password", "my-data-is-long"] {
+        let document = yaml::document(&format!("{SECRET}data:\n  password: {value}\n"));
+        let node = document.root().at(&["data", "password"]).unwrap();
+        let finding =
+            Finding::error(Rule::InvalidFormat, node, "`password` in `data` is not base64");
+        assert_eq!(Secrets::default().redacted(&finding).unwrap().message, finding.message);
+    }
 }

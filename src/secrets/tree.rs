@@ -132,20 +132,25 @@ fn hide_all(value: Node, hidden: &mut Vec<Range<usize>>) {
     }
 }
 
-/// A value's text, with what YAML took for its tag or comment: `!pass word #1` may be one password.
+/// A value's text, with what YAML took for a tag, an anchor or a comment: `!pass word #1` may be
+/// one password.
 fn written(node: Node) -> Range<usize> {
     let text = node.source().text.as_str();
+    let from = |offset: usize| text.get(offset..).unwrap_or_default();
+    let line_end =
+        |offset: usize| offset + from(offset).find(['\n', '\r']).unwrap_or(from(offset).len());
     let Range { mut start, mut end } = node.span().range();
-    if let Some(key) = node.key_span() {
-        let gap = text.get(key.end as usize..start).unwrap_or_default();
-        if let Some(tag) = gap.strip_prefix(':').map(str::trim_start).filter(|t| t.starts_with('!'))
-        {
-            start -= tag.len();
+    let after_colon = node.key_span().and_then(|key| from(key.end as usize).strip_prefix(':'));
+    if let Some(value) = after_colon.map(|rest| rest.trim_start_matches([' ', '\t']))
+        && value.starts_with(['!', '&', '#'])
+    {
+        start = text.len() - value.len();
+        if node.raw().is_empty() {
+            end = line_end(start);
         }
     }
-    let rest = text.get(end..).unwrap_or_default();
-    if !node.raw().ends_with('\n') && rest.trim_start_matches([' ', '\t']).starts_with('#') {
-        end += rest.find(['\n', '\r']).unwrap_or(rest.len());
+    if !node.raw().ends_with('\n') && from(end).trim_start_matches([' ', '\t']).starts_with('#') {
+        end = line_end(end);
     }
     start..start + text.get(start..end).unwrap_or_default().trim_end().len()
 }
