@@ -1,11 +1,24 @@
 //! Tells you offline which Kubernetes manifests a cluster would refuse.
+//!
+//! ```
+//! let mut options = crdlint::Options::default();
+//! options.paths = vec!["-".into()];
+//! options.stdin = Some(b"{apiVersion: v1, kind: ConfigMap, metadata: {name: Settings}}".to_vec());
+//! let outcome = crdlint::check(&options)?;
+//! assert_eq!(outcome.report.findings[0].rule.id(), "invalid-name");
+//! # Ok::<(), crdlint::Error>(())
+//! ```
 
 mod builtin;
+mod catalog;
 mod cel;
 mod change;
 mod check;
+mod config;
 mod context;
 mod crd;
+mod discover;
+mod error;
 mod finding;
 mod fix;
 mod go;
@@ -13,8 +26,19 @@ mod metadata;
 mod pack;
 mod release;
 mod report;
+mod run;
 mod schema;
 mod secrets;
 mod source;
 mod suggest;
+mod toml_file;
 mod yaml;
+
+#[doc(hidden)]
+pub mod cli;
+
+pub use error::Error;
+pub use finding::{Finding, Rule, Severity};
+pub use release::Release;
+pub use report::{Format, Options as ReportOptions, Report, Summary};
+pub use run::{Base, BaselineUse, ConfigChoice, Options, Outcome, check};

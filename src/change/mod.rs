@@ -1,3 +1,10 @@
-//! Old and new objects: what may not change between them.
+//! Old and new objects: which belong together, and what may not change between them.
 
+mod identity;
+mod pairing;
+mod recreate;
 pub mod wording;
+
+pub use identity::Identity;
+pub use pairing::{Objects, pair};
+pub use recreate::{recreator, soften};

@@ -141,6 +141,15 @@ impl Finding {
         self.fix = fix;
         self
     }
+
+    /// The order of a report: by file, position and rule.
+    pub fn order(&self, other: &Self) -> std::cmp::Ordering {
+        fn key(finding: &Finding) -> impl Ord {
+            let Location { source, span } = &finding.location;
+            (source.path.as_os_str(), &source.variant, span.start, finding.rule, &finding.message)
+        }
+        key(self).cmp(&key(other))
+    }
 }
 
 /// Where checks put what they find.

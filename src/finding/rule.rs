@@ -36,13 +36,16 @@ rules! {
     CelUnevaluated = "cel-unevaluated",
     ConflictingFields = "conflicting-fields",
     CrdNameConflict = "crd-name-conflict",
+    DanglingReference = "dangling-reference",
     DeprecatedApi = "deprecated-api",
     DeprecatedField = "deprecated-field",
     DuplicateItem = "duplicate-item",
     DuplicateKey = "duplicate-key",
+    DuplicateObject = "duplicate-object",
     ForbiddenField = "forbidden-field",
     ImmutableField = "immutable-field",
     InvalidCel = "invalid-cel",
+    InvalidConfig = "invalid-config",
     InvalidCrd = "invalid-crd",
     InvalidEnumValue = "invalid-enum-value",
     InvalidFormat = "invalid-format",
@@ -51,6 +54,7 @@ rules! {
     InvalidValue = "invalid-value",
     LimitExceeded = "limit-exceeded",
     MissingField = "missing-field",
+    MissingFile = "missing-file",
     MissingSchema = "missing-schema",
     OutOfRange = "out-of-range",
     RefConflict = "ref-conflict",
@@ -64,12 +68,30 @@ rules! {
     UnknownApi = "unknown-api",
     UnknownField = "unknown-field",
     UnusableSchema = "unusable-schema",
+    UnusedIgnore = "unused-ignore",
     YamlSyntax = "yaml-syntax",
 }
 
 impl Rule {
     pub fn from_id(id: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|rule| rule.id() == id)
+    }
+
+    /// Whether every check of a file looks for this mistake. The others need a base, a flag or
+    /// the whole tree, so an ignore comment that one run leaves unused may serve in another.
+    pub(crate) fn always_runs(self) -> bool {
+        use Rule::*;
+        !matches!(
+            self,
+            BreakingCrdChange
+                | CrdNameConflict
+                | DanglingReference
+                | DuplicateObject
+                | ImmutableField
+                | MissingFile
+                | MissingSchema
+                | UnusableSchema
+        )
     }
 
     /// The one line under the page's title.

@@ -1,5 +1,96 @@
 //! Files' bytes, from a folder, a git revision or standard input.
 
+mod archive;
+mod disk;
+pub mod git;
+pub mod paths;
 mod text;
 
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub use archive::{is_archive, unpack};
+pub use disk::{Disk, read_limited, write_atomically};
+pub use git::{Repository, Revision};
 pub use text::{Encoding, Source, Span};
+
+/// The largest file that is read: several times a dump of a large cluster.
+pub const MAX_FILE_BYTES: u64 = 256 << 20;
+
+/// A tree of files. Paths are absolute, or relative to the working directory.
+pub trait Files: Send + Sync {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
+
+    fn entry(&self, path: &Path) -> io::Result<Entry>;
+
+    /// The files below a folder that [`is_of_interest`] accepts, in order, without dot paths.
+    fn walk(&self, folder: &Path, ignored: Ignored) -> Listing;
+
+    /// What tells these files from those on disk. See [`Source::variant`].
+    fn variant(&self) -> Option<String> {
+        None
+    }
+
+    /// Announces reads, where many at once cost less than each alone.
+    fn prefetch(&self, _paths: &mut dyn Iterator<Item = &Path>) {}
+
+    fn is_file(&self, path: &Path) -> bool {
+        matches!(self.entry(path), Ok(Entry::File))
+    }
+
+    fn is_folder(&self, path: &Path) -> bool {
+        matches!(self.entry(path), Ok(Entry::Folder))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Entry {
+    File,
+    Folder,
+    /// A pipe or a device, which can be read only once.
+    Stream,
+}
+
+/// What a walk does with the files that `.gitignore` names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ignored {
+    Skip,
+    Keep,
+}
+
+#[derive(Debug, Default)]
+pub struct Listing {
+    pub files: Vec<PathBuf>,
+    /// What could not be read, so that the run is incomplete.
+    pub failures: Vec<String>,
+    /// What was left out with nothing lost, such as a cycle of links.
+    pub notices: Vec<String>,
+}
+
+pub const CONFIG_FILE: &str = "crdlint.toml";
+
+/// Whether a file's name says that it may hold manifests.
+pub fn is_manifest_name(path: &Path) -> bool {
+    path.extension().is_some_and(|found| {
+        ["yaml", "yml", "json"].iter().any(|known| found.eq_ignore_ascii_case(known))
+    })
+}
+
+/// Whether a walk lists a file: a manifest, or something that says what its neighbours are.
+pub fn is_of_interest(path: &Path) -> bool {
+    is_manifest_name(path)
+        || is_archive(path)
+        || path
+            .file_name()
+            .is_some_and(|name| name == CONFIG_FILE || name == "Kptfile" || name == "Kustomization")
+}
+
+/// The message for a file that cannot be read.
+pub fn unreadable(path: &Path, error: &io::Error) -> String {
+    let reason = error.to_string();
+    format!(
+        "cannot read {}: {}",
+        path.display(),
+        reason.split(" (os error").next().unwrap_or_default()
+    )
+}

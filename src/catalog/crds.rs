@@ -1,0 +1,147 @@
+//! A set of CRDs, indexed by kind. Each is parsed when an object first needs it.
+
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use foldhash::HashMap;
+
+use super::header::{self, Body, Header};
+use crate::finding::{Finding, Findings, Location, Rule};
+use crate::schema::Definition;
+use crate::source::{self, Files, Source, Span, paths};
+use crate::yaml;
+
+#[derive(Default)]
+pub struct CrdSet {
+    by_kind: HashMap<String, Vec<Crd>>,
+}
+
+pub struct Crd {
+    pub group: String,
+    pub kind: String,
+    file: Arc<CrdFile>,
+    body: Body,
+    definition: OnceLock<Result<Definition, Box<Finding>>>,
+}
+
+/// A file of CRDs. Its text is dropped after indexing and read again on demand, since a run needs
+/// few of the CRDs that it is given.
+struct CrdFile {
+    path: PathBuf,
+    absolute: PathBuf,
+    files: Option<Arc<dyn Files>>,
+    source: OnceLock<Result<Arc<Source>, Box<Finding>>>,
+}
+
+impl Crd {
+    /// The CRDs in a file. `files` is where it can be read again, if anywhere.
+    pub fn all_in(
+        source: &Arc<Source>,
+        files: Option<&Arc<dyn Files>>,
+        findings: &mut Findings,
+    ) -> Vec<Self> {
+        let headers = header::scan(source, findings);
+        if headers.is_empty() {
+            return Vec::new();
+        }
+        let file = Arc::new(CrdFile {
+            path: source.path.clone(),
+            absolute: paths::absolute(&source.path),
+            files: files.cloned(),
+            source: if files.is_some() { OnceLock::new() } else { Ok(source.clone()).into() },
+        });
+        let crd = |Header { group, kind, body }| Self {
+            group,
+            kind,
+            file: file.clone(),
+            body,
+            definition: OnceLock::new(),
+        };
+        headers.into_iter().map(crd).collect()
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.file.path
+    }
+
+    /// The CRD, or `None` where it cannot be used. [`CrdSet::problems`] then says why.
+    pub fn definition(&self) -> Option<&Definition> {
+        self.definition.get_or_init(|| self.read()).as_ref().ok()
+    }
+
+    /// Why the CRD could not be used, once that has been tried.
+    pub fn problem(&self) -> Option<&Finding> {
+        self.definition.get()?.as_ref().err().map(Box::as_ref)
+    }
+
+    fn read(&self) -> Result<Definition, Box<Finding>> {
+        match &self.body {
+            Body::Parsed(document) => Definition::read(document.root()),
+            Body::Unread(span) => {
+                let source = self.file.source.get_or_init(|| self.file.read()).clone()?;
+                let changed =
+                    || unusable(&self.file.path, "the file changed while it was being read".into());
+                source.text.get(span.range()).ok_or_else(changed)?;
+                let document = header::parse(&source, *span)
+                    .map_err(|finding| finding.unwrap_or_else(changed))?;
+                Definition::read(document.root())
+            }
+        }
+    }
+}
+
+impl CrdFile {
+    fn read(&self) -> Result<Arc<Source>, Box<Finding>> {
+        let files = self.files.as_deref().unwrap_or(&source::Disk);
+        let bytes = files
+            .read(&self.path)
+            .map_err(|error| unusable(&self.path, source::unreadable(&self.path, &error)))?;
+        Ok(Arc::new(Source { variant: files.variant(), ..yaml::decode(self.path.clone(), bytes)? }))
+    }
+}
+
+fn unusable(path: &Path, message: String) -> Box<Finding> {
+    let location = Location::new(&Arc::new(Source::new(path, "")), Span::default());
+    Box::new(Finding::error(Rule::UnusableSchema, location, message))
+}
+
+impl CrdSet {
+    /// The CRD of a kind. Of several, the one nearest `manifest` wins, and then the first by path.
+    pub fn find(&self, group: &str, kind: &str, manifest: &Path) -> Option<&Crd> {
+        let mut candidates =
+            self.by_kind.get(kind)?.iter().filter(|crd| crd.group == group).peekable();
+        let first = candidates.next()?;
+        if candidates.peek().is_none() {
+            return Some(first);
+        }
+        let manifest = paths::absolute(manifest);
+        std::iter::once(first).chain(candidates).min_by_key(|crd| {
+            let path = &crd.file.absolute;
+            (Reverse(paths::shared_depth(path, &manifest)), path.components().count(), path)
+        })
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Crd> {
+        self.by_kind.values().flatten()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.by_kind.is_empty()
+    }
+
+    /// What kept CRDs that objects needed from being used, in no order.
+    pub fn problems(&self) -> impl Iterator<Item = &Finding> {
+        self.iter().filter_map(Crd::problem)
+    }
+}
+
+impl FromIterator<Crd> for CrdSet {
+    fn from_iter<I: IntoIterator<Item = Crd>>(crds: I) -> Self {
+        let mut set = Self::default();
+        for crd in crds {
+            set.by_kind.entry(crd.kind.clone()).or_default().push(crd);
+        }
+        set
+    }
+}

@@ -1,0 +1,101 @@
+//! Indexes CRDs that are loaded and not checked: those of `--crds`, and imported copies.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::{Crd, CrdSet};
+use crate::error::Result;
+use crate::finding::{Finding, Findings, Location, Rule};
+use crate::source::{self, Entry, Files, Ignored, Source, Span};
+use crate::yaml;
+
+/// The CRDs at one path, and what is wrong with those that could not be indexed.
+#[derive(Default)]
+pub struct Loaded {
+    pub crds: CrdSet,
+    pub findings: Vec<Finding>,
+}
+
+/// Indexes a file, a folder or a chart archive.
+pub fn load(files: &Arc<dyn Files>, path: &Path) -> Result<Loaded> {
+    let entry = files.entry(path).map_err(|error| source::unreadable(path, &error))?;
+    let paths = if entry == Entry::Folder {
+        // CRDs are often downloaded into a folder that git ignores.
+        let listing = files.walk(path, Ignored::Keep);
+        if let Some(failure) = listing.failures.into_iter().next() {
+            return Err(failure.into());
+        }
+        listing
+            .files
+            .into_iter()
+            .filter(|path| source::is_manifest_name(path) || source::is_archive(path))
+            .collect()
+    } else {
+        vec![path.to_owned()]
+    };
+    files.prefetch(&mut paths.iter().map(PathBuf::as_path));
+    let indexed: Vec<_> =
+        paths.par_iter().map(|path| index(files, path, entry != Entry::Stream)).collect();
+    let (mut crds, mut findings) = (Vec::new(), Vec::new());
+    for file in indexed {
+        let (found, problems) = file?;
+        crds.extend(found);
+        findings.extend(problems);
+    }
+    if crds.is_empty() && findings.is_empty() {
+        let location = Location::new(&Arc::new(Source::new(path, "")), Span::default());
+        let finding = Finding::warning(
+            Rule::UnusableSchema,
+            location,
+            format!("{} holds no CRD", path.display()),
+        );
+        findings.push(finding.help("JSON Schemas and OpenAPI dumps go to --schemas"));
+    }
+    Ok(Loaded { crds: crds.into_iter().collect(), findings })
+}
+
+/// The CRDs among files that are neither checked nor given, so that their faults are nobody's concern.
+pub fn gather(files: &Arc<dyn Files>, paths: &[&Path]) -> Vec<Crd> {
+    files.prefetch(&mut paths.iter().copied());
+    let indexed = paths.par_iter().filter_map(|path| index(files, path, true).ok());
+    indexed.flat_map_iter(|(crds, _)| crds).collect()
+}
+
+fn index(files: &Arc<dyn Files>, path: &Path, can_reread: bool) -> Result<(Vec<Crd>, Findings)> {
+    let unreadable = |error| source::unreadable(path, &error);
+    let bytes = files.read(path).map_err(unreadable)?;
+    let (contents, home) = if source::is_archive(path) {
+        (source::unpack(path, &bytes).map_err(unreadable)?, None)
+    } else {
+        (vec![(path.to_owned(), bytes)], Some(files).filter(|_| can_reread))
+    };
+    let (mut crds, mut findings) = (Vec::new(), Findings::default());
+    for (path, bytes) in contents {
+        match yaml::decode(path, bytes) {
+            Ok(source) => {
+                let source = Arc::new(Source { variant: files.variant(), ..source });
+                let mut problems = Findings::default();
+                crds.extend(Crd::all_in(&source, home, &mut problems));
+                findings.extend(problems.into_iter().map(excuse_template));
+            }
+            Err(finding) => findings.push(*finding),
+        }
+    }
+    Ok((crds, findings))
+}
+
+/// A chart's template is not broken, but it is no CRD until Helm has rendered it.
+fn excuse_template(finding: Finding) -> Finding {
+    let source = &finding.location.source;
+    if !source.text.contains("{{") || !source.path.iter().any(|part| part == "templates") {
+        return finding;
+    }
+    Finding::warning(
+        Rule::UnusableSchema,
+        finding.location,
+        "this CRD is a Helm template, so it cannot be used as it is",
+    )
+    .help("render it: helm template CHART --include-crds | crdlint import -")
+}

@@ -1,0 +1,117 @@
+//! Finds the schema for a group, version and kind.
+
+mod crds;
+mod header;
+mod load;
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+pub use crds::{Crd, CrdSet};
+pub use load::{Loaded, gather, load};
+
+use crate::builtin;
+use crate::context::Context;
+use crate::discover::{self, TypeMeta};
+use crate::finding::Findings;
+use crate::schema::KindSchema;
+use crate::yaml::Node;
+
+/// The schemas that a run is given, beside the built-in ones and those of the checked tree.
+#[derive(Default)]
+pub struct Catalog {
+    /// From `--crds` and then the config. The first that has a kind wins.
+    pub given: Vec<Arc<Loaded>>,
+    pub imported: Option<Arc<Loaded>>,
+}
+
+/// The catalog as one manifest sees it.
+pub struct Lookup<'a> {
+    catalog: &'a Catalog,
+    /// `None` until every file has been read.
+    tree: Option<&'a CrdSet>,
+    manifest: &'a Path,
+    wanted_tree: AtomicBool,
+}
+
+/// How an object is to be checked.
+pub enum Resolution<'a> {
+    BuiltIn(Arc<KindSchema>),
+    /// With the file that the schema came from, where one did.
+    Custom(Arc<KindSchema>, Option<&'a Path>),
+    /// The object is itself a CRD.
+    Definition,
+    /// The API is not served, and a finding says so.
+    NotServed,
+    /// Its CRD cannot be used, which is reported once for all objects.
+    Unusable,
+    Missing,
+}
+
+impl Resolution<'_> {
+    pub fn kind(&self) -> Option<&Arc<KindSchema>> {
+        match self {
+            Self::BuiltIn(kind) | Self::Custom(kind, _) => Some(kind),
+            _ => None,
+        }
+    }
+}
+
+impl Catalog {
+    pub fn lookup<'a>(&'a self, tree: Option<&'a CrdSet>, manifest: &'a Path) -> Lookup<'a> {
+        Lookup { catalog: self, tree, manifest, wanted_tree: AtomicBool::new(false) }
+    }
+}
+
+impl<'a> Lookup<'a> {
+    pub fn resolve(
+        &self,
+        object: Node,
+        context: Context,
+        findings: &mut Findings,
+    ) -> Resolution<'a> {
+        let meta = TypeMeta::of(object);
+        if discover::is_crd(object) {
+            builtin::schemas::schema_for(object, context, findings);
+            return Resolution::Definition;
+        }
+        // A CRD may add a kind to a built-in group, so what the embedded schemas say against an API waits.
+        let mut objections = Findings::default();
+        if let Some(schema) = builtin::schemas::schema_for(object, context, &mut objections) {
+            findings.extend(objections);
+            return Resolution::BuiltIn(schema);
+        }
+        if let Some(crd) = self.crd(meta) {
+            return match crd.definition().map(|definition| definition.schema_for(object, findings))
+            {
+                Some(Some(schema)) => Resolution::Custom(schema, Some(crd.path())),
+                Some(None) => Resolution::NotServed,
+                None => Resolution::Unusable,
+            };
+        }
+        let is_refused = !objections.is_empty();
+        findings.extend(objections);
+        if is_refused { Resolution::NotServed } else { Resolution::Missing }
+    }
+
+    pub fn crd(&self, meta: TypeMeta) -> Option<&'a Crd> {
+        // The server takes no CRD whose group lacks a dot.
+        if !meta.group.contains('.') {
+            return None;
+        }
+        let find = |crds: &'a CrdSet| crds.find(meta.group, meta.kind, self.manifest);
+        self.catalog.given.iter().find_map(|loaded| find(&loaded.crds)).or_else(|| {
+            let Some(tree) = self.tree else {
+                self.wanted_tree.store(true, Ordering::Relaxed);
+                return None;
+            };
+            find(tree).or_else(|| find(&self.catalog.imported.as_ref()?.crds))
+        })
+    }
+
+    /// Whether an answer so far may be wrong, for want of the tree's own CRDs.
+    pub fn wanted_tree(&self) -> bool {
+        self.wanted_tree.load(Ordering::Relaxed)
+    }
+}

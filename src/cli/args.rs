@@ -1,0 +1,191 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+
+use crate::release::Release;
+use crate::report::Format;
+use crate::run::{Base, BaselineUse, ConfigChoice, Options};
+
+/// Tells you offline which Kubernetes manifests your cluster would refuse
+#[derive(Parser)]
+#[command(
+    name = "crdlint",
+    version,
+    args_conflicts_with_subcommands = true,
+    disable_help_subcommand = true
+)]
+#[command(after_help = "Exit status: 0 no errors, 1 errors found, 2 the run could not do its job.")]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub check: CheckArgs,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Print a rule's page, or the fields of a kind
+    Explain {
+        /// A rule such as `unknown-field`, or a kind and field such as `Deployment.spec.selector`.
+        /// Without one, the list of rules
+        #[arg(value_name = "RULE|KIND[.FIELD]")]
+        subject: Option<String>,
+        #[command(flatten)]
+        schemas: SchemaArgs,
+    },
+    /// Print a script that completes crdlint's options in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page, in roff
+    Man,
+}
+
+#[derive(Args)]
+pub struct CheckArgs {
+    /// Files and folders to check; `-` is standard input [default: .]
+    #[arg(value_name = "PATH", value_hint = ValueHint::AnyPath)]
+    pub paths: Vec<PathBuf>,
+    /// Where standard input would live, for the config, CRDs and messages
+    #[arg(long, value_name = "PATH", help_heading = "Input")]
+    pub stdin_filename: Option<PathBuf>,
+    /// Leave out paths that match, as in .gitignore (repeats)
+    #[arg(long, value_name = "PATTERN", help_heading = "Input")]
+    pub exclude: Vec<String>,
+    /// Apply excludes to named files too, as a hook needs
+    #[arg(long, help_heading = "Input")]
+    pub force_exclude: bool,
+    /// Check each object as an update of itself in the merge base of REF and HEAD
+    #[arg(long, value_name = "REF", help_heading = "Updates")]
+    pub base: Option<String>,
+    /// Check each object as an update of itself in DIR, which mirrors the checked folder
+    #[arg(long, value_name = "DIR", conflicts_with = "base", help_heading = "Updates")]
+    pub base_dir: Option<PathBuf>,
+    #[command(flatten)]
+    pub schemas: SchemaArgs,
+    #[command(flatten)]
+    pub strictness: StrictnessArgs,
+    /// Accept today's findings, so that later runs fail only on new ones
+    #[arg(long, conflicts_with = "no_baseline", help_heading = "Strictness")]
+    pub write_baseline: bool,
+    #[command(flatten)]
+    pub output: OutputArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Schemas")]
+pub struct SchemaArgs {
+    /// More CRDs: a file, a folder or a chart archive (repeats)
+    #[arg(long, value_name = "PATH")]
+    pub crds: Vec<PathBuf>,
+    /// A cluster's OpenAPI dump, or JSON Schemas in kubeconform's layouts (repeats)
+    #[arg(long, value_name = "PATH", value_hint = ValueHint::AnyPath)]
+    pub schemas: Vec<String>,
+    /// The release that built-in kinds are checked against, such as 1.34 [default: the newest]
+    #[arg(long, value_name = "VERSION")]
+    pub kubernetes_version: Option<Release>,
+    /// A rule pack of your own (repeats)
+    #[arg(long = "pack", value_name = "FILE")]
+    pub packs: Vec<PathBuf>,
+    /// Use this config in place of the nearest crdlint.toml
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Read no crdlint.toml
+    #[arg(long, conflicts_with = "config")]
+    pub no_config: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Strictness")]
+pub struct StrictnessArgs {
+    /// Make a custom resource with no schema an error
+    #[arg(long)]
+    pub require_schemas: bool,
+    /// Fail on warnings too
+    #[arg(long)]
+    pub deny_warnings: bool,
+    /// Warn of a `name` reference whose target is nowhere in the checked files
+    #[arg(long)]
+    pub check_references: bool,
+    /// Report the findings in the baseline too
+    #[arg(long)]
+    pub no_baseline: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub struct OutputArgs {
+    /// How the report on standard output is written
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+    /// Also write the report to a file, such as sarif=crdlint.sarif (repeats)
+    #[arg(long = "output", value_name = "FORMAT=FILE", value_parser = output_file)]
+    pub files: Vec<(Format, PathBuf)>,
+    /// When to use colour
+    #[arg(long, value_enum, value_name = "WHEN", default_value_t)]
+    pub color: clap::ColorChoice,
+    /// Say what was done with each file and object, and show findings of severity `info`
+    #[arg(long, short)]
+    pub verbose: bool,
+}
+
+fn output_file(text: &str) -> Result<(Format, PathBuf), String> {
+    let Some((format, file)) = text.split_once('=').filter(|(_, file)| !file.is_empty()) else {
+        return Err(
+            "write FORMAT=FILE, such as sarif=crdlint.sarif; --format chooses what is printed"
+                .into(),
+        );
+    };
+    let names = Format::value_variants()
+        .iter()
+        .filter_map(|format| Some(format.to_possible_value()?.get_name().into()));
+    let format = Format::from_str(format, false)
+        .map_err(|_| format!("use {}", crate::suggest::listed(names, "or")))?;
+    Ok((format, file.into()))
+}
+
+impl SchemaArgs {
+    pub fn options(&self) -> Options {
+        let config = match &self.config {
+            Some(path) => ConfigChoice::File(path.clone()),
+            None if self.no_config => ConfigChoice::None,
+            None => ConfigChoice::Nearest,
+        };
+        Options {
+            crds: self.crds.clone(),
+            schemas: self.schemas.clone(),
+            packs: self.packs.clone(),
+            release: self.kubernetes_version,
+            config,
+            ..Options::default()
+        }
+    }
+}
+
+impl StrictnessArgs {
+    pub fn tighten(&self, options: Options) -> Options {
+        Options {
+            require_schemas: self.require_schemas,
+            deny_warnings: self.deny_warnings,
+            check_references: self.check_references,
+            baseline: if self.no_baseline { BaselineUse::Ignore } else { BaselineUse::Apply },
+            ..options
+        }
+    }
+}
+
+impl CheckArgs {
+    pub fn options(&self) -> Options {
+        let options = self.strictness.tighten(self.schemas.options());
+        Options {
+            paths: self.paths.clone(),
+            stdin_filename: self.stdin_filename.clone(),
+            exclude: self.exclude.clone(),
+            force_exclude: self.force_exclude,
+            base: self.base.clone().map(Base::Revision).or(self.base_dir.clone().map(Base::Folder)),
+            baseline: if self.write_baseline { BaselineUse::Write } else { options.baseline },
+            verbose: self.output.verbose,
+            ..options
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! The `crdlint` program.
+
+mod args;
+mod check;
+mod explain;
+mod habits;
+mod output;
+mod progress;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use self::args::{Cli, Command};
+use crate::error::Result;
+
+const COULD_NOT_RUN: u8 = 2;
+
+/// Runs the program on this process's arguments and streams.
+pub fn main() -> ExitCode {
+    let arguments: Vec<_> = std::env::args_os().collect();
+    let cli = match Cli::try_parse_from(&arguments) {
+        Ok(cli) => cli,
+        Err(error) => {
+            match habits::advice(&arguments).filter(|_| error.use_stderr()) {
+                Some(advice) => output::say("error: ", &advice),
+                None => drop(error.print()),
+            }
+            return ExitCode::from(if error.use_stderr() { COULD_NOT_RUN } else { 0 });
+        }
+    };
+    ExitCode::from(dispatch(&cli).unwrap_or_else(|error| {
+        output::show_error(error, cli.check.output.color);
+        COULD_NOT_RUN
+    }))
+}
+
+fn dispatch(cli: &Cli) -> Result<u8> {
+    match &cli.command {
+        None => return check::check(&cli.check),
+        Some(Command::Explain { subject, schemas }) => {
+            output::print(&explain::explain(subject.as_deref(), &schemas.options())?)?;
+        }
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut Cli::command(), "crdlint", &mut script);
+            output::print_with(|out| out.write_all(&script))?;
+        }
+        Some(Command::Man) => {
+            output::print_with(|out| clap_mangen::Man::new(Cli::command()).render(out))?
+        }
+    }
+    Ok(0)
+}

@@ -1,0 +1,147 @@
+//! What one document is, judged by its content alone.
+
+use crate::context::Extent;
+use crate::finding::{Finding, Fix, Place, Rule};
+use crate::suggest;
+use crate::yaml::{Document, Edit, Node, code};
+
+pub const CRD_KIND: &str = "CustomResourceDefinition";
+const TYPE_KEYS: [&str; 2] = ["apiVersion", "kind"];
+
+/// An object's `apiVersion` and `kind`. What is absent is empty.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TypeMeta<'a> {
+    pub group: &'a str,
+    pub version: &'a str,
+    pub kind: &'a str,
+}
+
+pub enum Shape {
+    Object(Extent),
+    /// It has `items` and a kind that ends in `List`, so it is a List unless a CRD defines that kind.
+    List,
+    /// It is meant as an object, but kubectl cannot tell of which kind.
+    Untyped(Box<Finding>),
+    /// None of ours, for this reason.
+    Foreign(&'static str),
+}
+
+impl<'a> TypeMeta<'a> {
+    pub fn of(object: Node<'a>) -> Self {
+        let api_version = object.str_at(&["apiVersion"]).unwrap_or_default();
+        let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+        Self { group, version, kind: object.str_at(&["kind"]).unwrap_or_default() }
+    }
+}
+
+pub fn is_crd(object: Node) -> bool {
+    let meta = TypeMeta::of(object);
+    meta.kind == CRD_KIND && meta.group == "apiextensions.k8s.io"
+}
+
+pub fn classify(root: Node) -> Shape {
+    let lacks = |key: &&str| root.str_at(&[key]).is_none_or(str::is_empty);
+    if let Some(key) = TYPE_KEYS.iter().copied().find(lacks) {
+        return untyped(root, key)
+            .map_or(Shape::Foreign("it is no Kubernetes object"), |finding| {
+                Shape::Untyped(Box::new(finding))
+            });
+    }
+    let has_items = || root.get("items").is_some_and(|items| items.is_list() || items.is_null());
+    if TypeMeta::of(root).kind.ends_with("List") && has_items() {
+        Shape::List
+    } else {
+        Shape::Object(Extent::Whole)
+    }
+}
+
+/// Values files have a `kind` too, so only a document with a name and the other key counts as a slip.
+fn untyped(root: Node, key: &str) -> Option<Finding> {
+    root.at(&["metadata", "name"])?;
+    let misspelled =
+        |key| root.fields().find(|field| suggest::nearest(field.key(), [key]).is_some());
+    TYPE_KEYS.iter().find_map(|key| root.get(key).or_else(|| misspelled(*key)))?;
+    if let Some(value) = root.get(key).filter(|value| !value.is_null() && value.as_str().is_none())
+    {
+        let message = format!("`{key}` must be a string, but it is {}", value.type_name());
+        return Some(Finding::error(Rule::TypeMismatch, value, message));
+    }
+    Some(match misspelled(key).filter(|_| root.get(key).is_none()) {
+        Some(field) => Finding::error(
+            Rule::UnknownField,
+            Place::key(field),
+            format!("unknown field {}", code(field.key())),
+        )
+        .help(format!("did you mean `{key}`?"))
+        .fix(field.key_span().map(|span| Fix {
+            span,
+            replacement: key.into(),
+            is_safe: true,
+        })),
+        None => Finding::error(
+            Rule::MissingField,
+            Place::missing(root, key),
+            format!("the object has no `{key}`"),
+        )
+        .help("every object needs `apiVersion` and `kind`"),
+    })
+}
+
+/// A List's items, each as a document. Those of a typed list such as RoleList may leave their type to it.
+pub fn list_items(list: Node<'_>) -> impl Iterator<Item = Document> {
+    let item_kind = TypeMeta::of(list).kind.strip_suffix("List").filter(|kind| !kind.is_empty());
+    let inherited = item_kind.zip(list.str_at(&["apiVersion"]));
+    list.get("items").into_iter().flat_map(Node::items).map(move |item| {
+        let mut document = item.to_document();
+        if let Some((kind, api_version)) = inherited.filter(|_| item.is_map()) {
+            let root = document.root().id();
+            let absent = TYPE_KEYS
+                .into_iter()
+                .zip([api_version, kind])
+                .filter(|(key, _)| item.get(key).is_none());
+            document.apply(
+                absent.map(|(key, value)| Edit::Insert(root, key.into(), value.into())).collect(),
+            );
+        }
+        document
+    })
+}
+
+/// Whether a text that does not parse was meant for a cluster.
+pub fn looks_like_manifest(text: &str) -> bool {
+    let has_key = |key: &str| {
+        text.match_indices(key).any(|(start, _)| {
+            let before = text[..start].chars().next_back();
+            matches!(before, None | Some('\n' | '"' | '{' | '\u{feff}'))
+        })
+    };
+    ["apiVersion", "kind", "metadata"].into_iter().filter(|key| has_key(key)).count() >= 2
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::yaml::document;
+
+    #[test]
+    fn one_key_alone_is_no_object() {
+        assert!(matches!(
+            classify(document("kind: DaemonSet\nreplicas: 2").root()),
+            Shape::Foreign(_)
+        ));
+        assert!(matches!(
+            classify(document("kind: Pod\nmetadata: {name: a}").root()),
+            Shape::Untyped(_)
+        ));
+    }
+
+    #[test]
+    fn items_of_a_typed_list_inherit_its_type() {
+        let list = document("apiVersion: v1\nkind: ServiceList\nitems: [{metadata: {name: a}}]");
+        let item = list_items(list.root()).next().unwrap();
+        assert_eq!(
+            TypeMeta::of(item.root()),
+            TypeMeta { group: "", version: "v1", kind: "Service" }
+        );
+    }
+}

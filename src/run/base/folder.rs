@@ -1,0 +1,80 @@
+//! `--base-dir`: a folder that mirrors the checked one, or a dump of objects.
+
+use std::path::{Component, Path, PathBuf};
+
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
+
+use super::Difference;
+use crate::error::{Error, Result};
+use crate::run::inputs::{self, Argument, Inputs};
+use crate::source::{self, Disk, Entry, Files, Ignored, paths};
+
+pub fn difference<'a>(
+    base: &Path,
+    inputs: &'a Inputs,
+    files: &dyn Files,
+) -> Result<Difference<'a>> {
+    let base = &paths::without_leading_dot(base.to_owned());
+    let old_files = list(base)?;
+    let is_only = inputs.arguments.len() == 1;
+    let mirrors: Vec<_> =
+        inputs.arguments.iter().map(|argument| mirror(base, argument, is_only)).collect();
+    let key = |input: &inputs::Input| {
+        let below =
+            input.path.strip_prefix(&inputs.arguments[input.argument].path).unwrap_or(&input.path);
+        paths::normalized(&mirrors[input.argument].join(below))
+    };
+    let new: Vec<_> = inputs.files.iter().map(|input| (key(input), input)).collect();
+    let by_key: HashMap<_, _> = new.iter().map(|(key, input)| (key.as_path(), *input)).collect();
+
+    let compare = |path: &PathBuf| -> Result<_> {
+        let key = paths::normalized(path);
+        let old = inputs::read(&Disk, path).map_err(|error| source::unreadable(path, &error))?.ok();
+        let new = by_key.get(key.as_path()).and_then(|input| input.read(files).ok()?.ok());
+        let is_same = old.as_ref().zip(new).is_some_and(|(old, new)| old.text == new.text);
+        Ok((key, is_same, old.filter(|_| !is_same)))
+    };
+    let compared: Vec<_> = old_files.par_iter().map(compare).collect();
+    let compared = compared.into_iter().collect::<Result<Vec<_>>>()?;
+    let same: HashSet<_> =
+        compared.iter().filter(|(_, is_same, _)| *is_same).map(|(key, ..)| key.clone()).collect();
+    Ok(Difference {
+        old: compared.into_iter().filter_map(|(key, _, old)| Some((key, old?))).collect(),
+        new: new.into_iter().filter(|(key, _)| !same.contains(key)).collect(),
+        renames: HashMap::default(),
+    })
+}
+
+fn list(base: &Path) -> Result<Vec<PathBuf>> {
+    let missing = |error| {
+        format!(
+            "{}; --base-dir takes the folder with the earlier manifests",
+            source::unreadable(base, &error)
+        )
+    };
+    if Disk.entry(base).map_err(missing)? != Entry::Folder {
+        return Ok(vec![base.to_owned()]);
+    }
+    let listing = Disk.walk(base, Ignored::Keep);
+    match listing.failures.into_iter().next() {
+        Some(failure) => Err(Error::Message(failure)),
+        None => {
+            Ok(listing.files.into_iter().filter(|path| source::is_manifest_name(path)).collect())
+        }
+    }
+}
+
+/// Where an argument's earlier self is. A lone folder's is the base itself. Any other's is at the
+/// longest tail of its path that the base has.
+fn mirror(base: &Path, argument: &Argument, is_only: bool) -> PathBuf {
+    if is_only && (argument.is_folder || !base.is_dir()) {
+        return base.to_owned();
+    }
+    let path = paths::absolute(&argument.path);
+    let names: Vec<_> =
+        path.components().filter(|part| matches!(part, Component::Normal(_))).collect();
+    let mut tails =
+        (0..names.len()).map(|skipped| base.join(names[skipped..].iter().collect::<PathBuf>()));
+    tails.find(|tail| tail.exists()).unwrap_or(path)
+}

@@ -1,0 +1,128 @@
+//! The earlier state of the checked files. Only files that differ from it are parsed for it.
+
+mod folder;
+mod revision;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+pub use revision::Comparison;
+
+use super::inputs::{Input, Inputs};
+use super::object::Earlier;
+use crate::change::{self, Identity, Objects};
+use crate::context::Extent;
+use crate::discover::{self, Layout, Shape};
+use crate::error::Result;
+use crate::finding::Findings;
+use crate::source::{Files, Source};
+use crate::yaml::{self, Document, Node};
+
+#[derive(Default)]
+pub struct BaseState {
+    /// The earlier objects of each input that differs from the base. `None` without a base.
+    changed: Option<HashMap<PathBuf, HashMap<Identity, Document>>>,
+}
+
+/// What the base says of one file.
+#[derive(Clone, Copy)]
+pub enum FileBase<'a> {
+    NoBase,
+    Same,
+    Changed(&'a HashMap<Identity, Document>),
+}
+
+/// How the checked files differ from a base. Keys name a file in terms that both sides share.
+#[derive(Default)]
+struct Difference<'a> {
+    old: Vec<(PathBuf, Arc<Source>)>,
+    new: Vec<(PathBuf, &'a Input)>,
+    /// From a new key to an old one.
+    renames: HashMap<PathBuf, PathBuf>,
+}
+
+impl BaseState {
+    pub fn from_folder(
+        folder: &std::path::Path,
+        inputs: &Inputs,
+        files: &dyn Files,
+        layout: &Layout,
+    ) -> Result<Self> {
+        Ok(Self::new(folder::difference(folder, inputs, files)?, files, layout))
+    }
+
+    pub fn from_revision(
+        base: &Comparison,
+        inputs: &Inputs,
+        files: &dyn Files,
+        layout: &Layout,
+    ) -> Result<Self> {
+        Ok(Self::new(base.difference(inputs)?, files, layout))
+    }
+
+    fn new(difference: Difference, files: &dyn Files, layout: &Layout) -> Self {
+        let Difference { old, new, renames } = difference;
+        let old = old
+            .into_par_iter()
+            .map(|(file, source)| Objects { file, objects: objects_in(&source, |object| object) });
+        let identities = |(file, input): &(PathBuf, &Input)| {
+            let source = input
+                .read(files)
+                .ok()?
+                .ok()
+                .filter(|_| layout.role(&input.path).holds_whole_objects())?;
+            Some(Objects { file: file.clone(), objects: objects_in(&source, drop) })
+        };
+        let mut pairs = change::pair(
+            old.collect(),
+            &new.par_iter().filter_map(identities).collect::<Vec<_>>(),
+            &renames,
+        );
+        let changed = new
+            .iter()
+            .map(|(key, input)| (input.path.clone(), pairs.remove(key).unwrap_or_default()));
+        Self { changed: Some(changed.collect()) }
+    }
+
+    pub fn of(&self, input: &Input) -> FileBase<'_> {
+        match &self.changed {
+            None => FileBase::NoBase,
+            Some(changed) => changed.get(&input.path).map_or(FileBase::Same, FileBase::Changed),
+        }
+    }
+}
+
+impl<'a> FileBase<'a> {
+    pub fn earlier(self, object: Node) -> Earlier<'a> {
+        match self {
+            Self::NoBase => Earlier::Absent,
+            Self::Same => Earlier::Same,
+            Self::Changed(old) => Identity::of(object)
+                .and_then(|identity| old.get(&identity))
+                .map_or(Earlier::Absent, Earlier::Was),
+        }
+    }
+}
+
+/// A file's named objects. What is wrong with the file is no concern here.
+fn objects_in<T>(source: &Arc<Source>, keep: impl Fn(Document) -> T) -> Vec<(Identity, T)> {
+    let spans = yaml::split(&source.text).into_iter();
+    let mut documents: Vec<_> = spans
+        .rev()
+        .filter_map(|span| yaml::parse(source, span, &mut Findings::default()))
+        .collect();
+    let mut objects = Vec::new();
+    while let Some(document) = documents.pop() {
+        match discover::classify(document.root()) {
+            // A CRD may define a kind that looks like a List, so it counts as both.
+            Shape::List => documents.extend(discover::list_items(document.root())),
+            Shape::Object(Extent::Whole) => {}
+            _ => continue,
+        }
+        objects.extend(Identity::of(document.root()).map(|identity| (identity, keep(document))));
+    }
+    objects
+}

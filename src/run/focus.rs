@@ -1,0 +1,51 @@
+//! The part of a tree that a run reports on. A push is judged on what it changes.
+
+use std::path::PathBuf;
+
+use foldhash::HashSet;
+
+use super::inputs::Input;
+use crate::discover::TypeMeta;
+
+#[derive(Default)]
+pub enum Focus {
+    #[default]
+    Everything,
+    Changes {
+        files: HashSet<PathBuf>,
+        /// The groups and kinds whose CRD changed, so that their objects count wherever they are.
+        kinds: HashSet<(String, String)>,
+        /// Whether a file is gone that an unchanged kustomization may still name.
+        has_deletions: bool,
+    },
+}
+
+impl Focus {
+    pub fn reads(&self, input: &Input) -> bool {
+        match self {
+            Self::Everything => true,
+            Self::Changes { files, kinds, .. } => !kinds.is_empty() || files.contains(&input.path),
+        }
+    }
+
+    /// Whether everything in a file counts, its syntax included.
+    pub fn covers(&self, file: &std::path::Path) -> bool {
+        match self {
+            Self::Everything => true,
+            Self::Changes { files, .. } => files.contains(file),
+        }
+    }
+
+    pub fn wants(&self, input: &Input, meta: TypeMeta) -> bool {
+        match self {
+            Self::Changes { kinds, .. } if !self.covers(&input.path) => {
+                kinds.iter().any(|(group, kind)| group == meta.group && kind == meta.kind)
+            }
+            _ => true,
+        }
+    }
+
+    pub fn has_deletions(&self) -> bool {
+        matches!(self, Self::Changes { has_deletions: true, .. })
+    }
+}

@@ -1,0 +1,215 @@
+//! Turns the command line's paths into the files to check.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
+use super::options::STDIN;
+use super::profile::{Profile, Profiles};
+use super::{Base, Options, Outcome};
+use crate::config::PathGlobs;
+use crate::error::Result;
+use crate::finding::Finding;
+use crate::source::{self, CONFIG_FILE, Entry, Files, Ignored, Source, paths};
+use crate::yaml;
+
+const STDIN_NAME: &str = "<stdin>";
+
+/// One path of the command line.
+pub struct Argument {
+    pub path: PathBuf,
+    pub is_folder: bool,
+    /// Standard input or a pipe with no file name, which has no place in any tree.
+    pub is_placeless: bool,
+}
+
+pub struct Input {
+    pub path: PathBuf,
+    pub profile: Arc<Profile>,
+    /// The position of the argument that led here.
+    pub argument: usize,
+    pub is_named: bool,
+    /// Where it cannot be read from `path`.
+    pub content: Option<Content>,
+}
+
+pub type Content = std::result::Result<Arc<Source>, Box<Finding>>;
+
+#[derive(Default)]
+pub struct Inputs {
+    pub arguments: Vec<Argument>,
+    pub files: Vec<Input>,
+    /// Files that a walk met and that are not checked, though they may say what others are.
+    pub unchecked: Vec<PathBuf>,
+}
+
+impl Input {
+    /// The file's text, or a finding where its bytes are no text.
+    pub fn read(&self, files: &dyn Files) -> std::io::Result<Content> {
+        self.content.clone().map_or_else(|| read(files, &self.path), Ok)
+    }
+}
+
+pub fn read(files: &dyn Files, path: &Path) -> std::io::Result<Content> {
+    let decoded = yaml::decode(path.to_owned(), files.read(path)?);
+    Ok(decoded.map(|source| Arc::new(Source { variant: files.variant(), ..source })))
+}
+
+pub fn collect(
+    options: &Options,
+    files: &dyn Files,
+    profiles: &mut Profiles,
+    outcome: &mut Outcome,
+) -> Result<Inputs> {
+    let here = paths::absolute(Path::new("."));
+    let excluded = PathGlobs::new(&here, options.exclude.iter().map(String::as_str));
+    let excluded = excluded.map_err(|error| format!("--exclude: {error}"))?;
+    let base_folder = match &options.base {
+        Some(Base::Folder(folder)) => Some(paths::absolute(folder)),
+        _ => None,
+    };
+    let mut collector = Collector {
+        options,
+        files,
+        profiles,
+        outcome,
+        excluded,
+        base_folder,
+        inputs: Inputs::default(),
+    };
+    if options.paths.is_empty() {
+        collector.add_argument(Path::new("."))?;
+    }
+    options.paths.iter().try_for_each(|path| collector.add_argument(path))?;
+    let mut inputs = collector.inputs;
+    if inputs.arguments.len() > 1 {
+        let mut seen = HashSet::default();
+        inputs.files.sort_by_key(|input| (input.content.is_none(), !input.is_named));
+        inputs.files.retain(|input| seen.insert(paths::absolute(&input.path)));
+        inputs.files.sort_by(|one, other| one.path.as_os_str().cmp(other.path.as_os_str()));
+    }
+    Ok(inputs)
+}
+
+struct Collector<'a, 'p> {
+    options: &'a Options,
+    files: &'a dyn Files,
+    profiles: &'a mut Profiles<'p>,
+    outcome: &'a mut Outcome,
+    excluded: PathGlobs,
+    base_folder: Option<PathBuf>,
+    inputs: Inputs,
+}
+
+impl Collector<'_, '_> {
+    fn add_argument(&mut self, path: &Path) -> Result<()> {
+        if path == Path::new(STDIN) {
+            let name = self.options.stdin_filename.clone().map(paths::without_leading_dot);
+            let is_placeless = name.is_none();
+            let bytes = self.options.stdin.clone().unwrap_or_default();
+            return self.add_named(name.unwrap_or(STDIN_NAME.into()), Some(bytes), is_placeless);
+        }
+        let path = paths::without_leading_dot(path.to_owned());
+        let entry = self.files.entry(&path);
+        match entry.and_then(|entry| {
+            Ok((entry, (entry == Entry::Stream).then(|| self.files.read(&path)).transpose()?))
+        }) {
+            Ok((Entry::Folder, _)) => self.add_folder(path),
+            Ok((entry, bytes)) => self.add_named(path, bytes, entry == Entry::Stream),
+            Err(error) => {
+                self.outcome.failures.push(source::unreadable(&path, &error));
+                Ok(())
+            }
+        }
+    }
+
+    fn add_named(
+        &mut self,
+        path: PathBuf,
+        bytes: Option<Vec<u8>>,
+        is_placeless: bool,
+    ) -> Result<()> {
+        let project =
+            self.profiles.project_at(if is_placeless { Path::new(".") } else { &path })?;
+        let content = bytes.map(|bytes| yaml::decode(path.clone(), bytes).map(Arc::new));
+        self.add_file(path.clone(), project, true, content)?;
+        self.inputs.arguments.push(Argument { path, is_folder: false, is_placeless });
+        Ok(())
+    }
+
+    fn add_folder(&mut self, folder: PathBuf) -> Result<()> {
+        let listing = self.files.walk(&folder, Ignored::Skip);
+        self.outcome.failures.extend(listing.failures);
+        self.outcome.notices.extend(listing.notices);
+        let project = self.profiles.project_at(&folder)?;
+        let configs = listing
+            .files
+            .iter()
+            .filter(|path| path.file_name().is_some_and(|name| name == CONFIG_FILE));
+        let mut nested = Vec::new();
+        for config in configs {
+            // A config in a folder that is excluded, such as a vendored one, is not this run's concern.
+            if self.profiles.for_file(project, config, true)?.is_some() && !self.is_excluded(config)
+            {
+                nested.push((
+                    config.parent().unwrap_or(config).to_owned(),
+                    self.profiles.project_at(config)?,
+                ));
+            }
+        }
+        nested.sort_by_key(|(folder, _)| std::cmp::Reverse(folder.components().count()));
+        let holds_base = self.base_folder.as_ref().is_some_and(|base| {
+            let folder = paths::absolute(&folder);
+            base.starts_with(&folder) && *base != folder
+        });
+        for path in listing.files {
+            if holds_base
+                && self
+                    .base_folder
+                    .as_ref()
+                    .is_some_and(|base| paths::absolute(&path).starts_with(base))
+            {
+                continue;
+            }
+            if source::is_manifest_name(&path) {
+                let nearest = nested.iter().find(|(folder, _)| path.starts_with(folder));
+                self.add_file(path, nearest.map_or(project, |(_, project)| *project), false, None)?;
+            } else {
+                self.inputs.unchecked.push(path);
+            }
+        }
+        self.inputs.arguments.push(Argument { path: folder, is_folder: true, is_placeless: false });
+        Ok(())
+    }
+
+    fn add_file(
+        &mut self,
+        path: PathBuf,
+        project: usize,
+        is_named: bool,
+        content: Option<Content>,
+    ) -> Result<()> {
+        let obeys_excludes = !is_named || self.options.force_exclude;
+        let profile = self.profiles.for_file(project, &path, obeys_excludes)?;
+        let Some(profile) = profile.filter(|_| !obeys_excludes || !self.is_excluded(&path)) else {
+            if self.options.verbose {
+                self.outcome.trace.push(format!("{}: skipped: it is excluded", path.display()));
+            }
+            self.inputs.unchecked.push(path);
+            return Ok(());
+        };
+        self.inputs.files.push(Input {
+            path,
+            profile,
+            argument: self.inputs.arguments.len(),
+            is_named,
+            content,
+        });
+        Ok(())
+    }
+
+    fn is_excluded(&self, path: &Path) -> bool {
+        !self.excluded.is_empty() && self.excluded.matches(&paths::absolute(path))
+    }
+}

@@ -1,0 +1,204 @@
+//! One run, from paths to a report.
+
+mod base;
+mod conclude;
+mod file;
+mod focus;
+mod inputs;
+mod object;
+mod options;
+mod passes;
+mod profile;
+mod tally;
+mod trace;
+mod twins;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+pub use options::{Base, BaselineUse, ConfigChoice, Options, Outcome, Progress, STDIN};
+
+use self::base::{BaseState, Comparison};
+use self::focus::Focus;
+use self::inputs::Inputs;
+use self::profile::{Profile, Profiles};
+use self::tally::Tally;
+use crate::catalog::CrdSet;
+use crate::config::Comments;
+use crate::crd;
+use crate::discover::Layout;
+use crate::error::Result;
+use crate::finding::{Finding, Findings, Severity};
+use crate::source::{Disk, Files};
+
+/// Every pass recurses as deep as its input nests, up to the reader's limit.
+const STACK_BYTES: usize = 64 << 20;
+
+/// What all files of a run share.
+struct Run<'a> {
+    options: &'a Options,
+    files: &'a Arc<dyn Files>,
+    layout: Layout,
+    base: BaseState,
+    focus: Focus,
+}
+
+/// Checks the working tree. It writes nothing, except a baseline that `options` asks for.
+pub fn check(options: &Options) -> Result<Outcome> {
+    on_workers(|| {
+        let comparison = match &options.base {
+            Some(Base::Revision(name)) => {
+                Some(Comparison::with_working_tree(name, first_place(options))?)
+            }
+            _ => None,
+        };
+        check_tree(
+            options,
+            &(Arc::new(Disk) as Arc<dyn Files>),
+            comparison.as_ref(),
+            Focus::Everything,
+        )
+    })
+}
+
+/// Runs on threads whose stacks are large enough.
+pub(crate) fn on_workers<T: Send>(job: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    static POOL: OnceLock<std::result::Result<rayon::ThreadPool, rayon::ThreadPoolBuildError>> =
+        OnceLock::new();
+    let pool = POOL.get_or_init(|| rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build());
+    pool.as_ref().map_err(|error| format!("cannot start threads: {error}"))?.install(job)
+}
+
+/// The path that says which repository and project a run is about.
+fn first_place(options: &Options) -> &Path {
+    match options.paths.first() {
+        Some(path) if path != Path::new(STDIN) => path,
+        Some(_) => options.stdin_filename.as_deref().unwrap_or(Path::new(".")),
+        None => Path::new("."),
+    }
+}
+
+fn check_tree(
+    options: &Options,
+    files: &Arc<dyn Files>,
+    comparison: Option<&Comparison>,
+    focus: Focus,
+) -> Result<Outcome> {
+    let mut outcome = Outcome::default();
+    let mut profiles = Profiles::new(options, files);
+    let project = profiles.project_at(first_place(options))?;
+    let inputs = inputs::collect(options, &**files, &mut profiles, &mut outcome)?;
+
+    let mut late = Findings::default();
+    let paths: Vec<_> = inputs
+        .files
+        .iter()
+        .map(|input| &input.path)
+        .chain(&inputs.unchecked)
+        .map(PathBuf::as_path)
+        .collect();
+    let layout = Layout::read(&**files, &paths, &mut late);
+    let base = match (comparison, &options.base) {
+        (Some(comparison), _) => BaseState::from_revision(comparison, &inputs, &**files, &layout)?,
+        (None, Some(Base::Folder(folder))) => {
+            BaseState::from_folder(folder, &inputs, &**files, &layout)?
+        }
+        (None, _) => BaseState::default(),
+    };
+    let run = Run { options, files, layout, base, focus };
+    let (mut tally, tree) = passes::check_all(&run, &inputs);
+    run.add_late_findings(late, &tree, &mut profiles, &mut tally)?;
+
+    outcome.failures.append(&mut tally.failures);
+    outcome.trace.append(&mut tally.trace);
+    outcome.trace.sort_by(|one, other| one.split(": ").next().cmp(&other.split(": ").next()));
+    outcome
+        .failures
+        .extend(run.found_nothing(&inputs, &tally).filter(|_| outcome.failures.is_empty()));
+    let checked: Vec<_> = inputs.arguments.iter().map(|argument| argument.path.clone()).collect();
+    conclude::apply_baseline(
+        options.baseline,
+        &**files,
+        profiles.project(project),
+        &checked,
+        &mut tally,
+        &mut outcome,
+    )?;
+    for (group, missing) in &tally.missing {
+        outcome
+            .missing_kinds
+            .extend(missing.kinds.iter().map(|kind| (group.clone(), kind.clone())));
+    }
+    outcome.deny_warnings = profiles.denies_warnings();
+    outcome.report = conclude::report(tally);
+    Ok(outcome)
+}
+
+impl Run<'_> {
+    /// A finding as the policy grades it, unless the policy or a comment silences it.
+    fn admitted(
+        &self,
+        mut finding: Finding,
+        profile: &Profile,
+        comments: &mut Comments,
+        tally: &mut Tally,
+    ) -> Option<Finding> {
+        let is_admitted = !comments.covers(&finding) && profile.policy.admit(&mut finding);
+        let is_shown = finding.severity > Severity::Info || self.options.verbose;
+        tally.ignored += usize::from(is_shown && !is_admitted);
+        (is_shown && is_admitted).then_some(finding)
+    }
+
+    /// Adds the findings that only the whole run can give.
+    fn add_late_findings(
+        &self,
+        of_layout: Findings,
+        tree: &CrdSet,
+        profiles: &mut Profiles,
+        tally: &mut Tally,
+    ) -> Result<()> {
+        let in_focus = |finding: &Finding| {
+            self.focus.has_deletions() || self.focus.covers(&finding.location.source.path)
+        };
+        let mut late: Vec<_> = of_layout.into_iter().filter(in_focus).collect();
+        late.extend(crd::name_conflicts(&tally.crd_names));
+        let sets = profiles.loaded().map(|loaded| &loaded.crds).chain([tree]);
+        let of_schemas = sets
+            .flat_map(CrdSet::problems)
+            .chain(profiles.loaded().flat_map(|loaded| &loaded.findings));
+        // A CRD that is checked too has its mistake reported already.
+        late.extend(
+            of_schemas
+                .filter(|finding| !tally.has_errors_in(&finding.location.source.path))
+                .cloned(),
+        );
+        for finding in late {
+            let Some(profile) = profiles.at(&finding.location.source.path)? else { continue };
+            let mut comments = Comments::around(&finding);
+            let admitted = self.admitted(finding, &profile, &mut comments, tally);
+            tally.add(false, admitted.into_iter().collect());
+        }
+        let warnings = tally.missing_warnings();
+        tally.add(false, warnings);
+        Ok(())
+    }
+
+    /// A run that checks nothing must not pass for a clean one.
+    fn found_nothing(&self, inputs: &Inputs, tally: &Tally) -> Option<String> {
+        let folders = inputs.arguments.iter().filter(|argument| argument.is_folder);
+        let folders: Vec<_> = folders.map(|argument| argument.path.display().to_string()).collect();
+        let has_errors = tally
+            .groups
+            .iter()
+            .flat_map(|group| &group.findings)
+            .any(|finding| finding.severity == Severity::Error);
+        let is_empty =
+            tally.judged + tally.skipped + tally.ignored == 0 && !has_errors && !folders.is_empty();
+        (is_empty && matches!(self.focus, Focus::Everything)).then(|| {
+            let folders = crate::suggest::listed(folders, "or");
+            format!(
+                "found no Kubernetes object in {folders}; --verbose says why each file is skipped"
+            )
+        })
+    }
+}

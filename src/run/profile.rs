@@ -1,0 +1,160 @@
+//! Everything that steers the check of one file: the flags, its config, and the schemas that those name.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::{ConfigChoice, Options};
+use crate::catalog::{self, Catalog, Loaded};
+use crate::config::{self, Config, Policy, STATE_FOLDER, Settings};
+use crate::context::Context;
+use crate::error::Result;
+use crate::finding::Rule;
+use crate::pack::Packs;
+use crate::release::Release;
+use crate::source::{CONFIG_FILE, Files, paths};
+
+pub struct Profile {
+    pub catalog: Catalog,
+    pub policy: Policy,
+    pub require_schemas: bool,
+    release: Option<Release>,
+    packs: Packs,
+}
+
+/// A folder whose files share a config and imported CRDs.
+pub struct Project {
+    pub config: Option<Config>,
+    /// Absolute.
+    pub root: PathBuf,
+}
+
+/// Makes profiles on demand, and loads each config and set of CRDs once.
+pub struct Profiles<'a> {
+    options: &'a Options,
+    files: &'a Arc<dyn Files>,
+    projects: Vec<Project>,
+    project_by_paths: HashMap<(Option<PathBuf>, PathBuf), usize>,
+    /// By project, and the sections of its config that hold.
+    profiles: HashMap<(usize, Vec<usize>), Arc<Profile>>,
+    loaded: Vec<(PathBuf, Arc<Loaded>)>,
+}
+
+impl Profile {
+    pub fn context(&self) -> Context<'_> {
+        Context {
+            release: self.release.unwrap_or(Release::NEWEST),
+            release_is_explicit: self.release.is_some(),
+            packs: &self.packs,
+        }
+    }
+}
+
+impl<'a> Profiles<'a> {
+    pub fn new(options: &'a Options, files: &'a Arc<dyn Files>) -> Self {
+        Self {
+            options,
+            files,
+            projects: Vec::new(),
+            project_by_paths: HashMap::default(),
+            profiles: HashMap::default(),
+            loaded: Vec::new(),
+        }
+    }
+
+    /// The number of the project that a file or folder is in.
+    pub fn project_at(&mut self, path: &Path) -> Result<usize> {
+        let files = &**self.files;
+        let config_path = match &self.options.config {
+            ConfigChoice::Nearest => config::find_above(files, path, CONFIG_FILE)
+                .map(|folder| paths::relative(&folder.join(CONFIG_FILE))),
+            ConfigChoice::File(path) => Some(path.clone()),
+            ConfigChoice::None => None,
+        };
+        let key = (config_path, config::project_root(files, path));
+        if let Some(number) = self.project_by_paths.get(&key) {
+            return Ok(*number);
+        }
+        let config = key.0.as_ref().map(|path| Config::load(files, path)).transpose()?;
+        self.projects.push(Project { config, root: key.1.clone() });
+        self.project_by_paths.insert(key, self.projects.len() - 1);
+        Ok(self.projects.len() - 1)
+    }
+
+    pub fn project(&self, number: usize) -> &Project {
+        &self.projects[number]
+    }
+
+    pub fn denies_warnings(&self) -> bool {
+        let mut configs = self.projects.iter().filter_map(|project| project.config.as_ref());
+        self.options.deny_warnings || configs.any(|config| config.deny_warnings)
+    }
+
+    /// A file's profile, or `None` where the config excludes it.
+    pub fn for_file(
+        &mut self,
+        project: usize,
+        file: &Path,
+        obeys_excludes: bool,
+    ) -> Result<Option<Arc<Profile>>> {
+        let config = self.projects[project].config.as_ref();
+        let Some(sections) =
+            config.map_or(Some(Vec::new()), |config| config.sections_for(file, obeys_excludes))
+        else {
+            return Ok(None);
+        };
+        let key = (project, sections);
+        if let Some(profile) = self.profiles.get(&key) {
+            return Ok(Some(profile.clone()));
+        }
+        let settings = config.map(|config| config.settings(&key.1)).unwrap_or_default();
+        let profile = Arc::new(self.build(project, settings)?);
+        self.profiles.insert(key, profile.clone());
+        Ok(Some(profile))
+    }
+
+    /// The profile of any path, whether it is checked or not.
+    pub fn at(&mut self, path: &Path) -> Result<Option<Arc<Profile>>> {
+        let project = self.project_at(path)?;
+        self.for_file(project, path, false)
+    }
+
+    fn build(&mut self, project: usize, mut settings: Settings) -> Result<Profile> {
+        let options = self.options;
+        let given = options
+            .crds
+            .iter()
+            .chain(&settings.crds)
+            .map(|path| self.load(path))
+            .collect::<Result<_>>()?;
+        let imports = paths::relative(&self.projects[project].root.join(STATE_FOLDER).join("crds"));
+        let imported = self.files.is_folder(&imports).then(|| self.load(&imports)).transpose()?;
+        if options.check_references {
+            settings.policy.enable(Rule::DanglingReference);
+        }
+        Ok(Profile {
+            catalog: Catalog { given, imported },
+            policy: settings.policy,
+            require_schemas: options.require_schemas || settings.require_schemas == Some(true),
+            release: options.release.or(settings.release),
+            packs: Packs::default(),
+        })
+    }
+
+    fn load(&mut self, path: &Path) -> Result<Arc<Loaded>> {
+        let absolute = paths::absolute(path);
+        if let Some((_, loaded)) = self.loaded.iter().find(|(known, _)| *known == absolute) {
+            return Ok(loaded.clone());
+        }
+        let loaded =
+            Arc::new(catalog::load(self.files, &paths::without_leading_dot(path.to_owned()))?);
+        self.loaded.push((absolute, loaded.clone()));
+        Ok(loaded)
+    }
+
+    /// Every set of CRDs that a profile names.
+    pub fn loaded(&self) -> impl Iterator<Item = &Loaded> {
+        self.loaded.iter().map(|(_, loaded)| &**loaded)
+    }
+}

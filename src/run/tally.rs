@@ -1,0 +1,105 @@
+//! What a run keeps of the files that it has checked: counts, findings, and a little about each object.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::crd;
+use crate::finding::{Finding, Rule, Severity};
+use crate::suggest::{counted, listed};
+
+#[derive(Default)]
+pub struct Tally {
+    pub files: usize,
+    /// Objects that met a schema, or whose API is known not to be served.
+    pub judged: usize,
+    /// Objects that met no schema.
+    pub skipped: usize,
+    pub ignored: usize,
+    pub groups: Vec<Group>,
+    pub missing: BTreeMap<String, MissingGroup>,
+    pub crd_names: Vec<crd::Names>,
+    pub failures: Vec<String>,
+    pub trace: Vec<String>,
+}
+
+/// The findings of one object, or those that belong to none.
+pub struct Group {
+    /// Whether an error here makes one of the judged objects invalid.
+    pub is_judged_object: bool,
+    pub findings: Vec<Finding>,
+}
+
+/// The objects of one API group that have no schema. They share one warning, at the first.
+pub struct MissingGroup {
+    first: Option<Finding>,
+    pub kinds: BTreeSet<String>,
+    objects: usize,
+}
+
+impl Tally {
+    /// Appends a tally of later files or documents.
+    pub fn merge(mut self, later: Self) -> Self {
+        self.files += later.files;
+        self.judged += later.judged;
+        self.skipped += later.skipped;
+        self.ignored += later.ignored;
+        self.groups.extend(later.groups);
+        self.crd_names.extend(later.crd_names);
+        self.failures.extend(later.failures);
+        self.trace.extend(later.trace);
+        later.missing.into_iter().for_each(|(group, missing)| self.merge_missing(group, missing));
+        self
+    }
+
+    pub fn add(&mut self, is_judged_object: bool, findings: Vec<Finding>) {
+        if !findings.is_empty() {
+            self.groups.push(Group { is_judged_object, findings });
+        }
+    }
+
+    /// `warning` is `None` where the object is reported on its own, or not at all.
+    pub fn add_missing(&mut self, group: &str, kind: &str, warning: Option<Finding>) {
+        let objects = usize::from(warning.is_some());
+        self.merge_missing(
+            group.to_owned(),
+            MissingGroup { first: warning, kinds: [kind.to_owned()].into(), objects },
+        );
+    }
+
+    fn merge_missing(&mut self, group: String, more: MissingGroup) {
+        let Some(known) = self.missing.get_mut(&group) else {
+            self.missing.insert(group, more);
+            return;
+        };
+        known.first = [known.first.take(), more.first].into_iter().flatten().min_by(Finding::order);
+        known.kinds.extend(more.kinds);
+        known.objects += more.objects;
+    }
+
+    /// One warning for each API group that has no schema.
+    pub fn missing_warnings(&mut self) -> Vec<Finding> {
+        let warning = |(group, missing): (&String, &mut MissingGroup)| {
+            let mut finding = missing.first.take()?;
+            if missing.objects > 1 {
+                let (objects, kinds) = (
+                    counted(missing.objects, "object"),
+                    listed(missing.kinds.iter().cloned(), "and"),
+                );
+                finding.message = format!(
+                    "no CRD for {kinds} in `{group}`, so only the metadata of {objects} is checked"
+                );
+            }
+            Some(finding)
+        };
+        self.missing.iter_mut().filter_map(warning).collect()
+    }
+
+    pub fn has_errors_in(&self, file: &std::path::Path) -> bool {
+        let is_there = |finding: &Finding| {
+            finding.rule != Rule::RemovedApi && finding.location.source.path == file
+        };
+        self.groups
+            .iter()
+            .flat_map(|group| &group.findings)
+            .any(|finding| finding.severity == Severity::Error && is_there(finding))
+    }
+}

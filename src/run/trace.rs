@@ -1,0 +1,34 @@
+//! The words of `--verbose`.
+
+use super::object::Earlier;
+use crate::catalog::Resolution;
+use crate::context::{Context, Extent};
+use crate::finding::Resource;
+use crate::yaml::Node;
+
+/// What is done with an object, and with which schema.
+pub fn object(
+    object: Node,
+    schema: &Resolution,
+    extent: Extent,
+    earlier: Earlier,
+    context: Context,
+) -> String {
+    let how = match (extent, earlier) {
+        (Extent::Patch, _) => " as a patch".into(),
+        (_, Earlier::Absent) => String::new(),
+        (_, Earlier::Same) => " as unchanged".into(),
+        (_, Earlier::Was(old)) => format!(" as an update of {}", old.source().path.display()),
+    };
+    let done = match schema {
+        Resolution::BuiltIn(_) | Resolution::Definition => {
+            format!("checked{how} against Kubernetes {}", context.release)
+        }
+        Resolution::Custom(_, Some(file)) => format!("checked{how} against {}", file.display()),
+        Resolution::Custom(_, None) => format!("checked{how} against --schemas"),
+        Resolution::NotServed => "only its metadata is checked: its API is not served".into(),
+        Resolution::Unusable => "only its metadata is checked: its schema cannot be used".into(),
+        Resolution::Missing => "only its metadata is checked: there is no schema".into(),
+    };
+    format!("{}: {done}", Resource::of(object))
+}

@@ -1,0 +1,251 @@
+//! The files of one commit.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStdin, ChildStdout, Stdio};
+use std::sync::{Mutex, PoisonError};
+
+use foldhash::HashMap;
+
+use super::{Repository, path_from};
+use crate::error::Result;
+use crate::source::{Disk, Entry, Files, Ignored, Listing, MAX_FILE_BYTES, is_of_interest, paths};
+
+const LINK_MODE: &[u8] = b"120000";
+const MAX_LINKS: usize = 16;
+/// Past this, a prefetch leaves the rest to be read on demand.
+const PREFETCHED_BYTES: usize = 64 << 20;
+
+/// A commit, standing where the working tree does. Paths outside the repository are read from disk.
+pub struct Revision {
+    repository: Repository,
+    commit: String,
+    /// What `git ls-tree` printed.
+    listing: Vec<u8>,
+    /// Sorted by path, as git lists them.
+    blobs: Vec<Blob>,
+    reader: Mutex<Option<BlobReader>>,
+    prefetched: Mutex<HashMap<usize, Vec<u8>>>,
+}
+
+struct Blob {
+    path: Range<usize>,
+    id: Range<usize>,
+    is_link: bool,
+}
+
+/// One `git cat-file` process that serves every read.
+struct BlobReader {
+    process: Child,
+    requests: ChildStdin,
+    replies: BufReader<ChildStdout>,
+}
+
+impl Revision {
+    pub fn open(repository: &Repository, commit: &str) -> Result<Self> {
+        let listing = repository.run(&["ls-tree", "-r", "-z", "--full-tree", commit])?;
+        let mut blobs = Vec::new();
+        let mut start = 0;
+        for end in memchr::memchr_iter(0, &listing) {
+            // Each entry is `MODE TYPE ID<tab>PATH`. A submodule's type is `commit`.
+            let entry = &listing[start..end];
+            if let Some(tab) =
+                memchr::memchr(b'\t', entry).filter(|_| entry.get(7..12) == Some(b"blob "))
+            {
+                let is_link = entry.starts_with(LINK_MODE);
+                blobs.push(Blob {
+                    path: start + tab + 1..end,
+                    id: start + 12..start + tab,
+                    is_link,
+                });
+            }
+            start = end + 1;
+        }
+        let (repository, commit) = (repository.clone(), commit.to_owned());
+        Ok(Self {
+            repository,
+            commit,
+            listing,
+            blobs,
+            reader: Mutex::default(),
+            prefetched: Mutex::default(),
+        })
+    }
+
+    /// Whether the commit has a file at this path from the repository's top.
+    pub fn holds(&self, path: &Path) -> bool {
+        self.position(&git_path(path)).is_ok()
+    }
+
+    fn position(&self, path: &[u8]) -> std::result::Result<usize, usize> {
+        self.blobs.binary_search_by(|blob| self.path_of(blob).cmp(path))
+    }
+
+    fn path_of(&self, blob: &Blob) -> &[u8] {
+        &self.listing[blob.path.clone()]
+    }
+
+    fn below(&self, folder: &Path) -> impl Iterator<Item = (&Blob, &[u8])> {
+        let mut prefix = git_path(folder);
+        prefix.extend((!prefix.is_empty()).then_some(b'/'));
+        let (Ok(first) | Err(first)) = self.position(&prefix);
+        self.blobs[first..]
+            .iter()
+            .map_while(move |blob| Some((blob, self.path_of(blob).strip_prefix(&prefix[..])?)))
+    }
+
+    fn inside(&self, path: &Path) -> Option<PathBuf> {
+        paths::absolute(path).strip_prefix(&self.repository.root).ok().map(Path::to_owned)
+    }
+
+    /// The path from the repository's top with links followed, or `None` where it leads outside.
+    fn resolve(&self, path: &Path) -> io::Result<Option<PathBuf>> {
+        let mut path = self.inside(path);
+        for _ in 0..MAX_LINKS {
+            let Some(current) = &path else { return Ok(None) };
+            let nearest = current
+                .ancestors()
+                .find_map(|part| Some((part, self.position(&git_path(part)).ok()?)));
+            let Some((link, index)) = nearest.filter(|(_, index)| self.blobs[*index].is_link)
+            else {
+                return Ok(path);
+            };
+            let target =
+                self.repository.root.join(link).with_file_name(path_from(&self.blob(index)?));
+            path = self.inside(&target.join(current.strip_prefix(link).unwrap_or(current)));
+        }
+        Err(io::Error::other("it is a cycle of links"))
+    }
+
+    fn blob(&self, index: usize) -> io::Result<Vec<u8>> {
+        if let Some(bytes) =
+            self.prefetched.lock().unwrap_or_else(PoisonError::into_inner).get(&index)
+        {
+            return Ok(bytes.clone());
+        }
+        self.with_reader(|reader| {
+            reader.requests.write_all(&self.request(index))?;
+            read_reply(&mut reader.replies)
+        })
+    }
+
+    fn request(&self, index: usize) -> Vec<u8> {
+        [&self.listing[self.blobs[index].id.clone()], b"\n"].concat()
+    }
+
+    fn with_reader<T>(&self, talk: impl FnOnce(&mut BlobReader) -> io::Result<T>) -> io::Result<T> {
+        let mut reader = self.reader.lock().unwrap_or_else(PoisonError::into_inner);
+        match &mut *reader {
+            Some(reader) => talk(reader),
+            None => talk(reader.insert(BlobReader::start(&self.repository)?)),
+        }
+    }
+}
+
+impl Files for Revision {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let Some(inside) = self.resolve(path)? else { return Disk.read(path) };
+        self.blob(self.position(&git_path(&inside)).map_err(|_| not_committed())?)
+    }
+
+    fn entry(&self, path: &Path) -> io::Result<Entry> {
+        match self.resolve(path)? {
+            None => Disk.entry(path),
+            Some(inside) if self.holds(&inside) => Ok(Entry::File),
+            Some(inside) if inside == Path::new("") || self.below(&inside).next().is_some() => {
+                Ok(Entry::Folder)
+            }
+            Some(_) => Err(not_committed()),
+        }
+    }
+
+    fn walk(&self, folder: &Path, ignored: Ignored) -> Listing {
+        let Ok(Some(inside)) = self.resolve(folder) else { return Disk.walk(folder, ignored) };
+        let is_hidden =
+            |path: &[u8]| path.starts_with(b".") || path.windows(2).any(|pair| pair == b"/.");
+        let folder = paths::normalized(folder);
+        let visible = self.below(&inside).filter(|(_, path)| !is_hidden(path));
+        let files = visible.map(|(blob, path)| (blob.is_link, folder.join(path_from(path))));
+        let files = files
+            .filter(|(is_link, path)| is_of_interest(path) && (!is_link || self.is_file(path)));
+        Listing { files: files.map(|(_, path)| path).collect(), ..Listing::default() }
+    }
+
+    fn variant(&self) -> Option<String> {
+        Some(self.commit.chars().take(10).collect())
+    }
+
+    fn prefetch(&self, paths: &mut dyn Iterator<Item = &Path>) {
+        let wanted: Vec<_> =
+            paths.filter_map(|path| self.position(&git_path(&self.inside(path)?)).ok()).collect();
+        let mut room = PREFETCHED_BYTES;
+        // The requests of one batch fit a pipe's buffer, so writing them never waits for a reader.
+        for batch in wanted.chunks(56) {
+            let requests: Vec<u8> = batch.iter().flat_map(|index| self.request(*index)).collect();
+            let replies = self.with_reader(|reader| {
+                reader.requests.write_all(&requests)?;
+                Ok(batch
+                    .iter()
+                    .filter_map(|index| Some((*index, read_reply(&mut reader.replies).ok()?)))
+                    .collect())
+            });
+            // A blob that failed here fails again, with its message, when it is read.
+            let replies: Vec<_> = replies.unwrap_or_default();
+            room = room.saturating_sub(replies.iter().map(|(_, bytes)| bytes.len()).sum());
+            self.prefetched.lock().unwrap_or_else(PoisonError::into_inner).extend(replies);
+            if room == 0 {
+                break;
+            }
+        }
+    }
+}
+
+impl BlobReader {
+    fn start(repository: &Repository) -> io::Result<Self> {
+        let mut command = repository.command();
+        command
+            .args(["cat-file", "--batch"])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null());
+        let mut process = command.spawn()?;
+        let (requests, replies) =
+            process.stdin.take().zip(process.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
+        Ok(Self { process, requests, replies: BufReader::with_capacity(1 << 16, replies) })
+    }
+}
+
+impl Drop for BlobReader {
+    fn drop(&mut self) {
+        let _ = self.process.kill().and_then(|()| self.process.wait());
+    }
+}
+
+/// A reply is `ID blob SIZE`, the bytes and a line end; or `ID missing`.
+fn read_reply(replies: &mut impl BufRead) -> io::Result<Vec<u8>> {
+    let mut header = String::new();
+    replies.read_line(&mut header)?;
+    let size = header.trim_end().rsplit(' ').next().and_then(|size| size.parse::<u64>().ok());
+    let size = size.ok_or_else(|| {
+        io::Error::other("this clone lacks its content; fetch it without --filter")
+    })?;
+    let mut content = replies.take(size + 1);
+    if size > MAX_FILE_BYTES {
+        io::copy(&mut content, &mut io::sink())?;
+        return Err(crate::source::disk::too_large());
+    }
+    let mut bytes = vec![0; size as usize + 1];
+    content.read_exact(&mut bytes)?;
+    bytes.pop();
+    Ok(bytes)
+}
+
+fn git_path(path: &Path) -> Vec<u8> {
+    let bytes = path.as_os_str().as_encoded_bytes().iter();
+    bytes.map(|byte| if *byte == std::path::MAIN_SEPARATOR as u8 { b'/' } else { *byte }).collect()
+}
+
+fn not_committed() -> io::Error {
+    io::Error::new(io::ErrorKind::NotFound, "it is not in the commit")
+}

@@ -1,0 +1,71 @@
+//! Arithmetic on paths, without asking the file system.
+
+use std::path::{Component, Path, PathBuf};
+use std::sync::LazyLock;
+
+static WORKING_DIRECTORY: LazyLock<PathBuf> =
+    LazyLock::new(|| std::env::current_dir().unwrap_or_default());
+
+/// The path from the file system's root, without `.` or `..`.
+pub fn absolute(path: &Path) -> PathBuf {
+    normalized(&WORKING_DIRECTORY.join(path))
+}
+
+pub fn normalized(path: &Path) -> PathBuf {
+    let mut result = PathBuf::with_capacity(path.as_os_str().len());
+    for component in path.components() {
+        match (component, result.components().next_back()) {
+            (Component::CurDir, _) | (Component::ParentDir, Some(Component::RootDir)) => {}
+            (Component::ParentDir, Some(Component::Normal(_))) => drop(result.pop()),
+            _ => result.push(component),
+        }
+    }
+    result
+}
+
+/// The way from the working directory to a path, as a user would type it.
+pub fn relative(path: &Path) -> PathBuf {
+    let path = absolute(path);
+    let shared = shared_depth(&path, &WORKING_DIRECTORY);
+    if shared <= 1 {
+        return path;
+    }
+    let up = WORKING_DIRECTORY.components().skip(shared).map(|_| Component::ParentDir);
+    let way: PathBuf = up.chain(path.components().skip(shared)).collect();
+    if way.as_os_str().is_empty() { ".".into() } else { way }
+}
+
+/// How many leading components two paths have in common.
+pub fn shared_depth(one: &Path, other: &Path) -> usize {
+    one.components().zip(other.components()).take_while(|(one, other)| one == other).count()
+}
+
+pub fn without_leading_dot(path: PathBuf) -> PathBuf {
+    match path.strip_prefix(".") {
+        Ok(rest) if !rest.as_os_str().is_empty() => rest.to_owned(),
+        _ => path,
+    }
+}
+
+/// The top of the git work tree that holds a path.
+pub fn repository_root(path: &Path) -> Option<PathBuf> {
+    absolute(path).ancestors().find(|folder| folder.join(".git").exists()).map(Path::to_owned)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn dots_are_resolved() {
+        assert_eq!(normalized(Path::new("./a/b/../c/./d")), Path::new("a/c/d"));
+        assert_eq!(normalized(Path::new("../../a/..")), Path::new("../.."));
+        assert_eq!(normalized(Path::new("/../a")), Path::new("/a"));
+    }
+
+    #[test]
+    fn relative_undoes_absolute() {
+        assert_eq!(relative(&absolute(Path::new("a/b.yaml"))), Path::new("a/b.yaml"));
+        assert_eq!(relative(&absolute(Path::new("."))), Path::new("."));
+    }
+}

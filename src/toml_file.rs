@@ -1,0 +1,63 @@
+//! Reads the versioned TOML files that steer a run, with errors that point at the line.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use toml::Spanned;
+
+use crate::finding::{Finding, Location, Rule};
+use crate::source::{Source, Span};
+use crate::suggest;
+use crate::yaml::code;
+
+#[derive(Deserialize)]
+struct Versioned {
+    version: Option<Spanned<u32>>,
+}
+
+/// Reads a file whose `version`, where it gives one, is `newest` or older.
+pub fn read<T: DeserializeOwned>(source: &Arc<Source>, newest: u32) -> Result<T, Box<Finding>> {
+    // The version comes first: a later format's keys are no typos.
+    let versioned: Versioned =
+        toml::from_str(&source.text).map_err(|error| explain(source, &error))?;
+    if let Some(version) =
+        versioned.version.filter(|version| !(1..=newest).contains(version.get_ref()))
+    {
+        let message = format!(
+            "this file has format version {version}, and this crdlint reads version {newest}"
+        );
+        return Err(Box::new(mistake(source, version.span(), message).help("upgrade crdlint")));
+    }
+    toml::from_str(&source.text).map_err(|error| explain(source, &error))
+}
+
+fn explain(source: &Arc<Source>, error: &toml::de::Error) -> Box<Finding> {
+    let (span, message) = (error.span().unwrap_or_default(), error.message());
+    let noun = [("unknown field", "key"), ("unknown variant", "value")]
+        .into_iter()
+        .find_map(|(serde_words, noun)| message.starts_with(serde_words).then_some(noun));
+    // serde names the word and then those that it expected, each in backticks.
+    let words: Vec<_> = message.split('`').skip(1).step_by(2).collect();
+    let (Some(noun), [word, expected @ ..]) = (noun, words.as_slice()) else {
+        return Box::new(mistake(
+            source,
+            span,
+            message.replace("a sequence", "a list in brackets"),
+        ));
+    };
+    let help = match suggest::nearest(word, expected.iter().copied()) {
+        Some(nearest) => format!("did you mean `{}`?", nearest.word),
+        None => format!("use {}", suggest::listed(expected.iter().map(|word| code(word)), "or")),
+    };
+    Box::new(mistake(source, span, format!("unknown {noun} {}", code(word))).help(help))
+}
+
+fn mistake(source: &Arc<Source>, span: Range<usize>, message: String) -> Finding {
+    Finding::error(
+        Rule::InvalidConfig,
+        Location::new(source, Span::new(span.start, span.end)),
+        message,
+    )
+}

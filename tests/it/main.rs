@@ -1,0 +1,8 @@
+//! Tests of the real binary. They share one executable, because linking is most of their cost.
+
+// A failed `unwrap` is how a test's helper reports a broken setup.
+#![allow(clippy::unwrap_used)]
+
+mod fixtures;
+mod rule_pages;
+mod support;
