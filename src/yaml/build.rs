@@ -1,27 +1,37 @@
 //! Assembling a tree from what a parser reads: typing, keys, merges, aliases and limits.
 
+use std::borrow::Cow;
+use std::mem::{Discriminant, discriminant};
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::limits::{MAX_ALIAS_NODES, MAX_DEPTH, MAX_NODES};
-use super::problem::{Cause, Read};
+use super::limits::{self, MAX_ALIAS_BYTES, MAX_ALIAS_NODES, MAX_DEPTH, MAX_NODES};
+use super::problem::{Cause, Limit, Read};
 use super::scalar::{self, Plain};
 use super::tree::{Children, Data, Slot, Text};
-use super::{Document, NodeId, Style};
-use crate::finding::{Finding, Findings, Location, MAX_FINDINGS_PER_FILE, Place, Rule};
+use super::{Document, NodeId, Style, code, explain};
+use crate::finding::{Finding, Findings, Location, MAX_FINDINGS_PER_FILE, Place, Rule, Severity};
 use crate::source::{Source, Span};
 
 /// Above this many keys, an index finds repeats sooner than a search does.
 const SEARCHED_KEYS: usize = 24;
+/// What an aliased value counts for beside its text, so that numbers and empty values count too.
+const PUNCTUATION_BYTES: u32 = 4;
 
 pub(super) struct Builder {
     document: Document,
     /// The children of the collections that are still open.
     pending: Vec<Slot>,
     depth: usize,
+    /// Keys and values as written, and those that aliases stand for.
+    written_nodes: usize,
     alias_nodes: usize,
+    /// The types of the keys that are not strings, by their offset.
+    key_types: HashMap<u32, Discriminant<Plain>>,
     duplicates: Vec<Duplicate>,
+    /// Where text starts that Kubernetes passes over.
+    pub ignored: Option<usize>,
 }
 
 /// A collection whose children are being read.
@@ -33,16 +43,58 @@ pub(super) struct Open {
     merged: Vec<std::ops::Range<usize>>,
 }
 
+/// A scalar that may yet become a key or a value.
+#[derive(Clone, Copy)]
+pub(super) struct Scalar {
+    pub meaning: Plain,
+    pub text: Text,
+    pub span: Span,
+    pub style: Style,
+}
+
+impl Scalar {
+    #[inline]
+    pub fn plain(value: &str, text: Text, span: Span) -> Self {
+        Self { meaning: scalar::resolve(value), text, span, style: Style::Plain }
+    }
+
+    pub fn string(text: Text, span: Span, style: Style) -> Self {
+        Self { meaning: Plain::Str, text, span, style }
+    }
+
+    #[inline]
+    pub fn into_slot(self) -> Read<Slot> {
+        let data = match self.meaning {
+            Plain::Str => Data::Str(self.text),
+            Plain::Null => Data::Null,
+            Plain::Bool(value) => Data::Bool(value),
+            Plain::Int(value) => Data::Int(value),
+            Plain::Unsigned(value) => Data::Float(value as f64),
+            Plain::Float(value) if !value.is_finite() => return Err(Cause::NotFinite.at(self.span)),
+            Plain::Float(value) => scalar::whole(value).map_or(Data::Float(value), Data::Int),
+        };
+        Ok(Slot::new(data, self.span, self.style))
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Key {
     pub text: Text,
     pub span: Span,
 }
 
+impl Key {
+    /// Where the null of a key without a value lies.
+    pub fn omitted_value(self) -> Span {
+        Span { start: self.span.end, end: self.span.end }
+    }
+}
+
 struct Duplicate {
     kept: NodeId,
     earlier: Span,
     later: Span,
+    severity: Severity,
 }
 
 impl Builder {
@@ -50,58 +102,70 @@ impl Builder {
         let mut document = Document::empty(source.clone());
         document.slots.reserve((span.range().len() / 24).min(1 << 12) + 4);
         let pending = Vec::with_capacity(16);
-        Self { document, pending, depth: 0, alias_nodes: 0, duplicates: Vec::new() }
+        Self {
+            document,
+            pending,
+            depth: 0,
+            written_nodes: 2,
+            alias_nodes: 0,
+            key_types: HashMap::default(),
+            duplicates: Vec::new(),
+            ignored: None,
+        }
     }
 
     pub fn own(&mut self, text: &str) -> Text {
         self.document.own(text)
     }
 
-    pub fn text(&self, text: Text) -> &str {
-        self.document.text(text)
+    /// Keeps a value. A borrowed one is written in the source at `start`.
+    #[inline]
+    pub fn keep(&mut self, value: Cow<str>, start: usize) -> Text {
+        match value {
+            Cow::Borrowed(value) => Text::in_source(Span::new(start, start + value.len())),
+            Cow::Owned(value) => self.own(&value),
+        }
     }
 
-    /// The value of a scalar that is typed as `plain`.
-    #[inline]
-    pub fn value(plain: Plain, text: Text, span: Span) -> Read<Data> {
-        Ok(match plain {
-            Plain::Str => Data::Str(text),
-            Plain::Null => Data::Null,
-            Plain::Bool(value) => Data::Bool(value),
-            Plain::Int(value) => Data::Int(value),
-            Plain::Unsigned(value) => Data::Float(value as f64),
-            Plain::Float(value) if !value.is_finite() => return Err(Cause::NotFinite.at(span)),
-            Plain::Float(value) => scalar::whole(value).map_or(Data::Float(value), Data::Int),
-        })
+    pub fn write<T>(&mut self, append: impl FnOnce(&mut String) -> T) -> (T, Text) {
+        self.document.write(append)
     }
 
     /// JSON has only string keys, so Kubernetes prints the others: `on` becomes `true`.
     #[inline]
-    pub fn key(&mut self, plain: Plain, text: Text, span: Span) -> Read<Key> {
-        let text = match plain {
-            Plain::Str => text,
+    pub fn key(&mut self, Scalar { meaning, text, span, .. }: Scalar) -> Read<Key> {
+        self.written_nodes += 1;
+        let printed = match meaning {
+            Plain::Str => return Ok(Key { text, span }),
             Plain::Null => return Err(Cause::NullKey.at(span)),
             Plain::Unsigned(_) => return Err(Cause::HugeKey.at(span)),
-            Plain::Bool(value) => self.own(&value.to_string()),
-            Plain::Int(value) => self.own(&value.to_string()),
-            Plain::Float(value) => self.own(&scalar::float_key(value)),
+            Plain::Bool(value) => value.to_string(),
+            Plain::Int(value) => value.to_string(),
+            Plain::Float(value) => scalar::float_key(value),
         };
-        Ok(Key { text, span })
+        self.key_types.insert(span.start, discriminant(&meaning));
+        Ok(Key { text: self.own(&printed), span })
     }
 
     #[inline]
     pub fn open(&mut self, start: usize, style: Style) -> Read<Open> {
         self.depth += 1;
         if self.depth > MAX_DEPTH {
-            return Err(Cause::TooDeep.at(Span::new(start, start + 1)));
+            return Err(Cause::Limit(Limit::Depth).at_offset(start));
         }
         Ok(Open { first: self.pending.len(), start: start as u32, style, merged: Vec::new() })
     }
 
     #[inline]
     pub fn push_item(&mut self, item: Slot) -> Read<()> {
+        self.written_nodes += 1;
+        self.push(item)
+    }
+
+    #[inline]
+    fn push(&mut self, item: Slot) -> Read<()> {
         if self.document.slots.len() + self.pending.len() >= MAX_NODES {
-            return Err(Cause::TooManyNodes.at(item.span));
+            return Err(Cause::Limit(Limit::Nodes).at(item.span));
         }
         self.pending.push(item);
         Ok(())
@@ -123,7 +187,7 @@ impl Builder {
             let Data::Map(fields) = source.data else { return Err(Cause::MergeOfNonMap.at(key)) };
             for index in fields.range() {
                 let field = self.document.slots[index];
-                self.push_item(Slot { aliased: field.aliased || source.aliased, ..field })?;
+                self.push(Slot { aliased: field.aliased || source.aliased, ..field })?;
             }
         }
         map.merged.push(first..self.pending.len() - map.first);
@@ -132,19 +196,31 @@ impl Builder {
 
     /// A copy of an anchored value, for the alias at `span`.
     pub fn alias(&mut self, anchored: Slot, span: Span) -> Read<Slot> {
-        Ok(Slot { aliased: true, ..self.copy(anchored, span)? })
+        let copy = self.copy(anchored, span)?;
+        if limits::is_excessive_aliasing(self.alias_nodes, self.alias_nodes + self.written_nodes) {
+            return Err(Cause::Limit(Limit::Aliases).at(span));
+        }
+        Ok(Slot { aliased: true, ..copy })
+    }
+
+    /// Counts text that an alias repeats.
+    pub fn count_aliased(&mut self, bytes: u32, alias: Span) -> Read<()> {
+        self.document.alias_bytes += bytes as usize;
+        if self.alias_nodes > MAX_ALIAS_NODES || self.document.alias_bytes > MAX_ALIAS_BYTES {
+            return Err(Cause::Limit(Limit::Aliases).at(alias));
+        }
+        Ok(())
     }
 
     fn copy(&mut self, mut slot: Slot, alias: Span) -> Read<Slot> {
-        self.alias_nodes += 1;
-        if self.alias_nodes > MAX_ALIAS_NODES {
-            return Err(Cause::TooManyAliasNodes.at(alias));
-        }
+        self.alias_nodes += if slot.key_span.is_empty() { 1 } else { 2 };
+        let length = if let Data::Str(text) = slot.data { text.len } else { 0 };
+        self.count_aliased(slot.key.len + length + PUNCTUATION_BYTES, alias)?;
         if let Data::List(children) | Data::Map(children) = &mut slot.data {
             let open = self.open(alias.start as usize, slot.style)?;
             for index in children.range() {
                 let child = self.copy(self.document.slots[index], alias)?;
-                self.push_item(child)?;
+                self.push(child)?;
             }
             *children = self.store(&open);
         }
@@ -181,7 +257,8 @@ impl Builder {
     }
 
     fn may_repeat_a_key(&self, fields: &[Slot]) -> bool {
-        let same = |a: Text, b: Text| a.len == b.len && self.text(a) == self.text(b);
+        let same =
+            |a: Text, b: Text| a.len == b.len && self.document.text(a) == self.document.text(b);
         fields.len() > SEARCHED_KEYS
             || (1..fields.len()).any(|i| fields[..i].iter().any(|f| same(f.key, fields[i].key)))
     }
@@ -206,7 +283,12 @@ impl Builder {
                 && self.duplicates.len() <= MAX_FINDINGS_PER_FILE
             {
                 let kept = NodeId(ids[last[key(field)]] as u32);
-                self.duplicates.push(Duplicate { kept, earlier, later: field.key_span });
+                let later = field.key_span;
+                // The server takes `1` beside `"1"`, and keeps either.
+                let same_type =
+                    self.key_types.get(&earlier.start) == self.key_types.get(&later.start);
+                let severity = if same_type { Severity::Error } else { Severity::Warning };
+                self.duplicates.push(Duplicate { kept, earlier, later, severity });
             }
         }
     }
@@ -214,6 +296,7 @@ impl Builder {
     pub fn finish(self, root: Slot, findings: &mut Findings) -> Document {
         let document = self.document.finish(root);
         findings.extend(self.duplicates.iter().map(|duplicate| duplicate.report(&document)));
+        findings.extend(self.ignored.map(|at| ignored_text(document.source(), at)));
         document
     }
 }
@@ -223,8 +306,20 @@ impl Duplicate {
         let (kept, source) = (document.node(self.kept), document.source());
         let mut place = Place::key(kept);
         place.location.span = self.later;
-        Finding::error(Rule::DuplicateKey, place, format!("{} is set twice", kept.name()))
+        let mut message = format!("{} is set twice", code(kept.key()));
+        let bare = |span: Span| source.text[span.range()].trim_matches(['"', '\'']);
+        if bare(self.earlier) != bare(self.later) {
+            message += ": YAML reads both keys as that";
+        }
+        Finding::new(self.severity, Rule::DuplicateKey, place, message)
             .related(Location::new(source, self.earlier), "this earlier value is lost")
             .help("remove one of the two, or join their values under one key")
     }
+}
+
+fn ignored_text(source: &Arc<Source>, at: usize) -> Finding {
+    let place = Location::new(source, explain::visible(&source.text, Span::new(at, at)));
+    let message = "the document has ended before this, so kubectl ignores the rest of it";
+    Finding::warning(Rule::YamlSyntax, place, message)
+        .help("start another document with `---`, or line this up with the document's first key")
 }

@@ -15,6 +15,8 @@ pub enum Edit {
     Remove(NodeId),
     /// Adds a key that a map lacks.
     Insert(NodeId, String, Json),
+    /// Adds a key that a map lacks, with an opaque empty string as its value.
+    InsertOpaque(NodeId, String),
     /// Gives a node another value. It keeps its place in the file.
     Replace(NodeId, Json),
     /// Gives a node another key. It keeps its place in the file.
@@ -33,6 +35,10 @@ impl Document {
                 Edit::Rename(id, key) => self.slots[id.0 as usize].key = self.own(&key),
                 Edit::Replace(id, value) => self.replace(id, &value),
                 Edit::Insert(map, ..) => reshaping.push((map, edit)),
+                Edit::InsertOpaque(map, _) => {
+                    self.mark_holder(map);
+                    reshaping.push((map, edit));
+                }
                 Edit::Remove(id) => {
                     reshaping.extend(self.node(id).parent().map(|parent| (parent.id(), edit)))
                 }
@@ -47,6 +53,10 @@ impl Document {
 
     fn mark_opaque(&mut self, id: NodeId) {
         self.slots[id.0 as usize].opaque = true;
+        self.mark_holder(id);
+    }
+
+    fn mark_holder(&mut self, id: NodeId) {
         let mut index = id.0;
         while index != NO_PARENT {
             self.slots[index as usize].holds_opaque = true;
@@ -70,6 +80,10 @@ impl Document {
                     children[(child.0 - before.first) as usize] = None;
                 }
                 Edit::Insert(_, key, value) => children.push(Some(self.supply_field(key, value))),
+                Edit::InsertOpaque(_, key) => {
+                    let field = self.supply_field(key, &"".into());
+                    children.push(Some(Slot { opaque: true, holds_opaque: true, ..field }));
+                }
                 _ => {}
             }
         }
@@ -122,6 +136,7 @@ impl Node<'_> {
     /// A copy of this subtree as a document of its own, with the same spans.
     pub fn to_document(self) -> Document {
         let mut document = Document::empty(self.source().clone());
+        document.alias_bytes = self.document.alias_bytes;
         let root = document.copy(self);
         document.finish(Slot { key: Default::default(), aliased: self.is_aliased(), ..root })
     }

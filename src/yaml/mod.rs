@@ -1,66 +1,120 @@
 //! Text to a tree with byte spans, typed as Kubernetes types it.
+//!
+//! `stream` finds a file's documents. One of three readers (`fast`, `json`, `general`) then feeds
+//! a document to `build`, which makes the `tree` that `node` reads and `edit` changes.
 
 mod build;
+mod characters;
 mod compare;
 mod describe;
+mod dialect;
 mod edit;
+mod explain;
+mod fast;
 mod general;
+mod json;
 mod limits;
 mod node;
 mod problem;
 mod scalar;
+mod scan;
+mod size;
+mod stream;
 mod tree;
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use describe::{code, quoted};
 pub use edit::Edit;
 pub use node::{Node, Nodes, Value};
+pub use size::check_size;
+pub use stream::{decode, split};
 pub use tree::{Document, NodeId, Style};
 
-use crate::finding::{Finding, Findings, Location, Rule};
+use build::Builder;
+use problem::{Cause, Limit, Read};
+use tree::Slot;
+
+use crate::finding::Findings;
 use crate::source::{Source, Span};
 
-/// Turns a file's bytes into text.
-pub fn decode(path: PathBuf, bytes: Vec<u8>) -> Result<Source, Box<Finding>> {
-    Ok(Source::new(path, String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}')))
-}
-
-/// The documents of a stream, found without parsing them.
-pub fn split(text: &str) -> Vec<Span> {
-    let (mut spans, mut start, mut at) = (Vec::new(), 0, 0);
-    for line in text.split_inclusive('\n') {
-        if line.starts_with("---") {
-            spans.push(Span::new(start, at));
-            start = at + line.len();
-        }
-        at += line.len();
-    }
-    spans.push(Span::new(start, at));
-    spans.retain(|span| !span.is_empty());
-    spans
-}
+/// Reads the document from an offset to the end of a text, and gives its root if it has one.
+type Reader = fn(&str, usize, &mut Builder) -> Read<Option<Slot>>;
 
 /// Reads one document. There is none where it is empty or broken.
 pub fn parse(source: &Arc<Source>, span: Span, findings: &mut Findings) -> Option<Document> {
-    let mut builder = build::Builder::new(source, span);
-    match general::read(&source.text, span, &mut builder) {
-        Ok(root) => Some(builder.finish(root?, findings)).filter(|found| !found.root().is_null()),
+    parse_with(Some(fast::read), source, span, findings)
+}
+
+/// [`parse`] without the fast path, which must give the same result.
+pub fn parse_general(
+    source: &Arc<Source>,
+    span: Span,
+    findings: &mut Findings,
+) -> Option<Document> {
+    parse_with(None, source, span, findings)
+}
+
+fn parse_with(
+    fast_path: Option<Reader>,
+    source: &Arc<Source>,
+    span: Span,
+    findings: &mut Findings,
+) -> Option<Document> {
+    let is_ordinary = characters::is_ordinary(&source.text[span.range()]);
+    match read(fast_path, source, span, is_ordinary) {
+        Ok((builder, root)) => {
+            let document = builder.finish(root?, findings);
+            if !is_ordinary {
+                characters::report_lookalikes(document.root(), findings);
+            }
+            Some(document).filter(|document| !document.root().is_null())
+        }
         Err(problem) => {
-            let place = Location::new(source, problem.span);
-            findings.push(Finding::error(Rule::YamlSyntax, place, "this is not valid YAML"));
+            findings.push(problem.explain(source, span));
             None
         }
     }
 }
 
-/// Reports an object that is larger than the API server takes.
-pub fn check_size(_object: Node, _findings: &mut Findings) {}
+fn read(
+    fast_path: Option<Reader>,
+    source: &Arc<Source>,
+    span: Span,
+    is_ordinary: bool,
+) -> Read<(Builder, Option<Slot>)> {
+    let text = &source.text[..span.end as usize];
+    let start = text.len() - text[span.range()].trim_start_matches(stream::BOM).len();
+    if span.range().len() > limits::MAX_DOCUMENT_BYTES {
+        return Err(Cause::Limit(Limit::DocumentSize).at_offset(start));
+    }
+    if text[span.range()].starts_with(stream::SEPARATOR) {
+        return Err(Cause::BadSeparator.at(Span::new(start, start + stream::SEPARATOR.len())));
+    }
+    let run = |reader: Reader| {
+        let mut builder = Builder::new(source, span);
+        reader(text, start, &mut builder).map(|root| (builder, root))
+    };
+    // A quick reader's mistakes are left to the general parser, which knows their causes.
+    let attempt = |reader: Reader| match run(reader) {
+        Err(problem) if !matches!(problem.cause, Cause::Limit(_)) => None,
+        outcome => Some(outcome),
+    };
+    if stream::may_be_json(text, span)
+        && let Some(outcome) = attempt(json::read)
+    {
+        return outcome;
+    }
+    if !is_ordinary {
+        characters::refuse_controls(text, span)?;
+    }
+    fast_path.and_then(attempt).unwrap_or_else(|| run(general::read))
+}
 
 /// The only document of a test's text.
 #[cfg(test)]
 pub fn document(text: &str) -> Document {
     let source = Arc::new(Source::new("test.yaml", text));
-    parse(&source, source.whole(), &mut Findings::default()).expect("the text is valid YAML")
+    let span = split(text).first().copied().unwrap_or_default();
+    parse(&source, span, &mut Findings::default()).expect("the text is valid YAML")
 }

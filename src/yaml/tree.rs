@@ -14,6 +14,8 @@ pub struct Document {
     /// Strings that differ from their source text: escapes, folded lines, defaults.
     pub(super) strings: String,
     pub(super) root: u32,
+    /// About how much text the aliases stand for.
+    pub(super) alias_bytes: usize,
 }
 
 /// Names a node between a read of its document and the next [`Document::apply`].
@@ -113,7 +115,7 @@ impl Slot {
 
 impl Document {
     pub(super) fn empty(source: Arc<Source>) -> Self {
-        Self { source, slots: Vec::new(), strings: String::new(), root: 0 }
+        Self { source, slots: Vec::new(), strings: String::new(), root: 0, alias_bytes: 0 }
     }
 
     pub fn root(&self) -> Node<'_> {
@@ -136,9 +138,17 @@ impl Document {
     }
 
     pub(super) fn own(&mut self, text: &str) -> Text {
-        let start = self.strings.len() as u32 | Text::OWNED;
-        self.strings.push_str(text);
-        Text { start, len: text.len() as u32 }
+        self.write(|strings| strings.push_str(text)).1
+    }
+
+    /// Keeps the string that `append` adds.
+    pub(super) fn write<T>(&mut self, append: impl FnOnce(&mut String) -> T) -> (T, Text) {
+        let start = self.strings.len();
+        let result = append(&mut self.strings);
+        (
+            result,
+            Text { start: start as u32 | Text::OWNED, len: (self.strings.len() - start) as u32 },
+        )
     }
 
     /// Carries a string over from another document of the same source.

@@ -1,0 +1,78 @@
+//! Characters that YAML forbids, and those that only look like its punctuation.
+
+use super::problem::{Cause, Read};
+use super::{Node, Style};
+use crate::finding::{Finding, Findings, Place, Rule};
+use crate::source::Span;
+
+pub(super) const CURLY_QUOTES: [char; 6] = ['“', '”', '„', '‘', '’', '‚'];
+
+/// A space that YAML reads as a letter.
+pub(super) fn is_false_space(character: char) -> bool {
+    !character.is_ascii() && character.is_whitespace() || character == '\u{200b}'
+}
+
+/// Whether the text is all printable ASCII and white space. It has no branches, so it vectorises.
+pub(super) fn is_ordinary(text: &str) -> bool {
+    let is_ordinary = |byte: u8| {
+        (byte.wrapping_sub(b' ') < 0x5f) | (byte == b'\n') | (byte == b'\r') | (byte == b'\t')
+    };
+    text.bytes().fold(true, |all, byte| all & is_ordinary(byte))
+}
+
+/// Kubernetes refuses a control character anywhere, in a comment too.
+pub(super) fn refuse_controls(text: &str, span: Span) -> Read<()> {
+    let may_start_one = |byte: u8| matches!(byte, ..9 | 11 | 12 | 14..32 | 0x7f | 0xc2 | 0xef);
+    if !text[span.range()].bytes().fold(false, |any, byte| any | may_start_one(byte)) {
+        return Ok(());
+    }
+    let is_forbidden = |character: char| match character {
+        '\t' | '\n' | '\r' | '\u{85}' => false,
+        '\u{fffe}' | '\u{ffff}' => true,
+        _ => character.is_control(),
+    };
+    match text[span.range()].char_indices().find(|(_, character)| is_forbidden(*character)) {
+        Some((at, found)) => {
+            Err(Cause::ControlCharacter(found).at_offset(span.start as usize + at))
+        }
+        None => Ok(()),
+    }
+}
+
+/// Text pasted from a web page is often valid YAML that means something else. This names the
+/// cause, once for a document, as the findings that follow from it would be baffling.
+pub(super) fn report_lookalikes(root: Node, findings: &mut Findings) {
+    findings.extend(first_lookalike(root));
+}
+
+fn first_lookalike(node: Node) -> Option<Finding> {
+    let text = &node.source().text;
+    let key = node.key_span().map_or("", |span| &text[span.range()]);
+    let is_bare = node.style() == Style::Plain && node.as_str().is_some();
+    lookalike(key, || Place::key(node))
+        .or_else(|| lookalike(if is_bare { node.raw() } else { "" }, || node.into()))
+        .or_else(|| node.children().filter(|child| !child.slot().aliased).find_map(first_lookalike))
+}
+
+fn lookalike(raw: &str, place: impl Fn() -> Place) -> Option<Finding> {
+    if raw.is_ascii() || raw.starts_with(['"', '\'']) {
+        return None;
+    }
+    let first_word = raw.split(' ').next().unwrap_or_default();
+    let follows_indicator = first_word
+        .split_once(is_false_space)
+        .is_some_and(|(before, _)| matches!(before, "" | "-") || before.ends_with(':'));
+    let (message, help) = if follows_indicator {
+        (
+            "a non-breaking or invisible space is read as text here, not as a space",
+            "replace every such space in the file with an ordinary one",
+        )
+    } else if raw.starts_with(CURLY_QUOTES) && raw.ends_with(CURLY_QUOTES) {
+        ("curly quotes are read as part of the text", "replace them with straight quotes")
+    } else if raw.starts_with(super::stream::BOM) {
+        ("an invisible byte order mark is read as text here", "delete it, or type the line again")
+    } else {
+        return None;
+    };
+    Some(Finding::warning(Rule::SuspiciousValue, place(), message).help(help))
+}
