@@ -32,8 +32,11 @@ UNSERVED_SCOPES = {
     ("settings.k8s.io", "PodPreset"): "namespaced",
 }
 # Enum values that upstream added after the newest server: (type, field, first minor, values).
-LATER_ENUM_VALUES: list[tuple[str, str, int, tuple[str, ...]]] = [
-    ("core.v1.Toleration", "operator", 35, ("Gt", "Lt")),
+LATER_ENUM_VALUES = [
+    ("DeviceTaint", "effect", 35, ("None",)),
+    ("DeviceToleration", "effect", 35, ("None",)),
+    ("StatefulSetUpdateStrategy", "type", 37, ("Recreate",)),
+    ("Toleration", "operator", 35, ("Gt", "Lt")),
 ]
 
 
@@ -54,10 +57,14 @@ def borrow_enums(releases: dict[int, Release]) -> None:
         for name, fields in releases[minor].types.items():
             for key in fields.keys() & lender.types.get(name, {}).keys():
                 fields[key] = fields[key].completed_by(lender.types[name][key])
-    for name, key, since, values in LATER_ENUM_VALUES:
+
+
+def add_later_enum_values(releases: dict[int, Release]) -> None:
+    for type_name, key, since, values in LATER_ENUM_VALUES:
         for minor in range(since, MINORS.stop):
-            fields = releases[minor].types[name]
-            fields[key] = replace(fields[key], enum=tuple(sorted({*fields[key].enum, *values})))
+            for name, fields in releases[minor].types.items():
+                if name.endswith(f".{type_name}") and (known := fields[key].enum):
+                    fields[key] = replace(fields[key], enum=tuple(sorted({*known, *values})))
 
 
 def spans(minors: Iterable[int]) -> Iterator[str]:
@@ -114,6 +121,7 @@ def main() -> None:
             scopes.update(read_scopes(dump["v2"]["paths"]))
         release.add(sources.published(minor, cache))
     borrow_enums(releases)
+    add_later_enum_values(releases)
 
     files = {"kinds.txt": kind_lines(releases, scopes), "fields.txt": field_lines(releases)}
     for name, lines in files.items():

@@ -4,13 +4,14 @@
 use base64::Engine;
 use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 
-use super::types::{self, MICRO_TIME, QUANTITY};
+use super::types;
 use crate::check::wording::{self, replace_value};
 use crate::context::Extent;
 use crate::finding::{Finding, Findings, Place, Rule};
 use crate::go::quantity::Quantity;
 use crate::go::time::parse_rfc3339;
 use crate::release::Release;
+use crate::schema::go_types::{MICRO_TIME, QUANTITY};
 use crate::schema::{Additional, Schema, Type};
 use crate::yaml::{Edit, Node, Value, code, quoted};
 

@@ -7,13 +7,8 @@ use foldhash::HashMap;
 
 use super::pack::{self, FieldLine};
 use crate::release::Release;
-use crate::schema::{Additional, Constraints, ListType, Schema, Type};
+use crate::schema::{Additional, Constraints, ListType, Schema, Type, go_types};
 use crate::yaml::Node;
-
-/// The `format` of a Go `resource.Quantity`.
-pub const QUANTITY: &str = "quantity";
-/// The `format` of a time with exactly six digits after the second.
-pub const MICRO_TIME: &str = "date-time-micro";
 
 /// Schemas by their shape in the pack.
 type Built = HashMap<(&'static str, Release), Arc<Schema>>;
@@ -50,7 +45,7 @@ impl Builder<'_> {
                 ..of(Type::Object)
             };
         }
-        scalar(shape).unwrap_or_else(|| {
+        go_types::scalar(shape).unwrap_or_else(|| {
             let release = self.release;
             let fields = pack::fields(shape).filter(|field| field.releases.contains(&release));
             let properties = fields.map(|field| (field.name.into(), self.field(&field))).collect();
@@ -80,25 +75,6 @@ impl Builder<'_> {
         }
         Arc::new(schema)
     }
-}
-
-/// The schema of a value with no declared fields, by its name in the pack.
-pub fn scalar(shape: &str) -> Option<Schema> {
-    let blank = Schema::default();
-    let (ty, format) = match shape {
-        "string" => (Type::String, None),
-        "boolean" => (Type::Boolean, None),
-        "number" => (Type::Number, None),
-        "int32" | "int64" => (Type::Integer, Some(shape)),
-        "bytes" => (Type::String, Some("byte")),
-        "time" => (Type::String, Some("date-time")),
-        "micro-time" => (Type::String, Some(MICRO_TIME)),
-        "quantity" => return Some(Schema { format: Some(QUANTITY.into()), ..blank }),
-        "int-or-string" => return Some(Schema { int_or_string: true, ..blank }),
-        "any" => return Some(Schema { preserves_unknown_fields: true, ..blank }),
-        _ => return None,
-    };
-    Some(Schema { ty: Some(ty), format: format.map(Box::from), ..blank })
 }
 
 /// The releases in which `field` is declared, where the node `root` is of the type `root_type`.
