@@ -1,6 +1,7 @@
 //! Finds the schema for a group, version and kind.
 
 mod crds;
+mod dumps;
 mod header;
 mod load;
 
@@ -9,6 +10,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use crds::{Crd, CrdSet};
+pub use dumps::Dumps;
 pub use load::{Loaded, gather, load};
 
 use crate::builtin;

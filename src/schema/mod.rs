@@ -1,7 +1,10 @@
 //! One model for CRDs, OpenAPI and JSON Schema.
 
 mod definition;
+pub mod go_types;
+pub mod json_schema;
 mod model;
+pub mod openapi;
 mod read;
 
 pub use definition::Definition;

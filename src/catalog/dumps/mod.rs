@@ -44,7 +44,9 @@ impl Dumps {
     pub fn open(locations: &[String], release: Release) -> Result<Self, String> {
         let mut dumps = Self::default();
         for location in locations {
-            dumps.add(location, release).map_err(|reason| format!("--schemas {location}: {reason}"))?;
+            dumps
+                .add(location, release)
+                .map_err(|reason| format!("--schemas {location}: {reason}"))?;
         }
         Ok(dumps)
     }
@@ -58,15 +60,21 @@ impl Dumps {
             return Ok(());
         } else if let Some((fixed, _)) = location.split_once("{{") {
             let folder = fixed.rsplit_once('/').map_or(".", |(folder, _)| folder);
-            std::fs::metadata(format!("{folder}/")).map_err(|error| format!("{folder}: {error}"))?;
-            if location.ends_with("json") { vec![Template::parse(location)?] } else { Template::below(location)? }
+            std::fs::metadata(format!("{folder}/"))
+                .map_err(|error| format!("{folder}: {error}"))?;
+            if location.ends_with("json") {
+                vec![Template::parse(location)?]
+            } else {
+                Template::below(location)?
+            }
         } else if std::fs::metadata(path).map_err(|error| error.to_string())?.is_dir() {
             self.add_dumps_below(path)?;
             Template::below(location)?
         } else {
             return self.add_file(path);
         };
-        self.places.extend(templates.into_iter().map(|template| Place::Template(template, release)));
+        self.places
+            .extend(templates.into_iter().map(|template| Place::Template(template, release)));
         Ok(())
     }
 
@@ -74,16 +82,29 @@ impl Dumps {
         let document = self.load(path)?;
         let root = document.root();
         let place = match OpenApi::index(document.clone()) {
-            Some(dump) if dump.is_empty() => return Err(format!("this OpenAPI document defines no Kubernetes kind; {DUMP_HINT}")),
+            Some(dump) if dump.is_empty() => {
+                return Err(format!(
+                    "this OpenAPI document defines no Kubernetes kind; {DUMP_HINT}"
+                ));
+            }
             Some(dump) => Place::OpenApi(dump),
             None if root.get("paths").is_some() => {
                 return Err("this is only the index of /openapi/v3; save the documents that it lists in a folder, and pass that".into());
             }
-            None if root.get("apiVersion").is_some() => return Err("this is a Kubernetes object; CRDs go to --crds".into()),
-            None if ["properties", "$ref", "type", "allOf", "anyOf", "oneOf"].iter().any(|key| root.get(key).is_some()) => {
+            None if root.get("apiVersion").is_some() => {
+                return Err("this is a Kubernetes object; CRDs go to --crds".into());
+            }
+            None if ["properties", "$ref", "type", "allOf", "anyOf", "oneOf"]
+                .iter()
+                .any(|key| root.get(key).is_some()) =>
+            {
                 Place::Single(document)
             }
-            None => return Err(format!("this is neither a JSON Schema nor an OpenAPI dump; {DUMP_HINT}")),
+            None => {
+                return Err(format!(
+                    "this is neither a JSON Schema nor an OpenAPI dump; {DUMP_HINT}"
+                ));
+            }
         };
         self.places.push(place);
         Ok(())
@@ -101,7 +122,8 @@ impl Dumps {
     }
 
     fn load(&self, path: &Path) -> Result<Arc<Document>, String> {
-        let loaded = self.files.load(path).ok_or_else(|| format!("{} is not a file", path.display()))?;
+        let loaded =
+            self.files.load(path).ok_or_else(|| format!("{} is not a file", path.display()))?;
         loaded.map_err(|finding| format!("{}: {}", path.display(), finding.message))
     }
 
@@ -113,7 +135,12 @@ impl Dumps {
         let id = KindId { group: group.into(), version: version.into(), kind: kind.into() };
         let known = self.found.read().unwrap_or_else(PoisonError::into_inner).get(&id).cloned();
         let slot = known.unwrap_or_else(|| {
-            self.found.write().unwrap_or_else(PoisonError::into_inner).entry(id.clone()).or_default().clone()
+            self.found
+                .write()
+                .unwrap_or_else(PoisonError::into_inner)
+                .entry(id.clone())
+                .or_default()
+                .clone()
         });
         let search = || self.places.iter().find_map(|place| self.read(place, &id));
         slot.get_or_init(|| search().map(|found| found.map(Arc::new))).clone()
@@ -123,15 +150,18 @@ impl Dumps {
         match place {
             Place::OpenApi(dump) => dump.read(id, is_builtin_group(&id.group), &self.files),
             Place::Template(template, release) => {
-                template.paths(id, *release).iter().find_map(|path| match self.files.load(path)? {
-                    Ok(document) if describes(document.root(), id) == Some(false) => None,
-                    Ok(document) => Some(self.read_json_schema(document.root(), id)),
-                    Err(finding) => Some(Err(finding)),
+                template.paths(id, *release).iter().find_map(|path| {
+                    match self.files.load(path)? {
+                        Ok(document) if describes(document.root(), id) == Some(false) => None,
+                        Ok(document) => Some(self.read_json_schema(document.root(), id)),
+                        Err(finding) => Some(Err(finding)),
+                    }
                 })
             }
             Place::Single(document) => {
                 let root = document.root();
-                let is_meant = describes(root, id).unwrap_or_else(|| is_named_for(&root.source().path, id));
+                let is_meant =
+                    describes(root, id).unwrap_or_else(|| is_named_for(&root.source().path, id));
                 is_meant.then(|| self.read_json_schema(root, id))
             }
         }
@@ -169,14 +199,20 @@ fn describes(schema: Node, id: &KindId) -> Option<bool> {
 fn is_named_for(path: &Path, id: &KindId) -> bool {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
     let words: Vec<_> = stem.split(['_', '-', '.']).collect();
-    let is_version = |word: &&&str| word.strip_prefix('v').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
-    let has_other_version = words.iter().find(is_version).is_some_and(|version| *version != id.version);
-    !is_builtin_group(&id.group) && (stem == "schema" || words.contains(&&*id.kind.to_lowercase()) && !has_other_version)
+    let is_version = |word: &&&str| {
+        word.strip_prefix('v').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+    };
+    let has_other_version =
+        words.iter().find(is_version).is_some_and(|version| *version != id.version);
+    !is_builtin_group(&id.group)
+        && (stem == "schema" || words.contains(&&*id.kind.to_lowercase()) && !has_other_version)
 }
 
 fn files_below(folder: &Path) -> Result<Vec<PathBuf>, String> {
     // A copy of kubeconform's built-in schemas has a thousand files for each of hundreds of releases.
-    let is_release_folder = |name: &str| name.contains("-standalone") || name.ends_with("-local") || name.ends_with("-local-strict");
+    let is_release_folder = |name: &str| {
+        name.contains("-standalone") || name.ends_with("-local") || name.ends_with("-local-strict")
+    };
     let walk = ignore::WalkBuilder::new(folder)
         .standard_filters(false)
         .hidden(true)
@@ -184,18 +220,21 @@ fn files_below(folder: &Path) -> Result<Vec<PathBuf>, String> {
         .sort_by_file_name(Ord::cmp)
         .filter_entry(move |entry| !is_release_folder(&entry.file_name().to_string_lossy()))
         .build();
-    walk.map(|entry| entry.map(ignore::DirEntry::into_path).map_err(|error| error.to_string())).collect()
+    walk.map(|entry| entry.map(ignore::DirEntry::into_path).map_err(|error| error.to_string()))
+        .collect()
 }
 
 /// Judges by the first key, so that a folder of JSON Schemas is not parsed.
 fn may_be_dump(path: &Path) -> bool {
-    const FIRST_KEYS: [&str; 6] = ["swagger", "openapi", "components", "definitions", "info", "paths"];
+    const FIRST_KEYS: [&str; 6] =
+        ["swagger", "openapi", "components", "definitions", "info", "paths"];
     let mut head = Vec::new();
     let is_read = path.is_file()
         && !path.ends_with("_definitions.json")
         && File::open(path).and_then(|file| file.take(64).read_to_end(&mut head)).is_ok();
     let head = String::from_utf8_lossy(&head);
-    let first_key = head.split_once(':').map(|(key, _)| key.trim_matches(|c: char| !c.is_ascii_alphabetic()));
+    let first_key =
+        head.split_once(':').map(|(key, _)| key.trim_matches(|c: char| !c.is_ascii_alphabetic()));
     is_read && first_key.is_some_and(|key| FIRST_KEYS.contains(&key))
 }
 

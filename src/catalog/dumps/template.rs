@@ -53,13 +53,19 @@ impl Template {
     /// The paths that a kind's schema may have, the best first.
     pub fn paths(&self, id: &KindId, release: Release) -> Vec<PathBuf> {
         // These come from a manifest, which must not steer a read out of the folder.
-        let is_name = |text: &str| !text.starts_with('.') && text.bytes().all(|b| b.is_ascii_alphanumeric() || b"-.".contains(&b));
+        let is_name = |text: &str| {
+            !text.starts_with('.')
+                && text.bytes().all(|b| b.is_ascii_alphanumeric() || b"-.".contains(&b))
+        };
         if ![&id.group, &id.version, &id.kind].into_iter().all(|text| is_name(text)) {
             return Vec::new();
         }
         let expand = |paths: Vec<String>, part: &Part| {
             let values = part.values(id, release);
-            paths.iter().flat_map(|path| values.iter().map(move |value| format!("{path}{value}"))).collect()
+            paths
+                .iter()
+                .flat_map(|path| values.iter().map(move |value| format!("{path}{value}")))
+                .collect()
         };
         self.0.iter().fold(vec![String::new()], expand).into_iter().map(PathBuf::from).collect()
     }
@@ -127,8 +133,11 @@ mod tests {
     #[test]
     fn the_targets_strict_schemas_come_first() {
         let found = paths("{{.NormalizedKubernetesVersion}}{{.StrictSuffix}}", "", "Pod");
-        let position = |path: &str| found.iter().position(|found| found.as_os_str() == path).unwrap();
-        assert!(["v1.34.3-strict", "v1.34.3", "v1.34.0-strict", "master"].map(position).is_sorted());
+        let position =
+            |path: &str| found.iter().position(|found| found.as_os_str() == path).unwrap();
+        assert!(
+            ["v1.34.3-strict", "v1.34.3", "v1.34.0-strict", "master"].map(position).is_sorted()
+        );
     }
 
     #[test]

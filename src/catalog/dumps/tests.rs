@@ -10,7 +10,8 @@ fn folder(files: &[(&str, Json)]) -> TempDir {
     for (name, content) in files {
         let path = folder.path().join(name);
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-        std::fs::write(path, content.as_str().map_or_else(|| content.to_string(), String::from)).unwrap();
+        std::fs::write(path, content.as_str().map_or_else(|| content.to_string(), String::from))
+            .unwrap();
     }
     folder
 }
@@ -76,7 +77,8 @@ fn every_layout_is_found() {
 #[test]
 fn a_schema_is_not_used_for_another_kind_than_its_own() {
     let declared = json!({"type": "object", "x-kubernetes-group-version-kind": [widget_id()]});
-    let folder = folder(&[("widget_v1.json", declared), ("gadget_v1.json", json!({"type": "object"}))]);
+    let folder =
+        folder(&[("widget_v1.json", declared), ("gadget_v1.json", json!({"type": "object"}))]);
     assert!(open(&folder, "").unwrap().find("other.org", "v1", "Widget").is_none());
     let single = open(&folder, "gadget_v1.json").unwrap();
     assert!(single.find("example.com", "v1", "Gadget").is_some());
@@ -86,17 +88,22 @@ fn a_schema_is_not_used_for_another_kind_than_its_own() {
 #[test]
 fn a_dump_gives_scope_and_status_and_version_3_wins() {
     let operation = json!({"get": {"x-kubernetes-group-version-kind": widget_id()}});
-    let definition = |description| {
-        json!({"com.example.v1.Widget": {"description": description, "x-kubernetes-group-version-kind": [widget_id()]}})
-    };
-    let paths = json!({"/apis/example.com/v1/namespaces/{namespace}/widgets/{name}/status": operation});
+    let definition = |description| json!({"com.example.v1.Widget": {"description": description, "x-kubernetes-group-version-kind": [widget_id()]}});
+    let paths =
+        json!({"/apis/example.com/v1/namespaces/{namespace}/widgets/{name}/status": operation});
     let folder = folder(&[
         ("a.json", json!({"swagger": "2.0", "definitions": definition("two")})),
-        ("apis/example.com/v1.json", json!({"openapi": "3.0.0", "paths": paths, "components": {"schemas": definition("three")}})),
+        (
+            "apis/example.com/v1.json",
+            json!({"openapi": "3.0.0", "paths": paths, "components": {"schemas": definition("three")}}),
+        ),
     ]);
     let kind = open(&folder, "").unwrap().find("example.com", "v1", "Widget").unwrap().unwrap();
     assert_eq!(kind.root.description.as_deref(), Some("three"));
-    assert_eq!((kind.origin, kind.namespaced, kind.has_status_subresource), (Origin::OpenApi, Some(true), true));
+    assert_eq!(
+        (kind.origin, kind.namespaced, kind.has_status_subresource),
+        (Origin::OpenApi, Some(true), true)
+    );
 }
 
 #[test]
@@ -121,8 +128,14 @@ fn a_built_in_kind_is_read_as_go_types() {
 #[test]
 fn references_cross_files_and_cycles_are_cut() {
     let folder = folder(&[
-        ("widget_v1.json", json!({"properties": {"spec": {"$ref": "parts/tree.json#/$defs/a~1b"}}})),
-        ("parts/tree.json", json!({"$defs": {"a/b": {"type": "object", "properties": {"child": {"$ref": "../parts/tree.json#/$defs/a~1b"}}}}})),
+        (
+            "widget_v1.json",
+            json!({"properties": {"spec": {"$ref": "parts/tree.json#/$defs/a~1b"}}}),
+        ),
+        (
+            "parts/tree.json",
+            json!({"$defs": {"a/b": {"type": "object", "properties": {"child": {"$ref": "../parts/tree.json#/$defs/a~1b"}}}}}),
+        ),
     ]);
     let kind = open(&folder, "").unwrap().find("example.com", "v1", "Widget").unwrap().unwrap();
     let spec = kind.root.field("spec").unwrap();
@@ -154,16 +167,27 @@ fn a_broken_schema_is_reported() {
 fn references_cannot_multiply_without_bound() {
     let level = |n: usize| {
         let next = json!({"$ref": format!("#/$defs/d{}", n + 1)});
-        (format!("d{n}"), if n < 40 { json!({"properties": {"a": next, "b": next}}) } else { json!({}) })
+        (
+            format!("d{n}"),
+            if n < 40 { json!({"properties": {"a": next, "b": next}}) } else { json!({}) },
+        )
     };
     let levels: serde_json::Map<_, _> = (0..=40).map(level).collect();
-    assert!(widget(json!({"$ref": "#/$defs/d0", "$defs": levels})).unwrap_err().message.contains("too large"));
+    assert!(
+        widget(json!({"$ref": "#/$defs/d0", "$defs": levels}))
+            .unwrap_err()
+            .message
+            .contains("too large")
+    );
 }
 
 #[test]
 fn a_keyword_that_is_left_out_causes_no_false_error() {
     let loose = json!({"pattern": "^(?!kube-)"});
-    let schema = widget(json!({"oneOf": [loose, {"const": "kube-system"}], "not": {"properties": {"a": loose}}})).unwrap();
+    let schema = widget(
+        json!({"oneOf": [loose, {"const": "kube-system"}], "not": {"properties": {"a": loose}}}),
+    )
+    .unwrap();
     let limits = schema.constraints.as_ref().unwrap();
     assert_eq!((limits.one_of.len(), limits.any_of.len(), limits.not.is_none()), (0, 2, true));
 }

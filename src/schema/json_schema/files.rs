@@ -20,7 +20,13 @@ impl Files {
     pub fn load(&self, path: &Path) -> Option<Loaded> {
         // Files that refer to each other spell their paths ever longer.
         let identity = path.canonicalize().ok().filter(|path| path.is_file())?;
-        let slot = self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(identity).or_default().clone();
+        let slot = self
+            .0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(identity)
+            .or_default()
+            .clone();
         Some(slot.get_or_init(|| parse(path)).clone())
     }
 }
@@ -28,9 +34,12 @@ impl Files {
 fn parse(path: &Path) -> Loaded {
     let start = || Location::new(&Arc::new(Source::new(path, "")), Default::default());
     let bytes = std::fs::read(path).map_err(|error| unusable(start(), &error.to_string()))?;
-    let source = yaml::decode(path.to_owned(), bytes).map_err(|found| unusable(found.location, &found.message))?;
+    let source = yaml::decode(path.to_owned(), bytes)
+        .map_err(|found| unusable(found.location, &found.message))?;
     let (source, mut findings) = (Arc::new(source), Findings::default());
-    let document = yaml::split(&source.text).into_iter().find_map(|span| yaml::parse(&source, span, &mut findings));
+    let document = yaml::split(&source.text)
+        .into_iter()
+        .find_map(|span| yaml::parse(&source, span, &mut findings));
     match (findings.into_iter().find(|found| found.rule == Rule::YamlSyntax), document) {
         (Some(found), _) => Err(unusable(found.location, &found.message)),
         (None, Some(document)) if document.root().is_map() => Ok(Arc::new(document)),

@@ -28,7 +28,10 @@ const LEFT_OUT: [&str; 13] = [
 /// Refuses a schema whose keywords hold what no draft allows.
 pub fn check(schema: Node) -> Result<(), Box<Finding>> {
     if !schema.is_map() {
-        return Err(unusable(schema, &format!("{} must be a map, but is {}", schema.name(), schema.type_name())));
+        return Err(unusable(
+            schema,
+            &format!("{} must be a map, but is {}", schema.name(), schema.type_name()),
+        ));
     }
     for keyword in schema.fields().filter(|keyword| !keyword.is_null()) {
         if let Some(expected) = unmet_expectation(keyword) {
@@ -39,22 +42,31 @@ pub fn check(schema: Node) -> Result<(), Box<Finding>> {
 }
 
 fn unmet_expectation(keyword: Node) -> Option<&'static str> {
-    let is_type = |name: Node| name.as_str().is_some_and(|name| name == "null" || Type::from_keyword(name).is_some());
+    let is_type = |name: Node| {
+        name.as_str().is_some_and(|name| name == "null" || Type::from_keyword(name).is_some())
+    };
     let (is_met, expected) = match keyword.key() {
         "type" => (
             is_type(keyword) || keyword.is_list() && keyword.items().all(is_type),
             "object, array, string, integer, number, boolean or null",
         ),
         "properties" => (keyword.is_map(), "a map"),
-        "items" => (keyword.is_map() || keyword.is_list() || keyword.as_bool().is_some(), "a schema"),
-        "required" => (keyword.is_list() && keyword.items().all(|name| name.as_str().is_some()), "a list of names"),
+        "items" => {
+            (keyword.is_map() || keyword.is_list() || keyword.as_bool().is_some(), "a schema")
+        }
+        "required" => (
+            keyword.is_list() && keyword.items().all(|name| name.as_str().is_some()),
+            "a list of names",
+        ),
         "enum" | "allOf" | "anyOf" | "oneOf" => (keyword.is_list(), "a list"),
         "minimum" | "maximum" | "multipleOf" => (keyword.as_number().is_some(), "a number"),
         "minLength" | "maxLength" | "minItems" | "maxItems" | "minProperties" | "maxProperties" => {
             (keyword.as_int().is_some_and(|size| size >= 0), "a whole number, 0 or more")
         }
         "pattern" => (
-            keyword.as_str().is_some_and(|pattern| regex::check_syntax(pattern).is_ok() || is_ecma_only(pattern)),
+            keyword.as_str().is_some_and(|pattern| {
+                regex::check_syntax(pattern).is_ok() || is_ecma_only(pattern)
+            }),
             "a regular expression",
         ),
         _ => return None,
@@ -64,7 +76,9 @@ fn unmet_expectation(keyword: Node) -> Option<&'static str> {
 
 /// Lookaround, backreferences and `\u` are right in JSON Schema, though Go lacks them.
 fn is_ecma_only(pattern: &str) -> bool {
-    ["(?=", "(?!", "(?<=", "(?<!", "\\u", "\\1", "\\2", "\\k<"].iter().any(|syntax| pattern.contains(syntax))
+    ["(?=", "(?!", "(?<=", "(?<!", "\\u", "\\1", "\\2", "\\k<"]
+        .iter()
+        .any(|syntax| pattern.contains(syntax))
 }
 
 /// Which of a schema's children take more than they should.
@@ -77,7 +91,8 @@ pub struct Looser {
 
 impl Looser {
     pub fn note(&mut self, schema: Node, child: Node) {
-        let is_keyword = |node: &Node| node.parent().is_some_and(|parent| parent.id() == schema.id());
+        let is_keyword =
+            |node: &Node| node.parent().is_some_and(|parent| parent.id() == schema.id());
         let keyword = child.ancestors().find(is_keyword).map(Node::key);
         self.any = true;
         self.one_of |= keyword == Some("oneOf");
@@ -89,10 +104,12 @@ impl Looser {
 pub fn adapt(schema: &mut Schema, node: Node, dialect: Dialect, looser: Looser) -> bool {
     read_types(schema, node);
     read_later_drafts(schema, node);
-    let mut is_looser = looser.any || node.fields().any(|keyword| LEFT_OUT.contains(&keyword.key()));
+    let mut is_looser =
+        looser.any || node.fields().any(|keyword| LEFT_OUT.contains(&keyword.key()));
     is_looser |= node.get("items").is_some_and(|items| !items.is_map());
     if let Some(limits) = &mut schema.constraints {
-        is_looser |= limits.pattern.take_if(|pattern| regex::check_syntax(pattern).is_err()).is_some();
+        is_looser |=
+            limits.pattern.take_if(|pattern| regex::check_syntax(pattern).is_err()).is_some();
         // These two would turn a branch that takes too much into a false error.
         limits.not.take_if(|_| looser.not);
         if looser.one_of {
@@ -119,11 +136,14 @@ pub fn adapt(schema: &mut Schema, node: Node, dialect: Dialect, looser: Looser) 
 fn read_types(schema: &mut Schema, node: Node) {
     if let Some(list) = node.get("type").filter(|names| names.is_list()) {
         schema.nullable |= list.items().any(|name| name.as_str() == Some("null"));
-        let types: Vec<_> = list.items().filter_map(|name| Type::from_keyword(name.as_str()?)).collect();
+        let types: Vec<_> =
+            list.items().filter_map(|name| Type::from_keyword(name.as_str()?)).collect();
         match types[..] {
             [] => {}
             [only] => schema.ty = Some(only),
-            [Type::Integer, Type::String] | [Type::String, Type::Integer] => schema.int_or_string = true,
+            [Type::Integer, Type::String] | [Type::String, Type::Integer] => {
+                schema.int_or_string = true
+            }
             _ => {
                 let of = |ty: &Type| Arc::new(Schema { ty: Some(*ty), ..Schema::default() });
                 let limits = schema.constraints.get_or_insert_default();

@@ -61,7 +61,10 @@ impl Read {
     }
 
     fn anything(is_looser: bool) -> Self {
-        Self::leaf(Schema { preserves_unknown_fields: true, nullable: true, ..Schema::default() }, is_looser)
+        Self::leaf(
+            Schema { preserves_unknown_fields: true, nullable: true, ..Schema::default() },
+            is_looser,
+        )
     }
 }
 
@@ -81,7 +84,8 @@ impl Reader<'_> {
     }
 
     fn nested(&mut self, node: Node) -> Result<Read, Box<Finding>> {
-        let too_large = || unusable(node, "its references expand to a schema too large to check with");
+        let too_large =
+            || unusable(node, "its references expand to a schema too large to check with");
         if self.depth >= MAX_DEPTH {
             return Err(too_large());
         }
@@ -96,13 +100,21 @@ impl Reader<'_> {
     }
 
     fn follow(&mut self, reference: Node) -> Result<Read, Box<Finding>> {
-        let text = reference.as_str().ok_or_else(|| unusable(reference, "`$ref` must be a string"))?;
+        let text =
+            reference.as_str().ok_or_else(|| unusable(reference, "`$ref` must be a string"))?;
         let (file, pointer) = text.split_once('#').unwrap_or((text, ""));
         if file.contains("://") {
             let finding = unusable(reference, "`$ref` names a URL, and crdlint stays offline");
-            return Err(Box::new(finding.help("use a standalone schema, or refer to a local file")));
+            return Err(Box::new(
+                finding.help("use a standalone schema, or refer to a local file"),
+            ));
         }
-        let dangling = || unusable(reference, &format!("`$ref` points to {}, which does not exist", reference.show()));
+        let dangling = || {
+            unusable(
+                reference,
+                &format!("`$ref` points to {}, which does not exist", reference.show()),
+            )
+        };
         let other = match file {
             "" => None,
             _ => {
@@ -143,7 +155,8 @@ impl Reader<'_> {
 /// The `$ref` that a schema stands for. OpenAPI v3 wraps one in `allOf` to give it a description.
 fn reference(node: Node) -> Option<Node> {
     let only_annotates = |keyword: Node| {
-        matches!(keyword.key(), "allOf" | "description" | "default" | "title") || keyword.key().starts_with("x-")
+        matches!(keyword.key(), "allOf" | "description" | "default" | "title")
+            || keyword.key().starts_with("x-")
     };
     node.get("$ref").or_else(|| {
         let mut parts = node.get("allOf")?.items();
@@ -158,7 +171,8 @@ fn resolve<'a>(root: Node<'a>, pointer: &str) -> Option<Node<'a>> {
         return Some(root);
     }
     pointer.strip_prefix('/')?.split('/').try_fold(root, |node, step| {
-        let step = step.replace("%24", "$").replace("%20", " ").replace("~1", "/").replace("~0", "~");
+        let step =
+            step.replace("%24", "$").replace("%20", " ").replace("~1", "/").replace("~0", "~");
         node.get(&step).or_else(|| node.items().nth(step.parse().ok()?))
     })
 }
