@@ -1,0 +1,103 @@
+//! Fields that a release knows, but drops unread while their feature gate is off.
+
+use crate::builtin::{Field, Rules};
+use crate::finding::{Finding, Rule};
+use crate::release::Release;
+use crate::yaml::Node;
+
+/// For gates that are off in every release so far.
+const NOT_YET: u8 = u8::MAX;
+
+/// The first minor release whose default settings keep a field.
+fn first_release(field: Field) -> u8 {
+    let holder = || field.parent().map(list_or_map_name).unwrap_or_default();
+    match field.key() {
+        "setHostnameAsFQDN" | "fsGroupChangePolicy" => 20,
+        "ephemeral" | "ttlSecondsAfterFinished" => 21,
+        "completionMode" | "namespaceSelector" => 22,
+        "suspend" if !is_cron_job_spec(field) => 22,
+        "maxSurge" if is_in_update_strategy(field) => 22,
+        "ephemeralContainers" | "hostProcess" => 23,
+        "grpc" | "os" => 24,
+        "timeZone" => 25,
+        "terminationGracePeriodSeconds" if holder().ends_with("Probe") => 25,
+        "podFailurePolicy" | "nodeAffinityPolicy" | "nodeTaintsPolicy" => 26,
+        "minDomains" | "schedulingGates" | "ordinals" | "persistentVolumeClaimRetentionPolicy" => {
+            27
+        }
+        "matchLabelKeys" if holder() == "topologySpreadConstraints" => 27,
+        "restartPolicy" if holder() == "initContainers" => 29,
+        "backoffLimitPerIndex" | "maxFailedIndexes" | "podReplacementPolicy" => 29,
+        "sleep" => 30,
+        "appArmorProfile" => 30,
+        "matchLabelKeys" | "mismatchLabelKeys" | "recursiveReadOnly" | "successPolicy" => 31,
+        "managedBy" => 32,
+        "hostUsers" | "procMount" | "resizePolicy" => 33,
+        "supplementalGroupsPolicy" | "seLinuxChangePolicy" => 33,
+        "resourceClaims" | "claims" => 34,
+        "resources" if field.parent().is_some_and(|spec| spec.get("containers").is_some()) => 34,
+        "image" if holder() == "volumes" => 35,
+        "fileKeyRef" | "hostnameOverride" | "restartPolicyRules" => 35,
+        "clusterTrustBundle" | "podCertificate" => 37,
+        "maxUnavailable" if is_in_stateful_set(field) => 37,
+        "stopSignal" | "workloadRef" | "schedulingGroup" | "evictionResponders" => NOT_YET,
+        "bindMountOptions" | "defaultUser" => NOT_YET,
+        "user" if matches!(holder(), "items" | "serviceAccountToken") => NOT_YET,
+        "mode" if matches!(holder(), "emptyDir" | "grpc") => NOT_YET,
+        "protocol" if holder() == "httpGet" => NOT_YET,
+        _ => 0,
+    }
+}
+
+/// The key of a map, or of the list that it is an item of.
+pub fn list_or_map_name(node: Node<'_>) -> &str {
+    node.parent().filter(|parent| parent.is_list()).unwrap_or(node).key()
+}
+
+fn is_cron_job_spec(field: Field) -> bool {
+    field.parent().is_some_and(|spec| spec.get("jobTemplate").is_some())
+}
+
+fn is_in_update_strategy(field: Field) -> bool {
+    field.parent().and_then(Node::parent).is_some_and(|strategy| strategy.key() == "updateStrategy")
+}
+
+fn is_in_stateful_set(field: Field) -> bool {
+    let object = field.parent().and_then(|node| node.ancestors().nth(3));
+    object.is_some_and(|object| object.str_at(&["kind"]) == Some("StatefulSet"))
+}
+
+pub fn is_dropped(field: Field, release: Release) -> bool {
+    field.is_set() && !release.since(first_release(field))
+}
+
+/// A map's field as the server's rules see it.
+pub fn kept<'a>(map: Field<'a>, key: &'a str, release: Release) -> Field<'a> {
+    let field = map.get(key);
+    if is_dropped(field, release) { map.lacking(key) } else { field }
+}
+
+/// The fields of a map that are set, and that the server's rules see.
+pub fn kept_entries<'a>(
+    map: Field<'a>,
+    release: Release,
+) -> impl Iterator<Item = (&'a str, Field<'a>)> {
+    map.entries().filter(move |(_, field)| field.is_set() && release.since(first_release(*field)))
+}
+
+/// The one of `keys` that a map must set. A dropped one does not count.
+pub fn only_choice<'a>(map: Field<'a>, keys: &[&str], rules: &mut Rules) -> Option<Field<'a>> {
+    let release = rules.release;
+    let dropped =
+        map.entries().find(|(key, field)| is_dropped(*field, release) && keys.contains(key));
+    let Some((dropped_key, dropped)) = dropped else { return rules.exactly_one(map, keys) };
+    let others: Vec<_> = keys.iter().copied().filter(|key| *key != dropped_key).collect();
+    let choice = rules.at_most_one(map, &others);
+    if choice.is_none() {
+        let message =
+            format!("Kubernetes {release} drops {} unless its feature gate is on", dropped.name());
+        let help = format!("it is on by default from {}", Release(first_release(dropped)));
+        rules.push(Finding::error(Rule::ForbiddenField, dropped, message).help(help));
+    }
+    choice
+}
