@@ -27,12 +27,12 @@ pub enum Body {
 /// The CRDs of a file. One that cannot be read far enough to name its kind is reported.
 pub fn scan(source: &Arc<Source>, findings: &mut Findings) -> Vec<Header> {
     let mut headers = Vec::new();
-    if MENTION.find(source.text.as_bytes()).is_none() {
+    if !mentions_crd(&source.text) {
         return headers;
     }
     for span in yaml::split(&source.text) {
         let text = &source.text[span.range()];
-        if MENTION.find(text.as_bytes()).is_none() {
+        if !mentions_crd(text) {
             continue;
         }
         if let Some((group, kind)) = skim(text) {
@@ -51,6 +51,29 @@ pub fn scan(source: &Arc<Source>, findings: &mut Findings) -> Vec<Header> {
         }
     }
     headers
+}
+
+pub fn mentions_crd(text: &str) -> bool {
+    MENTION.find(text.as_bytes()).is_some()
+}
+
+/// The groups and kinds whose CRD is not in `old` as it is in `new`.
+pub fn changed_kinds(new: &Arc<Source>, old: Option<&Arc<Source>>) -> Vec<(String, String)> {
+    let parsed = |source: &Arc<Source>| -> foldhash::HashMap<_, _> {
+        let headers = scan(source, &mut Findings::default()).into_iter();
+        let parsed = headers.map(|Header { group, kind, body }| match body {
+            Body::Unread(span) => ((group, kind), parse(source, span).ok()),
+            Body::Parsed(document) => ((group, kind), Some(document)),
+        });
+        parsed.collect()
+    };
+    fn spec(crd: &Option<Document>) -> Option<Node<'_>> {
+        crd.as_ref()?.root().get("spec")
+    }
+    let old = old.map(parsed).unwrap_or_default();
+    let changed =
+        parsed(new).into_iter().filter(|(key, crd)| old.get(key).and_then(spec) != spec(crd));
+    changed.map(|(key, _)| key).collect()
 }
 
 /// Parses a CRD's document. A duplicate key in it is no reason to refuse it: kubectl does not.

@@ -11,6 +11,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use crds::{Crd, CrdSet};
 pub use dumps::Dumps;
+pub use header::{changed_kinds, mentions_crd};
 pub use load::{Loaded, gather, load};
 
 use crate::builtin;

@@ -35,6 +35,8 @@ pub enum Command {
         #[command(flatten)]
         schemas: SchemaArgs,
     },
+    /// Check the commits of a push; git runs this as a hook
+    PrePush(Box<PrePushArgs>),
     /// Print a script that completes crdlint's options in a shell
     Completions { shell: clap_complete::Shell },
     /// Print the manual page, in roff
@@ -68,6 +70,32 @@ pub struct CheckArgs {
     /// Accept today's findings, so that later runs fail only on new ones
     #[arg(long, conflicts_with = "no_baseline", help_heading = "Strictness")]
     pub write_baseline: bool,
+    /// Apply the corrections that are safe, and report what is left
+    #[arg(long, conflicts_with = "write_baseline", help_heading = "Fixes")]
+    pub fix: bool,
+    /// Print those corrections as a diff, in place of the report, and change nothing
+    #[arg(long, conflicts_with_all = ["fix", "write_baseline"], help_heading = "Fixes")]
+    pub diff: bool,
+    /// Check again whenever a file changes
+    #[arg(long, conflicts_with_all = ["fix", "diff", "write_baseline", "stdin_filename"], help_heading = "Output")]
+    pub watch: bool,
+    #[command(flatten)]
+    pub output: OutputArgs,
+}
+
+#[derive(Args)]
+pub struct PrePushArgs {
+    /// The remote's name, as git passes it
+    pub remote: Option<String>,
+    /// The remote's address, as git passes it
+    pub url: Option<String>,
+    /// Write this repository's pre-push hook, with the other options given here
+    #[arg(long, conflicts_with = "remote")]
+    pub install: bool,
+    #[command(flatten)]
+    pub schemas: SchemaArgs,
+    #[command(flatten)]
+    pub strictness: StrictnessArgs,
     #[command(flatten)]
     pub output: OutputArgs,
 }

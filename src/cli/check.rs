@@ -3,10 +3,12 @@
 use std::path::Path;
 
 use super::args::CheckArgs;
-use super::{output, progress};
+use super::{output, progress, watch};
 use crate::error::Result;
-use crate::run::{self, STDIN};
+use crate::fix::FileFix;
+use crate::run::{self, Options, STDIN};
 use crate::source;
+use crate::suggest::counted;
 
 pub fn check(args: &CheckArgs) -> Result<u8> {
     let mut options = args.options();
@@ -14,6 +16,12 @@ pub fn check(args: &CheckArgs) -> Result<u8> {
         options.paths.push(STDIN.into());
     }
     if options.paths.iter().any(|path| path == Path::new(STDIN)) {
+        if args.fix || args.watch {
+            return Err(String::from(
+                "--fix and --watch need files; for standard input, --diff shows the corrections",
+            )
+            .into());
+        }
         let bytes = source::read_limited(std::io::stdin().lock(), Vec::new());
         options.stdin =
             Some(bytes.map_err(|error| source::unreadable(Path::new("standard input"), &error))?);
@@ -22,6 +30,58 @@ pub fn check(args: &CheckArgs) -> Result<u8> {
             String::from("--stdin-filename names standard input, so add `-` to the paths").into()
         );
     }
-    let outcome = progress::showing(&options.progress, || run::check(&options))?;
+    match (args.watch, args.fix, args.diff) {
+        (true, ..) => watch::watch(&options, &args.output),
+        (_, true, _) => fix(&options, args),
+        (.., true) => diff(&options),
+        _ => output::present(
+            &progress::showing(&options.progress, || run::check(&options))?,
+            &args.output,
+        ),
+    }
+}
+
+fn fix(options: &Options, args: &CheckArgs) -> Result<u8> {
+    let corrections = progress::showing(&options.progress, || run::plan_fixes(options))?;
+    let (mut written, mut failures) = (Vec::new(), Vec::new());
+    for file in corrections.files {
+        match file.write() {
+            Ok(()) => written.push(file),
+            Err(error) => failures.push(error.to_string()),
+        }
+    }
+    // A file that could not be written still has its mistakes.
+    let mut outcome = if failures.is_empty() {
+        corrections.after.unwrap_or(corrections.before)
+    } else {
+        run::check(options)?
+    };
+    outcome.failures.extend(failures);
+    outcome.notices.extend((!written.is_empty()).then(|| format!("fixed {}", extent(&written))));
     output::present(&outcome, &args.output)
+}
+
+fn diff(options: &Options) -> Result<u8> {
+    let corrections = progress::showing(&options.progress, || run::plan_fixes(options))?;
+    output::print(&corrections.files.iter().map(FileFix::diff).collect::<String>())?;
+    let errors_left =
+        corrections.after.as_ref().unwrap_or(&corrections.before).report.summary.errors;
+    output::say(
+        "note: ",
+        &format!(
+            "--fix would correct {}, and leave {}",
+            extent(&corrections.files),
+            counted(errors_left, "error")
+        ),
+    );
+    corrections.before.failures.iter().for_each(|failure| output::say("error: ", failure));
+    Ok(corrections.before.exit_code())
+}
+
+fn extent(files: &[FileFix]) -> String {
+    format!(
+        "{} in {}",
+        counted(files.iter().map(FileFix::count).sum(), "mistake"),
+        counted(files.len(), "file")
+    )
 }

@@ -5,7 +5,9 @@ mod check;
 mod explain;
 mod habits;
 mod output;
+mod pre_push;
 mod progress;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -38,6 +40,7 @@ pub fn main() -> ExitCode {
 fn dispatch(cli: &Cli) -> Result<u8> {
     match &cli.command {
         None => return check::check(&cli.check),
+        Some(Command::PrePush(args)) => return pre_push::pre_push(args),
         Some(Command::Explain { subject, schemas }) => {
             output::print(&explain::explain(subject.as_deref(), &schemas.options())?)?;
         }

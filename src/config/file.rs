@@ -14,7 +14,7 @@ use super::policy::Ignore;
 use super::{Policy, Settings};
 use crate::error::{Error, Result};
 use crate::finding::{Finding, Location, Rule, Severity};
-use crate::source::{self, Files, Source, Span, paths};
+use crate::source::{self, Disk, Files, Source, Span, paths};
 use crate::yaml::{self, code};
 use crate::{suggest, toml_file};
 
@@ -255,7 +255,7 @@ impl Reader<'_> {
 
     fn existing(&self, text: &Spanned<String>) -> Result<PathBuf> {
         let path = self.resolved(text.get_ref());
-        match self.files.entry(&path) {
+        match self.files.entry(&path).or_else(|_| Disk.entry(&path)) {
             Ok(_) => Ok(path),
             Err(error) => {
                 let finding = self.mistake(text.span(), source::unreadable(&path, &error));

@@ -68,7 +68,7 @@ pub fn check(
         let mut comments = Comments::around(&twin);
         checker.admit(vec![twin], false, &mut comments, &mut tally);
     }
-    tally.files = 1;
+    tally.files = usize::from(run.focus.covers(&input.path) || tally.judged + tally.skipped > 0);
     (!checker.lookup.wanted_tree()).then_some(tally)
 }
 
@@ -140,6 +140,7 @@ impl FileChecker<'_> {
                 }
                 return;
             }
+            Shape::Untyped(_) if !self.run.focus.covers(&self.input.path) => return,
             Shape::Untyped(finding) => {
                 findings.push(*finding);
                 harvest.tally.judged += 1;
@@ -174,6 +175,7 @@ impl FileChecker<'_> {
         let earlier = self.base.earlier(object.root());
         self.trace(tally, || trace::object(object.root(), &schema, extent, earlier, context));
         let checker = ObjectChecker { lookup: &self.lookup, context };
+        checker.vet_version_fixes(&object, extent, &mut findings);
         checker.check(&mut object, &schema, extent, earlier, &mut findings);
 
         let root = object.root();
@@ -241,6 +243,10 @@ impl FileChecker<'_> {
         comments: &mut Comments,
         tally: &mut Tally,
     ) -> Option<Finding> {
+        // A file out of focus is read only for some of its objects.
+        if finding.resource.is_none() && !self.run.focus.covers(&self.input.path) {
+            return None;
+        }
         self.run.admitted(finding, &self.input.profile, comments, tally)
     }
 

@@ -7,10 +7,10 @@ use foldhash::HashSet;
 use super::inputs::Input;
 use crate::discover::TypeMeta;
 
-#[derive(Default)]
 pub enum Focus {
-    #[default]
     Everything,
+    /// Everything in a first push, which may hold no manifest.
+    WholeCommit,
     Changes {
         files: HashSet<PathBuf>,
         /// The groups and kinds whose CRD changed, so that their objects count wherever they are.
@@ -23,7 +23,7 @@ pub enum Focus {
 impl Focus {
     pub fn reads(&self, input: &Input) -> bool {
         match self {
-            Self::Everything => true,
+            Self::Everything | Self::WholeCommit => true,
             Self::Changes { files, kinds, .. } => !kinds.is_empty() || files.contains(&input.path),
         }
     }
@@ -31,7 +31,7 @@ impl Focus {
     /// Whether everything in a file counts, its syntax included.
     pub fn covers(&self, file: &std::path::Path) -> bool {
         match self {
-            Self::Everything => true,
+            Self::Everything | Self::WholeCommit => true,
             Self::Changes { files, .. } => files.contains(file),
         }
     }

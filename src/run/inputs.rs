@@ -199,6 +199,7 @@ impl Collector<'_, '_> {
             self.inputs.unchecked.push(path);
             return Ok(());
         };
+        let content = self.options.unsaved.get(&path).cloned().map(Ok).or(content);
         self.inputs.files.push(Input {
             path,
             profile,

@@ -3,12 +3,14 @@
 mod base;
 mod conclude;
 mod file;
+mod fixing;
 mod focus;
 mod inputs;
 mod object;
 mod options;
 mod passes;
 mod profile;
+mod push;
 mod tally;
 mod trace;
 mod twins;
@@ -16,7 +18,9 @@ mod twins;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+pub use fixing::plan_fixes;
 pub use options::{Base, BaselineUse, ConfigChoice, Options, Outcome, Progress, STDIN};
+pub use push::{Push, check_push};
 
 use self::base::{BaseState, Comparison};
 use self::focus::Focus;
@@ -170,7 +174,8 @@ impl Run<'_> {
         late.extend(
             of_schemas
                 .filter(|finding| !tally.has_errors_in(&finding.location.source.path))
-                .cloned(),
+                .cloned()
+                .map(|finding| finding.fix(None)),
         );
         for finding in late {
             let Some(profile) = profiles.at(&finding.location.source.path)? else { continue };

@@ -4,7 +4,7 @@ use crate::catalog::{Lookup, Resolution};
 use crate::context::{Context, Extent};
 use crate::finding::{Finding, Findings, Resource, Rule, Severity};
 use crate::schema::Origin;
-use crate::yaml::{self, Document, Node};
+use crate::yaml::{self, Document, Edit, Node};
 use crate::{builtin, cel, change, check, crd, metadata};
 
 /// Objects inside objects inside objects stop being checked here.
@@ -59,6 +59,29 @@ impl ObjectChecker<'_> {
             findings.iter_mut().for_each(|finding| change::soften(finding, &recreator));
         }
         self.check_nested(new, schema, 0, findings);
+    }
+
+    /// A move to another `apiVersion` is safe only where the object is valid there. A patch must
+    /// move together with its target, which may be anywhere.
+    pub fn vet_version_fixes(self, object: &Document, extent: Extent, findings: &mut Findings) {
+        let moves = findings
+            .iter_mut()
+            .filter(|finding| matches!(finding.rule, Rule::RemovedApi | Rule::DeprecatedApi));
+        for fix in moves.filter_map(|finding| finding.fix.as_mut()).filter(|fix| fix.is_safe) {
+            let (mut moved, mut found) = (object.clone(), Findings::default());
+            let version = fix.replacement.trim_matches(['"', '\'']);
+            moved.apply(
+                object
+                    .root()
+                    .get("apiVersion")
+                    .map(|node| Edit::Replace(node.id(), version.into()))
+                    .into_iter()
+                    .collect(),
+            );
+            let schema = self.lookup.resolve(moved.root(), self.context, &mut found);
+            self.check_alone(&mut moved, &schema, extent, &mut found);
+            fix.is_safe = extent == Extent::Whole && schema.kind().is_some() && !found.has_errors();
+        }
     }
 
     /// The checks that a create and an update share.

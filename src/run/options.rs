@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::release::Release;
 use crate::report::Report;
+use crate::source::Source;
 
 /// The argument that stands for standard input.
 pub const STDIN: &str = "-";
@@ -36,6 +37,8 @@ pub struct Options {
     /// Keeps findings of severity `info`, and fills [`Outcome::trace`].
     pub verbose: bool,
     pub progress: Arc<Progress>,
+    /// Corrected texts that stand in for their files.
+    pub(crate) unsaved: foldhash::HashMap<PathBuf, Arc<Source>>,
 }
 
 /// The earlier state that objects are updates of.
@@ -96,6 +99,27 @@ impl Outcome {
             return 2;
         }
         u8::from(summary.errors > 0 || self.deny_warnings && summary.warnings > 0)
+    }
+
+    /// Adds the outcome of another run, such as that for a second pushed branch.
+    pub(crate) fn merge(mut self, other: Self) -> Self {
+        let (sum, more) = (&mut self.report.summary, other.report.summary);
+        sum.files += more.files;
+        sum.resources += more.resources;
+        sum.valid += more.valid;
+        sum.invalid += more.invalid;
+        sum.skipped += more.skipped;
+        sum.errors += more.errors;
+        sum.warnings += more.warnings;
+        sum.ignored += more.ignored;
+        sum.omitted += more.omitted;
+        self.report.findings.extend(other.report.findings);
+        self.report.findings.sort_by(crate::Finding::order);
+        self.failures.extend(other.failures);
+        self.notices.extend(other.notices);
+        self.trace.extend(other.trace);
+        self.deny_warnings |= other.deny_warnings;
+        self
     }
 }
 

@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::finding::Rule;
 use crate::pack::Packs;
 use crate::release::Release;
-use crate::source::{CONFIG_FILE, Files, paths};
+use crate::source::{CONFIG_FILE, Disk, Files, paths};
 
 pub struct Profile {
     pub catalog: Catalog,
@@ -129,7 +129,9 @@ impl<'a> Profiles<'a> {
             .map(|path| self.load(path))
             .collect::<Result<_>>()?;
         let imports = paths::relative(&self.projects[project].root.join(STATE_FOLDER).join("crds"));
-        let imported = self.files.is_folder(&imports).then(|| self.load(&imports)).transpose()?;
+        let imported = (self.files.is_folder(&imports) || Disk.is_folder(&imports))
+            .then(|| self.load(&imports))
+            .transpose()?;
         if options.check_references {
             settings.policy.enable(Rule::DanglingReference);
         }
@@ -147,8 +149,10 @@ impl<'a> Profiles<'a> {
         if let Some((_, loaded)) = self.loaded.iter().find(|(known, _)| *known == absolute) {
             return Ok(loaded.clone());
         }
-        let loaded =
-            Arc::new(catalog::load(self.files, &paths::without_leading_dot(path.to_owned()))?);
+        // Downloaded CRDs that git ignores are in no commit.
+        let files =
+            if self.files.entry(path).is_ok() { self.files.clone() } else { Arc::new(Disk) };
+        let loaded = Arc::new(catalog::load(&files, &paths::without_leading_dot(path.to_owned()))?);
         self.loaded.push((absolute, loaded.clone()));
         Ok(loaded)
     }

@@ -1,0 +1,75 @@
+//! Judges a commit's content against an earlier commit, reporting only on what changed.
+
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
+use super::base::Comparison;
+use super::focus::Focus;
+use super::{Options, Outcome, check_tree, inputs, on_workers};
+use crate::catalog;
+use crate::error::Result;
+use crate::source::{self, Files, Repository, Revision, paths};
+
+/// A commit on its way to a remote.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Push {
+    pub commit: String,
+    /// What the remote has of it. `None` for a first push.
+    pub base: Option<String>,
+}
+
+pub fn check_push(options: &Options, repository: &Repository, push: &Push) -> Result<Outcome> {
+    let options = &Options { paths: vec![paths::relative(&repository.root)], ..options.clone() };
+    let open = || {
+        Revision::open(repository, &push.commit)
+            .map(|revision| Arc::new(revision) as Arc<dyn Files>)
+    };
+    on_workers(|| {
+        let Some(base) = &push.base else {
+            return check_tree(options, &open()?, None, Focus::WholeCommit);
+        };
+        let (files, comparison) =
+            rayon::join(open, || Comparison::new(repository, base, Some(&push.commit)));
+        let (files, comparison) = (files?, comparison?);
+        match focus(repository, &comparison, &*files)? {
+            Some(focus) => check_tree(options, &files, Some(&comparison), focus),
+            None => Ok(Outcome::default()),
+        }
+    })
+}
+
+/// `None` where the push touches no manifest.
+fn focus(
+    repository: &Repository,
+    comparison: &Comparison,
+    files: &dyn Files,
+) -> Result<Option<Focus>> {
+    let place = |key: &std::path::Path| paths::relative(&repository.root.join(key));
+    let has_deletions =
+        comparison.changes.iter().any(|change| change.old.is_some() && change.old != change.new);
+    let changed = comparison
+        .changes
+        .iter()
+        .filter_map(|change| Some((change.old.as_deref(), place(change.new.as_deref()?))));
+    let changed: Vec<_> = changed.filter(|(_, path)| source::is_of_interest(path)).collect();
+    if changed.is_empty() && !has_deletions {
+        return Ok(None);
+    }
+    files.prefetch(&mut changed.iter().map(|(_, path)| path.as_path()));
+    let mut kinds = HashSet::default();
+    for (old, path) in &changed {
+        // What cannot be read is reported by the file's own check.
+        if let Ok(Ok(new)) = inputs::read(files, path)
+            && catalog::mentions_crd(&new.text)
+        {
+            let old = old.map(|key| comparison.read(key)).transpose()?.flatten();
+            kinds.extend(catalog::changed_kinds(&new, old.as_ref()));
+        }
+    }
+    Ok(Some(Focus::Changes {
+        files: changed.into_iter().map(|(_, path)| path).collect(),
+        kinds,
+        has_deletions,
+    }))
+}
