@@ -26,6 +26,11 @@ const NOT_OBJECTS: [(&str, &str); 9] = [
 pub fn judge(written: Written, context: Context) -> Option<Finding> {
     let versions = api::named(written.kind);
     if !api::is_builtin_group(written.group) {
+        // `app/v1` with `Deploymnet`: no CRD can have such a group, but the files of tools do.
+        if versions.is_empty() && !written.group.contains('.') {
+            let groups = api::all().iter().map(|api| api.group);
+            return nearest(written.group, groups).map(|_| wrong_kind(written, context));
+        }
         let meant = versions.iter().filter(|api| is_slip_for(written.group, api.group));
         return Some(wrong_version(
             written,

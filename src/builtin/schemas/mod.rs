@@ -107,3 +107,6 @@ pub fn decode_metadata(metadata: Node, edits: &mut Vec<Edit>, findings: &mut Fin
     Decoder { root: metadata, root_type, release, extent: Extent::Whole, edits, findings }
         .run(&SCHEMA);
 }
+
+#[cfg(test)]
+mod tests;

@@ -46,8 +46,12 @@ impl Template {
 
     /// The layouts below a folder, whose own name may be a template.
     pub fn below(folder: &str) -> Result<Vec<Self>, String> {
-        let folder = folder.trim_end_matches('/');
-        LAYOUTS.iter().map(|layout| Self::parse(&format!("{folder}/{layout}"))).collect()
+        let join = |layout: &&str| {
+            let mut template = Self::parse(&format!("{}/", folder.trim_end_matches('/')))?;
+            template.0.extend(Self::parse(layout)?.0);
+            Ok(template)
+        };
+        LAYOUTS.iter().map(join).collect()
     }
 
     /// The paths that a kind's schema may have, the best first.
