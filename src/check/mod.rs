@@ -1,19 +1,27 @@
 //! The server's passes over a custom resource, in its order.
+//!
+//! [`decode`] makes the object what the server would store: it prunes, drops nulls, checks types
+//! and defaults. [`validate`] then judges it: required fields, formats, value constraints and
+//! combinators, set and map lists, embedded resources, the scale subresource, and what the CRD
+//! says only in prose. Each of the two walks the object once.
 
+mod combinators;
+mod decode;
+mod embedded;
+mod formats;
+mod immutable;
+mod limits;
+mod lists;
+mod nested;
+mod prose;
+mod references;
+mod required;
+mod scale;
+mod validate;
 pub mod wording;
 
-use crate::context::{Context, Extent};
-use crate::finding::Findings;
-use crate::schema::KindSchema;
-use crate::yaml::{Document, Node};
-
-/// Makes an object what the server would store: reports unknown fields and wrong types, prunes and defaults.
-pub fn decode(object: &mut Document, kind: &KindSchema, extent: Extent, findings: &mut Findings) {}
-
-/// Judges a decoded object by everything but its metadata and CEL rules.
-pub fn validate(object: Node, kind: &KindSchema, context: Context, findings: &mut Findings) {}
-
-/// The objects with `apiVersion` and `kind` that sit in a decoded object's free-form fields.
-pub fn nested_objects<'a>(object: Node<'a>, kind: &KindSchema) -> Vec<Node<'a>> {
-    Vec::new()
-}
+pub use decode::decode;
+pub use immutable::validate_update;
+pub use nested::nested_objects;
+pub use references::references;
+pub use validate::{check_default, validate, with_generated_name};

@@ -12,7 +12,8 @@ const HINTED_KEYS: usize = 256;
 /// map around that one, through any lists.
 ///
 /// `edits` receives what keeps the mistake from causing other findings: a misspelled key takes its
-/// right name and becomes opaque, and any other is removed.
+/// right name and becomes opaque, a misplaced one leaves an opaque stand-in where it belongs, and
+/// any other is removed.
 pub fn unknown_field(
     field: Node,
     schema: &Schema,
@@ -31,6 +32,7 @@ pub fn unknown_field(
         }
         guess => {
             edits.push(Edit::Remove(field.id()));
+            edits.extend(guess.as_ref().and_then(|guess| stand_in(field, map, guess)));
             finding.help(advice(field, schema, guess))
         }
     }
@@ -53,7 +55,6 @@ fn guess<'a>(
     outer: Option<&Schema>,
 ) -> Option<Guess<'a>> {
     let key = field.key();
-    let lacks = |map: Node, key| map.children().len() <= HINTED_KEYS && map.get(key).is_none();
     let outer_map = map.ancestors().skip(1).find(|node| node.is_map());
     let up = outer_map
         .filter(|outer_map| lacks(*outer_map, key))
@@ -63,11 +64,9 @@ fn guess<'a>(
             |child: &Schema| child.items.as_deref().unwrap_or(child).properties.get(key).is_some();
         schema.properties.iter().filter(move |(_, child)| declares(child)).map(|(name, _)| name)
     };
-    let written_holder = holders().find(|name| {
-        !lacks(map, name) && map.children().len() <= HINTED_KEYS && {
-            map.get(name).is_some_and(|holder| lacks(holder, key))
-        }
-    });
+    let written_holder = holders()
+        .take_while(|_| map.children().len() <= HINTED_KEYS)
+        .find(|name| map.get(name).is_some_and(|holder| lacks(holder, key)));
     let only_holder = holders().next().filter(|_| holders().count() == 1);
     let close = nearest(key, schema.properties.names());
     let misspelled = close.filter(|close| lacks(map, close.word));
@@ -81,6 +80,22 @@ fn guess<'a>(
         .or(up.map(Guess::TooDeep))
         .or(written_holder.or(only_holder).map(Guess::TooShallow))
         .or(close.map(|close| Guess::Repeated(close.word)))
+}
+
+/// Keeps a misplaced key from also being missing where it belongs.
+fn stand_in(field: Node, map: Node, guess: &Guess) -> Option<Edit> {
+    let (map, key) = match *guess {
+        Guess::TooDeep(outer) => (outer, field.key()),
+        Guess::TooShallow(holder) if map.children().len() <= HINTED_KEYS => {
+            map.get(holder).map_or((map, holder), |holder| (holder, field.key()))
+        }
+        _ => return None,
+    };
+    (map.is_map() && lacks(map, key)).then(|| Edit::InsertOpaque(map.id(), key.into()))
+}
+
+fn lacks(map: Node, key: &str) -> bool {
+    map.children().len() <= HINTED_KEYS && map.get(key).is_none()
 }
 
 fn advice(field: Node, schema: &Schema, guess: Option<Guess>) -> String {

@@ -1,5 +1,95 @@
-//! Rule packs: data that says what an operator enforces beyond its CRDs.
+//! Rule packs: data that says what an operator, or a team, enforces beyond the schemas.
+
+mod demands;
+mod format;
+mod path;
+mod policy;
+
+use std::sync::{Arc, LazyLock};
+
+pub use demands::check;
+use format::Pack;
+use policy::covers_group;
+pub use policy::{Filling, Fixity, Policy, Statement};
+
+use crate::finding::Finding;
+use crate::schema::KindSchema;
+use crate::source::Source;
+
+/// Each embedded pack with its groups, so that it is parsed only once one of its kinds is met.
+static EMBEDDED: [(&[&str], LazyLock<Option<Pack>>); 1] = [(
+    &["*.cnrm.cloud.google.com"],
+    LazyLock::new(|| Pack::parse(include_str!("../../rules/config-connector.toml"), None).ok()),
+)];
 
 /// The embedded packs and a user's own.
 #[derive(Debug, Default)]
-pub struct Packs {}
+pub struct Packs {
+    own: Vec<Pack>,
+}
+
+impl Packs {
+    /// Reads a user's packs. Where packs disagree, the later one wins, and any over an embedded one.
+    pub fn load(files: &[Arc<Source>]) -> Result<Self, Box<Finding>> {
+        Ok(Self { own: files.iter().map(Pack::read).collect::<Result<_, _>>()? })
+    }
+
+    pub fn policy<'a>(&'a self, kind: &'a KindSchema) -> Policy<'a> {
+        Policy { packs: self, kind }
+    }
+
+    fn covering<'a>(&'a self, group: &'a str) -> impl Iterator<Item = &'a Pack> {
+        let embedded = EMBEDDED.iter().filter(|(groups, _)| covers_group(groups, group));
+        let own = self.own.iter().filter(|pack| covers_group(&pack.groups, group));
+        embedded.filter_map(|(_, pack)| pack.as_ref()).chain(own)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The text that the error points at, its message and its help.
+    fn problem(text: &str) -> (String, String, String) {
+        let finding = Packs::load(&[Arc::new(Source::new("pack.toml", text))]).unwrap_err();
+        (text[finding.location.span.range()].into(), finding.message, finding.help.unwrap())
+    }
+
+    #[test]
+    fn embedded_packs_are_valid_and_cover_their_groups() {
+        for (groups, pack) in &EMBEDDED {
+            assert_eq!(pack.as_ref().unwrap().groups, *groups);
+        }
+    }
+
+    #[test]
+    fn a_misspelled_key_or_value_gets_a_suggestion() {
+        let (place, message, help) = problem("version = 1\n[[rules]]\nimutable = []\n");
+        assert_eq!((&*place, &*help), ("imutable", "did you mean `immutable`?"));
+        assert!(message.ends_with("unknown key `imutable`"));
+        assert_eq!(
+            problem("version = 1\nkinds.A.severity = 'warnin'").2,
+            "did you mean `warning`?"
+        );
+    }
+
+    #[test]
+    fn the_version_is_judged_first() {
+        assert_eq!(problem("novelty = 1\nversion = 2").0, "2");
+        assert!(problem("name = 'a'").1.ends_with("it has no `version`"));
+    }
+
+    #[test]
+    fn points_at_a_rule_that_cannot_work() {
+        for (key, place) in [
+            ("immutable = [@]", "'spec.a[*].b'"),
+            ("required = [@]", "'spec.a[*]'"),
+            ("required = [@]", "'spec..a'"),
+            ("exclusive = [@]", "['spec.a[*].b', 'spec.c']"),
+            ("cel = [{ rule = @ }]", "'self.a =='"),
+        ] {
+            let text = format!("version = 1\n[[rules]]\n{}", key.replace('@', place));
+            assert!(problem(&text).0.contains(place), "{key}");
+        }
+    }
+}

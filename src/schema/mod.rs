@@ -1,13 +1,21 @@
 //! One model for CRDs, OpenAPI and JSON Schema.
 
 mod definition;
+mod facts;
+mod format;
 pub mod go_types;
 pub mod json_schema;
 mod model;
 pub mod openapi;
+mod prose;
 mod read;
+mod validator;
 
 pub use definition::Definition;
+pub use facts::{Facts, Reference};
+pub use format::{Format, parse_duration};
 pub use model::{
     Additional, Constraints, KindSchema, ListType, Origin, Properties, Scale, Schema, Type,
 };
+pub use prose::{Group, Marker};
+pub use validator::{Breach, Compiled, Judge, truncated};

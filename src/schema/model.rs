@@ -1,13 +1,15 @@
 //! The one model of a schema, whether it came from a CRD, OpenAPI or JSON Schema.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 use serde_json::Value as Json;
 
+use super::{Compiled, Facts};
 use crate::cel;
 use crate::finding::Location;
 use crate::source::Span;
+use crate::yaml::Node;
 
 /// What one version of a kind looks like, and how the server treats it.
 #[derive(Debug, Default)]
@@ -69,6 +71,8 @@ pub struct Schema {
     pub location: Option<Location>,
     /// Where in that file the keywords that limit a value are written.
     pub keyword_spans: Vec<(&'static str, Span)>,
+    /// Read through [`Schema::facts`].
+    pub facts: OnceLock<Option<Box<Facts>>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -121,6 +125,7 @@ pub struct Constraints {
     pub any_of: Vec<Arc<Schema>>,
     pub one_of: Vec<Arc<Schema>>,
     pub not: Option<Arc<Schema>>,
+    pub compiled: Compiled,
 }
 
 /// An object's declared fields, in the order written.
@@ -206,6 +211,11 @@ impl Schema {
         let Location { source, span } = self.location.as_ref()?;
         let written = self.keyword_spans.iter().find(|(name, _)| *name == keyword);
         Some(Location::new(source, written.map_or(*span, |(_, span)| *span)))
+    }
+
+    /// The schema of a field or an item of the value that this schema describes.
+    pub fn child(&self, child: Node) -> Option<&Arc<Schema>> {
+        if child.position().is_some() { self.items.as_ref() } else { self.field(child.key()) }
     }
 
     /// The schema of a map's value: its property, or else that of all other keys.

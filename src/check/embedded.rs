@@ -1,0 +1,36 @@
+//! Fields marked `x-kubernetes-embedded-resource`, which hold a whole object.
+
+use super::wording::type_mismatch;
+use crate::context::Context;
+use crate::finding::{Finding, Findings, Place, Rule};
+use crate::metadata::{self, Grammar};
+use crate::schema::{Schema, Type};
+use crate::yaml::Node;
+
+pub fn check(object: Node, schema: &Schema, context: Context, findings: &mut Findings) {
+    let is_api_version = |text: &str| !text.is_empty() && text.matches('/').count() <= 1;
+    let is_kind = |text: &str| Grammar::Dns1035Label.accepts(&text.to_lowercase());
+    let keys: [(_, &dyn Fn(&str) -> bool, _); 2] = [
+        ("apiVersion", &is_api_version, "write `group/version`, or `v1` for the core group"),
+        ("kind", &is_kind, "write a name of letters and digits, such as `ConfigMap`"),
+    ];
+    for (key, is_valid, help) in keys {
+        let finding = match object.get(key).map(|node| (node, node.as_str())) {
+            None if schema.required.iter().any(|required| **required == *key) => continue,
+            None => {
+                let message = format!("{} holds an object, which needs `{key}`", object.name());
+                Finding::error(Rule::MissingField, Place::missing(object, key), message).help(help)
+            }
+            Some((node, None)) => {
+                type_mismatch(node, &Schema { ty: Some(Type::String), ..Schema::default() })
+            }
+            Some((_, Some(text))) if is_valid(text) => continue,
+            Some((node, Some(_))) => {
+                let message = format!("{} is not a valid `{key}`", node.show());
+                Finding::error(Rule::InvalidValue, node, message).help(help)
+            }
+        };
+        findings.push(finding.constraint(schema.location.clone(), "the schema embeds an object"));
+    }
+    metadata::check_embedded(object, context, findings);
+}

@@ -1,0 +1,37 @@
+//! Formats of strings and numbers.
+
+use crate::context::Context;
+use crate::finding::{Finding, Rule, Severity};
+use crate::schema::{Schema, Type};
+use crate::yaml::{Node, Value, quoted};
+
+/// The first minor release that holds `int32` and `float` values to their range.
+const NUMERIC_FORMATS_SINCE: u8 = 36;
+
+pub fn check(node: Node, schema: &Schema, context: Context) -> Option<Finding> {
+    let too_large = |what: &str, help: &str| {
+        let message = format!("{} must fit in {what}, but is {}", node.name(), node.show());
+        (Finding::error(Rule::OutOfRange, node, message).help(help), NUMERIC_FORMATS_SINCE)
+    };
+    let (mut finding, since) = match (node.value(), schema.ty, schema.format.as_deref()?) {
+        (Value::Str(text), ..) => {
+            let format = schema.known_format().filter(|format| !format.accepts(text))?;
+            let message =
+                format!("{} must be {}, but is {}", node.name(), format.noun, node.show());
+            let help = format!("write it like {}", quoted(format.example));
+            (Finding::error(Rule::InvalidFormat, node, message).help(help), format.since)
+        }
+        (Value::Int(number), Some(Type::Integer), "int32") if i32::try_from(number).is_err() => {
+            too_large("32 bits", "use a value from -2147483648 to 2147483647")
+        }
+        (Value::Float(number), Some(Type::Number), "float") if (number as f32).is_infinite() => {
+            too_large("a 32-bit float", "use a value from -3.4e38 to 3.4e38")
+        }
+        _ => return None,
+    };
+    if since > 0 && !(context.release_is_explicit && context.release.since(since)) {
+        finding.severity = Severity::Warning;
+        finding = finding.note(format!("Kubernetes refuses this from 1.{since} on"));
+    }
+    Some(finding.constraint(schema.location_of("format"), "the schema sets the format"))
+}

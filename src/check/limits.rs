@@ -1,0 +1,133 @@
+//! Words for a value that breaks an enum, a pattern, a bound or a size.
+
+use serde_json::Value as Json;
+
+use super::wording::replace_value;
+use crate::finding::{Finding, Rule};
+use crate::schema::{Breach, Constraints, Schema, truncated};
+use crate::suggest::{counted, listed, nearest};
+use crate::yaml::{Node, Style, code, quoted};
+
+/// A longer pattern helps nobody, and the finding cites its line.
+const SHOWN_PATTERN_BYTES: usize = 160;
+
+pub fn describe(
+    node: Node,
+    schema: &Schema,
+    limits: &Constraints,
+    breach: Breach,
+) -> Option<Finding> {
+    let (finding, citation) = match breach {
+        Breach::Enum => (not_allowed(node, &limits.allowed), "the schema lists the values"),
+        Breach::Pattern => {
+            (mismatch(node, limits.pattern.as_ref()?), "the schema sets the pattern")
+        }
+        Breach::Minimum | Breach::Maximum | Breach::MultipleOf => {
+            (out_of_bounds(node, limits, breach)?, "the schema sets the limit")
+        }
+        _ => (wrong_size(node, limits, breach)?, "the schema sets the limit"),
+    };
+    Some(finding.constraint(schema.location_of(breach.keyword()), citation))
+}
+
+/// An entry of an `enum`, for a message.
+pub fn show_entry(entry: &Json) -> String {
+    entry.as_str().map_or_else(|| code(&entry.to_string()), quoted)
+}
+
+fn not_allowed(node: Node, allowed: &[Json]) -> Finding {
+    let message = format!("{} cannot be {}", node.name(), node.show());
+    let finding = Finding::error(Rule::InvalidEnumValue, node, message).rests_on(node);
+    let choices = listed(allowed.iter().filter(|entry| !entry.is_null()).map(show_entry), "or");
+    suggest_value(finding, node, allowed.iter().filter_map(Json::as_str), &choices)
+}
+
+/// Adds the nearest of the allowed words as help and a fix, or else lists all `choices`.
+pub fn suggest_value<'a>(
+    finding: Finding,
+    node: Node,
+    words: impl Iterator<Item = &'a str>,
+    choices: &str,
+) -> Finding {
+    let text = node.as_str().filter(|_| !node.is_secret());
+    let Some((text, close)) = text.and_then(|text| Some((text, nearest(text, words)?))) else {
+        return finding.help(format!("use {choices}"));
+    };
+    // Unquoted, a word such as `Off` or `10` would change its type.
+    let is_plain_word = close.word.starts_with(char::is_alphabetic)
+        && close.word.chars().all(|c| c.is_alphanumeric() || "_-./".contains(c))
+        && !["y", "n", "yes", "no", "on", "off", "true", "false", "null"]
+            .contains(&close.word.to_lowercase().as_str());
+    let replacement = match node.style() {
+        Style::Plain if is_plain_word => close.word.into(),
+        _ => Json::from(close.word).to_string(),
+    };
+    // `TLSv1.4` is as near to `TLSv1.3` as a slip is, but means something else.
+    let digits = |word: &str| word.chars().filter(char::is_ascii_digit).collect::<String>();
+    let is_safe = close.is_only && digits(text) == digits(close.word);
+    let fix = replace_value(node, replacement, is_safe).filter(|_| node.style() != Style::Block);
+    let finding = finding.help(format!("did you mean {}?", quoted(close.word))).fix(fix);
+    if choices == quoted(close.word) {
+        finding
+    } else {
+        finding.note(format!("it takes {choices}"))
+    }
+}
+
+fn mismatch(node: Node, pattern: &str) -> Finding {
+    let message = format!("{} does not match its pattern: it is {}", node.name(), node.show());
+    let help = match pattern.len() {
+        ..=SHOWN_PATTERN_BYTES => format!("make it match `{pattern}`"),
+        _ => "make it match the schema's pattern".into(),
+    };
+    Finding::error(Rule::InvalidFormat, node, message).help(help)
+}
+
+fn out_of_bounds(node: Node, limits: &Constraints, breach: Breach) -> Option<Finding> {
+    let (relation, bound) = match breach {
+        Breach::Minimum if limits.exclusive_minimum => ("above", limits.minimum?),
+        Breach::Minimum => ("at least", limits.minimum?),
+        Breach::Maximum if limits.exclusive_maximum => ("below", limits.maximum?),
+        Breach::Maximum => ("at most", limits.maximum?),
+        _ => ("a multiple of", limits.multiple_of?),
+    };
+    let message = format!("{} must be {relation} {bound}, but is {}", node.name(), node.show());
+    let is_closed = !limits.exclusive_minimum && !limits.exclusive_maximum;
+    let help = match (limits.minimum, limits.maximum) {
+        (Some(min), Some(max)) if is_closed && breach != Breach::MultipleOf => {
+            format!("use a value from {min} to {max}")
+        }
+        _ => format!("use a value that is {relation} {bound}"),
+    };
+    let finding = Finding::error(Rule::OutOfRange, node, message).help(help);
+    Some(match truncated(bound) {
+        applied if node.as_int().is_some() && applied as f64 != bound => {
+            finding.note(format!("for a whole number, the API server reads the limit as {applied}"))
+        }
+        _ => finding,
+    })
+}
+
+fn wrong_size(node: Node, limits: &Constraints, breach: Breach) -> Option<Finding> {
+    let (limit, unit) = match breach {
+        Breach::MinLength => (limits.min_length?, "character"),
+        Breach::MaxLength => (limits.max_length?, "character"),
+        Breach::MinItems => (limits.min_items?, "item"),
+        Breach::MaxItems => (limits.max_items?, "item"),
+        Breach::MinProperties => (limits.min_properties?, "key"),
+        _ => (limits.max_properties?, "key"),
+    };
+    let limit = usize::try_from(limit).ok()?;
+    let size = node.as_str().map_or(node.children().len(), |text| text.chars().count());
+    let (relation, verb) = if size < limit { ("at least", "add") } else { ("at most", "remove") };
+    let (name, allowed) = (node.name(), counted(limit, unit));
+    let message = match size {
+        0 if limit == 1 => format!("{name} must not be empty"),
+        _ => format!("{name} must have {relation} {allowed}, but has {size}"),
+    };
+    let help = match size {
+        0 => "fill it in, or leave it out if it is optional".into(),
+        _ => format!("{verb} {}", counted(size.abs_diff(limit), unit)),
+    };
+    Some(Finding::error(Rule::OutOfRange, node, message).help(help))
+}

@@ -1,0 +1,48 @@
+//! Required fields. Defaults are in place already, as they are on the server.
+
+use super::validate::Validator;
+use crate::finding::{Finding, Place, Rule, Severity};
+use crate::pack::Filling;
+use crate::schema::Schema;
+use crate::yaml::{Node, code};
+
+impl Validator<'_> {
+    pub(super) fn required(&mut self, map: Node, schema: &Schema) {
+        for key in schema.required.iter().filter(|key| map.get(key).is_none()) {
+            let message = format!("{} lacks the required field {}", map.name(), code(key));
+            let rule = match schema.facts().reference {
+                Some(_) if &**key == "external" => Rule::RefIncomplete,
+                _ => Rule::MissingField,
+            };
+            let finding = Finding::error(rule, Place::missing(map, key), message)
+                .help(self.how_to_add(map, key, schema))
+                .constraint(schema.location_of("required"), "the schema requires it");
+            self.push_unless_filled(finding, map, &[key]);
+        }
+    }
+
+    /// Reports missing keys, unless the operator's webhook supplies one before the schema is asked.
+    pub(super) fn push_unless_filled(&mut self, mut finding: Finding, map: Node, keys: &[&str]) {
+        let policy = self.context.packs.policy(self.kind);
+        match keys.iter().filter_map(|key| policy.filling(map, key)).max() {
+            Some(Filling::Always) => return,
+            Some(Filling::Sometimes) => {
+                finding.severity = Severity::Warning;
+                finding = finding.note("the operator fills it in for some kinds only");
+            }
+            None => {}
+        }
+        self.findings.push(finding);
+    }
+
+    fn how_to_add(&self, map: Node, key: &str, schema: &Schema) -> String {
+        if key == "status" && map.parent().is_none() && self.kind.has_status_subresource {
+            return "correct the CRD: it requires `status`, which a create cannot set".into();
+        }
+        let what = schema.properties.get(key).and_then(|field| super::combinators::demand(field));
+        match what {
+            Some(what) => format!("add {} with {what}", code(key)),
+            None => format!("add {}", code(key)),
+        }
+    }
+}

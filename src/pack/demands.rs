@@ -1,0 +1,78 @@
+//! What packs demand of an object: required fields, exclusive fields and CEL rules.
+
+use super::format::{CelRule, split_at_last_list};
+use super::path::{FieldPath, Step, select};
+use super::policy::Author;
+use crate::cel;
+use crate::context::Context;
+use crate::finding::{Finding, Findings, Place, Rule};
+use crate::schema::{KindSchema, Schema};
+use crate::yaml::{Node, code};
+
+/// Judges a decoded object of any kind. Immutable fields are `check::validate_update`'s.
+pub fn check(
+    object: Node,
+    old: Option<Node>,
+    kind: &KindSchema,
+    context: Context,
+    findings: &mut Findings,
+) {
+    for author in context.packs.policy(kind).authors() {
+        let explained = |mut finding: Finding| {
+            finding.notes.extend(author.set.reason.clone());
+            finding
+        };
+        for path in &author.set.required {
+            let found = missing(object, path.get_ref(), author);
+            findings.extend(found.map(|finding| explained(author.cite(finding, path.span()))));
+        }
+        for group in &author.set.exclusive {
+            let found = conflicts(object, group.get_ref());
+            findings.extend(found.map(|finding| explained(author.cite(finding, group.span()))));
+        }
+    }
+}
+
+/// A list that is absent has no items to ask anything of. Any other absent parent is a fault.
+fn missing<'a>(
+    object: Node<'a>,
+    path: &'a FieldPath,
+    author: Author<'a>,
+) -> impl Iterator<Item = Finding> {
+    let (scope, keys) = split_at_last_list(path);
+    select(scope, object).into_iter().filter_map(move |item| {
+        let mut map = item;
+        for (depth, key) in key_names(keys).enumerate() {
+            let Some(next) = map.get(key).filter(|next| !next.is_null()) else {
+                let rest = code(&key_names(keys).skip(depth).collect::<Vec<_>>().join("."));
+                let message =
+                    format!("{} lacks {rest}, which {} requires", map.name(), author.title());
+                let finding = Finding::error(Rule::MissingField, Place::missing(map, key), message);
+                return Some(finding.help(format!("add {rest}")));
+            };
+            map = next;
+        }
+        None
+    })
+}
+
+fn conflicts<'a>(object: Node<'a>, group: &'a [FieldPath]) -> impl Iterator<Item = Finding> {
+    let scope = group.first().map_or(&[][..], |path| split_at_last_list(path).0);
+    select(scope, object).into_iter().filter_map(move |item| {
+        let mut set: Vec<_> =
+            group.iter().flat_map(|path| select(split_at_last_list(path).1, item)).collect();
+        set.retain(|node| node.key_span().is_some());
+        set.sort_by_key(|node| node.key_span());
+        let (first, second) = (*set.first()?, *set.get(1)?);
+        let message = format!("{} cannot be set together with {}", second.name(), first.name());
+        let finding = Finding::error(Rule::ConflictingFields, Place::key(second), message);
+        Some(finding.related(Place::key(first), "also set here").help("keep one of the two"))
+    })
+}
+
+fn key_names(steps: &[Step]) -> impl Iterator<Item = &str> {
+    steps.iter().filter_map(|step| match step {
+        Step::Key(key) => Some(&**key),
+        Step::Each => None,
+    })
+}

@@ -1,0 +1,94 @@
+//! What follows from a schema node, worked out once, when a value first meets it.
+
+use serde_json::Value as Json;
+
+use super::{Group, Marker, Schema, Type, prose};
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Facts {
+    /// The properties that have a default, each with the defaults that lie within it.
+    pub defaults: Vec<(Box<str>, Json)>,
+    pub reference: Option<Reference>,
+    /// The values that the description lists, where there is no `enum`.
+    pub documented_values: Vec<Box<str>>,
+    /// Fields of this map of which the descriptions allow only one.
+    pub exclusive_groups: Vec<Group>,
+    pub marker: Option<Marker>,
+}
+
+/// A map that names an object in the cluster by `name`, or something outside it by `external`.
+#[derive(Debug, PartialEq)]
+pub struct Reference {
+    /// The kind that the descriptions name.
+    pub target: Option<Box<str>>,
+}
+
+static NO_FACTS: Facts = Facts {
+    defaults: Vec::new(),
+    reference: None,
+    documented_values: Vec::new(),
+    exclusive_groups: Vec::new(),
+    marker: None,
+};
+
+impl Schema {
+    pub fn facts(&self) -> &Facts {
+        let facts = self.facts.get_or_init(|| {
+            let facts = Facts {
+                defaults: self.property_defaults(),
+                reference: self.reference(),
+                documented_values: prose::documented_values(self),
+                exclusive_groups: prose::exclusive_groups(self),
+                marker: prose::marker(self),
+            };
+            (facts != NO_FACTS).then(|| Box::new(facts))
+        });
+        facts.as_deref().unwrap_or(&NO_FACTS)
+    }
+
+    /// The default as the server stores it: a default of `{}` receives its fields' defaults.
+    pub fn full_default(&self) -> Option<Json> {
+        let mut value = self.default.clone().filter(|value| !value.is_null())?;
+        self.fill(&mut value);
+        Some(value)
+    }
+
+    fn fill(&self, value: &mut Json) {
+        match value {
+            Json::Null if !self.nullable => *value = self.full_default().unwrap_or_default(),
+            Json::Array(items) => {
+                self.items.iter().for_each(|schema| items.iter_mut().for_each(|i| schema.fill(i)));
+            }
+            Json::Object(fields) => {
+                for (key, field) in fields.iter_mut() {
+                    self.field(key).inspect(|schema| schema.fill(field));
+                }
+                for (key, default) in &self.facts().defaults {
+                    fields.entry(&**key).or_insert_with(|| default.clone());
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn property_defaults(&self) -> Vec<(Box<str>, Json)> {
+        let properties = self.properties.iter();
+        properties
+            .filter_map(|(key, schema)| Some((schema.full_default()?, key)))
+            .map(|(value, key)| (key.into(), value))
+            .collect()
+    }
+
+    /// A reference is known by its shape, since not every one is named `…Ref`.
+    fn reference(&self) -> Option<Reference> {
+        let text = |key| self.properties.get(key).filter(|schema| schema.ty == Some(Type::String));
+        let external = text("external")?;
+        let is_reference_key =
+            |key| matches!(key, "external" | "name" | "namespace" | "kind" | "apiVersion");
+        if !self.properties.names().all(is_reference_key) {
+            return None;
+        }
+        let target = prose::target_kind(external, text("name").map(|name| &**name));
+        Some(Reference { target })
+    }
+}

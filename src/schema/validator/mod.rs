@@ -1,0 +1,310 @@
+//! Value constraints and combinators, on compiled `jsonschema` validators.
+//!
+//! Each schema node has its own small validator, compiled when a value first meets it, so one
+//! manifest never pays for a whole CRD. Nodes that translate to the same text share one.
+
+mod instance;
+mod keywords;
+
+use std::cell::RefCell;
+use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
+
+use foldhash::HashMap;
+use instance::{Instance, Tree};
+use jsonschema::{Draft, Keyword, ValidationError, Validator};
+pub use keywords::truncated;
+use regex::Regex;
+use serde_json::{Map, Value as Json, json};
+
+use super::{Additional, Constraints, Format, Schema, Type};
+use crate::go;
+use crate::yaml::{Node, NodeId, Value};
+
+/// The most nodes of one branch that are copied into its parent's validator.
+const INLINED_NODES: usize = 128;
+
+/// A constraint that a value breaks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Breach {
+    Enum,
+    MinLength,
+    MaxLength,
+    Pattern,
+    Minimum,
+    Maximum,
+    MultipleOf,
+    MinItems,
+    MaxItems,
+    UniqueItems,
+    MinProperties,
+    MaxProperties,
+    AllOf,
+    AnyOf,
+    OneOf,
+    Not,
+}
+
+type Test = fn(Node, &Constraints) -> bool;
+
+/// Each breach with its keyword, and our own test where Go departs from JSON Schema.
+const KEYWORDS: [(Breach, &str, Option<Test>); 16] = [
+    (Breach::Enum, "x-enum", Some(keywords::allowed)),
+    (Breach::MinLength, "minLength", None),
+    (Breach::MaxLength, "maxLength", None),
+    (Breach::Pattern, "x-pattern", Some(keywords::pattern)),
+    (Breach::Minimum, "x-minimum", Some(keywords::minimum)),
+    (Breach::Maximum, "x-maximum", Some(keywords::maximum)),
+    (Breach::MultipleOf, "x-multipleOf", Some(keywords::multiple_of)),
+    (Breach::MinItems, "minItems", None),
+    (Breach::MaxItems, "maxItems", None),
+    (Breach::UniqueItems, "uniqueItems", None),
+    (Breach::MinProperties, "minProperties", None),
+    (Breach::MaxProperties, "maxProperties", None),
+    (Breach::AllOf, "allOf", None),
+    (Breach::AnyOf, "anyOf", None),
+    (Breach::OneOf, "oneOf", None),
+    (Breach::Not, "not", None),
+];
+
+impl Breach {
+    /// The keyword as a CRD writes it.
+    pub fn keyword(self) -> &'static str {
+        KEYWORDS[self as usize].1.trim_start_matches("x-")
+    }
+}
+
+/// What is compiled for one node's constraints, each part on first use.
+#[derive(Default)]
+pub struct Compiled {
+    validator: OnceLock<Option<Arc<Validator<Tree>>>>,
+    regex: OnceLock<Result<Arc<Regex>, String>>,
+}
+
+impl std::fmt::Debug for Compiled {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Compiled").finish_non_exhaustive()
+    }
+}
+
+/// Judges the values of one document. It remembers each branch's verdict on each value, so
+/// combinators that nest or share a `$ref` take linear time.
+#[derive(Default)]
+pub struct Judge {
+    verdicts: RefCell<HashMap<(*const Schema, NodeId), bool>>,
+}
+
+impl Judge {
+    /// The constraints that a value breaks, each once.
+    pub fn breaches(&self, node: Node, constraints: &Constraints) -> Vec<Breach> {
+        if self.meets(node, constraints) {
+            return Vec::new();
+        } else if node.is_null() {
+            return vec![Breach::Enum];
+        }
+        let instance = Instance { node, constraints, judge: self };
+        let errors = constraints.validator().into_iter().flat_map(|v| v.iter_errors(instance));
+        let breach = |error: ValidationError| {
+            let keyword = error.schema_path().as_str().split('/').nth(1)?;
+            KEYWORDS.iter().find(|(_, name, _)| *name == keyword).map(|(breach, ..)| *breach)
+        };
+        let mut breaches: Vec<_> = errors.filter_map(breach).collect();
+        breaches.sort_unstable();
+        breaches.dedup();
+        breaches
+    }
+
+    fn meets(&self, node: Node, constraints: &Constraints) -> bool {
+        // A null skips everything but `enum`, which it never matches.
+        if node.is_null() {
+            return constraints.allowed.is_empty();
+        }
+        let instance = Instance { node, constraints, judge: self };
+        constraints.validator().is_none_or(|validator| validator.is_valid(instance))
+    }
+
+    /// Whether a value passes a combinator's branch, with everything below it.
+    pub fn accepts(&self, node: Node, branch: &Schema) -> bool {
+        let key = (std::ptr::from_ref(branch), node.id());
+        if let Some(known) = self.verdicts.borrow().get(&key) {
+            return *known;
+        }
+        let format = branch.known_format().filter(|format| format.is_always_enforced());
+        let verdict = branch.takes_type_of(node)
+            && format.zip(node.as_str()).is_none_or(|(format, text)| format.accepts(text))
+            && (!node.is_map() || branch.required.iter().all(|key| node.get(key).is_some()))
+            && branch.constraints.as_ref().is_none_or(|limits| self.meets(node, limits))
+            && node.children().all(|child| match branch.child(child) {
+                Some(schema) => self.accepts(child, schema),
+                None => node.is_list() || !matches!(branch.additional, Additional::Forbidden),
+            });
+        self.verdicts.borrow_mut().insert(key, verdict);
+        verdict
+    }
+}
+
+impl Schema {
+    /// Whether the server's type check passes.
+    pub fn takes_type_of(&self, node: Node) -> bool {
+        let has_format = || self.known_format().is_some_and(Format::is_always_enforced);
+        match (node.value(), self.ty) {
+            (Value::Null, ty) => self.nullable || ty.is_none() && !self.int_or_string,
+            (Value::Int(_) | Value::Str(_), _) if self.int_or_string => true,
+            (Value::Float(number), _) if self.int_or_string => keywords::is_nearly_whole(number),
+            _ if self.int_or_string => false,
+            (Value::Str(_), None | Some(Type::String))
+            | (Value::Map, Some(Type::Object))
+            | (Value::List, None | Some(Type::Array))
+            | (Value::Bool(_), Some(Type::Boolean))
+            | (Value::Int(_), Some(Type::Integer | Type::Number))
+            | (Value::Float(_), Some(Type::Number)) => true,
+            (Value::Float(number), Some(Type::Integer)) => keywords::is_nearly_whole(number),
+            // With a format, the server asks only that the value be a string or a list.
+            (Value::List, Some(Type::String)) => has_format(),
+            (_, None) => !has_format(),
+            _ => false,
+        }
+    }
+
+    /// Whether this branch only asks which keys a map has.
+    pub fn tests_only_keys(&self) -> bool {
+        inline(self, &mut INLINED_NODES.clone()).is_some()
+    }
+}
+
+impl Constraints {
+    pub fn regex(&self) -> Option<&Result<Arc<Regex>, String>> {
+        let pattern = self.pattern.as_ref()?;
+        Some(self.compiled.regex.get_or_init(|| go::regex::compile(pattern)))
+    }
+
+    /// The schemas under one of the four combinators.
+    pub fn branches(&self, combinator: Breach) -> &[Arc<Schema>] {
+        match combinator {
+            Breach::AllOf => &self.all_of,
+            Breach::AnyOf => &self.any_of,
+            Breach::OneOf => &self.one_of,
+            Breach::Not => self.not.as_slice(),
+            _ => &[],
+        }
+    }
+
+    fn validator(&self) -> Option<&Validator<Tree>> {
+        self.compiled.validator.get_or_init(|| compile(&translate(self))).as_deref()
+    }
+
+    /// Everything but the combinators, by keyword. Our own keywords read their limit from `self`.
+    fn limits(&self) -> impl Iterator<Item = (&'static str, Json)> {
+        KEYWORDS.iter().filter_map(|(breach, keyword, _)| {
+            let switch = |is_on: bool| is_on.then_some(Json::Bool(true));
+            let value = match breach {
+                Breach::Enum => switch(!self.allowed.is_empty()),
+                Breach::Pattern => switch(self.pattern.is_some()),
+                Breach::Minimum => switch(self.minimum.is_some()),
+                Breach::Maximum => switch(self.maximum.is_some()),
+                Breach::MultipleOf => switch(self.multiple_of.is_some()),
+                Breach::UniqueItems => switch(self.unique_items),
+                Breach::MinLength => self.min_length.map(Json::from),
+                Breach::MaxLength => self.max_length.map(Json::from),
+                Breach::MinItems => self.min_items.map(Json::from),
+                Breach::MaxItems => self.max_items.map(Json::from),
+                Breach::MinProperties => self.min_properties.map(Json::from),
+                Breach::MaxProperties => self.max_properties.map(Json::from),
+                Breach::AllOf | Breach::AnyOf | Breach::OneOf | Breach::Not => None,
+            };
+            Some((*keyword, value?))
+        })
+    }
+}
+
+/// A branch that tests more than keys is left to `x-branch`, which asks the [`Judge`].
+fn translate(constraints: &Constraints) -> Json {
+    let mut schema = combinators(constraints, &mut |combinator, index, branch| {
+        inline(branch, &mut INLINED_NODES.clone())
+            .or_else(|| Some(json!({ "x-branch": [combinator as usize, index] })))
+    })
+    .unwrap_or_default();
+    schema.extend(constraints.limits().map(|(keyword, value)| (keyword.into(), value)));
+    schema.into()
+}
+
+fn combinators(
+    constraints: &Constraints,
+    translate: &mut dyn FnMut(Breach, usize, &Schema) -> Option<Json>,
+) -> Option<Map<String, Json>> {
+    let mut schema = Map::new();
+    for combinator in [Breach::AllOf, Breach::AnyOf, Breach::OneOf, Breach::Not] {
+        let branches = constraints.branches(combinator).iter().enumerate();
+        let branches = branches.map(|(index, branch)| translate(combinator, index, branch));
+        let mut branches = branches.collect::<Option<Vec<_>>>()?;
+        let value = match combinator {
+            Breach::Not => branches.pop(),
+            _ => (!branches.is_empty()).then(|| branches.into()),
+        };
+        schema.extend(value.map(|value| (combinator.keyword().into(), value)));
+    }
+    Some(schema)
+}
+
+/// Translates a branch that is small and holds nothing but `required` and combinators.
+fn inline(branch: &Schema, budget: &mut usize) -> Option<Json> {
+    *budget = budget.checked_sub(1)?;
+    let tests_values = branch.ty.is_some()
+        || branch.int_or_string
+        || branch.format.is_some()
+        || branch.children().next().is_some()
+        || matches!(branch.additional, Additional::Forbidden);
+    let mut schema = match &branch.constraints {
+        _ if tests_values => return None,
+        Some(inner) if inner.limits().next().is_some() => return None,
+        Some(inner) => combinators(inner, &mut |_, _, branch| inline(branch, budget))?,
+        None => Map::new(),
+    };
+    // The meta-schema refuses an empty or repeating `required`.
+    let required: std::collections::BTreeSet<_> = branch.required.iter().collect();
+    schema.extend((!required.is_empty()).then(|| ("required".into(), json!(required))));
+    Some(schema.into())
+}
+
+fn compile(schema: &Json) -> Option<Arc<Validator<Tree>>> {
+    type Shared = HashMap<String, Option<Arc<Validator<Tree>>>>;
+    static SHARED: LazyLock<Mutex<Shared>> = LazyLock::new(Mutex::default);
+    let mut shared = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
+    shared.entry(schema.to_string()).or_insert_with(|| build(schema).map(Arc::new)).clone()
+}
+
+fn build(schema: &Json) -> Option<Validator<Tree>> {
+    let mut options = jsonschema::options_for::<Tree>().with_draft(Draft::Draft4).offline();
+    for (keyword, test) in
+        KEYWORDS.iter().filter_map(|(_, keyword, test)| Some((keyword, (*test)?)))
+    {
+        options = options.with_keyword(*keyword, move |_, _, _| Ok(Box::new(Own::Test(test))));
+    }
+    let options = options.with_keyword("x-branch", |_, place, _| {
+        let number = |at: usize| place[at].as_u64().unwrap_or_default() as usize;
+        Ok(Box::new(Own::Branch(KEYWORDS[number(0)].0, number(1))))
+    });
+    let built = options.build(schema);
+    debug_assert!(built.is_ok(), "a translation is always a valid schema: {schema}");
+    built.ok()
+}
+
+/// A keyword of our own.
+enum Own {
+    Test(Test),
+    Branch(Breach, usize),
+}
+
+impl<'i> Keyword<'i, Tree> for Own {
+    fn validate(&self, instance: Instance<'i>) -> Result<(), ValidationError<'i>> {
+        if self.is_valid(instance) { Ok(()) } else { Err(ValidationError::custom("")) }
+    }
+
+    fn is_valid(&self, Instance { node, constraints, judge }: Instance<'i>) -> bool {
+        match self {
+            Self::Test(test) => test(node, constraints),
+            Self::Branch(combinator, index) => {
+                judge.accepts(node, &constraints.branches(*combinator)[*index])
+            }
+        }
+    }
+}
