@@ -22,11 +22,19 @@ impl Rules<'_> {
 
     /// Judges a range that is set, be it empty, and gives its value.
     pub fn cidr(&mut self, field: Field) -> Option<Cidr> {
-        self.judge_cidr(field, field.str(), self.since(STRICT_SINCE))
+        self.cidr_in(field, field.str())
     }
 
-    /// Judges `text`, which is the field's, perhaps trimmed.
-    pub fn judge_cidr(&mut self, field: Field, text: &str, is_strict: bool) -> Option<Cidr> {
+    pub fn strict_cidr(&mut self, field: Field) -> Option<Cidr> {
+        self.judge_cidr(field, field.str(), true)
+    }
+
+    /// Judges `text`, which is a part of the field's.
+    pub fn cidr_in(&mut self, field: Field, text: &str) -> Option<Cidr> {
+        self.judge_cidr(field, text, self.since(STRICT_SINCE))
+    }
+
+    fn judge_cidr(&mut self, field: Field, text: &str, is_strict: bool) -> Option<Cidr> {
         if !field.is_set() && field.parent().is_none_or(|parent| !parent.is_list()) {
             return None;
         }

@@ -1,6 +1,7 @@
 //! A field of a built-in object, read as the server's Go code reads it.
 
 use crate::finding::Place;
+use crate::go::quantity::Quantity;
 use crate::yaml::{Node, Nodes, Value};
 
 /// A field that may be absent. Null is absent, and an absent field has its type's zero value.
@@ -106,6 +107,10 @@ impl<'a> Field<'a> {
 
     pub fn int(self) -> Option<i64> {
         self.node()?.as_int()
+    }
+
+    pub fn quantity(self) -> Option<Quantity> {
+        Quantity::of(self.node()?)
     }
 
     pub fn bool(self) -> Option<bool> {

@@ -378,7 +378,7 @@ impl<'r> Rules<'r> {
 }
 
 /// Calls `report` with each repeat and the first of its kind.
-fn for_each_repeat<'a, K: Hash + Eq>(
+pub fn for_each_repeat<'a, K: Hash + Eq>(
     keyed: impl Iterator<Item = (K, Field<'a>)> + Clone,
     mut report: impl FnMut(Field<'a>, Field<'a>),
 ) {

@@ -102,8 +102,10 @@ fn check_owners(owners: Field, rules: &mut Rules) {
             rules.invalid(kind, "must be a kind that can own objects");
         }
         let flag = owner.get("controller");
+        // The server drops an exact repeat of an owner.
         if flag.is_true()
             && let Some(first) = controller.replace(flag)
+            && first.parent() != flag.parent()
         {
             rules.push(
                 Finding::error(

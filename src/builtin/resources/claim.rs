@@ -1,12 +1,41 @@
 //! PersistentVolumeClaim, and its spec wherever that occurs.
 
+use super::Pair;
 use crate::builtin::{Field, Rules};
+use crate::change::wording::immutable;
 use crate::finding::{Finding, Rule};
-use crate::go::quantity::Quantity;
 use crate::metadata::{self, Grammar};
 
 const ACCESS_MODES: [&str; 4] =
     ["ReadWriteOnce", "ReadOnlyMany", "ReadWriteMany", "ReadWriteOncePod"];
+
+pub const VOLUME_MODES: [&str; 2] = ["Filesystem", "Block"];
+const CLASS_ANNOTATION: &str = "volume.beta.kubernetes.io/storage-class";
+
+pub fn check(claim: Field, rules: &mut Rules) {
+    let spec = claim.get("spec");
+    check_request(spec, rules);
+    if spec.get("dataSourceRef").is_set() || kept_data_source(spec).is_set() {
+        check_data_sources(spec, rules);
+    } else if let Some(source) = spec.get("dataSource").present() {
+        let message =
+            "the server ignores a `dataSource` that is neither a claim nor a VolumeSnapshot";
+        let help = "check `apiGroup` and `kind`, or use `dataSourceRef` for other kinds";
+        if !source.is_unknown() {
+            rules.push(Finding::warning(Rule::SuspiciousValue, source, message).help(help));
+        }
+    }
+}
+
+/// The source that a claim is stored with: the server copies each of the two fields to the other.
+fn kept_data_source(spec: Field) -> Field {
+    let [source, reference] = spec.fields(["dataSource", "dataSourceRef"]);
+    let is_known = matches!(
+        source.fields(["apiGroup", "kind"]).map(Field::str),
+        ["", "PersistentVolumeClaim"] | ["snapshot.storage.k8s.io", "VolumeSnapshot"]
+    );
+    if !reference.is_set() && (is_known || source.is_unknown()) { source } else { reference }
+}
 
 /// Judges the spec of a claim template.
 pub fn check_claim_spec(spec: Field, rules: &mut Rules) {
@@ -19,8 +48,10 @@ fn check_request(spec: Field, rules: &mut Rules) {
     metadata::check_selector(spec.get("selector"), rules);
     check_size(spec.at(&["resources", "requests", "storage"]), rules);
     rules.name(spec.get("storageClassName"), Grammar::Subdomain);
-    rules.name(spec.get("volumeAttributesClassName"), Grammar::Subdomain);
-    rules.one_of_if_set(spec.get("volumeMode"), &["Filesystem", "Block"]);
+    if rules.since(34) {
+        rules.name(spec.get("volumeAttributesClassName"), Grammar::Subdomain);
+    }
+    rules.one_of_if_set(spec.get("volumeMode"), &VOLUME_MODES);
 }
 
 pub(super) fn check_access_modes(modes: Field, rules: &mut Rules) {
@@ -40,11 +71,8 @@ pub(super) fn check_access_modes(modes: Field, rules: &mut Rules) {
 }
 
 pub(super) fn check_size(size: Field, rules: &mut Rules) {
-    if rules.required(size)
-        && size.node().and_then(Quantity::of).is_some_and(|size| size.sign() <= 0)
-    {
-        rules.push(Rules::unmet(Rule::OutOfRange, size, "must be more than zero"));
-    }
+    rules.required(size);
+    rules.above_zero(size);
 }
 
 fn check_data_sources(spec: Field, rules: &mut Rules) {
@@ -80,5 +108,59 @@ fn check_data_source(source: Field, rules: &mut Rules) {
     }
     if kind.is_filled() && kind.str() != "PersistentVolumeClaim" {
         rules.required_by(group, kind);
+    }
+}
+
+pub fn check_update(claim: Pair, rules: &mut Rules) {
+    const REASON: &str = "a claim's spec is fixed, but for growing it and for its attributes class";
+    let spec = claim.get("spec");
+    spec.fixed_fields(
+        &["accessModes", "selector", "volumeMode"],
+        &[("volumeMode", "Filesystem")],
+        REASON,
+        rules,
+    );
+    spec.get("resources").get("limits").fixed(REASON, rules);
+    let source = Pair { new: kept_data_source(spec.new), old: kept_data_source(spec.old) };
+    // A source that was given only once is restored from the server's copy in the other field.
+    if source.new.is_set()
+        || spec.old.fields(["dataSource", "dataSourceRef"]).iter().all(|field| field.is_set())
+    {
+        source.fixed(REASON, rules);
+    }
+    let attributes = spec.get("volumeAttributesClassName");
+    if attributes.old.is_filled() && !attributes.new.is_filled() {
+        rules.as_warnings(|rules| {
+            attributes
+                .report("an attributes class cannot be removed once it has taken effect", rules)
+        });
+    }
+    // The cluster fills these two in, so adding one is fine, and may only spell out what is there.
+    let (class, volume) = (spec.get("storageClassName"), spec.get("volumeName"));
+    if volume.old.is_filled() {
+        volume.fixed(REASON, rules);
+    }
+    if class.old.is_set() && (class.new.str() != class.old.str() || !class.new.is_set()) {
+        class.report(REASON, rules);
+    }
+    let annotation = claim.get("metadata").get("annotations").get(CLASS_ANNOTATION);
+    let moves_to_field =
+        !class.old.is_set() && class.new.str() == annotation.old.str() && !annotation.new.is_set();
+    if !moves_to_field {
+        annotation.fixed(REASON, rules);
+    }
+    check_resize(spec.get("resources").get("requests").get("storage"), rules);
+}
+
+fn check_resize(size: Pair, rules: &mut Rules) {
+    if let (Some(new), Some(old)) = (size.new.quantity(), size.old.quantity())
+        && new < old
+    {
+        let mut finding = immutable(size.new, size.old, "a volume can grow, but never shrink");
+        finding.message =
+            format!("`storage` cannot shrink from {} to {}", size.old.show(), size.new.show());
+        rules.push(
+            finding.help("undo the change, or create a smaller claim and copy the data to it"),
+        );
     }
 }

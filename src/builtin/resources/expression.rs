@@ -1,0 +1,176 @@
+//! CEL expressions in built-in kinds: their syntax, their variables, and a result that is plainly
+//! of the wrong type. Functions and fields are not checked.
+
+use foldhash::HashSet;
+
+use crate::builtin::{Field, Rules};
+use crate::cel::syntax::{self, EntryExpr, Expr, IdedExpr, LiteralValue};
+use crate::finding::{Finding, Rule};
+use crate::suggest::{listed, nearest};
+use crate::yaml::code;
+
+/// `params` comes last, as it exists only in a policy with a `paramKind`.
+const ADMISSION_VARIABLES: [&str; 7] =
+    ["object", "oldObject", "request", "namespaceObject", "variables", "authorizer", "params"];
+/// Names that are types, or that start the name of a function or a type.
+const PREDECLARED: [&str; 30] = [
+    "bool",
+    "bytes",
+    "double",
+    "dyn",
+    "int",
+    "list",
+    "map",
+    "null_type",
+    "optional_type",
+    "string",
+    "type",
+    "uint",
+    "base64",
+    "cel",
+    "cidr",
+    "format",
+    "google",
+    "ip",
+    "jsonpatch",
+    "kubernetes",
+    "lists",
+    "math",
+    "net",
+    "optional",
+    "regex",
+    "semver",
+    "sets",
+    "strings",
+    "JSONPatch",
+    "Object",
+];
+
+/// What an expression has to give.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Yields {
+    Boolean,
+    Text,
+    TextOrNull,
+    Anything,
+}
+
+/// Judges a required expression of a webhook or an admission policy.
+pub fn check_admission(field: Field, yields: Yields, rules: &mut Rules) {
+    let mut holders = field.parent().into_iter().flat_map(|parent| parent.ancestors());
+    let has_params = holders.any(|holder| Field::from(holder).get("paramKind").is_set());
+    let variables = &ADMISSION_VARIABLES[..if has_params { 7 } else { 6 }];
+    let Some(tree) = check(field, variables, yields, rules) else { return };
+    if yields != Yields::Anything && is_untyped_field(&tree) {
+        let message = format!("{} gives a field whose type the server cannot know", field.name());
+        let help =
+            if yields == Yields::Boolean { "add `== true`" } else { "wrap it in `string(…)`" };
+        rules.push(Finding::error(Rule::InvalidCel, field, message).help(help));
+    }
+}
+
+/// Judges a required expression that selects devices.
+pub fn check_device_selector(field: Field, rules: &mut Rules) {
+    check(field, &["device"], Yields::Boolean, rules);
+}
+
+/// Gives the tree where nothing is wrong with it.
+fn check(field: Field, variables: &[&str], yields: Yields, rules: &mut Rules) -> Option<IdedExpr> {
+    if field.str().trim().is_empty() {
+        rules.push(Rules::missing(field));
+        return None;
+    }
+    let invalid =
+        |flaw: String| Finding::error(Rule::InvalidCel, field, format!("{} {flaw}", field.name()));
+    let finding = match syntax::parse(field.str()) {
+        Err(error) if error.is_our_limit => return None,
+        Err(error) => invalid(format!("is not valid CEL: {error}")),
+        Ok(tree) => match (undeclared(&tree, variables), wrong_literal(&tree, yields)) {
+            (Some(name), _) => {
+                invalid(format!("uses {}, which is not a variable here", code(name)))
+                    .help(variable_help(name, variables))
+            }
+            (_, Some(wanted)) => invalid(format!("must give {wanted}")),
+            _ => return Some(tree),
+        },
+    };
+    rules.push(finding);
+    None
+}
+
+fn variable_help(name: &str, variables: &[&str]) -> String {
+    match nearest(name, variables.iter().copied()) {
+        Some(meant) => format!("did you mean {}?", code(meant.word)),
+        None if name == "params" => "`params` exists only in a policy that sets `paramKind`".into(),
+        None => format!("start from {}", listed(variables.iter().map(|name| code(name)), "or")),
+    }
+}
+
+/// The type that is wanted, where the whole expression is a literal of another.
+fn wrong_literal(tree: &IdedExpr, yields: Yields) -> Option<&'static str> {
+    let Expr::Literal(literal) = &tree.expr else { return None };
+    match (yields, literal) {
+        (Yields::Anything, _)
+        | (Yields::Boolean, LiteralValue::Boolean(_))
+        | (Yields::Text | Yields::TextOrNull, LiteralValue::String(_))
+        | (Yields::TextOrNull, LiteralValue::Null) => None,
+        (Yields::Boolean, _) => Some("true or false"),
+        _ => Some("a string"),
+    }
+}
+
+/// Whether the whole expression is a path such as `object.spec.paused`.
+fn is_untyped_field(tree: &IdedExpr) -> bool {
+    match &tree.expr {
+        Expr::Ident(name) => matches!(name.as_str(), "object" | "oldObject" | "params"),
+        Expr::Select(select) => !select.test && is_untyped_field(&select.operand),
+        _ => false,
+    }
+}
+
+/// The first name that nothing declares. A loop's variable counts as declared everywhere.
+fn undeclared<'e>(tree: &'e IdedExpr, variables: &[&str]) -> Option<&'e str> {
+    let (mut used, mut bound) = (Vec::new(), HashSet::default());
+    let mut pending = vec![tree];
+    while let Some(next) = pending.pop() {
+        match &next.expr {
+            Expr::Ident(name) => used.push(name.trim_start_matches('.')),
+            Expr::Select(select) => pending.push(&select.operand),
+            Expr::List(list) => pending.extend(&list.elements),
+            Expr::Call(call) => {
+                if call.func_name == "bind"
+                    && let Some(Expr::Ident(name)) = call.args.first().map(|first| &first.expr)
+                {
+                    bound.insert(name.as_str());
+                }
+                pending.extend(call.args.iter().rev().chain(call.target.as_deref()));
+            }
+            Expr::Comprehension(each) => {
+                bound.extend(
+                    [&each.iter_var, &each.accu_var]
+                        .into_iter()
+                        .chain(&each.iter_var2)
+                        .map(String::as_str),
+                );
+                pending.extend([&each.result, &each.loop_step, &each.accu_init, &each.iter_range]);
+            }
+            Expr::Map(map) => {
+                pending.extend(map.entries.iter().flat_map(|entry| parts(&entry.expr)))
+            }
+            Expr::Struct(object) => {
+                pending.extend(object.entries.iter().flat_map(|entry| parts(&entry.expr)))
+            }
+            _ => {}
+        }
+    }
+    used.into_iter().find(|name| {
+        !variables.contains(name) && !PREDECLARED.contains(name) && !bound.contains(name)
+    })
+}
+
+fn parts(entry: &EntryExpr) -> Vec<&IdedExpr> {
+    match entry {
+        EntryExpr::MapEntry(entry) => vec![&entry.key, &entry.value],
+        EntryExpr::StructField(field) => vec![&field.value],
+    }
+}
