@@ -42,3 +42,5 @@ pub use finding::{Finding, Rule, Severity};
 pub use release::Release;
 pub use report::{Format, Options as ReportOptions, Report, Summary};
 pub use run::{Base, BaselineUse, ConfigChoice, Options, Outcome, check};
+#[doc(hidden)]
+pub use yaml::readers_disagree;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::mem::{Discriminant, discriminant};
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet, HashSetExt};
 
 use super::limits::{self, MAX_ALIAS_BYTES, MAX_ALIAS_NODES, MAX_DEPTH, MAX_NODES};
 use super::problem::{Cause, Limit, Read};
@@ -27,8 +27,8 @@ pub(super) struct Builder {
     /// Keys and values as written, and those that aliases stand for.
     written_nodes: usize,
     alias_nodes: usize,
-    /// The types of the keys that are not strings, by their offset.
-    key_types: HashMap<u32, Discriminant<Plain>>,
+    /// The types of the keys that are not strings, in the order of their offsets.
+    key_types: Vec<(u32, Discriminant<Plain>)>,
     duplicates: Vec<Duplicate>,
     /// Where text starts that Kubernetes passes over.
     pub ignored: Option<usize>,
@@ -108,7 +108,7 @@ impl Builder {
             depth: 0,
             written_nodes: 2,
             alias_nodes: 0,
-            key_types: HashMap::default(),
+            key_types: Vec::new(),
             duplicates: Vec::new(),
             ignored: None,
         }
@@ -143,7 +143,7 @@ impl Builder {
             Plain::Int(value) => value.to_string(),
             Plain::Float(value) => scalar::float_key(value),
         };
-        self.key_types.insert(span.start, discriminant(&meaning));
+        self.key_types.push((span.start, discriminant(&meaning)));
         Ok(Key { text: self.own(&printed), span })
     }
 
@@ -237,7 +237,7 @@ impl Builder {
     #[inline]
     pub fn close_map(&mut self, map: Open, brace_end: Option<usize>) -> Slot {
         let span = self.span(&map, brace_end);
-        if self.may_repeat_a_key(&self.pending[map.first..]) {
+        if self.repeats_a_key(&self.pending[map.first..]) {
             self.keep_last_of_each_key(&map);
         }
         Slot::new(Data::Map(self.store(&map)), span, map.style)
@@ -256,11 +256,14 @@ impl Builder {
         children
     }
 
-    fn may_repeat_a_key(&self, fields: &[Slot]) -> bool {
+    fn repeats_a_key(&self, fields: &[Slot]) -> bool {
         let same =
             |a: Text, b: Text| a.len == b.len && self.document.text(a) == self.document.text(b);
-        fields.len() > SEARCHED_KEYS
-            || (1..fields.len()).any(|i| fields[..i].iter().any(|f| same(f.key, fields[i].key)))
+        if fields.len() > SEARCHED_KEYS {
+            let mut keys = HashSet::with_capacity(fields.len());
+            return !fields.iter().all(|field| keys.insert(self.document.text(field.key)));
+        }
+        (1..fields.len()).any(|i| fields[..i].iter().any(|field| same(field.key, fields[i].key)))
     }
 
     fn keep_last_of_each_key(&mut self, map: &Open) {
@@ -269,9 +272,6 @@ impl Builder {
         map.merged.iter().for_each(|range| is_merged[range.clone()].fill(true));
         let key = |field: &Slot| self.document.text(field.key);
         let last: HashMap<_, _> = fields.iter().enumerate().map(|(i, f)| (key(f), i)).collect();
-        if last.len() == fields.len() {
-            return self.pending.extend(fields);
-        }
         let mut ids = vec![0; fields.len()];
         for (index, field) in fields.iter().enumerate().filter(|(i, f)| last[key(f)] == *i) {
             ids[index] = self.document.slots.len() + self.pending.len() - map.first;
@@ -285,12 +285,16 @@ impl Builder {
                 let kept = NodeId(ids[last[key(field)]] as u32);
                 let later = field.key_span;
                 // The server takes `1` beside `"1"`, and keeps either.
-                let same_type =
-                    self.key_types.get(&earlier.start) == self.key_types.get(&later.start);
+                let same_type = self.key_type(earlier) == self.key_type(later);
                 let severity = if same_type { Severity::Error } else { Severity::Warning };
                 self.duplicates.push(Duplicate { kept, earlier, later, severity });
             }
         }
+    }
+
+    fn key_type(&self, key: Span) -> Discriminant<Plain> {
+        let found = self.key_types.binary_search_by_key(&key.start, |(start, _)| *start);
+        found.map_or(discriminant(&Plain::Str), |index| self.key_types[index].1)
     }
 
     pub fn finish(self, root: Slot, findings: &mut Findings) -> Document {

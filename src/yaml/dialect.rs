@@ -308,20 +308,23 @@ impl<'a> Pass<'a> {
             (Some(_), Some(_)) => {}
             (None, Some(bracket)) if bracket.has_explicit_key => {}
             (None, Some(_)) if self.key_allowed => return self.fail(Cause::ReservedStart(':')),
-            (None, Some(_)) => return self.fail(Cause::MissingComma),
+            (None, Some(_)) => {
+                return Err(self.stray_colon(Cause::MissingComma, Cause::MissingComma));
+            }
             (None, None) if self.key_allowed => self.indent(column, false)?,
-            (None, None) => return self.misplaced_colon(),
+            (None, None) => return Err(self.stray_colon(Cause::KeyBelowValue, Cause::ColonInValue)),
         }
         (self.at, self.key_allowed) = (self.at + 1, key_on_line.is_none() && !self.in_flow());
         Ok(())
     }
 
-    fn misplaced_colon(&self) -> Read<()> {
+    /// A colon without a key is blamed on the word before it, if that is the first on its line.
+    fn stray_colon(&self, at_word: Cause, at_colon: Cause) -> Box<Problem> {
         let first = scan::skip_blanks(self.text, self.line);
-        if scan::plain_line(self.text, first, false).1 == self.at {
-            Err(Cause::KeyBelowValue.at(Span::new(first, self.at)))
+        if scan::plain_line(self.text, first, self.in_flow()).1 == self.at {
+            at_word.at(Span::new(first, self.at))
         } else {
-            self.fail(Cause::ColonInValue)
+            at_colon.at_offset(self.at)
         }
     }
 

@@ -3,6 +3,7 @@
 //! `stream` finds a file's documents. One of three readers (`fast`, `json`, `general`) then feeds
 //! a document to `build`, which makes the `tree` that `node` reads and `edit` changes.
 
+mod agreement;
 mod build;
 mod characters;
 mod compare;
@@ -20,10 +21,13 @@ mod scalar;
 mod scan;
 mod size;
 mod stream;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 use std::sync::Arc;
 
+pub use agreement::readers_disagree;
 pub use describe::{code, quoted};
 pub use edit::Edit;
 pub use node::{Node, Nodes, Value};
