@@ -25,7 +25,8 @@ pub struct Decoder<'a> {
     pub root: Node<'a>,
     /// The pack's name for the type of `root`, by which a field of another release is recognised.
     pub root_type: &'a dyn Fn() -> Option<&'static str>,
-    pub release: Release,
+    /// `None` where the caller does not know the target.
+    pub release: Option<Release>,
     pub extent: Extent,
     pub edits: &'a mut Vec<Edit>,
     pub findings: &'a mut Findings,
@@ -96,22 +97,19 @@ impl Decoder<'_> {
     fn of_another_release(&self, field: Node) -> Option<Finding> {
         let releases = types::releases_with(field, self.root, (self.root_type)()?)?;
         let (first, last) = releases.into_inner();
-        let (when, help) = if self.release < first {
-            let help = format!(
-                "remove it, or pass --kubernetes-version {first} if the cluster has that release"
-            );
-            (format!("exists from {first}"), help)
-        } else if self.release > last {
-            let help = format!(
-                "remove it, or pass --kubernetes-version {last} if the cluster still has that release"
-            );
-            (format!("existed until {last}"), help)
-        } else {
-            return None;
+        let (name, place) = (code(field.key()), Place::key(field));
+        let Some(release) = self.release else {
+            let message = format!("the field {name} existed only until Kubernetes {last}");
+            return Some(Finding::warning(Rule::UnknownField, place, message).help("remove it"));
         };
-        let message =
-            format!("Kubernetes {} has no field {}: it {when}", self.release, code(field.key()));
-        Some(Finding::error(Rule::UnknownField, Place::key(field), message).help(help))
+        let (when, other) = match release {
+            _ if release < first => ("exists from", first),
+            _ if release > last => ("existed until", last),
+            _ => return None,
+        };
+        let message = format!("Kubernetes {release} has no field {name}: it {when} {other}");
+        let help = "remove it, or pass --kubernetes-version with the cluster's release";
+        Some(Finding::error(Rule::UnknownField, place, message).help(help))
     }
 }
 
@@ -142,6 +140,10 @@ fn scalar_mistake(node: Node, schema: &Schema) -> Option<Finding> {
         | (Value::Bool(_), Some(Type::Boolean), _)
         | (Value::Int(_), Some(Type::Integer | Type::Number), _)
         | (Value::Float(_), Some(Type::Number), _) => None,
+        // In quotes it would be read as a name or a percentage, which it is not.
+        (Value::Float(_), ..) if schema.int_or_string => {
+            Some(wording::type_mismatch(node, schema).help("write a whole number").fix(None))
+        }
         (_, None, _) if !schema.int_or_string => None,
         (_, _, Some("byte")) => {
             Some(wording::type_mismatch(node, schema).help(base64_help(node)).fix(None))

@@ -92,7 +92,7 @@ pub fn decode(
     let is_this = |api: &&api::Api| api.group == kind.group && api.version == kind.version;
     let root_type = &|| api::named(&kind.kind).iter().find(is_this).map(|api| api.type_name);
     let mut edits = Vec::new();
-    let (root, release) = (object.root(), context.release);
+    let (root, release) = (object.root(), Some(context.release));
     Decoder { root, root_type, release, extent, edits: &mut edits, findings }.run(&kind.root);
     if !edits.is_empty() {
         object.apply(edits);
@@ -103,7 +103,7 @@ pub fn decode(
 pub fn decode_metadata(metadata: Node, edits: &mut Vec<Edit>, findings: &mut Findings) {
     static SCHEMA: LazyLock<Arc<Schema>> =
         LazyLock::new(|| types::schema(pack::OBJECT_META, Release::NEWEST));
-    let (root_type, release) = (&|| Some(pack::OBJECT_META), Release::NEWEST);
+    let (root_type, release) = (&|| Some(pack::OBJECT_META), None);
     Decoder { root: metadata, root_type, release, extent: Extent::Whole, edits, findings }
         .run(&SCHEMA);
 }

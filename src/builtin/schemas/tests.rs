@@ -197,3 +197,11 @@ fn schemas_keep_enums_and_defaults_for_explain() {
         assert_eq!(protocol.constraints.as_ref().unwrap().allowed, ["SCTP", "TCP", "UDP"]);
     }
 }
+
+#[test]
+fn metadata_that_an_older_release_takes_is_only_a_warning() {
+    let (metadata, mut findings) = (document("{clusterName: a, lables: {}}"), Findings::default());
+    decode_metadata(metadata.root(), &mut Vec::new(), &mut findings);
+    let severities: Vec<_> = findings.iter().map(|finding| finding.severity).collect();
+    assert_eq!(severities, [Severity::Warning, Severity::Error]);
+}
