@@ -65,7 +65,7 @@ impl Quantity {
     /// A string or a number, as the server decodes it.
     pub fn of(node: Node) -> Option<Self> {
         match node.value() {
-            Value::Str(text) => Self::parse(text.trim_matches(' ')),
+            Value::Str(text) => Self::parse(text.trim_matches(is_padding)),
             Value::Int(number) => Some(number.into()),
             Value::Float(number) if number.is_finite() => Self::parse(&number.to_string()),
             _ => None,
@@ -168,6 +168,11 @@ impl Suffix {
             _ => Self::PowerOfTen(text.strip_prefix(['e', 'E'])?.parse::<i64>().ok()? as i32),
         })
     }
+}
+
+/// The server trims a quantity's JSON text, in which other white space is an escape.
+fn is_padding(c: char) -> bool {
+    c.is_whitespace() && c >= ' ' && !matches!(c, '\u{2028}' | '\u{2029}')
 }
 
 fn split_digits(text: &str) -> (&str, &str) {

@@ -33,13 +33,13 @@ pub fn check(pod: &Pod, rules: &mut Rules) {
                 }
             }
             "seccomp.security.alpha.kubernetes.io/pod" => {
-                check_seccomp(annotation, Some(pod_context), rules)
+                check_seccomp(annotation, Some(pod_context), pod, rules)
             }
             _ => {
                 if let Some(name) = key.strip_prefix(SECCOMP_PREFIX) {
                     let context =
                         pod.containers.find(name).map(|container| container.get("securityContext"));
-                    check_seccomp(annotation, context, rules);
+                    check_seccomp(annotation, context, pod, rules);
                 } else if let Some(name) = key.strip_prefix(APP_ARMOR_PREFIX) {
                     check_app_armor(annotation, name, pod, rules);
                 }
@@ -55,7 +55,7 @@ fn check_deletion_cost(cost: Field, rules: &mut Rules) {
     }
 }
 
-fn check_seccomp(annotation: Field, context: Option<Field>, rules: &mut Rules) {
+fn check_seccomp(annotation: Field, context: Option<Field>, pod: &Pod, rules: &mut Rules) {
     let is_local = |path: &str| !path.starts_with('/') && !has_backstep(path);
     let text =
         if annotation.str() == "docker/default" { "runtime/default" } else { annotation.str() };
@@ -66,7 +66,7 @@ fn check_seccomp(annotation: Field, context: Option<Field>, rules: &mut Rules) {
             annotation,
             "must be \"runtime/default\", \"unconfined\", or \"localhost/\" and a relative path",
         );
-    } else if let Some(context) = context {
+    } else if let Some(context) = context.filter(|_| pod.spec_is_judged) {
         check_agreement(annotation, text, context.get("seccompProfile"), rules);
     }
 }
@@ -89,18 +89,17 @@ fn check_app_armor(annotation: Field, container_name: &str, pod: &Pod, rules: &m
         .map(|holder| kept(holder.get("securityContext"), "appArmorProfile", rules.release));
     // A Pod's container that has no profile of its own is given the annotation's.
     let is_copied = !pod.is_template && !own.is_set() && !text.is_empty();
-    if !is_copied && pod.spec.at(&["os", "name"]).str() != "windows" {
+    if !is_copied && pod.spec_is_judged && pod.spec.at(&["os", "name"]).str() != "windows" {
         check_agreement(annotation, text, own.present().unwrap_or(shared), rules);
     }
 }
 
 fn check_agreement(annotation: Field, text: &str, profile: Field, rules: &mut Rules) {
+    let file = profile.get("localhostProfile");
     let agrees = match profile.get("type").str() {
         "RuntimeDefault" => text == "runtime/default",
         "Unconfined" => text == "unconfined",
-        "Localhost" => {
-            text.strip_prefix("localhost/") == Some(profile.get("localhostProfile").str())
-        }
+        "Localhost" if file.is_set() => text.strip_prefix("localhost/") == Some(file.str()),
         _ => true,
     };
     if !agrees && !profile.is_unknown() {

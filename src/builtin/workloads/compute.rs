@@ -242,7 +242,8 @@ pub fn check_pod_level(resources: Field, pod: &Pod, rules: &mut Rules) {
     for container in pod.spec.get("containers").items() {
         for name in &STANDARD[..2] {
             let (own, shared) = (container.at(&["resources", "limits", name]), limits.get(name));
-            if shared.is_written() && amount(own) > Some(amount(shared).unwrap_or(Quantity::ZERO)) {
+            let limit = amount(shared).unwrap_or(Quantity::ZERO);
+            if shared.is_written() && limit.sign() >= 0 && amount(own) > Some(limit) {
                 let demand = format!("must be at most the pod's limit of {}", shared.show());
                 rules.push(
                     Rules::unmet(Rule::OutOfRange, own, demand).related(shared, "the pod's limit"),

@@ -1,6 +1,6 @@
 //! Containers: their names, images, ports and restart rules.
 
-use super::gates::{kept, kept_entries};
+use super::gates::{kept, kept_entries, warn_if_dropped};
 use super::names::for_each_repeat;
 use super::pod::{Pod, demand_because, repeat_warning};
 use super::{compute, env, mounts, probes, security};
@@ -59,6 +59,7 @@ fn check(container: Field, role: Role, pod: &Pod, rules: &mut Rules) {
             rules.push(finding)
         }
     }
+    warn_if_dropped(container.get("restartPolicy"), rules);
     for (key, field) in kept_entries(container, rules.release) {
         match key {
             "env" => env::check_variables(field, pod, rules),
@@ -107,7 +108,7 @@ fn check_ports(ports: Field, role: Role, pod: &Pod, rules: &mut Rules) {
             continue;
         }
         let host_network = pod.spec.get("hostNetwork");
-        let differs = number.int().is_some_and(|number| Some(number) != host_port.int());
+        let differs = number.is_set() && number.int() != host_port.int() && !number.is_unknown();
         if host_network.is_true() && role == Role::Regular && differs {
             demand_because(host_port, "must equal `containerPort`", host_network, rules);
         } else {

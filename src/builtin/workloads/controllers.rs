@@ -74,7 +74,7 @@ pub fn check_replication_controller(spec: Field, rules: &mut Rules) {
     let [selector, template] = spec.fields(["selector", "template"]);
     let labels = template.at(&["metadata", "labels"]);
     // An empty selector is a copy of the template's labels.
-    if selector.len() + labels.len() == 0 && template.is_set() && !labels.is_unknown() {
+    if selector.len() + labels.len() == 0 && template.get("spec").is_set() && !labels.is_unknown() {
         rules.push(Rules::missing(selector).help("add `selector`, or give the template labels"));
     }
     if let Some(unmet) = metadata::unmet_label(selector, labels).filter(|_| template.is_set()) {
@@ -142,12 +142,7 @@ pub fn check_stateful_set(spec: Field, rules: &mut Rules) {
             check_claim_spec(claim.get("spec"), rules);
         }
     });
-    if rules.since(34) {
-        pod::check(template, Holder::StatefulSet(claims), rules);
-    } else {
-        metadata::check_template(template.get("metadata"), rules);
-        rules.as_warnings(|rules| pod::check_spec(template, Holder::StatefulSet(claims), rules));
-    }
+    pod::check(template, Holder::StatefulSet(claims), rules);
 }
 
 /// Earlier releases store the StatefulSet, and then fail to make its pods.

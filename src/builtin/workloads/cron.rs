@@ -124,7 +124,7 @@ pub fn check_time_zone(zone: Field, rules: &mut Rules) {
         .iter()
         .find_map(|folder| zone.str().strip_prefix(folder))
         .unwrap_or(zone.str());
-    if !zone.is_set() || name.parse::<Tz>().is_ok() {
+    if !zone.is_set() || name.parse::<Tz>().is_ok() || name == "Factory" {
         return;
     }
     let zones = || TZ_VARIANTS.iter().map(|zone| zone.name());

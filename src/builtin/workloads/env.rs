@@ -55,8 +55,6 @@ fn check_value_from(value_from: Field, pod: &Pod, rules: &mut Rules) {
         return;
     };
     match source.key() {
-        // The name that `spec.nodeName` had in the first releases still works.
-        "fieldRef" if source.get("fieldPath").str() == "spec.host" => {}
         "fieldRef" => {
             check_field_ref(source, &POD_FIELDS[..8 + usize::from(rules.since(29))], rules)
         }
@@ -95,10 +93,9 @@ pub fn check_sources(sources: Field, rules: &mut Rules) {
         };
         // The server judges this name as it does a `generateName`, which may end with a hyphen.
         let name = reference.get("name");
-        let is_prefix = name
-            .str()
-            .strip_suffix('-')
-            .is_some_and(|start| Grammar::Subdomain.accepts(&format!("{start}a")));
+        let stem =
+            name.str().strip_suffix('-').and_then(|start| start.get(..start.len().checked_sub(1)?));
+        let is_prefix = stem.is_some_and(|stem| Grammar::Subdomain.accepts(&format!("{stem}a")));
         if !is_prefix {
             rules.required_name(name, Grammar::Subdomain);
         }
@@ -114,6 +111,8 @@ pub fn check_field_ref(reference: Field, allowed: &[&str], rules: &mut Rules) {
         Some(("metadata.labels", key)) => (key, Grammar::QualifiedName),
         Some(("metadata.annotations", key)) => (key, Grammar::AnnotationKey),
         _ if allowed.contains(&path.str()) => return,
+        // The name that `spec.nodeName` had in the first releases still works.
+        _ if path.str() == "spec.host" && allowed.contains(&"spec.nodeName") => return,
         _ => {
             let map = ["metadata.labels", "metadata.annotations"]
                 .into_iter()
@@ -157,10 +156,14 @@ pub fn check_resource_ref(reference: Field, rules: &mut Rules) {
         }
         _ => return,
     };
-    // The server compares canonical spellings, and 1024 keeps its decimal one.
+    // The server compares canonical spellings, and 1024 and 1e3 keep their own.
     let is_binary = divisor.str().ends_with('i');
-    let is_unit =
-        |unit: &&str| Quantity::parse(unit) == Some(amount) && (is_binary || !unit.ends_with('i'));
+    let has_exponent = divisor.str().trim_end_matches('E').contains(['e', 'E']);
+    let is_unit = |unit: &&str| {
+        Quantity::parse(unit) == Some(amount)
+            && (is_binary || !unit.ends_with('i'))
+            && (!has_exponent || *unit == "1")
+    };
     if !units.iter().any(is_unit) {
         rules.invalid(divisor, demand);
     }

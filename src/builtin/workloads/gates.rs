@@ -9,7 +9,7 @@ use crate::yaml::Node;
 const NOT_YET: u8 = u8::MAX;
 
 /// The first minor release whose default settings keep a field.
-fn first_release(field: Field) -> u8 {
+fn first_release(field: Field, release: Release) -> u8 {
     let holder = || field.parent().map(list_or_map_name).unwrap_or_default();
     match field.key() {
         "setHostnameAsFQDN" | "fsGroupChangePolicy" => 20,
@@ -26,6 +26,12 @@ fn first_release(field: Field) -> u8 {
             27
         }
         "matchLabelKeys" if holder() == "topologySpreadConstraints" => 27,
+        // In 1.34 alone, what only the next release allows is dropped instead of refused.
+        "restartPolicy" if release == Release(34) => match holder() {
+            "containers" => 35,
+            "initContainers" if field.str() != "Always" && !field.is_unknown() => 35,
+            _ => 0,
+        },
         "restartPolicy" if holder() == "initContainers" => 29,
         "backoffLimitPerIndex" | "maxFailedIndexes" | "podReplacementPolicy" => 29,
         "sleep" => 30,
@@ -68,7 +74,7 @@ fn is_in_stateful_set(field: Field) -> bool {
 }
 
 pub fn is_dropped(field: Field, release: Release) -> bool {
-    field.is_set() && !release.since(first_release(field))
+    field.is_set() && !release.since(first_release(field, release))
 }
 
 /// A map's field as the server's rules see it.
@@ -82,7 +88,24 @@ pub fn kept_entries<'a>(
     map: Field<'a>,
     release: Release,
 ) -> impl Iterator<Item = (&'a str, Field<'a>)> {
-    map.entries().filter(move |(_, field)| field.is_set() && release.since(first_release(*field)))
+    map.entries().filter(move |(_, field)| field.is_set() && !is_dropped(*field, release))
+}
+
+/// Warns of a dropped field that a pod is unlikely to work without.
+pub fn warn_if_dropped(field: Field, rules: &mut Rules) -> bool {
+    let is_dropped = is_dropped(field, rules.release);
+    if is_dropped {
+        let (message, help) = drop_wording(field, rules.release);
+        rules.push(Finding::warning(Rule::SuspiciousValue, field, message).help(help));
+    }
+    is_dropped
+}
+
+fn drop_wording(field: Field, release: Release) -> (String, String) {
+    (
+        format!("Kubernetes {release} drops this {} unless its feature gate is on", field.name()),
+        format!("the gate is on by default from {}", Release(first_release(field, release))),
+    )
 }
 
 /// The one of `keys` that a map must set. A dropped one does not count.
@@ -94,9 +117,7 @@ pub fn only_choice<'a>(map: Field<'a>, keys: &[&str], rules: &mut Rules) -> Opti
     let others: Vec<_> = keys.iter().copied().filter(|key| *key != dropped_key).collect();
     let choice = rules.at_most_one(map, &others);
     if choice.is_none() {
-        let message =
-            format!("Kubernetes {release} drops {} unless its feature gate is on", dropped.name());
-        let help = format!("it is on by default from {}", Release(first_release(dropped)));
+        let (message, help) = drop_wording(dropped, release);
         rules.push(Finding::error(Rule::ForbiddenField, dropped, message).help(help));
     }
     choice

@@ -32,7 +32,7 @@ pub fn check_job(object: Field, rules: &mut Rules) {
     if let Some(last_index) = last_index.map(|count| count - 1) {
         let limit = LONGEST_LABEL - 1 - last_index.to_string().len();
         check_name_length(name, limit, "each pod's host name is this and an index", rules);
-        if name.str().contains('.') {
+        if name.str().contains('.') && Grammar::Subdomain.accepts(name.str()) {
             rules.push(Rules::unmet(Rule::InvalidName, name, "must have no dot in an indexed Job"));
         }
     } else if !is_manual.is_true() && !is_manual.is_unknown() {
@@ -66,17 +66,25 @@ fn check_generated_selector(spec: Field, name: Field, rules: &mut Rules) {
     }
     let selector = spec.get("selector");
     metadata::check_selector(selector, rules);
-    let is_generated = |key: &str| name_labels.contains(&key) || uid_labels.contains(&key);
-    let mut by_label = selector.get("matchLabels").entries();
-    let mut by_expression = selector.get("matchExpressions").items();
-    let conflicts = by_label.any(|(key, wanted)| {
-        !(name_labels.contains(&key) && is_name(wanted) || wanted.is_unknown())
-    }) || by_expression.any(|expression| {
-        matches!(expression.get("operator").str(), "In" | "Exists")
-            && !is_generated(expression.get("key").str())
-            && !expression.is_unknown()
-    });
-    if conflicts {
+    let is_unmet = |expression: Field| {
+        let [key, operator, values] = expression.fields(["key", "operator", "values"]);
+        let is_generated = name_labels.contains(&key.str()) || uid_labels.contains(&key.str());
+        let is_listed = name_labels.contains(&key.str()) && values.items().any(is_name);
+        let is_unmet = match operator.str() {
+            "In" => !is_listed,
+            "NotIn" => is_listed,
+            "Exists" => !is_generated,
+            "DoesNotExist" => is_generated,
+            _ => false,
+        };
+        is_unmet && !expression.is_unknown() && !name.is_unknown()
+    };
+    let is_met = |(key, wanted): (&str, Field)| {
+        name_labels.contains(&key) && is_name(wanted) || wanted.is_unknown()
+    };
+    if !selector.get("matchLabels").entries().all(is_met)
+        || selector.get("matchExpressions").items().any(is_unmet)
+    {
         let finding = Rules::refused(selector, "unless `manualSelector` is true");
         rules.push(finding.help("remove `selector`: the server makes one that fits only this Job"));
     }

@@ -43,7 +43,7 @@ const DEFAULTED_IN_TEMPLATES: u8 = 34;
 
 fn check_exit_codes(codes: Field, containers: &Names, rules: &mut Rules) {
     let [name, operator, values] = codes.fields(["containerName", "operator", "values"]);
-    if name.is_set() {
+    if name.is_set() && containers.items().next().is_some() {
         containers.resolve(name, "container", rules);
     }
     rules.required_one_of(operator, &["In", "NotIn"]);

@@ -1,6 +1,6 @@
 //! How a container uses the pod's volumes.
 
-use super::gates::kept_entries;
+use super::gates::{is_dropped, kept_entries};
 use super::names::for_each_repeat;
 use super::paths;
 use super::pod::{Pod, demand_because};
@@ -9,7 +9,11 @@ use crate::finding::{Finding, Rule};
 
 pub fn check_mounts(mounts: Field, container: Field, pod: &Pod, rules: &mut Rules) {
     for mount in mounts.items() {
-        resolve(mount, pod, rules);
+        if resolve(mount, pod, rules)
+            .is_some_and(|volume| is_dropped(volume.get("image"), rules.release))
+        {
+            continue;
+        }
         rules.required(mount.get("mountPath"));
         for (key, field) in kept_entries(mount, rules.release) {
             match key {

@@ -1,11 +1,13 @@
 //! Lists of named things, such as volumes, and references to them.
 
+use std::cell::OnceCell;
+
 use foldhash::HashMap;
 
 use crate::builtin::{Field, Rules};
 use crate::finding::{Finding, Rule};
 use crate::suggest::{listed, nearest};
-use crate::yaml::quoted;
+use crate::yaml::{Node, quoted};
 
 /// Above this many items, an index is cheaper than a search for each reference.
 const SEARCHED_ITEMS: usize = 16;
@@ -16,13 +18,15 @@ const SUGGESTED_ITEMS: usize = 64;
 pub struct Names<'a> {
     lists: [Option<Field<'a>>; 2],
     index: Option<HashMap<&'a str, Field<'a>>>,
-    has_unknown_name: bool,
+    /// Whether an item's name is missing or cannot be judged, so that it may be any.
+    has_unknown_name: OnceCell<bool>,
 }
 
 impl<'a> Names<'a> {
     /// Where both lists have a name, the item of `first` wins.
     pub fn new(first: Option<Field<'a>>, second: Field<'a>) -> Self {
-        let mut names = Self { lists: [first, Some(second)], index: None, has_unknown_name: false };
+        let mut names =
+            Self { lists: [first, Some(second)], index: None, has_unknown_name: OnceCell::new() };
         if first.map_or(0, Field::len) + second.len() > SEARCHED_ITEMS {
             let mut index = HashMap::default();
             for item in names.items() {
@@ -30,12 +34,6 @@ impl<'a> Names<'a> {
             }
             names.index = Some(index);
         }
-        names.has_unknown_name = names.lists.iter().flatten().any(|list| {
-            list.node().is_some_and(|node| {
-                node.is_opaque()
-                    || node.holds_opaque() && list.items().any(|item| name_of(item).is_unknown())
-            })
-        });
         names
     }
 
@@ -65,7 +63,12 @@ impl<'a> Names<'a> {
 
     #[cold]
     pub fn report_undefined(&self, place: Field, name: &str, noun: &str, rules: &mut Rules) {
-        if self.has_unknown_name {
+        let has_unknown_name = || {
+            let is_opaque = |list: &Field| list.node().is_some_and(Node::is_opaque);
+            self.lists.iter().flatten().any(is_opaque)
+                || self.items().map(name_of).any(|name| !name.is_filled() || name.is_unknown())
+        };
+        if *self.has_unknown_name.get_or_init(has_unknown_name) {
             return;
         }
         let names = self.items().take(SUGGESTED_ITEMS).map(name_of).filter(|name| name.is_filled());

@@ -22,6 +22,8 @@ pub struct Pod<'a> {
     pub metadata: Field<'a>,
     pub spec: Field<'a>,
     pub is_template: bool,
+    /// Before 1.34, the server stores a StatefulSet with any spec, and then fails to make its pods.
+    pub spec_is_judged: bool,
     pub volumes: Names<'a>,
     /// The init containers, then the others.
     pub containers: Names<'a>,
@@ -30,18 +32,13 @@ pub struct Pod<'a> {
 
 /// Judges a Pod or a pod template, but for a Pod's own metadata.
 pub fn check<'a>(object: Field<'a>, holder: Holder<'a>, rules: &mut Rules) {
-    if !matches!(holder, Holder::Pod) {
-        metadata::check_template(object.get("metadata"), rules);
+    if !rules.required(object) {
+        return;
     }
-    check_spec(object, holder, rules);
-}
-
-/// [`check`], without the spelling of a template's labels and annotations.
-pub fn check_spec<'a>(object: Field<'a>, holder: Holder<'a>, rules: &mut Rules) {
     let [metadata, spec] = object.fields(["metadata", "spec"]);
     let is_template = !matches!(holder, Holder::Pod);
-    if !rules.required(spec) {
-        return;
+    if is_template {
+        metadata::check_template(metadata, rules);
     }
     let claim_templates =
         if let Holder::StatefulSet(templates) = holder { Some(templates) } else { None };
@@ -49,16 +46,29 @@ pub fn check_spec<'a>(object: Field<'a>, holder: Holder<'a>, rules: &mut Rules) 
         metadata,
         spec,
         is_template,
+        spec_is_judged: claim_templates.is_none() || rules.since(34),
         volumes: Names::new(claim_templates, spec.get("volumes")),
         containers: Names::new(spec.get("initContainers").present(), spec.get("containers")),
         resource_claims: Names::of(spec.get("resourceClaims")),
     };
-    container::check_all(pod, rules);
     annotations::check(pod, rules);
+    if pod.spec_is_judged {
+        check_spec(pod, claim_templates.is_some(), rules);
+    } else {
+        rules.as_warnings(|rules| check_spec(pod, true, rules));
+    }
+}
+
+fn check_spec(pod: &Pod, is_in_stateful_set: bool, rules: &mut Rules) {
+    let spec = pod.spec;
+    if !rules.required(spec) {
+        return;
+    }
+    container::check_all(pod, rules);
     os::check_host_processes(pod, rules);
     for (key, field) in kept_entries(spec, rules.release) {
         // A StatefulSet gives each pod its own.
-        let is_overwritten = claim_templates.is_some() && matches!(key, "hostname" | "subdomain");
+        let is_overwritten = is_in_stateful_set && matches!(key, "hostname" | "subdomain");
         if !is_overwritten {
             check_field(key, field, pod, rules);
         }

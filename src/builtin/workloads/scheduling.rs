@@ -43,7 +43,7 @@ fn check_weight(weighted: Field, rules: &mut Rules) {
 pub fn check_node_selector(selector: Field, rules: &mut Rules) {
     let terms = selector.get("nodeSelectorTerms");
     rules.required(terms);
-    terms.items().for_each(|term| check_node_term(term, rules.since(32), rules));
+    terms.items().for_each(|term| check_node_term(term, rules.since(33), rules));
 }
 
 fn check_node_term(term: Field, has_label_values: bool, rules: &mut Rules) {

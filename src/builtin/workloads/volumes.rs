@@ -1,6 +1,6 @@
 //! A pod's volumes, and the sources that only pods have.
 
-use super::gates::only_choice;
+use super::gates::{only_choice, warn_if_dropped};
 use super::pod::Pod;
 use super::{container, disks, env, paths};
 use crate::builtin::resources::check_claim_spec;
@@ -57,6 +57,10 @@ pub fn check(volumes: Field, pod: &Pod, rules: &mut Rules) {
             .is_none_or(|found| !found.get("metadata").is_set())
     };
     for volume in volumes.items().filter(is_used) {
+        // The whole volume goes, and its mounts with it.
+        if warn_if_dropped(volume.get("image"), rules) {
+            continue;
+        }
         let name = volume.get("name");
         rules.required_name(name, Grammar::DnsLabel);
         // One with no source is an `emptyDir`.

@@ -69,10 +69,11 @@ impl Comparison {
             return Some(true);
         }
         if written.is_map() {
-            let is_optional =
-                !is_always_there(holder, written.key()) && new.is_set() != old.is_set();
-            let holds_only_mutable =
-                written.children().len() > 0 && written.children().all(is_mutable);
+            let is_optional = !is_always_there(holder, written) && new.is_set() != old.is_set();
+            let holds_only_mutable = written.children().len() > 0
+                && written
+                    .children()
+                    .all(|field| is_mutable(field) || is_dropped(field.into(), self.release));
             return (is_optional && !holds_only_mutable).then_some(false);
         }
         let is_optional = is_optional_scalar(holder, written.key());
@@ -183,11 +184,13 @@ fn is_free_map(key: &str) -> bool {
 }
 
 /// Maps for which `{}` and nothing are the same to the server.
-fn is_always_there(holder: &str, key: &str) -> bool {
+fn is_always_there(holder: &str, map: Node) -> bool {
+    let key = map.key();
     match key {
+        "resources" => map.parent().is_none_or(|spec| spec.get("containers").is_none()),
         "securityContext" => holder == "spec",
-        "metadata" | "spec" | "status" | "resources" | "requests" | "limits" | "overhead"
-        | "options" | "preference" | "emptyDir" => true,
+        "metadata" | "spec" | "status" | "requests" | "limits" | "overhead" | "options"
+        | "preference" | "emptyDir" => true,
         _ => is_free_map(key),
     }
 }

@@ -63,6 +63,18 @@ pub fn check<'a>(new: Field<'a>, old: Field<'a>, comparison: Comparison, rules: 
         false => "a Job's template is fixed once it exists",
     };
     report(change, reason, RECREATE, rules);
+
+    let [labels, old_labels] = [new, old].map(|template| template.at(&["metadata", "labels"]));
+    if is_suspended
+        && !is_manual
+        && old_labels.len() > 0
+        && !labels.is_set()
+        && !comparison.old_is_stored
+    {
+        let reason =
+            "removing `labels` also removes those by which the server selects the Job's pods";
+        report(Some((labels, old_labels)), reason, "keep `labels`, with at least one entry", rules);
+    }
 }
 
 fn check_completions<'a>(

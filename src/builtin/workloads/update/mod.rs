@@ -11,6 +11,7 @@ use compare::{Change, Comparison};
 use crate::builtin::{Field, Rules};
 use crate::change::wording::immutable;
 use crate::finding::{Finding, Rule};
+use crate::metadata::unmet_label;
 
 pub fn check<'a>(new: Field<'a>, old: Field<'a>, kind: &str, rules: &mut Rules) {
     let old_is_stored =
@@ -23,13 +24,14 @@ pub fn check<'a>(new: Field<'a>, old: Field<'a>, kind: &str, rules: &mut Rules) 
         "StatefulSet" => check_stateful_set(new_spec, old_spec, comparison, rules),
         "Deployment" | "DaemonSet" | "ReplicaSet" => {
             check_selector(new_spec, old_spec, kind, comparison, rules);
-            warn_of_leftover_strategy(
+            check_leftover_strategy(
                 new_spec.get("strategy"),
                 old_spec.get("strategy"),
                 "Recreate",
                 rules,
             );
         }
+        "ReplicationController" => check_implied_selector(new_spec, old_spec, rules),
         "ControllerRevision" => {
             let (new, old) = (new.get("data"), old.get("data"));
             if new.node() != old.node() && !new.is_unknown() && !old.is_unknown() {
@@ -65,6 +67,17 @@ fn check_selector<'a>(
     }
 }
 
+/// A selector that was left out is a copy of the first template's labels, and stays so.
+fn check_implied_selector<'a>(new: Field<'a>, old: Field<'a>, rules: &mut Rules) {
+    if [new, old].iter().any(|spec| spec.get("selector").is_written()) {
+        return;
+    }
+    let [labels, old_labels] = [new, old].map(|spec| spec.at(&["template", "metadata", "labels"]));
+    let change = unmet_label(old_labels, labels).map(|old| (labels.get(old.key()), old));
+    let reason = "with no `selector`, the server made one from the labels that the template had";
+    report(change, reason, "undo the change, or add a `selector` that fits the new labels", rules);
+}
+
 fn check_stateful_set<'a>(
     new: Field<'a>,
     old: Field<'a>,
@@ -87,7 +100,7 @@ fn check_stateful_set<'a>(
         let reason = format!("a StatefulSet's `{key}` is fixed once it exists");
         report(Some((new, old)), &reason, &format!("{first_step} {RECREATE}"), rules);
     }
-    warn_of_leftover_strategy(
+    check_leftover_strategy(
         new.get("updateStrategy"),
         old.get("updateStrategy"),
         "OnDelete",
@@ -96,23 +109,28 @@ fn check_stateful_set<'a>(
 }
 
 /// The server fills in `rollingUpdate`, and no manifest owns it, so it outlives its strategy.
-fn warn_of_leftover_strategy(new: Field, old: Field, other_type: &str, rules: &mut Rules) {
+fn check_leftover_strategy(new: Field, old: Field, other_type: &str, rules: &mut Rules) {
     let (kind, old_kind) = (new.get("type"), old.get("type"));
     // A StatefulSet is given one only along with the type.
     let was_filled_in =
         !old_kind.is_filled() || old_kind.str() == "RollingUpdate" && other_type == "Recreate";
-    if kind.str() == other_type
-        && was_filled_in
-        && !old.get("rollingUpdate").is_set()
-        && !old.is_unknown()
-    {
-        let message = format!("server-side apply refuses the change to {}", kind.show());
-        rules.push(
-            Finding::warning(Rule::SuspiciousValue, kind, message)
-                .note("the live object keeps the `rollingUpdate` that the server filled in")
-                .help("first remove `rollingUpdate` from the live object with `kubectl patch`, setting this type in the same patch"),
-        );
+    let is_left = was_filled_in && !old.get("rollingUpdate").is_set() && !old.is_unknown();
+    if kind.str() != other_type || !is_left {
+        return;
     }
+    // Client-side apply clears it for a Deployment, and for a StatefulSet when given a null.
+    let finding = if other_type == "Recreate" || new.get("rollingUpdate").is_written() {
+        let message = format!("server-side apply refuses the change to {}", kind.show());
+        Finding::warning(Rule::SuspiciousValue, kind, message)
+    } else {
+        let message = format!("an apply cannot change the strategy to {}", kind.show());
+        Finding::error(Rule::ConflictingFields, kind, message)
+    };
+    rules.push(
+        finding
+            .note("the live object keeps the `rollingUpdate` that the server filled in")
+            .help("first spell out `rollingUpdate` and apply that, or patch the live object with this `type` and `rollingUpdate: null`"),
+    );
 }
 
 /// A change of service account. The server keeps the old and the new spelling of the field in

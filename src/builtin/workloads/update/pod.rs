@@ -38,6 +38,7 @@ pub fn check<'a>(
     let change = comparison
         .change_outside(new, old, is_mutable)
         .or_else(|| account_change(new, old, comparison));
+    let is_changed = change.is_some();
     let reason =
         "a Pod can change little but its images, `activeDeadlineSeconds` and `tolerations`";
     report(change, reason, RECREATE, rules);
@@ -58,7 +59,16 @@ pub fn check<'a>(
     if !comparison.old_is_stored {
         let change = lost_toleration(new.get("tolerations"), old.get("tolerations"));
         report(change, "a Pod can gain tolerations, but not lose or change one", RECREATE, rules);
-        check_merged_label_keys(new, old_pod, rules);
+        let change = displaced_toleration(new.get("tolerations"), old.get("tolerations"));
+        report(
+            change,
+            "this would replace a toleration that the server gave the Pod",
+            RECREATE,
+            rules,
+        );
+        if !is_changed {
+            check_merged_label_keys(new, old_pod, rules);
+        }
     }
     let gates = [new, old].map(|spec| kept(spec, "schedulingGates", rules.release));
     report(
@@ -78,12 +88,32 @@ fn longer_deadline<'a>(new: Field<'a>, old: Field<'a>) -> Option<Change<'a>> {
     (new.int().unwrap_or(i64::MAX) > old.int()?).then_some((new, old))
 }
 
-fn lost_toleration<'a>(new: Field<'a>, old: Field<'a>) -> Option<Change<'a>> {
-    let identity =
-        |item: Field<'a>| item.fields(["key", "operator", "value", "effect"]).map(Field::str);
-    let is_given_back = |[key, rest @ ..]: [&str; 4]| {
-        NODE_TROUBLES.contains(&key) && rest == ["Exists", "", "NoExecute"]
+/// All of a toleration but its seconds, which may change.
+fn identity(toleration: Field<'_>) -> [&str; 4] {
+    toleration.fields(["key", "operator", "value", "effect"]).map(Field::str)
+}
+
+fn is_given_back([key, rest @ ..]: [&str; 4]) -> bool {
+    NODE_TROUBLES.contains(&key) && rest == ["Exists", "", "NoExecute"]
+}
+
+/// The server adds its tolerations only where the manifest has none that covers them.
+fn displaced_toleration<'a>(new: Field<'a>, old: Field<'a>) -> Option<Change<'a>> {
+    let is_displaced = |trouble: &str| {
+        let covers = |item: &Field| {
+            let [key, _, _, effect] = identity(*item);
+            (key.is_empty() || key == trouble) && matches!(effect, "" | "NoExecute")
+        };
+        let mut covering = new.items().filter(covers).peekable();
+        !old.items().any(|item| covers(&item))
+            && covering.peek().is_some()
+            && !covering.any(|item| is_given_back(identity(item)))
     };
+    (NODE_TROUBLES.into_iter().any(is_displaced) && !new.is_unknown() && !old.is_unknown())
+        .then_some((new, old))
+}
+
+fn lost_toleration<'a>(new: Field<'a>, old: Field<'a>) -> Option<Change<'a>> {
     let still_there: HashSet<_> = new.items().map(identity).collect();
     let (index, lost) = old.items().enumerate().find(|(_, item)| {
         !still_there.contains(&identity(*item))
