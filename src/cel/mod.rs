@@ -1,23 +1,12 @@
-//! Kubernetes' CEL: values, libraries and the evaluation of rules.
+//! Kubernetes' CEL: syntax, types, the library, and the evaluation of rules.
 
+mod engine;
+mod library;
 pub mod names;
+mod rules;
 pub mod syntax;
 pub mod typing;
 mod validation;
 
+pub use rules::{check_rules, check_validations, check_value};
 pub use validation::Validation;
-
-use crate::finding::Findings;
-use crate::release::Release;
-use crate::schema::KindSchema;
-use crate::yaml::Node;
-
-/// Runs every rule of a schema on a pruned and defaulted object, as an update where `old` is given.
-pub fn check_rules(
-    object: Node,
-    old: Option<Node>,
-    kind: &KindSchema,
-    release: Release,
-    findings: &mut Findings,
-) {
-}

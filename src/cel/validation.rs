@@ -1,5 +1,8 @@
 //! One entry of `x-kubernetes-validations`.
 
+use std::sync::OnceLock;
+
+use super::engine::Program;
 use crate::finding::Location;
 use crate::yaml::Node;
 
@@ -12,6 +15,8 @@ pub struct Validation {
     pub reason: Option<Box<str>>,
     pub optional_old_self: bool,
     pub location: Option<Location>,
+    /// Filled when the rule first runs.
+    pub compiled: OnceLock<&'static Result<Program, String>>,
 }
 
 impl Validation {
@@ -25,6 +30,12 @@ impl Validation {
             reason: text("reason"),
             optional_old_self: entry.get("optionalOldSelf").and_then(Node::as_bool) == Some(true),
             location: Some(Location::of_value(entry.get("rule").unwrap_or(entry))),
+            compiled: OnceLock::new(),
         }
+    }
+
+    /// The rule's program, or why it has none.
+    pub(super) fn program(&self) -> &'static Result<Program, String> {
+        self.compiled.get_or_init(|| Program::of(&self.rule))
     }
 }
