@@ -1,6 +1,7 @@
 //! A schema as CEL sees it: its type, the fields that rules can reach, and how large it can be.
 
 use crate::cel::names::{escape, unescape};
+use crate::finding::Location;
 use crate::release::Release;
 use crate::schema::{Additional, Constraints, Schema, Type as Declared};
 
@@ -59,8 +60,12 @@ impl<'s> Shape<'s> {
         Self::new(schema, false, self.release)
     }
 
-    pub(super) fn is(self, other: Self) -> bool {
+    pub fn is(self, other: Self) -> bool {
         std::ptr::eq(self.schema, other.schema) && self.role == other.role
+    }
+
+    pub fn location(self) -> Option<Location> {
+        self.schema.location.clone()
     }
 
     /// Whether rules can see the value at all. They cannot where the schema gives no type.

@@ -1,0 +1,146 @@
+//! The walk over a schema's defaults and rules.
+
+use super::budget::Budget;
+use super::keywords::{LIST_TYPE, VALIDATIONS, is_true, subject};
+use super::structure::Survey;
+use super::validations::{self, RULES_SINCE};
+use crate::cel::typing::{Scope, Shape};
+use crate::context::Context;
+use crate::finding::{Finding, Findings, Place, Rule};
+use crate::schema::{Additional, Schema, Type};
+use crate::yaml::Node;
+use crate::cel;
+use crate::check::check_default;
+
+pub fn check(root: Node, survey: &Survey, context: Context, findings: &mut Findings) {
+    let schema = Schema::read(root);
+    let (budget, collections) = Default::default();
+    let mut walk = Walk { survey, context, findings, budget, collections };
+    let shape = Shape::new(&schema, true, context.release);
+    let at = Position { shape, is_in_rule: false, judges_defaults: true, uncorrelated: None };
+    walk.visit(root, &schema, at);
+    walk.budget.check_total(root, walk.findings);
+}
+
+struct Walk<'a, 'n, 's> {
+    survey: &'a Survey,
+    context: Context<'a>,
+    findings: &'a mut Findings,
+    budget: Budget<'n>,
+    /// The lists and maps around the current schema, each with the most entries it may have.
+    collections: Vec<(Shape<'s>, Option<u64>)>,
+}
+
+#[derive(Clone, Copy)]
+struct Position<'n, 's> {
+    shape: Shape<'s>,
+    /// Whether an enclosing schema has rules, so that this one takes its type from there.
+    is_in_rule: bool,
+    /// The server never looks at defaults below `additionalProperties`.
+    judges_defaults: bool,
+    uncorrelated: Option<Node<'n>>,
+}
+
+impl<'n, 's> Walk<'_, 'n, 's> {
+    /// Says whether every rule at or below the schema compiles.
+    fn visit(&mut self, node: Node<'n>, schema: &'s Schema, at: Position<'n, 's>) -> bool {
+        let is_sound = !self.survey.unsound.contains(&node.id());
+        let mut compiles = self.descend(node, schema, at);
+        if is_sound && self.context.release.since(RULES_SINCE) {
+            compiles &= self.check_rules(node, at);
+        }
+        if let Some(default) = node.get("default").filter(|_| is_sound && at.judges_defaults) {
+            self.check_default(default, schema, compiles);
+        }
+        compiles
+    }
+
+    fn descend(&mut self, node: Node<'n>, schema: &'s Schema, at: Position<'n, 's>) -> bool {
+        let release = self.context.release;
+        let is_in_rule = at.is_in_rule || !schema.rules.is_empty();
+        let inner = |child| Position { shape: Shape::new(child, false, release), is_in_rule, ..at };
+        let limits = schema.constraints.as_deref();
+        let repeats = match (schema.ty, &schema.additional) {
+            (Some(Type::Array), _) => Some(limits.and_then(|limits| limits.max_items)),
+            (Some(Type::Object), Additional::Unstated) => None,
+            (Some(Type::Object), _) => Some(limits.and_then(|limits| limits.max_properties)),
+            _ => None,
+        };
+        let outer = self.collections.len();
+        self.collections.extend(repeats.map(|most| (at.shape, most)));
+
+        let mut compiles = true;
+        let fields = node.get("properties").into_iter().flat_map(Node::fields);
+        for (field, (name, child)) in fields.zip(schema.properties.iter()) {
+            let mut position = inner(child);
+            position.shape = at.shape.property(name).filter(|_| is_in_rule).unwrap_or(position.shape);
+            // A default for embedded metadata may hold fields that the schema leaves out.
+            position.judges_defaults &=
+                !(schema.embedded_resource && name == "metadata" && field.get("default").is_some());
+            compiles &= self.visit(field, child, position);
+        }
+        if let (Some(items), Some(child)) = (node.get("items"), &schema.items) {
+            let is_keyed = node.str_at(&[LIST_TYPE]).is_some_and(|ty| ty != "set" && ty != "atomic");
+            let uncorrelated = at.uncorrelated.or((!is_keyed).then_some(node));
+            compiles &= self.visit(items, child, Position { uncorrelated, ..inner(child) });
+        }
+        if let (Some(values), Additional::Schema(child)) =
+            (node.get("additionalProperties"), &schema.additional)
+        {
+            compiles &= self.visit(values, child, Position { judges_defaults: false, ..inner(child) });
+        }
+        self.collections.truncate(outer);
+        compiles
+    }
+
+    fn check_rules(&mut self, node: Node<'n>, at: Position<'n, 's>) -> bool {
+        let Some(entries) = node.get(VALIDATIONS).filter(|list| list.items().len() > 0) else {
+            return true;
+        };
+        if !at.shape.is_typed() {
+            let message = format!("rules cannot see {}, which lacks a type", subject(node));
+            let help = "give it, and any items or values that it holds, a `type`";
+            self.findings.push(Finding::error(Rule::InvalidCel, Place::key(entries), message).help(help));
+            return false;
+        }
+        let before = self.findings.len();
+        for entry in entries.items() {
+            if !entry.get("optionalOldSelf").is_some_and(Node::is_opaque) {
+                self.check_entry(entry, at);
+            }
+        }
+        self.findings.len() == before && !entries.holds_opaque()
+    }
+
+    fn check_entry(&mut self, entry: Node<'n>, at: Position<'n, 's>) {
+        let optional_old_self = is_true(entry, "optionalOldSelf");
+        let scope = Scope { shape: at.shape, optional_old_self, release: self.context.release };
+        for expression in ["rule", "messageExpression"].into_iter().filter_map(|key| entry.get(key)) {
+            let Some(tree) = validations::parse(expression, self.findings) else { continue };
+            let Some(compiled) = validations::compile(expression, &tree, scope, self.findings) else {
+                continue;
+            };
+            // A message is built for one value only, however many there are.
+            let mut collections = &self.collections[..0];
+            if expression.key() == "rule" {
+                let uses_old_self = compiled.uses_old_self;
+                validations::check_old_self(expression, uses_old_self, at.uncorrelated, self.findings);
+                collections = &self.collections;
+            }
+            self.budget.charge(expression, &compiled, scope, collections, self.findings);
+        }
+    }
+
+    fn check_default(&mut self, default: Node, schema: &Schema, rules_compile: bool) {
+        if default.holds_opaque() {
+            return;
+        }
+        let mut found = Findings::default();
+        check_default(default, schema, self.context, &mut found);
+        if !found.has_errors() && rules_compile && self.context.release.since(RULES_SINCE) {
+            // PENDING cel::check_value(default, schema, self.context.release, &mut found);
+        }
+        let note = "a default must pass its own schema as it is written, without nested defaults";
+        self.findings.extend(found.into_iter().map(|finding| finding.note(note)));
+    }
+}
