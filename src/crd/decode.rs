@@ -139,7 +139,13 @@ impl Decoder<'_> {
     }
 
     /// `gated` is the field's kind in another release or API version.
-    fn unknown(&mut self, field: Node, fields: &'static Fields, gated: Option<Kind>, around: Around) {
+    fn unknown(
+        &mut self,
+        field: Node,
+        fields: &'static Fields,
+        gated: Option<Kind>,
+        around: Around,
+    ) {
         let is_vendors = field.key().starts_with("x-") && !field.key().starts_with("x-k");
         if self.findings.is_full() && !around.is_strict || is_vendors && !around.is_strict {
             return self.edits.push(Edit::Remove(field.id()));

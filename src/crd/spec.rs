@@ -26,9 +26,11 @@ pub fn check(crd: Crd, rules: &mut Rules) {
     check_approval(crd, group, rules);
     if preserves.is_true() {
         let message = "`preserveUnknownFields` cannot be true in a new CRD";
-        rules.push(Finding::error(Rule::InvalidCrd, preserves, message).help(
-            "remove it, and set `x-kubernetes-preserve-unknown-fields: true` in the schema",
-        ));
+        rules.push(
+            Finding::error(Rule::InvalidCrd, preserves, message).help(
+                "remove it, and set `x-kubernetes-preserve-unknown-fields: true` in the schema",
+            ),
+        );
     }
 }
 
@@ -63,7 +65,10 @@ fn check_names(names: Field, rules: &mut Rules) {
         rules.push(
             Finding::error(Rule::InvalidCrd, list_kind, "`listKind` must differ from `kind`")
                 .related(kind, "the same name")
-                .help(format!("remove it, and it becomes {}", quoted(&format!("{}List", kind.str())))),
+                .help(format!(
+                    "remove it, and it becomes {}",
+                    quoted(&format!("{}List", kind.str()))
+                )),
         );
     }
 }

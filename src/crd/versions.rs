@@ -123,9 +123,8 @@ fn check_selectable_fields(version: Version, rules: &mut Rules) {
         if !rules.required(path) {
             continue;
         }
-        let is_selectable = |ty: Field| {
-            ty.is_unknown() || ["string", "integer", "boolean"].contains(&ty.str())
-        };
+        let is_selectable =
+            |ty: Field| ty.is_unknown() || ["string", "integer", "boolean"].contains(&ty.str());
         let problem = match follow_path(schema, path.str()) {
             _ if path.str().contains('[') => "it can use only dots, and no brackets".into(),
             _ if path.str().split('.').nth(1) == Some("metadata") => {

@@ -11,8 +11,19 @@ use crate::cel::syntax::operators::OPT_SELECT;
 use crate::cel::syntax::{CallExpr, ComprehensionExpr, EntryExpr, Expr, IdedExpr, LiteralValue};
 
 const TYPE_NAMES: [&str; 13] = [
-    "bool", "bytes", "double", "duration", "int", "list", "map", "null_type", "optional_type",
-    "string", "timestamp", "type", "uint",
+    "bool",
+    "bytes",
+    "double",
+    "duration",
+    "int",
+    "list",
+    "map",
+    "null_type",
+    "optional_type",
+    "string",
+    "timestamp",
+    "type",
+    "uint",
 ];
 /// The packages of qualified type names, such as `google.protobuf.Duration`.
 const PACKAGES: [&str; 3] = ["google", "kubernetes", "net"];
@@ -138,9 +149,8 @@ impl<'e, 's> Checker<'e, 's> {
             return None;
         };
         let is_known = ["Duration", "Timestamp"].contains(&select.field.as_str());
-        (PACKAGES.contains(&package.trim_start_matches('.')) && self.local(package).is_none()).then(
-            || is_known.then(|| leaf(Type::Meta, Kind::Name(package))).ok_or(Failure::Unsure),
-        )
+        (PACKAGES.contains(&package.trim_start_matches('.')) && self.local(package).is_none())
+            .then(|| is_known.then(|| leaf(Type::Meta, Kind::Name(package))).ok_or(Failure::Unsure))
     }
 
     fn select(&mut self, operand: &'e IdedExpr, field: &'e str, is_test: bool) -> Checked<'e> {
@@ -228,7 +238,12 @@ impl<'e, 's> Checker<'e, 's> {
         Ok(Term { ty: Type::optional(ty), ..call })
     }
 
-    fn sort_by(&mut self, list: &'e IdedExpr, item: &'e IdedExpr, key: &'e IdedExpr) -> Checked<'e> {
+    fn sort_by(
+        &mut self,
+        list: &'e IdedExpr,
+        item: &'e IdedExpr,
+        key: &'e IdedExpr,
+    ) -> Checked<'e> {
         let Expr::Ident(item) = &item.expr else { return Err(Failure::Unsure) };
         let list = self.check(list)?;
         let (item_type, _) = self.loop_types(&list, false)?;
@@ -352,7 +367,11 @@ impl<'e, 's> Checker<'e, 's> {
         self.locals.truncate(outer);
         Ok(Term {
             ty: self.inference.resolve(&result.ty),
-            kind: Kind::Loop(Variables { first: &each.iter_var, second, accumulator: &each.accu_var }),
+            kind: Kind::Loop(Variables {
+                first: &each.iter_var,
+                second,
+                accumulator: &each.accu_var,
+            }),
             parts: vec![range, start, condition, step, result],
         })
     }

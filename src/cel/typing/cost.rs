@@ -57,7 +57,9 @@ fn merged(one: &Facts, other: &Facts) -> Option<Entries> {
 impl<'e> Estimator<'_, 'e, '_> {
     fn visit(&mut self, term: &Term<'e>) -> Facts {
         match (&term.kind, term.parts.as_slice()) {
-            (Kind::Literal(value), _) => Facts { size: Some(literal_size(value)), ..Facts::default() },
+            (Kind::Literal(value), _) => {
+                Facts { size: Some(literal_size(value)), ..Facts::default() }
+            }
             (Kind::Name(name), _) => match self.locals.iter().rfind(|(local, _)| local == name) {
                 Some((_, facts)) => Facts { cost: 1, ..*facts },
                 None => {
@@ -65,7 +67,9 @@ impl<'e> Estimator<'_, 'e, '_> {
                     Facts { cost: 1, path, ..Facts::default() }
                 }
             },
-            (Kind::Presence, [operand]) => Facts { cost: self.visit(operand).cost, ..Facts::default() },
+            (Kind::Presence, [operand]) => {
+                Facts { cost: self.visit(operand).cost, ..Facts::default() }
+            }
             (Kind::Field(name), [operand]) => {
                 let holder = self.visit(operand);
                 let step = u64::from(matches!(operand.ty, Type::Map(..) | Type::Object(_)));
@@ -182,7 +186,8 @@ impl<'e> Estimator<'_, 'e, '_> {
         let is_list = range.entries.map_or(matches!(ty, Type::List(_)), |entries| entries.is_list);
         let key = (if is_list { Step::Other } else { Step::Key }, range.entries.map(|all| all.key));
         let value = (Step::Element, range.entries.map(|all| all.value));
-        let first = (variables.first, if is_list && variables.second.is_none() { value } else { key });
+        let first =
+            (variables.first, if is_list && variables.second.is_none() { value } else { key });
         for (name, (step, size)) in [first].into_iter().chain(variables.second.zip(Some(value))) {
             let path = self.paths.append(range.path, step);
             self.declare(name, Facts { path, size, ..Facts::default() });
@@ -220,7 +225,11 @@ impl<'e> Estimator<'_, 'e, '_> {
         let (sorting, size) =
             pricing::sorting(count, matches!(key_term.ty, Type::String | Type::Bytes));
         let keys = count.saturating_mul(total([key.cost, NEW_LIST, 2]));
-        Facts { cost: total([list.cost, keys, sorting, 2 * NEW_LIST + 3]), size, ..Facts::default() }
+        Facts {
+            cost: total([list.cost, keys, sorting, 2 * NEW_LIST + 3]),
+            size,
+            ..Facts::default()
+        }
     }
 }
 

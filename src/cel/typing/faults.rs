@@ -102,7 +102,8 @@ pub fn unknown_name<'a>(name: &str, locals: impl Iterator<Item = &'a str>, this:
 
 pub fn unknown_field(operand: &Term, object: Shape, field: &str) -> Fault {
     let fields: Vec<_> = object.property_names().filter_map(escape).collect();
-    let reachable = || fields.iter().map(|name| &**name).filter(|name| object.field(name).is_some());
+    let reachable =
+        || fields.iter().map(|name| &**name).filter(|name| object.field(name).is_some());
     let is_untyped = object.property(&unescape(field)).is_some_and(|field| !field.is_typed());
     let dashed = || reachable().find(|name| name.strip_prefix(field).is_some_and(is_escape));
     let help = match dashed().or_else(|| Some(nearest(field, reachable())?.word)) {
@@ -125,7 +126,8 @@ pub fn no_fields(operand: &Term, ty: &Type, field: &str) -> Fault {
     let help = match ty {
         _ if functions::declared(field).is_some() => did_you_mean(&format!("{field}()")),
         Type::List(_) => "reach its items with `all`, `exists` or an index".into(),
-        _ => "`self` is the value whose schema holds the rule; is the rule at the right level?".into(),
+        _ => "`self` is the value whose schema holds the rule; is the rule at the right level?"
+            .into(),
     };
     let subject = subject(operand, "the value");
     Fault::new(format!("{subject} has type {ty}, so it has no field {}", code(field)), help)
@@ -202,7 +204,9 @@ fn signature(name: &str, is_method: bool, types: &[Type]) -> String {
     let name = name.trim_start_matches('@');
     let join = |types: &[Type]| types.iter().map(Type::to_string).collect::<Vec<_>>().join(", ");
     match types {
-        [receiver, arguments @ ..] if is_method => format!("{receiver}.{name}({})", join(arguments)),
+        [receiver, arguments @ ..] if is_method => {
+            format!("{receiver}.{name}({})", join(arguments))
+        }
         _ => format!("{name}({})", join(types)),
     }
 }

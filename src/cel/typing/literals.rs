@@ -34,12 +34,11 @@ fn same_types(
     optional: &[usize],
     (first, step): (usize, usize),
 ) -> Result<(), Fault> {
-    let mut types = term.parts.iter().enumerate().skip(first).step_by(step).map(|(at, part)| {
-        match &part.ty {
+    let mut types =
+        term.parts.iter().enumerate().skip(first).step_by(step).map(|(at, part)| match &part.ty {
             Type::Optional(inner) if optional.binary_search(&at).is_ok() => &**inner,
             ty => ty,
-        }
-    });
+        });
     let Some(one) = types.next() else { return Ok(()) };
     types.find(|other| *other != one).map_or(Ok(()), |other| {
         let message = format!("the {what} must have one type, but have {one} and {other}");
@@ -96,7 +95,8 @@ const BOOLEANS: [&str; 12] =
     ["1", "t", "T", "true", "True", "TRUE", "0", "f", "F", "false", "False", "FALSE"];
 
 fn check_template(template: &str, arguments: &[Term]) -> Result<(), Fault> {
-    const VERBS: &str = "use `%s` for most values, `%d` for integers, `%f` for doubles, `%%` for a percent sign";
+    const VERBS: &str =
+        "use `%s` for most values, `%d` for integers, `%f` for doubles, `%%` for a percent sign";
     let mut verbs = Vec::new();
     let mut rest = template;
     while let Some((_, clause)) = rest.split_once('%') {
@@ -117,7 +117,9 @@ fn check_template(template: &str, arguments: &[Term]) -> Result<(), Fault> {
         return Err(Fault::new(message, "give one value for each `%` clause"));
     }
     match verbs.into_iter().zip(arguments).find(|(verb, value)| !formats(*verb, &value.ty)) {
-        Some((verb, value)) => Err(Fault::new(format!("`%{verb}` cannot format {}", value.ty), VERBS)),
+        Some((verb, value)) => {
+            Err(Fault::new(format!("`%{verb}` cannot format {}", value.ty), VERBS))
+        }
         None => Ok(()),
     }
 }

@@ -44,7 +44,12 @@ impl<'e> Paths<'e> {
     }
 
     /// The first step is taken for `self`, whatever it is.
-    pub fn follow<'s>(&self, path: Path, last: Option<Step>, root: Shape<'s>) -> Option<Target<'s>> {
+    pub fn follow<'s>(
+        &self,
+        path: Path,
+        last: Option<Step>,
+        root: Shape<'s>,
+    ) -> Option<Target<'s>> {
         let (_, steps) = self.0[path.start..path.start + path.len].split_first()?;
         steps.iter().copied().chain(last).try_fold(Target::Value(root), |target, step| {
             let Target::Value(shape) = target else { return None };

@@ -173,7 +173,9 @@ impl Formula {
             Self::Find => (search(), Some(Size::up_to(first.max))),
             Self::Read => (read(first.max), None),
             Self::Copy => (read(first.max), Some(first)),
-            Self::Encode => (read(first.max), Some(Size { max: first.max.wrapping_mul(4), ..first })),
+            Self::Encode => {
+                (read(first.max), Some(Size { max: first.max.wrapping_mul(4), ..first }))
+            }
             Self::Decode => (read(first.max), Some(Size { min: first.min / 4, ..first })),
             Self::Quote => {
                 (read(first.max), Some(Size::up_to(first.max.wrapping_mul(2).wrapping_add(2))))

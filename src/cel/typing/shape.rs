@@ -142,9 +142,10 @@ impl<'s> Shape<'s> {
             return CONTENT_BYTES;
         }
         let longest = LONGEST_NAME - u64::from(key == "generateName");
-        let declared = self.schema.properties.get("metadata").and_then(|metadata| {
-            metadata.properties.get(key)?.constraints.as_ref()?.max_length
-        });
+        let declared =
+            self.schema.properties.get("metadata").and_then(|metadata| {
+                metadata.properties.get(key)?.constraints.as_ref()?.max_length
+            });
         declared.map_or(longest, |declared| declared.min(longest)) * BYTES_PER_CHARACTER
     }
 
@@ -234,4 +235,3 @@ fn declares_identity(schema: &Schema) -> bool {
             .get("metadata")
             .is_some_and(|metadata| is_text(metadata, "name") && is_text(metadata, "generateName"))
 }
-

@@ -4,7 +4,9 @@ use foldhash::{HashMap, HashSet};
 
 use super::{BEFORE, design, keywords};
 use crate::builtin::Field;
-use crate::crd::schema::keywords::{INT_OR_STRING, PRESERVE, is_judgeable, is_property, is_true, type_of};
+use crate::crd::schema::keywords::{
+    INT_OR_STRING, PRESERVE, is_judgeable, is_property, is_true, type_of,
+};
 use crate::finding::{Finding, Rule, Severity};
 use crate::yaml::{Node, code};
 
@@ -55,8 +57,10 @@ impl<'a> Change<'a> {
         };
         let mut finding = Finding::new(self.severity, Rule::BreakingCrdChange, self.new, "");
         let label = if let Some((newer, older)) = versions {
-            finding.message = format!("from {} to {}, {subject} {}", code(older), code(newer), self.what);
-            finding = finding.help("keep the served versions compatible, or add a conversion webhook");
+            finding.message =
+                format!("from {} to {}, {subject} {}", code(older), code(newer), self.what);
+            finding =
+                finding.help("keep the served versions compatible, or add a conversion webhook");
             format!("in {}", code(older))
         } else {
             finding.message = format!("{subject} {}", self.what);
@@ -71,7 +75,9 @@ impl<'a> Change<'a> {
 fn field_path(schema: Node) -> String {
     let Some(parent) = schema.parent() else { return String::new() };
     match (parent.parent().filter(|_| is_property(schema)), schema.key()) {
-        (Some(object), key) => format!("{}.{key}", field_path(object)).trim_start_matches('.').into(),
+        (Some(object), key) => {
+            format!("{}.{key}", field_path(object)).trim_start_matches('.').into()
+        }
         (None, "items" | "additionalProperties") => format!("{}[*]", field_path(parent)),
         (None, _) => String::new(),
     }
@@ -134,7 +140,9 @@ fn compare_fields<'a>(new: Node<'a>, old: Node<'a>, changes: &mut Vec<Change<'a>
     let is_root = new.key() == "openAPIV3Schema" && !is_property(new);
     for field in fields(old) {
         let counterpart = after.get(field.key()).copied();
-        if let Some(counterpart) = counterpart.or(other_values(new).filter(|values| values.is_map())) {
+        if let Some(counterpart) =
+            counterpart.or(other_values(new).filter(|values| values.is_map()))
+        {
             compare(counterpart, field, changes);
         } else if !(is_root && matches!(field.key(), "apiVersion" | "kind" | "metadata")) {
             let removal = Change {

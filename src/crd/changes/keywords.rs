@@ -25,7 +25,8 @@ const BOUNDS: [(&str, Option<&str>); 8] = [
 const UNORDERED: [&str; 7] = ["pattern", "format", "multipleOf", "allOf", "anyOf", "oneOf", "not"];
 
 pub fn compare<'a>(new: Node<'a>, old: Node<'a>, changes: &mut Vec<Change<'a>>) {
-    changes.extend(BOUNDS.into_iter().filter_map(|(key, exclusive)| bound(key, exclusive, new, old)));
+    changes
+        .extend(BOUNDS.into_iter().filter_map(|(key, exclusive)| bound(key, exclusive, new, old)));
     changes.extend(UNORDERED.into_iter().filter_map(|key| unordered(key, new, old)));
     let checks = [choices, default, nullable, pruning, embedding, list_type, map_type];
     changes.extend(checks.into_iter().filter_map(|check| check(new, old)));
@@ -65,8 +66,12 @@ fn unordered<'a>(key: &'static str, new: Node<'a>, old: Node<'a>) -> Option<Chan
         _ if after == before => return None,
         // Generators spell out what the flag says already.
         ("anyOf", ..) if is_true(new, INT_OR_STRING) && after.and(before).is_none() => return None,
-        ("format", Some(after), _) => matches!(after.as_str(), Some("int64" | "double" | "password")),
-        ("multipleOf", Some(after), Some(before)) => before.as_number()? % after.as_number()? == 0.0,
+        ("format", Some(after), _) => {
+            matches!(after.as_str(), Some("int64" | "double" | "password"))
+        }
+        ("multipleOf", Some(after), Some(before)) => {
+            before.as_number()? % after.as_number()? == 0.0
+        }
         ("anyOf", Some(after), Some(before)) => lacking(after, before).is_empty(),
         ("allOf", Some(after), Some(before)) => lacking(before, after).is_empty(),
         _ => after.is_none(),
@@ -93,7 +98,9 @@ fn choices<'a>(new: Node<'a>, old: Node<'a>) -> Option<Change<'a>> {
     let (after, before) = match (get(new, "enum"), get(old, "enum")) {
         (None, None) => return None,
         (None, _) => return Some(Change::of("enum", new, old, "loses its `enum`").harmless()),
-        (Some(after), None) => return Some(change("now takes only", after.items().collect(), "or")),
+        (Some(after), None) => {
+            return Some(change("now takes only", after.items().collect(), "or"));
+        }
         (Some(after), Some(before)) => (after, before),
     };
     let (removed, added) = (lacking(after, before), lacking(before, after));
@@ -139,7 +146,9 @@ fn embedding<'a>(new: Node<'a>, old: Node<'a>) -> Option<Change<'a>> {
     let change = |what| Change::of(EMBEDDED, new, old, what);
     match (is_true(new, EMBEDDED), is_true(old, EMBEDDED)) {
         (true, false) => Some(change("must now be a resource, with `apiVersion` and `kind`")),
-        (false, true) if is_true(new, PRESERVE) => Some(change("is no longer a resource").harmless()),
+        (false, true) if is_true(new, PRESERVE) => {
+            Some(change("is no longer a resource").harmless())
+        }
         (false, true) => Some(change("no longer keeps `apiVersion`, `kind` and `metadata`")),
         _ => None,
     }
@@ -157,7 +166,8 @@ fn list_type<'a>(new: Node<'a>, old: Node<'a>) -> Option<Change<'a>> {
     merging(LIST_TYPE, "atomic", new, old).or_else(|| {
         let (after, before) = new.get(LIST_KEYS).zip(old.get(LIST_KEYS))?;
         let differs = !lacking(after, before).is_empty() || !lacking(before, after).is_empty();
-        differs.then(|| Change::of(LIST_KEYS, new, old, "changes the keys that tell its items apart"))
+        differs
+            .then(|| Change::of(LIST_KEYS, new, old, "changes the keys that tell its items apart"))
     })
 }
 

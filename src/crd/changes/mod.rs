@@ -77,7 +77,8 @@ fn check_identity(new: Crd, old: Crd, findings: &mut Findings) {
         };
         let (to, from) = (value(new, after), value(old, before));
         if to != from && !to.is_empty() && !from.is_empty() {
-            let message = format!("{} cannot change from {} to {}", after.name(), code(&from), code(&to));
+            let message =
+                format!("{} cannot change from {} to {}", after.name(), code(&from), code(&to));
             findings.push(breaking(Severity::Error, after, before, message).help(
                 "define a new CRD and move the objects to it; deleting this one deletes them all",
             ));
@@ -108,7 +109,8 @@ fn check_ca_bundle(new: Crd, old: Crd, findings: &mut Findings) {
     let [after, before] = [new, old].map(|crd| crd.webhook().1.get("caBundle"));
     let is_broken = |bundle: Field| {
         base64_bytes(bundle.str()).is_some_and(|bytes| {
-            !bytes.is_empty() && memchr::memmem::find(&bytes, b"-----BEGIN CERTIFICATE-----").is_none()
+            !bytes.is_empty()
+                && memchr::memmem::find(&bytes, b"-----BEGIN CERTIFICATE-----").is_none()
         })
     };
     if new.has_conversion_webhook() && is_broken(after) && !is_broken(before) {
@@ -152,7 +154,8 @@ fn check_version(new: Version, old: Version, findings: &mut Findings) {
         warn(new.served, old.served, "is no longer served", help);
     }
     if new.is_storage && !old.is_storage {
-        let help = "objects stay in the old version until they are rewritten, so keep that one listed";
+        let help =
+            "objects stay in the old version until they are rewritten, so keep that one listed";
         warn(new.storage, old.storage, "becomes the storage version", help);
     }
     for key in ["status", "scale"] {
@@ -161,7 +164,8 @@ fn check_version(new: Version, old: Version, findings: &mut Findings) {
             let help = "keep it while any controller or autoscaler writes to it";
             warn(after, before, &format!("loses its `{key}` subresource"), help);
         } else if key == "status" && after.is_set() && !before.is_set() {
-            let help = "make sure that controllers write `status` through it: other writes are ignored";
+            let help =
+                "make sure that controllers write `status` through it: other writes are ignored";
             warn(after, before, "gains the `status` subresource", help);
         }
     }

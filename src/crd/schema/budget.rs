@@ -41,8 +41,11 @@ impl<'n> Budget<'n> {
         if total <= EXPRESSION_LIMIT {
             return self.charges.push((total, expression));
         }
-        let message =
-            format!("{} may cost {} what the server allows", expression.name(), times(total, EXPRESSION_LIMIT));
+        let message = format!(
+            "{} may cost {} what the server allows",
+            expression.name(),
+            times(total, EXPRESSION_LIMIT)
+        );
         let finding = Finding::new(severity, Rule::InvalidCel, expression, message);
         findings.push(cost.explain(finding, total));
     }
@@ -54,11 +57,13 @@ impl<'n> Budget<'n> {
             "the schema's rules together may cost {} what the server allows",
             times(total, SCHEMA_LIMIT)
         );
-        let mut finding = Finding::new(severity, Rule::InvalidCel, Place::key(root), message)
-            .help("add or lower `maxItems`, `maxLength` and `maxProperties` where these rules read");
+        let mut finding = Finding::new(severity, Rule::InvalidCel, Place::key(root), message).help(
+            "add or lower `maxItems`, `maxLength` and `maxProperties` where these rules read",
+        );
         self.charges.sort_by_key(|(cost, _)| Reverse(*cost));
         for (cost, expression) in self.charges.iter().take(SHOWN) {
-            finding = finding.related(*expression, format!("{}% of the budget", cost * 100 / SCHEMA_LIMIT));
+            finding = finding
+                .related(*expression, format!("{}% of the budget", cost * 100 / SCHEMA_LIMIT));
         }
         findings.push(finding);
     }
@@ -118,13 +123,15 @@ impl<'s> Cost<'_, '_, 's> {
         }
         let noticeable = (total / 100).min(EXPRESSION_LIMIT / 100).max(floor.saturating_mul(2));
         let matters = |shape: &Shape<'s>| {
-            let others: Vec<_> = suspects.iter().copied().filter(|other| !other.is(*shape)).collect();
+            let others: Vec<_> =
+                suspects.iter().copied().filter(|other| !other.is(*shape)).collect();
             self.supposing(&others) >= noticeable || self.supposing(&[*shape]) <= total / 2
         };
         let is_unbounded = |shape: &Shape| matches!(shape.bound(), Some((_, None)));
         let (unbounded, bounded): (Vec<_>, Vec<_>) =
             suspects.iter().copied().filter(matters).partition(is_unbounded);
-        let (verb, culprits) = if unbounded.is_empty() { ("lower", bounded) } else { ("add", unbounded) };
+        let (verb, culprits) =
+            if unbounded.is_empty() { ("lower", bounded) } else { ("add", unbounded) };
         let mut keywords = Vec::new();
         for shape in culprits.into_iter().take(SHOWN) {
             let (Some((keyword, _)), Some(location)) = (shape.bound(), shape.location()) else {
@@ -134,6 +141,10 @@ impl<'s> Cost<'_, '_, 's> {
             keywords.push(format!("`{keyword}` in `{key}`"));
             finding = finding.related(location, format!("{verb} `{keyword}` here"));
         }
-        finding.help(if keywords.is_empty() { ADVICE.into() } else { format!("{verb} {}", listed(keywords, "and")) })
+        finding.help(if keywords.is_empty() {
+            ADVICE.into()
+        } else {
+            format!("{verb} {}", listed(keywords, "and"))
+        })
     }
 }

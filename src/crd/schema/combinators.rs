@@ -26,7 +26,8 @@ pub fn check_branch(schema: Node, findings: &mut Findings) {
         findings.push(invalid(Place::key(keyword), message, help));
     }
     if let Some(metadata) = schema.at(&["properties", "metadata"]) {
-        let message = format!("a field called `metadata` cannot be named inside {}", enclosing(schema));
+        let message =
+            format!("a field called `metadata` cannot be named inside {}", enclosing(schema));
         findings.push(invalid(Place::key(metadata), message, "write a rule for it instead"));
     }
 }
@@ -44,7 +45,8 @@ fn is_int_or_string_choice(branch: Node) -> bool {
     };
     let counts = |keyword: &Node| is_set(*keyword) && keyword.key() != "example";
     let is_bare = |branch: Node| branch.fields().filter(counts).count() == 1;
-    let is_pair = choice.items().map(type_of).eq(["integer", "string"]) && choice.items().all(is_bare);
+    let is_pair =
+        choice.items().map(type_of).eq(["integer", "string"]) && choice.items().all(is_bare);
     let mut outer_branches = choice.ancestors().filter(|node| {
         node.position().is_some() && node.parent().is_some_and(|list| list.key() != "versions")
     });
@@ -79,7 +81,8 @@ fn check_branch_declared(branch: Node, declared: Node, findings: &mut Findings) 
         match counterpart {
             Some(counterpart) => check_branch_declared(limits, counterpart, findings),
             None => {
-                let message = format!("{} is named only inside {}", limits.name(), enclosing(branch));
+                let message =
+                    format!("{} is named only inside {}", limits.name(), enclosing(branch));
                 findings.push(invalid(Place::key(limits), message, "declare it outside as well"));
             }
         }

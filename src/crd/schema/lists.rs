@@ -3,7 +3,9 @@
 use foldhash::{HashMap, HashSet};
 
 use super::invalid;
-use super::keywords::{LIST_KEYS, LIST_TYPE, MAP_TYPE, get, is_judgeable, is_true, subject, type_of};
+use super::keywords::{
+    LIST_KEYS, LIST_TYPE, MAP_TYPE, get, is_judgeable, is_true, subject, type_of,
+};
 use crate::builtin::{Field, Rules};
 use crate::context::Context;
 use crate::finding::{Findings, Place};
@@ -25,7 +27,11 @@ pub fn check(schema: Node, keyword: Node, context: Context, findings: &mut Findi
     };
     if type_of(schema) != needed {
         let message = format!("`{}` needs `type: {needed}`", keyword.key());
-        return rules.push(invalid(Place::key(keyword), message, "set the type, or remove the keyword"));
+        return rules.push(invalid(
+            Place::key(keyword),
+            message,
+            "set the type, or remove the keyword",
+        ));
     }
     rules.one_of_if_set(keyword.into(), choices);
     let items = schema.get("items").filter(|items| items.is_map() && is_judgeable(*items));
@@ -35,7 +41,9 @@ pub fn check(schema: Node, keyword: Node, context: Context, findings: &mut Findi
     };
     if let Some(nullable) = get(items, "nullable") {
         let message = format!("the items of a {kind} list cannot be nullable");
-        rules.push(invalid(nullable, message, "remove `nullable`").related(keyword, "the list's type"));
+        rules.push(
+            invalid(nullable, message, "remove `nullable`").related(keyword, "the list's type"),
+        );
     }
     if kind == "set" { check_set(keyword, items, rules) } else { check_map(schema, items, rules) }
 }

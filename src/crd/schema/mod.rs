@@ -54,9 +54,13 @@ fn invalid(place: impl Into<Place>, message: impl Into<String>, help: &str) -> F
 
 /// The schema of the field that a path such as `.a['b']` names, or why there is none. It is
 /// `Ok(None)` where the path leaves what the schema describes.
-pub(super) fn follow_path<'a>(mut schema: Node<'a>, path: &str) -> Result<Option<Node<'a>>, String> {
+pub(super) fn follow_path<'a>(
+    mut schema: Node<'a>,
+    path: &str,
+) -> Result<Option<Node<'a>>, String> {
     for key in field_path(path)? {
-        let [properties, others] = ["properties", "additionalProperties"].map(|key| schema.get(key));
+        let [properties, others] =
+            ["properties", "additionalProperties"].map(|key| schema.get(key));
         if schema.is_opaque() || schema.fields().any(keywords::is_unjudgeable) {
             return Ok(None);
         }

@@ -1,7 +1,9 @@
 //! Schemas that describe a whole resource: the root, and embedded ones.
 
 use super::invalid;
-use super::keywords::{EMBEDDED, INT_OR_STRING, PRESERVE, VALIDATIONS, get, is_judgeable, is_set, is_true, type_of};
+use super::keywords::{
+    EMBEDDED, INT_OR_STRING, PRESERVE, VALIDATIONS, get, is_judgeable, is_set, is_true, type_of,
+};
 use crate::finding::{Findings, Place};
 use crate::schema::Type;
 use crate::yaml::{Node, code};
@@ -40,7 +42,8 @@ pub fn check_root(root: Node, has_status: bool, is_structural: bool, findings: &
         let key = keyword.key();
         let (reason, help) = match key {
             "type" if (is_structural || has_status) && is_other_type(root, "object") => {
-                let message = format!("the root's `type` must be \"object\", but is {}", keyword.show());
+                let message =
+                    format!("the root's `type` must be \"object\", but is {}", keyword.show());
                 findings.push(invalid(keyword, message, "a resource is always an object"));
                 continue;
             }
@@ -75,16 +78,19 @@ pub fn check_resource(schema: Node, is_root: bool, findings: &mut Findings) {
         check_embedded(schema, findings);
     }
     for (key, wanted) in [("apiVersion", "string"), ("kind", "string"), ("metadata", "object")] {
-        let Some(field) = schema.at(&["properties", key]).filter(|field| is_judgeable(*field)) else {
+        let Some(field) = schema.at(&["properties", key]).filter(|field| is_judgeable(*field))
+        else {
             continue;
         };
         // A field that merely lacks its type is reported where it stands.
         let is_free = type_of(field).is_empty()
             && field.fields().any(|keyword| {
-                keyword.as_bool() == Some(true) && [PRESERVE, INT_OR_STRING].contains(&keyword.key())
+                keyword.as_bool() == Some(true)
+                    && [PRESERVE, INT_OR_STRING].contains(&keyword.key())
             });
         if is_free || is_other_type(field, wanted) {
-            let place = field.get("type").map_or_else(|| Place::missing(field, "type"), Place::from);
+            let place =
+                field.get("type").map_or_else(|| Place::missing(field, "type"), Place::from);
             let message = format!("a resource's `{key}` must have the type \"{wanted}\"");
             findings.push(invalid(place, message, &format!("write `type: {wanted}`")));
         } else if is_root && key == "metadata" {
@@ -109,10 +115,13 @@ fn check_embedded(schema: Node, findings: &mut Findings) {
 }
 
 fn check_root_metadata(metadata: Node, findings: &mut Findings) {
-    let is_free = |key| matches!(key, "type" | "properties" | "default" | "example" | "externalDocs");
+    let is_free =
+        |key| matches!(key, "type" | "properties" | "default" | "example" | "externalDocs");
     let keywords = metadata.fields().filter(|keyword| is_set(*keyword) && !is_free(keyword.key()));
     let fields = metadata.get("properties").into_iter().flat_map(Node::fields);
-    for extra in keywords.chain(fields.filter(|field| !matches!(field.key(), "name" | "generateName"))) {
+    for extra in
+        keywords.chain(fields.filter(|field| !matches!(field.key(), "name" | "generateName")))
+    {
         let message = format!("the schema of `metadata` cannot have {}", code(extra.key()));
         let help = "remove it: the server owns `metadata`, and a CRD can limit only `name` and \
                     `generateName`";

@@ -100,12 +100,14 @@ impl<'a> Structure<'a> {
     fn descend(&mut self, schema: Node, at: Position) -> bool {
         let inner = Position { is_root: false, ..at };
         let mut is_sound = true;
-        for child in keywords::subschemas(schema).filter(|child| !child.is_null() || !at.in_branch) {
+        for child in keywords::subschemas(schema).filter(|child| !child.is_null() || !at.in_branch)
+        {
             let mut position = inner;
             match (child.key(), child.parent().is_some_and(|holder| holder.id() == schema.id())) {
                 ("apiVersion" | "kind" | "metadata", _) if at.is_root => {
                     position.in_identity = true;
-                    position.no_defaults = Some("in the object's `apiVersion`, `kind` or `metadata`");
+                    position.no_defaults =
+                        Some("in the object's `apiVersion`, `kind` or `metadata`");
                 }
                 ("apiVersion" | "kind" | "metadata", _) => {
                     position.in_identity |= is_true(schema, EMBEDDED);
@@ -134,7 +136,11 @@ impl<'a> Structure<'a> {
             "default" if is_judged => {
                 self.survey.has_values = true;
                 let Some(reason) = at.no_defaults else { return };
-                invalid(Place::key(keyword), format!("a default cannot be set {reason}"), "remove it")
+                invalid(
+                    Place::key(keyword),
+                    format!("a default cannot be set {reason}"),
+                    "remove it",
+                )
             }
             "pattern" if self.is_structural => {
                 let pattern = keyword.as_str().unwrap_or_default();
@@ -162,9 +168,11 @@ impl<'a> Structure<'a> {
             PRESERVE if keyword.as_bool() == Some(false) => {
                 invalid(keyword, format!("`{PRESERVE}` cannot be false"), "remove it")
             }
-            EMBEDDED if at.in_identity && is_judged => {
-                invalid(keyword, "a resource cannot be embedded in another's `metadata`", "remove it")
-            }
+            EMBEDDED if at.in_identity && is_judged => invalid(
+                keyword,
+                "a resource cannot be embedded in another's `metadata`",
+                "remove it",
+            ),
             "uniqueItems" => refuse("write `x-kubernetes-list-type: set`"),
             "$ref" | "definitions" => refuse("write the schema out wherever it is used"),
             "patternProperties" => refuse("use `additionalProperties`, and a rule for the keys"),

@@ -38,8 +38,10 @@ pub fn check_entries(entries: Node, schema: Node, context: Context, findings: &m
             rules.push(finding.help("add `message`, even beside `messageExpression`"));
         }
         if let Err(problem) = follow_path(schema, path.str()) {
-            let finding = invalid_cel(path, format!("`fieldPath` cannot be {}: {problem}", path.show()));
-            rules.push(finding.help("write a path from this schema, such as `.a.b` or `.a['b.c']`"));
+            let finding =
+                invalid_cel(path, format!("`fieldPath` cannot be {}: {problem}", path.show()));
+            rules
+                .push(finding.help("write a path from this schema, such as `.a.b` or `.a['b.c']`"));
         }
     }
 }

@@ -4,13 +4,13 @@ use super::budget::Budget;
 use super::keywords::{LIST_TYPE, VALIDATIONS, is_true, subject};
 use super::structure::Survey;
 use super::validations::{self, RULES_SINCE};
+use crate::cel;
 use crate::cel::typing::{Scope, Shape};
+use crate::check::check_default;
 use crate::context::Context;
 use crate::finding::{Finding, Findings, Place, Rule};
 use crate::schema::{Additional, Schema, Type};
 use crate::yaml::Node;
-use crate::cel;
-use crate::check::check_default;
 
 pub fn check(root: Node, survey: &Survey, context: Context, findings: &mut Findings) {
     let schema = Schema::read(root);
@@ -73,21 +73,24 @@ impl<'n, 's> Walk<'_, 'n, 's> {
         let fields = node.get("properties").into_iter().flat_map(Node::fields);
         for (field, (name, child)) in fields.zip(schema.properties.iter()) {
             let mut position = inner(child);
-            position.shape = at.shape.property(name).filter(|_| is_in_rule).unwrap_or(position.shape);
+            position.shape =
+                at.shape.property(name).filter(|_| is_in_rule).unwrap_or(position.shape);
             // A default for embedded metadata may hold fields that the schema leaves out.
             position.judges_defaults &=
                 !(schema.embedded_resource && name == "metadata" && field.get("default").is_some());
             compiles &= self.visit(field, child, position);
         }
         if let (Some(items), Some(child)) = (node.get("items"), &schema.items) {
-            let is_keyed = node.str_at(&[LIST_TYPE]).is_some_and(|ty| ty != "set" && ty != "atomic");
+            let is_keyed =
+                node.str_at(&[LIST_TYPE]).is_some_and(|ty| ty != "set" && ty != "atomic");
             let uncorrelated = at.uncorrelated.or((!is_keyed).then_some(node));
             compiles &= self.visit(items, child, Position { uncorrelated, ..inner(child) });
         }
         if let (Some(values), Additional::Schema(child)) =
             (node.get("additionalProperties"), &schema.additional)
         {
-            compiles &= self.visit(values, child, Position { judges_defaults: false, ..inner(child) });
+            compiles &=
+                self.visit(values, child, Position { judges_defaults: false, ..inner(child) });
         }
         self.collections.truncate(outer);
         compiles
@@ -100,7 +103,8 @@ impl<'n, 's> Walk<'_, 'n, 's> {
         if !at.shape.is_typed() {
             let message = format!("rules cannot see {}, which lacks a type", subject(node));
             let help = "give it, and any items or values that it holds, a `type`";
-            self.findings.push(Finding::error(Rule::InvalidCel, Place::key(entries), message).help(help));
+            self.findings
+                .push(Finding::error(Rule::InvalidCel, Place::key(entries), message).help(help));
             return false;
         }
         let before = self.findings.len();
@@ -115,16 +119,23 @@ impl<'n, 's> Walk<'_, 'n, 's> {
     fn check_entry(&mut self, entry: Node<'n>, at: Position<'n, 's>) {
         let optional_old_self = is_true(entry, "optionalOldSelf");
         let scope = Scope { shape: at.shape, optional_old_self, release: self.context.release };
-        for expression in ["rule", "messageExpression"].into_iter().filter_map(|key| entry.get(key)) {
+        for expression in ["rule", "messageExpression"].into_iter().filter_map(|key| entry.get(key))
+        {
             let Some(tree) = validations::parse(expression, self.findings) else { continue };
-            let Some(compiled) = validations::compile(expression, &tree, scope, self.findings) else {
+            let Some(compiled) = validations::compile(expression, &tree, scope, self.findings)
+            else {
                 continue;
             };
             // A message is built for one value only, however many there are.
             let mut collections = &self.collections[..0];
             if expression.key() == "rule" {
                 let uses_old_self = compiled.uses_old_self;
-                validations::check_old_self(expression, uses_old_self, at.uncorrelated, self.findings);
+                validations::check_old_self(
+                    expression,
+                    uses_old_self,
+                    at.uncorrelated,
+                    self.findings,
+                );
                 collections = &self.collections;
             }
             self.budget.charge(expression, &compiled, scope, collections, self.findings);
@@ -138,7 +149,7 @@ impl<'n, 's> Walk<'_, 'n, 's> {
         let mut found = Findings::default();
         check_default(default, schema, self.context, &mut found);
         if !found.has_errors() && rules_compile && self.context.release.since(RULES_SINCE) {
-            // PENDING cel::check_value(default, schema, self.context.release, &mut found);
+            cel::check_value(default, schema, self.context.release, &mut found);
         }
         let note = "a default must pass its own schema as it is written, without nested defaults";
         self.findings.extend(found.into_iter().map(|finding| finding.note(note)));
