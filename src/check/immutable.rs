@@ -6,6 +6,7 @@ use crate::context::Context;
 use crate::finding::{Finding, Findings, Severity};
 use crate::go::quantity::Quantity;
 use crate::pack::{Fixity, Policy, Statement};
+use crate::schema::go_types::QUANTITY;
 use crate::schema::{KindSchema, Origin, Schema, Type};
 use crate::yaml::Node;
 
@@ -56,8 +57,9 @@ impl<'a> Comparison<'a> {
         }
         for key in keys {
             let (new, old) = (new.get(key), old.get(key));
-            let is_guarded =
-                new.is_set() && old.is_set() && schema.is_some_and(|map| rules_fix(map, key));
+            let is_guarded = new.is_set()
+                && old.is_set()
+                && schema.is_some_and(|map| map.has_rule_that_fixes(key));
             if new.node() != old.node() && !is_guarded {
                 self.path.push(key);
                 self.field(
@@ -86,13 +88,14 @@ impl<'a> Comparison<'a> {
                 || in_marked && is_reference && self.policy.references_inherit_markers());
         let has_own_fields = !is_reference && schema.is_some_and(|s| !s.properties.is_empty());
         let statement = self.statements.iter().rfind(|statement| statement.path.is(&self.path));
+        let is_stated_below =
+            self.statements.iter().any(|it| it.path.key_after(&self.path).is_some());
+        let leaves_it_to_fields = has_own_fields
+            && is_on_both_sides
+            && (self.policy.has_shallow_markers() || is_stated_below);
         let finding = match statement.copied() {
             Some(statement) => self.stated(new, old, schema, statement),
-            None if is_marked
-                && !(has_own_fields && is_on_both_sides && self.policy.has_shallow_markers()) =>
-            {
-                self.marked(new, old, schema)
-            }
+            None if is_marked && !leaves_it_to_fields => self.marked(new, old, schema),
             None => return self.fields(new, old, schema.filter(|_| !is_reference), is_marked),
         };
         self.findings.extend(finding);
@@ -199,8 +202,7 @@ fn changed<'a>(
 fn is_same(new: Node, old: Node, schema: Option<&Schema>) -> bool {
     let Some(schema) = schema.filter(|_| new != old) else { return new == old };
     let pattern = schema.constraints.as_ref().and_then(|limits| limits.pattern.as_deref());
-    if schema.format.as_deref() == Some("quantity") || pattern.is_some_and(|p| p.contains("KMGTPE"))
-    {
+    if schema.format.as_deref() == Some(QUANTITY) || pattern.is_some_and(|p| p.contains("KMGTPE")) {
         return Quantity::of(new).is_some_and(|new| Some(new) == Quantity::of(old));
     }
     let (mut news, mut olds): (Vec<_>, Vec<_>) =
@@ -213,21 +215,4 @@ fn is_same(new: Node, old: Node, schema: Option<&Schema>) -> bool {
     new.value() == old.value()
         && news.len() == olds.len()
         && news.iter().zip(&olds).all(is_same_child)
-}
-
-/// Whether a CEL rule already refuses any change to a field that both sides have.
-fn rules_fix(map: &Schema, key: &str) -> bool {
-    let has_rule = |schema: &Schema, suffix: &str| {
-        schema.rules.iter().any(|validation| {
-            let rule: String = validation.rule.split_whitespace().collect();
-            let ends_rule = |test: String| {
-                rule == test || !suffix.is_empty() && rule.ends_with(&format!("||{test}"))
-            };
-            ends_rule(format!("self{suffix}==oldSelf{suffix}"))
-                || ends_rule(format!("oldSelf{suffix}==self{suffix}"))
-        })
-    };
-    map.holds_rules
-        && (map.field(key).is_some_and(|field| has_rule(field, ""))
-            || has_rule(map, &format!(".{key}")))
 }

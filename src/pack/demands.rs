@@ -30,6 +30,12 @@ pub fn check(
             let found = conflicts(object, group.get_ref());
             findings.extend(found.map(|finding| explained(author.cite(finding, group.span()))));
         }
+        for rule in &author.set.cel {
+            for mut finding in evaluate(rule, object, old, kind) {
+                finding.severity = finding.severity.min(author.severity());
+                findings.push(explained(finding));
+            }
+        }
     }
 }
 
@@ -75,4 +81,24 @@ fn key_names(steps: &[Step]) -> impl Iterator<Item = &str> {
         Step::Key(key) => Some(&**key),
         Step::Each => None,
     })
+}
+
+fn evaluate(rule: &CelRule, object: Node, old: Option<Node>, kind: &KindSchema) -> Findings {
+    let steps = rule.field.as_ref().map_or(&[][..], FieldPath::steps);
+    // The items of a list cannot be paired up, so below one there is no `oldSelf`.
+    let old = old.filter(|_| !steps.contains(&Step::Each)).and_then(|old| select(steps, old).pop());
+    let mut findings = Findings::default();
+    for node in select(steps, object) {
+        let schema = schema_of(node, &kind.root);
+        let rules = std::slice::from_ref(&rule.validation);
+        cel::check_validations(rules, node, old, schema, &mut findings);
+    }
+    findings
+}
+
+fn schema_of<'s>(node: Node, root: &'s Schema) -> Option<&'s Schema> {
+    match node.parent() {
+        Some(parent) => schema_of(parent, root)?.child(node).map(|schema| &**schema),
+        None => Some(root),
+    }
 }

@@ -53,6 +53,23 @@ impl Schema {
         Some(value)
     }
 
+    /// Whether a CEL rule refuses any change to this map's field `key`, where both sides have it.
+    pub fn has_rule_that_fixes(&self, key: &str) -> bool {
+        let compares = |schema: &Self, field: &str| {
+            let tests =
+                [format!("self{field}==oldSelf{field}"), format!("oldSelf{field}==self{field}")];
+            schema.rules.iter().any(|validation| {
+                let rule: String = validation.rule.split_whitespace().collect();
+                // On a map, the comparison usually follows a test that the field is there.
+                let test = rule.rsplit("||").next().filter(|_| !field.is_empty()).unwrap_or(&rule);
+                tests.iter().any(|own| own == test)
+            })
+        };
+        self.holds_rules
+            && (self.field(key).is_some_and(|field| compares(field, ""))
+                || compares(self, &format!(".{key}")))
+    }
+
     fn fill(&self, value: &mut Json) {
         match value {
             Json::Null if !self.nullable => *value = self.full_default().unwrap_or_default(),

@@ -172,16 +172,19 @@ fn is_hostname(text: &str) -> bool {
 
 /// An RFC 5322 mailbox, with or without a display name, or a group of one.
 fn is_email(text: &str) -> bool {
-    matches_regex!(text, "{}", {
-        let atom = r#"[^\x00-\x20\x7F()<>\[\]:;@\\,".]"#;
-        let quoted = r#"([^\x00-\x08\x0A-\x1F\x7F"\\]|\\[^\x00-\x08\x0A-\x1F\x7F])"#;
-        let (dotted, gap) = (format!(r"{atom}+(\.{atom}+)*"), r"[ \t]*");
-        let comments = format!(r"({gap}\(([^()\\]|\\.|\([^()]*\))*\))*{gap}");
-        let address = format!(r#"{gap}({dotted}|"{quoted}+")@{gap}({dotted}|\[[0-9a-fA-F:.]+\])"#);
-        let phrase = format!(r#"{gap}(({atom}|\.|"{quoted}*"){comments})"#);
-        let mailbox = format!("({address}|{phrase}*{gap}<{address}>){comments}");
-        format!("^({mailbox}|{phrase}+:{mailbox};{comments})$")
-    })
+    let literal = text.rsplit_once("@[").and_then(|(_, rest)| rest.split_once(']'));
+    literal.is_none_or(|(address, _)| ip::parse_strict(address).is_some())
+        && matches_regex!(text, "{}", {
+            let atom = r#"[^\x00-\x20\x7F()<>\[\]:;@\\,".]"#;
+            let quoted = r#"([^\x00-\x08\x0A-\x1F\x7F"\\]|\\[^\x00-\x08\x0A-\x1F\x7F])"#;
+            let (dotted, gap) = (format!(r"{atom}+(\.{atom}+)*"), r"[ \t]*");
+            let comments = format!(r"({gap}\(([^()\\]|\\.|\([^()]*\))*\))*{gap}");
+            let address =
+                format!(r#"{gap}({dotted}|"{quoted}+")@{gap}({dotted}|\[[0-9a-fA-F:.]+\])"#);
+            let phrase = format!(r#"{gap}(({atom}|\.|"{quoted}*"){comments})"#);
+            let mailbox = format!("({address}|{phrase}*{gap}<{address}>){comments}");
+            format!("^({mailbox}|{phrase}+:{mailbox};{comments})$")
+        })
 }
 
 fn is_hex(text: &str, digits: usize) -> bool {

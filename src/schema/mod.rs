@@ -1,6 +1,7 @@
 //! One model for CRDs, OpenAPI and JSON Schema.
 
 mod definition;
+mod explain;
 mod facts;
 mod format;
 pub mod go_types;
@@ -12,7 +13,8 @@ mod read;
 mod validator;
 
 pub use definition::Definition;
-pub use facts::{Facts, Reference};
+pub use explain::explain;
+pub use facts::Facts;
 pub use format::{Format, parse_duration};
 pub use model::{
     Additional, Constraints, KindSchema, ListType, Origin, Properties, Scale, Schema, Type,
