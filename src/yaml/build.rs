@@ -100,7 +100,7 @@ struct Duplicate {
 impl Builder {
     pub fn new(source: &Arc<Source>, span: Span) -> Self {
         let mut document = Document::empty(source.clone());
-        document.slots.reserve((span.range().len() / 24).min(1 << 12) + 4);
+        document.slots.reserve((span.range().len() / 16).min(1 << 12) + 4);
         let pending = Vec::with_capacity(16);
         Self {
             document,

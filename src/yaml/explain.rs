@@ -141,7 +141,7 @@ impl Cause {
                 "check the rendered output instead, or quote the value if the braces are meant as text",
             ),
             Self::BadSeparator => (
-                "a line that starts with `---` separates documents, and can hold only a comment",
+                "a line that starts with `---` separates documents, and can hold only a space and a comment",
                 "move the rest to the next line; if this line belongs to a value, indent it",
             ),
             Self::Directive => ("kubectl cannot read `%` directives", "remove this line"),

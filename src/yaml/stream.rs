@@ -57,17 +57,22 @@ pub fn split(text: &str) -> Vec<Span> {
     let mut spans = json_values(text);
     let mut start = spans.last().map_or(0, |last| last.end as usize);
     let origin = start;
+    if origin > 0 && text[origin..].trim_ascii_start().is_empty() {
+        return spans;
+    }
     let first = text[origin..].starts_with(SEPARATOR).then_some(origin);
     let later = LINE_OF_DASHES.find_iter(&text.as_bytes()[origin..]).map(|at| origin + at + 1);
     for line in first.into_iter().chain(later) {
         let rest = &text[line + SEPARATOR.len()..];
         let length = memchr::memchr(b'\n', rest.as_bytes()).map_or(rest.len(), |at| at + 1);
-        let is_separator = matches!(rest[..length].trim_start().bytes().next(), None | Some(b'#'));
+        // With no text before it, kubectl hands the line to YAML, where `---#` is no marker.
+        let is_separator = matches!(rest[..length].trim_start().bytes().next(), None | Some(b'#'))
+            && !(start == line && rest.starts_with('#'));
         spans.push(Span::new(start, line));
         start = if is_separator { line + SEPARATOR.len() + length } else { line };
     }
     spans.push(Span::new(start, text.len()));
-    spans.retain(|span| !text[span.range()].trim_ascii_start().is_empty());
+    spans.retain(|span| text[span.range()].bytes().any(|byte| !b" \r\n".contains(&byte)));
     spans
 }
 

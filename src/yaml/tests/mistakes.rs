@@ -78,6 +78,8 @@ fn broken_structure() {
         ("{\"a\": \"b\" ^\"c\": 1}", "comma"),
         ("{\n  \"a\": \"b\"\n  ^\"c\": 1\n}", "comma"),
         ("a: 1\n^--- {b: 2}", "separates documents"),
+        ("^---#note\na: 1", "a space and a comment"),
+        ("a: 1\n---\n^\t\n", "tab"),
         ("^%YAML 1.1\n---\na: 1", "directives"),
         ("^~: 1", "null"),
         ("a: {^[b]: 1}", "cannot be a key"),
