@@ -10,7 +10,6 @@ use super::header::{self, Body, Header};
 use crate::finding::{Finding, Findings, Location, Rule};
 use crate::schema::Definition;
 use crate::source::{self, Files, Source, Span, paths};
-use crate::yaml;
 
 #[derive(Default)]
 pub struct CrdSet {
@@ -94,10 +93,8 @@ impl Crd {
 impl CrdFile {
     fn read(&self) -> Result<Arc<Source>, Box<Finding>> {
         let files = self.files.as_deref().unwrap_or(&source::Disk);
-        let bytes = files
-            .read(&self.path)
-            .map_err(|error| unusable(&self.path, source::unreadable(&self.path, &error)))?;
-        Ok(Arc::new(Source { variant: files.variant(), ..yaml::decode(self.path.clone(), bytes)? }))
+        let unreadable = |error| unusable(&self.path, source::unreadable(&self.path, &error));
+        source::read(files, &self.path).map_err(unreadable)?
     }
 }
 

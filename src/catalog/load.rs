@@ -56,13 +56,6 @@ pub fn load(files: &Arc<dyn Files>, path: &Path) -> Result<Loaded> {
     Ok(Loaded { crds: crds.into_iter().collect(), findings })
 }
 
-/// The CRDs among files that are neither checked nor given, so that their faults are nobody's concern.
-pub fn gather(files: &Arc<dyn Files>, paths: &[&Path]) -> Vec<Crd> {
-    files.prefetch(&mut paths.iter().copied());
-    let indexed = paths.par_iter().filter_map(|path| index(files, path, true).ok());
-    indexed.flat_map_iter(|(crds, _)| crds).collect()
-}
-
 fn index(files: &Arc<dyn Files>, path: &Path, can_reread: bool) -> Result<(Vec<Crd>, Findings)> {
     let unreadable = |error| source::unreadable(path, &error);
     let bytes = files.read(path).map_err(unreadable)?;

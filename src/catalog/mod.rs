@@ -12,13 +12,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub use crds::{Crd, CrdSet};
 pub use dumps::Dumps;
 pub use header::{changed_kinds, mentions_crd};
-pub use load::{Loaded, gather, load};
+pub use load::{Loaded, load};
 
 use crate::builtin;
 use crate::context::Context;
-use crate::discover::{self, TypeMeta};
-use crate::finding::Findings;
-use crate::schema::KindSchema;
+use crate::discover::{self, Role, TypeMeta};
+use crate::finding::{Finding, Findings, Rule};
+use crate::schema::{KindSchema, Origin};
 use crate::yaml::Node;
 
 /// The schemas that a run is given, beside the built-in ones and those of the checked tree.
@@ -27,6 +27,7 @@ pub struct Catalog {
     /// From `--crds` and then the config. The first that has a kind wins.
     pub given: Vec<Arc<Loaded>>,
     pub imported: Option<Arc<Loaded>>,
+    pub dumps: Arc<Dumps>,
 }
 
 /// The catalog as one manifest sees it.
@@ -47,8 +48,8 @@ pub enum Resolution<'a> {
     Definition,
     /// The API is not served, and a finding says so.
     NotServed,
-    /// Its CRD cannot be used, which is reported once for all objects.
-    Unusable,
+    /// Its schema cannot be used, which is reported once for all objects. A CRD keeps its own problem.
+    Unusable(Option<Box<Finding>>),
     Missing,
 }
 
@@ -56,6 +57,22 @@ impl Resolution<'_> {
     pub fn kind(&self) -> Option<&Arc<KindSchema>> {
         match self {
             Self::BuiltIn(kind) | Self::Custom(kind, _) => Some(kind),
+            _ => None,
+        }
+    }
+
+    /// Why a document that met no schema is no object at all, if it is not.
+    pub fn reason_to_skip(&self, document: Node, role: Role) -> Option<&'static str> {
+        match self {
+            Self::Missing | Self::NotServed if role == Role::TargetedPatch => {
+                Some("it is a patch for a kind with no schema")
+            }
+            Self::Missing if !TypeMeta::of(document).group.contains('.') => {
+                Some("no cluster can serve its API group")
+            }
+            Self::Missing if role != Role::Resource && document.get("metadata").is_none() => {
+                Some("it has neither a schema nor metadata, so it configures some tool")
+            }
             _ => None,
         }
     }
@@ -79,9 +96,22 @@ impl<'a> Lookup<'a> {
             builtin::schemas::schema_for(object, context, findings);
             return Resolution::Definition;
         }
+        let dumped = || self.catalog.dumps.find(meta.group, meta.version, meta.kind);
         // A CRD may add a kind to a built-in group, so what the embedded schemas say against an API waits.
         let mut objections = Findings::default();
-        if let Some(schema) = builtin::schemas::schema_for(object, context, &mut objections) {
+        let embedded = builtin::schemas::schema_for(object, context, &mut objections);
+        // The cluster's own word outranks the embedded schemas, but a converted copy does not.
+        let of_cluster = builtin::schemas::is_builtin_group(meta.group)
+            .then(dumped)
+            .flatten()
+            .and_then(Result::ok);
+        if let Some(schema) = of_cluster.filter(|schema| schema.origin == Origin::BuiltIn) {
+            findings.extend(
+                objections.into_iter().filter(|finding| finding.rule == Rule::DeprecatedApi),
+            );
+            return Resolution::BuiltIn(schema);
+        }
+        if let Some(schema) = embedded {
             findings.extend(objections);
             return Resolution::BuiltIn(schema);
         }
@@ -90,12 +120,19 @@ impl<'a> Lookup<'a> {
             {
                 Some(Some(schema)) => Resolution::Custom(schema, Some(crd.path())),
                 Some(None) => Resolution::NotServed,
-                None => Resolution::Unusable,
+                None => Resolution::Unusable(None),
             };
         }
-        let is_refused = !objections.is_empty();
-        findings.extend(objections);
-        if is_refused { Resolution::NotServed } else { Resolution::Missing }
+        let is_removed = objections.iter().any(|finding| finding.rule == Rule::RemovedApi);
+        match dumped().filter(|_| !is_removed) {
+            Some(Ok(schema)) => Resolution::Custom(schema, None),
+            Some(Err(problem)) => Resolution::Unusable(Some(problem)),
+            None if objections.is_empty() => Resolution::Missing,
+            None => {
+                findings.extend(objections);
+                Resolution::NotServed
+            }
+        }
     }
 
     pub fn crd(&self, meta: TypeMeta) -> Option<&'a Crd> {

@@ -6,8 +6,11 @@ use crate::yaml::Node;
 const FLUX_FORCE: &str = "kustomize.toolkit.fluxcd.io/force";
 const ARGO_SYNC_OPTIONS: &str = "argocd.argoproj.io/sync-options";
 
-/// What, on the object itself, asks for it to be recreated.
-pub fn recreator(object: Node) -> Option<String> {
+/// Who will recreate an object, and why. `forced_by` names the Flux Kustomization that applies it with `force`.
+pub fn recreator(object: Node, forced_by: Option<&str>) -> Option<String> {
+    if let Some(name) = forced_by {
+        return Some(format!("Flux, because the Kustomization `{name}` has `force`,"));
+    }
     let marked = |map, key| object.str_at(&["metadata", map, key]);
     if ["annotations", "labels"]
         .iter()

@@ -14,7 +14,7 @@ use crate::source::{self, paths};
 
 /// Writes everything that a run has to say, and returns its exit status.
 pub fn present(outcome: &Outcome, args: &OutputArgs) -> Result<u8> {
-    outcome.trace.iter().for_each(|line| say("", line));
+    outcome.trace.iter().for_each(|(file, what)| say("", &format!("{}: {what}", file.display())));
     let options = report::Options { colour: false, root: paths::repository_root(Path::new(".")) };
     let report = &outcome.report;
     let for_screen =

@@ -116,7 +116,7 @@ impl Comments {
         let mut exceptions = on_line.chain(&mut self.document);
         let exception = exceptions.find(|exception| {
             exception.rule == finding.rule
-                && Arc::ptr_eq(&exception.location.source, &finding.location.source)
+                && exception.location.source.path == finding.location.source.path
         });
         exception.map(|exception| exception.is_used = true).is_some()
     }
@@ -134,19 +134,38 @@ impl Comments {
             });
         self.malformed.into_iter().chain(unused).collect()
     }
+}
 
-    /// The comments of the document that holds a finding, for one that is made after the file's own check.
-    pub fn around(finding: &Finding) -> Self {
+/// Finds the comments for findings that are made after their file's own check. It reads a
+/// document once for all findings in it, where they come in order.
+#[derive(Default)]
+pub struct CommentsByPlace {
+    source: Option<Arc<Source>>,
+    /// Empty where the file has no comment of ours.
+    documents: Vec<Span>,
+    document: Option<Span>,
+    comments: Comments,
+}
+
+impl CommentsByPlace {
+    pub fn around(&mut self, finding: &Finding) -> &mut Comments {
         let Location { source, span } = &finding.location;
-        if MENTION.find(source.text.as_bytes()).is_none() {
-            return Self::default();
+        if !self.source.as_ref().is_some_and(|known| Arc::ptr_eq(known, source)) {
+            let has_comments = MENTION.find(source.text.as_bytes()).is_some();
+            let documents = if has_comments { yaml::split(&source.text) } else { Vec::new() };
+            *self = Self { source: Some(source.clone()), documents, ..Self::default() };
         }
-        let document =
-            yaml::split(&source.text).into_iter().find(|document| span.start < document.end);
-        document.map_or_else(Self::default, |document| {
+        let document = self
+            .documents
+            .get(self.documents.partition_point(|document| document.end <= span.start))
+            .copied();
+        if let Some(document) = document.filter(|_| document != self.document) {
             let parsed = yaml::parse(source, document, &mut Findings::default());
-            Self::read(source, document, parsed.as_ref().map(|parsed| parsed.root()))
-        })
+            self.comments =
+                Comments::read(source, document, parsed.as_ref().map(|parsed| parsed.root()));
+        }
+        self.document = document;
+        &mut self.comments
     }
 }
 

@@ -269,7 +269,7 @@ impl Reader<'_> {
     }
 
     fn schema_location(&self, text: &str) -> String {
-        if text.contains("://") {
+        if text.contains("://") || text == "default" {
             text.to_owned()
         } else {
             self.resolved(text).display().to_string()

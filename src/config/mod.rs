@@ -8,7 +8,7 @@ mod policy;
 
 use std::path::{Path, PathBuf};
 
-pub use comments::Comments;
+pub use comments::{Comments, CommentsByPlace};
 pub use file::Config;
 pub use globs::PathGlobs;
 pub use policy::Policy;

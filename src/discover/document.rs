@@ -1,5 +1,6 @@
 //! What one document is, judged by its content alone.
 
+use super::{Role, tools};
 use crate::context::Extent;
 use crate::finding::{Finding, Fix, Place, Rule};
 use crate::suggest;
@@ -39,20 +40,45 @@ pub fn is_crd(object: Node) -> bool {
     meta.kind == CRD_KIND && meta.group == "apiextensions.k8s.io"
 }
 
-pub fn classify(root: Node) -> Shape {
-    let lacks = |key: &&str| root.str_at(&[key]).is_none_or(str::is_empty);
-    if let Some(key) = TYPE_KEYS.iter().copied().find(lacks) {
-        return untyped(root, key)
-            .map_or(Shape::Foreign("it is no Kubernetes object"), |finding| {
-                Shape::Untyped(Box::new(finding))
-            });
+pub fn classify(root: Node, role: Role) -> Shape {
+    let (meta, is_patch) = (TypeMeta::of(root), matches!(role, Role::Patch | Role::TargetedPatch));
+    if let Role::Skipped(reason) = role {
+        return Shape::Foreign(reason);
+    }
+    if meta.version.is_empty() && meta.group.is_empty() || meta.kind.is_empty() {
+        let finding = untyped(root, if meta.kind.is_empty() { "kind" } else { "apiVersion" })
+            .filter(|_| !is_patch);
+        return finding.map_or(Shape::Foreign("it is no Kubernetes object"), |finding| {
+            Shape::Untyped(Box::new(finding))
+        });
+    }
+    if root.holds_opaque() && TYPE_KEYS.iter().filter_map(|key| root.get(key)).any(Node::is_opaque)
+    {
+        return Shape::Foreign("its type is a placeholder");
+    }
+    if let Some(reason) = tools::reason_to_skip(root, meta) {
+        return Shape::Foreign(reason);
+    }
+    if is_patch || root.raw().contains('$') && has_patch_directive(root) {
+        return Shape::Object(Extent::Patch);
     }
     let has_items = || root.get("items").is_some_and(|items| items.is_list() || items.is_null());
-    if TypeMeta::of(root).kind.ends_with("List") && has_items() {
+    if meta.kind.ends_with("List") && has_items() {
         Shape::List
     } else {
         Shape::Object(Extent::Whole)
     }
+}
+
+/// An object may carry a patch for another, as Flux's Kustomization does, and is still whole.
+fn has_patch_directive(node: Node) -> bool {
+    let is_carried = |child: &Node| {
+        child.key().starts_with("patch")
+            || child.key() == "items"
+            || child.get("apiVersion").is_some()
+    };
+    node.children()
+        .any(|child| child.key() == "$patch" || !is_carried(&child) && has_patch_directive(child))
 }
 
 /// Values files have a `kind` too, so only a document with a name and the other key counts as a slip.
@@ -118,6 +144,19 @@ pub fn looks_like_manifest(text: &str) -> bool {
     ["apiVersion", "kind", "metadata"].into_iter().filter(|key| has_key(key)).count() >= 2
 }
 
+/// Whether a text has the control lines of a Go or Jinja template.
+pub fn is_template(text: &str) -> bool {
+    const ACTIONS: [&str; 8] =
+        ["if ", "range ", "with ", "define ", "include ", "template ", "end", "/*"];
+    text.lines().map(str::trim_start).any(|line| match line.strip_prefix("{{") {
+        Some(action) => {
+            action.starts_with("- ")
+                || ACTIONS.iter().any(|word| action.trim_start().starts_with(word))
+        }
+        None => line.starts_with("{%") || line.starts_with("#%"),
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -126,11 +165,11 @@ mod tests {
     #[test]
     fn one_key_alone_is_no_object() {
         assert!(matches!(
-            classify(document("kind: DaemonSet\nreplicas: 2").root()),
+            classify(document("kind: DaemonSet\nreplicas: 2").root(), Role::Unlisted),
             Shape::Foreign(_)
         ));
         assert!(matches!(
-            classify(document("kind: Pod\nmetadata: {name: a}").root()),
+            classify(document("kind: Pod\nmetadata: {name: a}").root(), Role::Unlisted),
             Shape::Untyped(_)
         ));
     }

@@ -1,23 +1,26 @@
-//! Checks one file: its documents, the objects in them, and the comments that make exceptions.
+//! Checks one file: its documents, and the objects in them.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::*;
 
 use super::base::FileBase;
 use super::inputs::Input;
-use super::object::ObjectChecker;
+use super::ledger::Ledger;
+use super::object::{Earlier, ObjectChecker};
 use super::tally::Tally;
 use super::twins::{self, Sighting};
 use super::{Run, trace};
 use crate::catalog::{CrdSet, Lookup, Resolution};
 use crate::config::Comments;
 use crate::context::Extent;
-use crate::crd;
+use crate::discover::kustomize::Kustomization;
 use crate::discover::{self, Role, Shape, TypeMeta};
-use crate::finding::{Finding, Findings, Location, Resource, Rule, Severity};
-use crate::source::{Source, Span};
-use crate::yaml::{self, Document, Node};
+use crate::finding::{Findings, Rule, Severity};
+use crate::source::{Source, Span, paths};
+use crate::yaml::{self, Document};
+use crate::{change, crd};
 
 /// A stream's documents go to other threads in runs of this many.
 const DOCUMENTS_PER_TASK: usize = 32;
@@ -29,20 +32,15 @@ struct FileChecker<'a> {
     role: Role,
     lookup: Lookup<'a>,
     base: FileBase<'a>,
-    has_many_documents: bool,
-}
-
-/// What has been found in a run of documents.
-#[derive(Default)]
-struct Harvest {
-    tally: Tally,
-    sightings: Vec<Sighting>,
+    /// Whether the same object could be in it twice, or also in another file of its kustomization.
+    may_hold_twins: AtomicBool,
 }
 
 /// `None` where the file must wait for `tree`, the CRDs of all checked files.
 pub fn check(
     run: &Run,
     input: &Input,
+    role: Role,
     source: &Arc<Source>,
     tree: Option<&CrdSet>,
 ) -> Option<Tally> {
@@ -51,208 +49,193 @@ pub fn check(
         run,
         input,
         source,
-        role: run.layout.role(&input.path),
+        role,
         lookup: input.profile.catalog.lookup(tree, &input.path),
         base: run.base.of(input),
-        has_many_documents: documents.len() > 1,
+        may_hold_twins: AtomicBool::new(documents.len() > 1 || role == Role::Resource),
     };
-    let Harvest { mut tally, sightings } = if documents.len() <= DOCUMENTS_PER_TASK {
-        checker.check_documents(&documents)
-    } else {
-        let runs = documents
-            .par_chunks(DOCUMENTS_PER_TASK)
-            .map(|documents| checker.check_documents(documents));
-        runs.reduce(Harvest::default, Harvest::merge)
-    };
-    for twin in twins::in_file(source, sightings) {
-        let mut comments = Comments::around(&twin);
-        checker.admit(vec![twin], false, &mut comments, &mut tally);
+    let mut ledger = Ledger::new(run, input);
+    let kustomization =
+        || Kustomization::of(&**run.files, &paths::absolute(&input.path), source.clone());
+    match (role == Role::Kustomization).then(kustomization).flatten() {
+        Some(kustomization) => checker.check_kustomization(kustomization, &mut ledger),
+        None if documents.len() <= DOCUMENTS_PER_TASK => {
+            ledger.tally = checker.check_documents(&documents)
+        }
+        None => {
+            let runs = documents
+                .par_chunks(DOCUMENTS_PER_TASK)
+                .map(|documents| checker.check_documents(documents));
+            ledger.tally = runs.reduce(Tally::default, Tally::merge);
+        }
     }
+    let sightings = std::mem::take(&mut ledger.tally.sightings);
+    ledger.tally.late.extend(twins::in_file(source, &sightings));
+    let mut tally = ledger.tally;
+    tally.listed.extend((role == Role::Resource).then(|| (input.path.clone(), sightings)));
     tally.files = usize::from(run.focus.covers(&input.path) || tally.judged + tally.skipped > 0);
     (!checker.lookup.wanted_tree()).then_some(tally)
 }
 
-impl Harvest {
-    fn merge(mut self, later: Self) -> Self {
-        self.sightings.extend(later.sightings);
-        Self { tally: self.tally.merge(later.tally), ..self }
-    }
-}
-
 impl FileChecker<'_> {
-    fn check_documents(&self, documents: &[Span]) -> Harvest {
-        let mut harvest = Harvest::default();
-        for span in documents.iter().take_while(|_| !self.lookup.wanted_tree()) {
-            self.check_document(*span, &mut harvest);
+    fn check_kustomization(&self, kustomization: Kustomization, ledger: &mut Ledger) {
+        ledger.trace(|| "read as a kustomization".into());
+        ledger.comments = Comments::read(self.source, self.source.whole(), None);
+        ledger.enter(kustomization.findings);
+        for patch in kustomization.changes.patches.into_iter().filter(|patch| patch.is_inline) {
+            let role = Role::of_patch(patch.document.root(), patch.target.as_ref());
+            self.check_root(patch.document, role, Findings::default(), ledger);
         }
-        harvest
+        ledger.close_document(false);
     }
 
-    fn check_document(&self, span: Span, harvest: &mut Harvest) {
-        let mut syntax = Findings::default();
-        let document = yaml::parse(self.source, span, &mut syntax);
-        let mut comments = Comments::read(self.source, span, document.as_ref().map(Document::root));
-        let before = (harvest.tally.judged, harvest.tally.skipped);
-        match document {
-            Some(document) => self.check_root(document, syntax, false, &mut comments, harvest),
-            None if syntax.is_empty() => {}
-            None if self.is_meant_for_a_cluster() => {
-                self.admit(syntax, false, &mut comments, &mut harvest.tally)
+    fn check_documents(&self, documents: &[Span]) -> Tally {
+        let mut ledger = Ledger::new(self.run, self.input);
+        for span in documents.iter().take_while(|_| !self.lookup.wanted_tree()) {
+            let mut syntax = Findings::default();
+            let document = yaml::parse(self.source, *span, &mut syntax);
+            ledger.comments =
+                Comments::read(self.source, *span, document.as_ref().map(Document::root));
+            let (judged, skipped) = (ledger.tally.judged, ledger.tally.skipped);
+            match document {
+                Some(mut document) => {
+                    discover::mask_placeholders(&mut document);
+                    self.check_root(document, self.role, syntax, &mut ledger);
+                }
+                None if syntax.is_empty() => {}
+                None => match self.excuse_for_not_parsing() {
+                    Some(reason) => ledger.skip(reason),
+                    None => ledger.enter(syntax),
+                },
             }
-            None => self.trace(&mut harvest.tally, || {
-                "skipped: it neither parses nor looks like a manifest".into()
-            }),
+            ledger.close_document(ledger.tally.judged > judged && ledger.tally.skipped == skipped);
         }
-        let was_fully_checked =
-            harvest.tally.judged > before.0 && harvest.tally.skipped == before.1;
-        let unused = comments.unused(|rule| was_fully_checked && rule.always_runs());
-        self.admit(unused, false, &mut Comments::default(), &mut harvest.tally);
+        ledger.tally
     }
 
     /// Editor settings and templated configs do not parse either, and are nobody's mistake.
-    fn is_meant_for_a_cluster(&self) -> bool {
-        let text = &self.source.text;
-        let is_json = self
-            .input
-            .path
-            .extension()
-            .is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
-        discover::looks_like_manifest(text)
+    fn excuse_for_not_parsing(&self) -> Option<&'static str> {
+        let (text, path) = (&self.source.text, &self.input.path);
+        let is_json =
+            path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
+        let in_chart = || self.run.layout.chart_of(&paths::absolute(path)).is_some();
+        if self.role != Role::Unlisted {
+            None
+        } else if discover::is_template(text) || text.contains("{{") && in_chart() {
+            Some("it is a template")
+        } else if discover::looks_like_manifest(text)
             || self.input.is_named && !is_json && !text.contains("{{")
+        {
+            None
+        } else {
+            Some("it neither parses nor looks like a manifest")
+        }
     }
 
     fn check_root(
         &self,
         document: Document,
+        role: Role,
         mut findings: Findings,
-        is_item: bool,
-        comments: &mut Comments,
-        harvest: &mut Harvest,
+        ledger: &mut Ledger,
     ) {
         let root = document.root();
-        let extent = match discover::classify(root) {
+        let extent = match discover::classify(root, role) {
             Shape::Object(extent) => extent,
             Shape::List if self.lookup.crd(TypeMeta::of(root)).is_some() => Extent::Whole,
             Shape::List => {
-                self.admit(findings, false, comments, &mut harvest.tally);
-                for item in discover::list_items(root) {
-                    self.check_root(item, Findings::default(), true, comments, harvest);
-                }
-                return;
+                ledger.enter(findings);
+                self.may_hold_twins.store(true, Ordering::Relaxed);
+                return discover::list_items(root)
+                    .for_each(|item| self.check_root(item, role, Findings::default(), ledger));
             }
             Shape::Untyped(_) if !self.run.focus.covers(&self.input.path) => return,
             Shape::Untyped(finding) => {
                 findings.push(*finding);
-                harvest.tally.judged += 1;
-                return self.admit(findings, true, comments, &mut harvest.tally);
+                return ledger.enter_object(root, true, findings);
             }
-            Shape::Foreign(reason) => {
-                return self.trace(&mut harvest.tally, || format!("skipped: {reason}"));
-            }
+            Shape::Foreign(reason) => return ledger.skip(reason),
         };
-        if !self.run.focus.wants(self.input, TypeMeta::of(root)) {
-            return;
+        if self.run.focus.wants(self.input, TypeMeta::of(root)) {
+            self.check_object(document, role, extent, findings, ledger);
         }
-        if (self.has_many_documents || is_item) && extent == Extent::Whole {
-            harvest.sightings.extend(Sighting::of(root));
-        }
-        self.check_object(document, extent, findings, comments, &mut harvest.tally);
     }
 
     fn check_object(
         &self,
         mut object: Document,
+        role: Role,
         extent: Extent,
         mut findings: Findings,
-        comments: &mut Comments,
-        tally: &mut Tally,
+        ledger: &mut Ledger,
     ) {
-        let context = self.input.profile.context();
-        let schema = self.lookup.resolve(object.root(), context, &mut findings);
+        let (root, context) = (object.root(), self.input.profile.context());
+        let checker = ObjectChecker { lookup: &self.lookup, context };
+        let mut of_api = Findings::default();
+        let schema = self.lookup.resolve(root, context, &mut of_api);
         if self.lookup.wanted_tree() {
             return;
         }
-        let earlier = self.base.earlier(object.root());
-        self.trace(tally, || trace::object(object.root(), &schema, extent, earlier, context));
-        let checker = ObjectChecker { lookup: &self.lookup, context };
-        checker.vet_version_fixes(&object, extent, &mut findings);
-        checker.check(&mut object, &schema, extent, earlier, &mut findings);
+        if let Some(reason) = schema.reason_to_skip(root, role) {
+            return ledger.skip(reason);
+        }
+        // Kustomize ignores the type of a patch that has a target.
+        if role != Role::TargetedPatch {
+            checker.vet_version_fixes(&object, extent, &mut of_api);
+            findings.extend(of_api);
+        }
+        let earlier = self.base.earlier(root);
+        ledger.trace(|| trace::object(root, &schema, extent, earlier, context));
+        if extent == Extent::Whole && self.may_hold_twins.load(Ordering::Relaxed) {
+            ledger.tally.sightings.extend(Sighting::of(root));
+        }
 
+        let layers =
+            if self.run.layout.kustomizations.is_empty() { None } else { Some(object.clone()) };
+        let mut found = Findings::default();
+        checker.check(&mut object, &schema, extent, earlier, &mut found);
+        if let Some(written) = layers.filter(|_| extent == Extent::Whole && !found.is_empty()) {
+            let changes = self.run.layout.kustomizations.changes_to(&self.input.path);
+            found = checker.not_cleared_by(&changes, &written, &schema, earlier, found);
+        }
         let root = object.root();
-        match schema {
-            Resolution::Missing => self.note_missing_schema(root, &mut findings, comments, tally),
+        if matches!(earlier, Earlier::Was(_)) {
+            self.allow_for_recreation(root, &mut found);
+        }
+        findings.extend(found);
+        match &schema {
+            Resolution::Missing => ledger.enter_missing_schema(root, &mut findings),
+            Resolution::Unusable(Some(problem)) => ledger.tally.add_schema_problem(problem),
             Resolution::Definition if extent == Extent::Whole => {
-                tally.crd_names.extend(crd::Names::of(root))
+                ledger.tally.crd_names.extend(crd::Names::of(root))
             }
             _ => {}
         }
-        let is_judged = !matches!(schema, Resolution::Missing | Resolution::Unusable);
-        *if is_judged { &mut tally.judged } else { &mut tally.skipped } += 1;
-        if !findings.is_empty() {
-            let resource = Resource::of(root);
-            findings.iter_mut().for_each(|finding| finding.resource = Some(resource.clone()));
-            self.admit(findings, is_judged, comments, tally);
+        if self.run.follows_references && extent == Extent::Whole {
+            let kind = schema
+                .kind()
+                .filter(|_| self.input.profile.policy.requests(Rule::DanglingReference));
+            ledger.tally.references.record(root, kind.map(AsRef::as_ref), context);
         }
-    }
-
-    fn note_missing_schema(
-        &self,
-        object: Node,
-        findings: &mut Findings,
-        comments: &mut Comments,
-        tally: &mut Tally,
-    ) {
-        let TypeMeta { group, kind, .. } = TypeMeta::of(object);
-        let severity =
-            if self.input.profile.require_schemas { Severity::Error } else { Severity::Warning };
-        let place = Location::of_value(object.get("kind").unwrap_or(object));
-        let message = format!(
-            "no CRD for {} in {}, so only its metadata is checked",
-            yaml::code(kind),
-            yaml::code(group)
+        ledger.enter_object(
+            root,
+            !matches!(schema, Resolution::Missing | Resolution::Unusable(_)),
+            findings,
         );
-        let mut finding = Finding::new(severity, Rule::MissingSchema, place, message)
-            .help("run `crdlint import --missing`, or pass the CRD with --crds");
-        (finding.path, finding.resource) = (Some("kind".into()), Some(Resource::of(object)));
-        let shared = if severity == Severity::Error {
-            findings.push(finding);
-            None
-        } else {
-            self.admitted(finding, comments, tally)
-        };
-        tally.add_missing(group, kind, shared);
     }
 
-    fn admit(
-        &self,
-        findings: impl IntoIterator<Item = Finding>,
-        is_judged: bool,
-        comments: &mut Comments,
-        tally: &mut Tally,
-    ) {
-        let findings = findings
-            .into_iter()
-            .filter_map(|finding| self.admitted(finding, comments, tally))
-            .collect();
-        tally.add(is_judged, findings);
-    }
-
-    fn admitted(
-        &self,
-        finding: Finding,
-        comments: &mut Comments,
-        tally: &mut Tally,
-    ) -> Option<Finding> {
-        // A file out of focus is read only for some of its objects.
-        if finding.resource.is_none() && !self.run.focus.covers(&self.input.path) {
-            return None;
+    fn allow_for_recreation(&self, object: yaml::Node, findings: &mut Findings) {
+        if !findings.iter().any(|finding| {
+            finding.rule == Rule::ImmutableField && finding.severity > Severity::Info
+        }) {
+            return;
         }
-        self.run.admitted(finding, &self.input.profile, comments, tally)
-    }
-
-    fn trace(&self, tally: &mut Tally, what: impl FnOnce() -> String) {
-        if self.run.options.verbose {
-            tally.trace.push(format!("{}: {}", self.input.path.display(), what()));
+        let appliers = self.run.layout.kustomizations.flux_over(&self.input.path);
+        let forcing = appliers.first().filter(|_| appliers.iter().all(|applier| applier.forces));
+        if let Some(recreator) =
+            change::recreator(object, forcing.map(|applier| applier.name.as_str()))
+        {
+            findings.iter_mut().for_each(|finding| change::soften(finding, &recreator));
         }
     }
 }

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use foldhash::HashSet;
 
 use super::inputs::Input;
-use crate::discover::TypeMeta;
+use crate::discover::{TypeMeta, kustomize};
+use crate::finding::{Finding, Rule};
 
 pub enum Focus {
     Everything,
@@ -24,7 +25,11 @@ impl Focus {
     pub fn reads(&self, input: &Input) -> bool {
         match self {
             Self::Everything | Self::WholeCommit => true,
-            Self::Changes { files, kinds, .. } => !kinds.is_empty() || files.contains(&input.path),
+            Self::Changes { files, kinds, has_deletions } => {
+                !kinds.is_empty()
+                    || files.contains(&input.path)
+                    || *has_deletions && kustomize::is_file_name(&input.path)
+            }
         }
     }
 
@@ -45,7 +50,10 @@ impl Focus {
         }
     }
 
-    pub fn has_deletions(&self) -> bool {
-        matches!(self, Self::Changes { has_deletions: true, .. })
+    /// A file out of focus is read only for some of its objects, or for the files that it names.
+    pub fn admits(&self, finding: &Finding) -> bool {
+        finding.resource.is_some()
+            || finding.rule == Rule::MissingFile
+            || self.covers(&finding.location.source.path)
     }
 }

@@ -10,8 +10,7 @@ use super::profile::{Profile, Profiles};
 use super::{Base, Options, Outcome};
 use crate::config::PathGlobs;
 use crate::error::Result;
-use crate::finding::Finding;
-use crate::source::{self, CONFIG_FILE, Entry, Files, Ignored, Source, paths};
+use crate::source::{self, CONFIG_FILE, Content, Entry, Files, Ignored, paths};
 use crate::yaml;
 
 const STDIN_NAME: &str = "<stdin>";
@@ -34,8 +33,6 @@ pub struct Input {
     pub content: Option<Content>,
 }
 
-pub type Content = std::result::Result<Arc<Source>, Box<Finding>>;
-
 #[derive(Default)]
 pub struct Inputs {
     pub arguments: Vec<Argument>,
@@ -45,15 +42,9 @@ pub struct Inputs {
 }
 
 impl Input {
-    /// The file's text, or a finding where its bytes are no text.
     pub fn read(&self, files: &dyn Files) -> std::io::Result<Content> {
-        self.content.clone().map_or_else(|| read(files, &self.path), Ok)
+        self.content.clone().map_or_else(|| source::read(files, &self.path), Ok)
     }
-}
-
-pub fn read(files: &dyn Files, path: &Path) -> std::io::Result<Content> {
-    let decoded = yaml::decode(path.to_owned(), files.read(path)?);
-    Ok(decoded.map(|source| Arc::new(Source { variant: files.variant(), ..source })))
 }
 
 pub fn collect(
@@ -194,7 +185,7 @@ impl Collector<'_, '_> {
         let profile = self.profiles.for_file(project, &path, obeys_excludes)?;
         let Some(profile) = profile.filter(|_| !obeys_excludes || !self.is_excluded(&path)) else {
             if self.options.verbose {
-                self.outcome.trace.push(format!("{}: skipped: it is excluded", path.display()));
+                self.outcome.trace.push((path.clone(), "skipped: it is excluded".into()));
             }
             self.inputs.unchecked.push(path);
             return Ok(());

@@ -6,11 +6,13 @@ mod file;
 mod fixing;
 mod focus;
 mod inputs;
+mod ledger;
 mod object;
 mod options;
 mod passes;
 mod profile;
 mod push;
+mod references;
 mod tally;
 mod trace;
 mod twins;
@@ -28,11 +30,11 @@ use self::inputs::Inputs;
 use self::profile::{Profile, Profiles};
 use self::tally::Tally;
 use crate::catalog::CrdSet;
-use crate::config::Comments;
+use crate::config::{Comments, CommentsByPlace};
 use crate::crd;
 use crate::discover::Layout;
 use crate::error::Result;
-use crate::finding::{Finding, Findings, Severity};
+use crate::finding::{Finding, Rule, Severity};
 use crate::source::{Disk, Files};
 
 /// Every pass recurses as deep as its input nests, up to the reader's limit.
@@ -45,6 +47,7 @@ struct Run<'a> {
     layout: Layout,
     base: BaseState,
     focus: Focus,
+    follows_references: bool,
 }
 
 /// Checks the working tree. It writes nothing, except a baseline that `options` asks for.
@@ -93,7 +96,6 @@ fn check_tree(
     let project = profiles.project_at(first_place(options))?;
     let inputs = inputs::collect(options, &**files, &mut profiles, &mut outcome)?;
 
-    let mut late = Findings::default();
     let paths: Vec<_> = inputs
         .files
         .iter()
@@ -101,7 +103,12 @@ fn check_tree(
         .chain(&inputs.unchecked)
         .map(PathBuf::as_path)
         .collect();
-    let layout = Layout::read(&**files, &paths, &mut late);
+    let placed = inputs.arguments.iter().filter(|argument| !argument.is_placeless);
+    let layout = Layout::read(
+        &**files,
+        &placed.map(|argument| argument.path.as_path()).collect::<Vec<_>>(),
+        &paths,
+    );
     let base = match (comparison, &options.base) {
         (Some(comparison), _) => BaseState::from_revision(comparison, &inputs, &**files, &layout)?,
         (None, Some(Base::Folder(folder))) => {
@@ -109,13 +116,16 @@ fn check_tree(
         }
         (None, _) => BaseState::default(),
     };
-    let run = Run { options, files, layout, base, focus };
-    let (mut tally, tree) = passes::check_all(&run, &inputs);
-    run.add_late_findings(late, &tree, &mut profiles, &mut tally)?;
+    let follows_references =
+        !matches!(focus, Focus::Changes { .. }) && profiles.any_requests(Rule::DanglingReference);
+    let mut run = Run { options, files, layout, base, focus, follows_references };
+    let (mut tally, tree) = passes::check_all(&mut run, &inputs);
+    run.add_late_findings(&tree, &mut profiles, &mut tally)?;
 
     outcome.failures.append(&mut tally.failures);
     outcome.trace.append(&mut tally.trace);
-    outcome.trace.sort_by(|one, other| one.split(": ").next().cmp(&other.split(": ").next()));
+    outcome.trace.sort_by(|(one, _), (other, _)| one.cmp(other));
+    outcome.notices.extend(run.unrendered_charts(&inputs));
     outcome
         .failures
         .extend(run.found_nothing(&inputs, &tally).filter(|_| outcome.failures.is_empty()));
@@ -156,15 +166,19 @@ impl Run<'_> {
     /// Adds the findings that only the whole run can give.
     fn add_late_findings(
         &self,
-        of_layout: Findings,
+
         tree: &CrdSet,
         profiles: &mut Profiles,
         tally: &mut Tally,
     ) -> Result<()> {
-        let in_focus = |finding: &Finding| {
-            self.focus.has_deletions() || self.focus.covers(&finding.location.source.path)
-        };
-        let mut late: Vec<_> = of_layout.into_iter().filter(in_focus).collect();
+        let mut late = std::mem::take(&mut tally.late);
+        late.append(&mut tally.schema_problems);
+        late.extend(std::mem::take(&mut tally.references).dangling());
+        late.extend(twins::in_kustomizations(
+            &self.layout.kustomizations,
+            &tally.listed,
+            &**self.files,
+        ));
         late.extend(crd::name_conflicts(&tally.crd_names));
         let sets = profiles.loaded().map(|loaded| &loaded.crds).chain([tree]);
         let of_schemas = sets
@@ -177,15 +191,27 @@ impl Run<'_> {
                 .cloned()
                 .map(|finding| finding.fix(None)),
         );
+        late.sort_by(Finding::order);
+        let mut comments = CommentsByPlace::default();
         for finding in late {
             let Some(profile) = profiles.at(&finding.location.source.path)? else { continue };
-            let mut comments = Comments::around(&finding);
-            let admitted = self.admitted(finding, &profile, &mut comments, tally);
+            let comments = comments.around(&finding);
+            let admitted = self.admitted(finding, &profile, comments, tally);
             tally.add(false, admitted.into_iter().collect());
         }
         let warnings = tally.missing_warnings();
         tally.add(false, warnings);
         Ok(())
+    }
+
+    fn unrendered_charts(&self, inputs: &Inputs) -> Option<String> {
+        let is_chart =
+            |input: &&inputs::Input| !input.is_named && input.path.ends_with("Chart.yaml");
+        let charts = inputs.files.iter().filter(is_chart).count();
+        (charts > 0 && matches!(self.focus, Focus::Everything)).then(|| {
+            let charts = crate::suggest::counted(charts, "Helm chart");
+            format!("the templates of {charts} are not checked; use --render, or `helm template CHART | crdlint -`")
+        })
     }
 
     /// A run that checks nothing must not pass for a clean one.

@@ -1,11 +1,15 @@
 //! Takes one object through the checks that its kind has.
 
+use foldhash::{HashMap, HashSet};
+
 use crate::catalog::{Lookup, Resolution};
 use crate::context::{Context, Extent};
+use crate::discover::kustomize::{self, Changes};
 use crate::finding::{Finding, Findings, Resource, Rule, Severity};
 use crate::schema::Origin;
+use crate::source::Span;
 use crate::yaml::{self, Document, Edit, Node};
-use crate::{builtin, cel, change, check, crd, metadata};
+use crate::{builtin, cel, check, crd, metadata, pack};
 
 /// Objects inside objects inside objects stop being checked here.
 const MAX_NESTED_OBJECTS: usize = 8;
@@ -38,27 +42,40 @@ impl ObjectChecker<'_> {
     ) {
         yaml::check_size(object.root(), findings);
         self.check_alone(object, schema, extent, findings);
-        if extent == Extent::Patch {
-            return;
+        let new = object.root();
+        match (earlier, extent) {
+            (Earlier::Was(old), _) => self.check_update(new, old.clone(), schema, extent, findings),
+            (_, Extent::Patch) => {}
+            (Earlier::Same, _) => self.check_unchanged(new, schema, findings),
+            (Earlier::Absent, _) => self.check_write(new, None, schema, findings),
         }
-        let old = match earlier {
-            Earlier::Was(old) => {
-                let mut old = old.clone();
-                self.decode(&mut old, schema, Extent::Whole, &mut Findings::default());
-                Some(old)
-            }
-            _ => None,
-        };
-        let (new, old) = (object.root(), old.as_ref().map(Document::root));
-        if matches!(earlier, Earlier::Same) || old == Some(new) {
-            self.check_unchanged(new, schema, findings);
-        } else {
-            self.check_write(new, old, schema, findings);
+        if extent == Extent::Whole {
+            self.check_nested(new, schema, 0, findings);
         }
-        if let Some(recreator) = old.and_then(|_| change::recreator(new)) {
-            findings.iter_mut().for_each(|finding| change::soften(finding, &recreator));
+    }
+
+    /// The findings of an object as `written` that are still there once its overlays have had their say.
+    pub fn not_cleared_by(
+        self,
+        layers: &[&Changes],
+        written: &Document,
+        schema: &Resolution,
+        earlier: Earlier,
+        found: Findings,
+    ) -> Findings {
+        if layers.is_empty() {
+            return found;
         }
-        self.check_nested(new, schema, 0, findings);
+        let mut when_completed = Findings::default();
+        self.check(
+            &mut kustomize::completed(written, layers),
+            schema,
+            Extent::Whole,
+            earlier,
+            &mut when_completed,
+        );
+        // One overlay may override a changed field, but the others still carry the change.
+        found_again(found, &when_completed, |finding| finding.rule == Rule::ImmutableField)
     }
 
     /// A move to another `apiVersion` is safe only where the object is valid there. A patch must
@@ -97,19 +114,16 @@ impl ObjectChecker<'_> {
             return;
         }
         let (root, context) = (object.root(), self.context);
+        let namespaced = if matches!(schema, Resolution::Definition) {
+            Some(false)
+        } else {
+            schema.kind().and_then(|kind| kind.namespaced)
+        };
+        metadata::check(root, namespaced, context, findings);
         match schema {
-            Resolution::BuiltIn(kind) => {
-                metadata::check(root, kind.namespaced, context, findings);
-                builtin::validate(root, kind, context, findings);
-            }
-            Resolution::Custom(kind, _) => {
-                metadata::check(root, kind.namespaced, context, findings);
-                check::validate(root, kind, context, findings);
-            }
-            Resolution::Definition => metadata::check(root, Some(false), context, findings),
-            Resolution::NotServed | Resolution::Unusable | Resolution::Missing => {
-                metadata::check(root, None, context, findings);
-            }
+            Resolution::BuiltIn(kind) => builtin::validate(root, kind, context, findings),
+            Resolution::Custom(kind, _) => check::validate(root, kind, context, findings),
+            _ => {}
         }
     }
 
@@ -137,6 +151,38 @@ impl ObjectChecker<'_> {
         }
     }
 
+    fn check_update(
+        self,
+        new: Node,
+        mut old: Document,
+        schema: &Resolution,
+        extent: Extent,
+        findings: &mut Findings,
+    ) {
+        let (mut of_old, mut found) = (Findings::default(), Findings::default());
+        self.check_alone(&mut old, schema, extent, &mut of_old);
+        let old = old.root();
+        if old == new && extent == Extent::Whole {
+            return self.check_unchanged(new, schema, findings);
+        }
+        self.check_write(new, Some(old), schema, &mut found);
+        if extent == Extent::Patch {
+            return findings.extend(overridden_differently(found, new, old));
+        }
+        // The old object has been read as the new one's version, which may be why it fails.
+        let was_refused = of_old.has_errors() && old.get("apiVersion") == new.get("apiVersion");
+        if was_refused && matches!(schema, Resolution::BuiltIn(_)) {
+            for finding in found.iter_mut().filter(|finding| finding.rule == Rule::ImmutableField) {
+                finding.severity = finding.severity.min(Severity::Warning);
+                finding.notes.push(
+                    "the earlier manifest has errors of its own, so it may never have been applied"
+                        .into(),
+                );
+            }
+        }
+        findings.extend(found);
+    }
+
     /// The checks that see the old object, where there is one.
     fn check_write(
         self,
@@ -148,7 +194,14 @@ impl ObjectChecker<'_> {
         let context = self.context;
         match (schema, old) {
             (Resolution::Custom(kind, _), _) => {
-                cel::check_rules(new, old, kind, context.release, findings)
+                let named = check::with_generated_name(new);
+                cel::check_rules(
+                    named.as_ref().map_or(new, Document::root),
+                    old,
+                    kind,
+                    context.release,
+                    findings,
+                );
             }
             (Resolution::BuiltIn(kind), Some(old)) => {
                 builtin::validate_update(new, old, kind, context, findings)
@@ -156,6 +209,9 @@ impl ObjectChecker<'_> {
             (Resolution::Definition, Some(old)) => crd::check_update(new, old, context, findings),
             _ => {}
         }
+        let Some(kind) = schema.kind() else { return };
+        old.inspect(|old| check::validate_update(new, *old, kind, context, findings));
+        pack::check(new, old, kind, context, findings);
     }
 
     /// The base may never have been applied, so an unchanged object is either created or left
@@ -165,11 +221,8 @@ impl ObjectChecker<'_> {
         self.check_write(object, None, schema, &mut as_create);
         if !as_create.is_empty() {
             self.check_write(object, Some(object), schema, &mut as_update);
+            findings.extend(found_again(as_create, &as_update, |_| false));
         }
-        let key =
-            |finding: &Finding| (finding.rule, finding.location.span, finding.message.clone());
-        let again: foldhash::HashSet<_> = as_update.iter().map(key).collect();
-        findings.extend(as_create.into_iter().filter(|finding| again.contains(&key(finding))));
     }
 
     /// The server stores a free-form field unread, so what is wrong in it can only be a warning.
@@ -186,15 +239,60 @@ impl ObjectChecker<'_> {
         else {
             return;
         };
+        let mut of_nested = Vec::new();
         for nested in check::nested_objects(object, kind) {
             let (mut inner, mut found) = (nested.to_document(), Findings::default());
             let schema = self.lookup.resolve(inner.root(), self.context, &mut found);
             self.check_alone(&mut inner, &schema, Extent::Whole, &mut found);
             self.check_write(inner.root(), None, &schema, &mut found);
             self.check_nested(inner.root(), &schema, depth + 1, &mut found);
-            findings.extend(found.into_iter().filter_map(|finding| as_nested(finding, nested)));
+            of_nested.extend(found.into_iter().filter_map(|finding| as_nested(finding, nested)));
+        }
+        if !of_nested.is_empty() {
+            // The server does judge the metadata of what the schema calls an embedded resource.
+            let known: HashSet<_> = findings.iter().map(|finding| finding.location.span).collect();
+            findings.extend(
+                of_nested.into_iter().filter(|finding| !known.contains(&finding.location.span)),
+            );
         }
     }
+}
+
+/// The findings that a second check gave too, and those that `stand` regardless.
+fn found_again(first: Findings, second: &Findings, stands: impl Fn(&Finding) -> bool) -> Findings {
+    let again: HashSet<_> = second
+        .iter()
+        .map(|finding| (finding.rule, finding.location.span, &finding.message))
+        .collect();
+    let mut kept = Findings::default();
+    kept.extend(first.into_iter().filter(|finding| {
+        stands(finding) || again.contains(&(finding.rule, finding.location.span, &finding.message))
+    }));
+    kept
+}
+
+/// A patch says nothing of the fields that it leaves out, so only a value that both patches set counts.
+fn overridden_differently(found: Findings, new: Node, old: Node) -> Vec<Finding> {
+    fn collect(node: Node, paths: &mut HashMap<Span, String>) {
+        if !node.is_map() && !node.is_list() && !node.is_null() {
+            paths.insert(node.span(), node.path());
+        }
+        node.children().for_each(|child| collect(child, paths));
+    }
+    let (mut new_paths, mut old_paths) = (HashMap::default(), HashMap::default());
+    collect(new, &mut new_paths);
+    collect(old, &mut old_paths);
+    let is_set_in_both = |finding: &Finding| {
+        let before = finding
+            .related
+            .iter()
+            .find(|related| !related.is_constraint)
+            .and_then(|old| old_paths.get(&old.location.span));
+        finding.rule == Rule::ImmutableField
+            && before.is_some()
+            && before == new_paths.get(&finding.location.span)
+    };
+    found.into_iter().filter(is_set_in_both).collect()
 }
 
 fn as_nested(mut finding: Finding, nested: Node) -> Option<Finding> {

@@ -85,7 +85,7 @@ pub struct Outcome {
     /// What a person should hear, though nothing is wrong.
     pub notices: Vec<String>,
     /// What was done with each file and object, and why.
-    pub trace: Vec<String>,
+    pub trace: Vec<(PathBuf, String)>,
     /// The API groups and kinds that met no schema.
     pub missing_kinds: Vec<(String, String)>,
     pub(crate) deny_warnings: bool,

@@ -1,19 +1,21 @@
 //! Checks all files in parallel, reading most of them once.
 //!
-//! A CRD may be in any file, so an object that needs the tree's CRDs cannot be judged until every
-//! file has been read. The first pass checks the files that need none and indexes CRDs on the way.
-//! The second checks the files that had to wait.
+//! Any file may hold a CRD that another needs, or a Flux Kustomization that completes another's
+//! objects. The first pass gathers those, and settles every file that needs neither. The second
+//! checks the files that had to wait.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
 use super::inputs::{Input, Inputs};
+use super::ledger::Ledger;
 use super::tally::Tally;
 use super::{Run, file};
-use crate::catalog::{self, Crd, CrdSet};
-use crate::config::Comments;
+use crate::catalog::{Crd, CrdSet};
+use crate::config;
 use crate::discover::Role;
+use crate::discover::kustomize::FluxKustomization;
 use crate::finding::Findings;
 use crate::source::{self, Ignored, paths};
 
@@ -21,88 +23,128 @@ use crate::source::{self, Ignored, paths};
 struct Pass<'a> {
     tally: Tally,
     crds: Vec<Crd>,
+    flux: Vec<FluxKustomization>,
     waiting: Vec<&'a Input>,
+    /// Files with findings, which stand unless Flux turns out to apply them.
+    faulted: Vec<(&'a Input, Tally)>,
 }
 
 /// Returns what was found, and the CRDs of the tree.
-pub fn check_all(run: &Run, inputs: &Inputs) -> (Tally, CrdSet) {
+pub fn check_all(run: &mut Run, inputs: &Inputs) -> (Tally, CrdSet) {
     let (read, unread): (Vec<_>, Vec<_>) =
         inputs.files.iter().partition(|input| run.focus.reads(input));
-    let Pass { tally, mut crds, waiting } = pass(run, &read, None);
-    if waiting.is_empty() {
-        return (tally, CrdSet::default());
+    let Pass { mut tally, mut crds, mut flux, mut waiting, faulted } = pass(run, &read, None);
+    if !waiting.is_empty() || !faulted.is_empty() {
+        let neighbours = neighbours(run, inputs);
+        let others = unread
+            .iter()
+            .map(|input| input.path.as_path())
+            .chain(neighbours.iter().map(AsRef::as_ref));
+        let others = survey(
+            run,
+            others.filter(|path| run.layout.role(path).holds_whole_objects()).collect(),
+        );
+        crds.extend(others.crds);
+        flux.extend(others.flux);
     }
-    let neighbours = neighbours(run, inputs);
-    let others =
-        unread.iter().map(|input| input.path.as_path()).chain(neighbours.iter().map(AsRef::as_ref));
-    let others: Vec<&Path> =
-        others.filter(|path| run.layout.role(path).holds_whole_objects()).collect();
-    crds.extend(catalog::gather(run.files, &others));
+    run.layout.kustomizations.add_flux(flux);
+    for (input, found) in faulted {
+        if run.layout.kustomizations.flux_over(&input.path).is_empty() {
+            tally.absorb(found);
+        } else {
+            waiting.push(input);
+        }
+    }
     let tree = crds.into_iter().collect();
-    (tally.merge(pass(run, &waiting, Some(&tree)).tally), tree)
+    tally.absorb(pass(run, &waiting, Some(&tree)).tally);
+    (tally, tree)
 }
 
 fn pass<'a>(run: &Run, inputs: &[&'a Input], tree: Option<&CrdSet>) -> Pass<'a> {
     run.options.progress.expect(inputs.len());
     run.files.prefetch(&mut inputs.iter().map(|input| input.path.as_path()));
-    let visit = |mut pass: Pass<'a>, input: &&'a Input| {
+    let visit = |mut pass: Box<Pass<'a>>, input: &&'a Input| {
         pass.visit(run, input, tree);
         run.options.progress.advance();
         pass
     };
-    inputs.par_iter().fold(Pass::default, visit).reduce(Pass::default, Pass::merge)
+    inputs.par_iter().fold(Box::default, visit).map(|pass| *pass).reduce(Pass::default, Pass::merge)
+}
+
+/// Gathers from files that are not checked, so that their faults are nobody's concern.
+fn survey<'a>(run: &Run, paths: Vec<&Path>) -> Pass<'a> {
+    run.files.prefetch(&mut paths.iter().copied());
+    let visit = |mut pass: Pass<'a>, path: &&Path| {
+        if let Ok(Ok(source)) = source::read(&**run.files, path) {
+            pass.gather(run, &source, true);
+        }
+        pass
+    };
+    paths.par_iter().fold(Pass::default, visit).reduce(Pass::default, Pass::merge)
 }
 
 impl<'a> Pass<'a> {
     fn visit(&mut self, run: &Run, input: &'a Input, tree: Option<&CrdSet>) {
         let role = run.layout.role(&input.path);
-        if let Role::Skipped(reason) = role {
-            self.tally.files += usize::from(run.focus.covers(&input.path));
-            self.tally.trace.extend(
-                run.options.verbose.then(|| format!("{}: skipped: {reason}", input.path.display())),
-            );
-            return;
-        }
-        let source = match input.read(&**run.files) {
-            Ok(Ok(source)) => source,
-            Ok(Err(finding)) if run.focus.covers(&input.path) => {
-                let finding = run.admitted(
-                    *finding,
-                    &input.profile,
-                    &mut Comments::default(),
-                    &mut self.tally,
-                );
-                self.tally.files += 1;
-                return self.tally.add(false, finding.into_iter().collect());
+        let read = match role {
+            Role::Skipped(reason) => {
+                return self.settle_unread(run, input, |ledger| ledger.skip(reason));
             }
-            Ok(Err(_)) => return,
+            _ => input.read(&**run.files),
+        };
+        let source = match read {
+            Ok(Ok(source)) => source,
+            Ok(Err(finding)) => {
+                return self.settle_unread(run, input, |ledger| ledger.enter([*finding]));
+            }
             Err(error) => return self.tally.failures.push(source::unreadable(&input.path, &error)),
         };
         if tree.is_none() && role.holds_whole_objects() {
-            let home = Some(run.files).filter(|_| input.content.is_none());
-            // The file's own check reports what is wrong with them.
-            self.crds.extend(Crd::all_in(&source, home, &mut Findings::default()));
+            self.gather(run, &source, input.content.is_none());
         }
-        match file::check(run, input, &source, tree) {
-            Some(tally) => self.tally = std::mem::take(&mut self.tally).merge(tally),
+        match file::check(run, input, role, &source, tree) {
+            Some(tally) if tree.is_none() && !tally.groups.is_empty() => {
+                self.faulted.push((input, tally))
+            }
+            Some(tally) => self.tally.absorb(tally),
             None => self.waiting.push(input),
         }
     }
 
+    fn settle_unread(&mut self, run: &Run, input: &Input, say: impl FnOnce(&mut Ledger)) {
+        let mut ledger = Ledger::new(run, input);
+        say(&mut ledger);
+        ledger.tally.files = usize::from(run.focus.covers(&input.path));
+        self.tally.absorb(ledger.tally);
+    }
+
+    fn gather(&mut self, run: &Run, source: &std::sync::Arc<source::Source>, can_reread: bool) {
+        // A checked file's own check reports what is wrong with its CRDs.
+        self.crds.extend(Crd::all_in(
+            source,
+            can_reread.then_some(run.files),
+            &mut Findings::default(),
+        ));
+        self.flux.extend(FluxKustomization::all_in(source, &**run.files));
+    }
+
     fn merge(mut self, later: Self) -> Self {
+        self.tally.absorb(later.tally);
         self.crds.extend(later.crds);
+        self.flux.extend(later.flux);
         self.waiting.extend(later.waiting);
-        Self { tally: self.tally.merge(later.tally), ..self }
+        self.faulted.extend(later.faulted);
+        self
     }
 }
 
 /// An editor or a hook names single files, whose CRDs are elsewhere in their repository.
-fn neighbours(run: &Run, inputs: &Inputs) -> Vec<std::path::PathBuf> {
+fn neighbours(run: &Run, inputs: &Inputs) -> Vec<PathBuf> {
     let named =
         inputs.arguments.iter().find(|argument| !argument.is_folder && !argument.is_placeless);
     let home = |path: &Path| {
         paths::repository_root(path)
-            .or_else(|| crate::config::find_above(&**run.files, path, source::CONFIG_FILE))
+            .or_else(|| config::find_above(&**run.files, path, source::CONFIG_FILE))
     };
     let Some(root) = named.and_then(|argument| home(&argument.path)) else { return Vec::new() };
     let checked: foldhash::HashSet<_> =

@@ -1,19 +1,20 @@
 //! Everything that steers the check of one file: the flags, its config, and the schemas that those name.
 
+use std::collections::hash_map::Entry;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
 use super::{ConfigChoice, Options};
-use crate::catalog::{self, Catalog, Loaded};
+use crate::catalog::{self, Catalog, Dumps, Loaded};
 use crate::config::{self, Config, Policy, STATE_FOLDER, Settings};
 use crate::context::Context;
 use crate::error::Result;
 use crate::finding::Rule;
 use crate::pack::Packs;
 use crate::release::Release;
-use crate::source::{CONFIG_FILE, Disk, Files, paths};
+use crate::source::{self, CONFIG_FILE, Disk, Files, paths};
 
 pub struct Profile {
     pub catalog: Catalog,
@@ -39,6 +40,7 @@ pub struct Profiles<'a> {
     /// By project, and the sections of its config that hold.
     profiles: HashMap<(usize, Vec<usize>), Arc<Profile>>,
     loaded: Vec<(PathBuf, Arc<Loaded>)>,
+    dumps: HashMap<(Vec<String>, Release), Arc<Dumps>>,
 }
 
 impl Profile {
@@ -60,6 +62,7 @@ impl<'a> Profiles<'a> {
             project_by_paths: HashMap::default(),
             profiles: HashMap::default(),
             loaded: Vec::new(),
+            dumps: HashMap::default(),
         }
     }
 
@@ -89,6 +92,10 @@ impl<'a> Profiles<'a> {
     pub fn denies_warnings(&self) -> bool {
         let mut configs = self.projects.iter().filter_map(|project| project.config.as_ref());
         self.options.deny_warnings || configs.any(|config| config.deny_warnings)
+    }
+
+    pub fn any_requests(&self, rule: Rule) -> bool {
+        self.profiles.values().any(|profile| profile.policy.requests(rule))
     }
 
     /// A file's profile, or `None` where the config excludes it.
@@ -135,12 +142,35 @@ impl<'a> Profiles<'a> {
         if options.check_references {
             settings.policy.enable(Rule::DanglingReference);
         }
+        let release = options.release.or(settings.release);
+        let schemas = [options.schemas.as_slice(), &settings.schemas].concat();
+        let pack = |path: &PathBuf| {
+            Ok(source::read(&**self.files, path)
+                .or_else(|_| source::read(&Disk, path))
+                .map_err(|error| source::unreadable(path, &error))??)
+        };
+        let packs =
+            settings.packs.iter().chain(&options.packs).map(pack).collect::<Result<Vec<_>>>()?;
         Ok(Profile {
-            catalog: Catalog { given, imported },
+            catalog: Catalog {
+                given,
+                imported,
+                dumps: self.dumps(schemas, release.unwrap_or(Release::NEWEST))?,
+            },
             policy: settings.policy,
             require_schemas: options.require_schemas || settings.require_schemas == Some(true),
-            release: options.release.or(settings.release),
-            packs: Packs::default(),
+            release,
+            packs: Packs::load(&packs)?,
+        })
+    }
+
+    fn dumps(&mut self, locations: Vec<String>, release: Release) -> Result<Arc<Dumps>> {
+        Ok(match self.dumps.entry((locations, release)) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(slot) => {
+                let dumps = Dumps::open(&slot.key().0, release)?;
+                slot.insert(Arc::new(dumps)).clone()
+            }
         })
     }
 

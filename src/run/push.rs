@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::base::Comparison;
 use super::focus::Focus;
-use super::{Options, Outcome, check_tree, inputs, on_workers};
+use super::{Options, Outcome, check_tree, on_workers};
 use crate::catalog;
 use crate::error::Result;
 use crate::source::{self, Files, Repository, Revision, paths};
@@ -60,7 +60,7 @@ fn focus(
     let mut kinds = HashSet::default();
     for (old, path) in &changed {
         // What cannot be read is reported by the file's own check.
-        if let Ok(Ok(new)) = inputs::read(files, path)
+        if let Ok(Ok(new)) = source::read(files, path)
             && catalog::mentions_crd(&new.text)
         {
             let old = old.map(|key| comparison.read(key)).transpose()?.flatten();

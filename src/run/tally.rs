@@ -1,7 +1,10 @@
 //! What a run keeps of the files that it has checked: counts, findings, and a little about each object.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
+use super::references::References;
+use super::twins::Sighting;
 use crate::crd;
 use crate::finding::{Finding, Rule, Severity};
 use crate::suggest::{counted, listed};
@@ -18,7 +21,16 @@ pub struct Tally {
     pub missing: BTreeMap<String, MissingGroup>,
     pub crd_names: Vec<crd::Names>,
     pub failures: Vec<String>,
-    pub trace: Vec<String>,
+    pub trace: Vec<(PathBuf, String)>,
+    /// Findings that no comment or policy has seen yet, because one document alone cannot give them.
+    pub late: Vec<Finding>,
+    /// What is wrong with the schemas of `--schemas` that objects needed.
+    pub schema_problems: Vec<Finding>,
+    /// The objects of the file at hand.
+    pub sightings: Vec<Sighting>,
+    /// The objects of each file that a kustomization lists.
+    pub listed: Vec<(PathBuf, Vec<Sighting>)>,
+    pub references: References,
 }
 
 /// The findings of one object, or those that belong to none.
@@ -36,8 +48,13 @@ pub struct MissingGroup {
 }
 
 impl Tally {
-    /// Appends a tally of later files or documents.
     pub fn merge(mut self, later: Self) -> Self {
+        self.absorb(later);
+        self
+    }
+
+    /// Appends a tally of later files or documents.
+    pub fn absorb(&mut self, later: Self) {
         self.files += later.files;
         self.judged += later.judged;
         self.skipped += later.skipped;
@@ -47,7 +64,17 @@ impl Tally {
         self.failures.extend(later.failures);
         self.trace.extend(later.trace);
         later.missing.into_iter().for_each(|(group, missing)| self.merge_missing(group, missing));
-        self
+        self.late.extend(later.late);
+        later.schema_problems.iter().for_each(|problem| self.add_schema_problem(problem));
+        self.sightings.extend(later.sightings);
+        self.listed.extend(later.listed);
+        self.references.merge(later.references);
+    }
+
+    pub fn add_schema_problem(&mut self, problem: &Finding) {
+        if !self.schema_problems.iter().any(|known| known.order(problem).is_eq()) {
+            self.schema_problems.push(problem.clone());
+        }
     }
 
     pub fn add(&mut self, is_judged_object: bool, findings: Vec<Finding>) {
@@ -93,7 +120,7 @@ impl Tally {
         self.missing.iter_mut().filter_map(warning).collect()
     }
 
-    pub fn has_errors_in(&self, file: &std::path::Path) -> bool {
+    pub fn has_errors_in(&self, file: &Path) -> bool {
         let is_there = |finding: &Finding| {
             finding.rule != Rule::RemovedApi && finding.location.source.path == file
         };

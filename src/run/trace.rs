@@ -27,7 +27,7 @@ pub fn object(
         Resolution::Custom(_, Some(file)) => format!("checked{how} against {}", file.display()),
         Resolution::Custom(_, None) => format!("checked{how} against --schemas"),
         Resolution::NotServed => "only its metadata is checked: its API is not served".into(),
-        Resolution::Unusable => "only its metadata is checked: its schema cannot be used".into(),
+        Resolution::Unusable(_) => "only its metadata is checked: its schema cannot be used".into(),
         Resolution::Missing => "only its metadata is checked: there is no schema".into(),
     };
     format!("{}: {done}", Resource::of(object))

@@ -8,11 +8,14 @@ mod text;
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub use archive::{is_archive, unpack};
 pub use disk::{Disk, read_limited, write_atomically};
 pub use git::{Repository, Revision};
 pub use text::{Encoding, Source, Span};
+
+use crate::finding::Finding;
 
 /// The largest file that is read: several times a dump of a large cluster.
 pub const MAX_FILE_BYTES: u64 = 256 << 20;
@@ -93,4 +96,12 @@ pub fn unreadable(path: &Path, error: &io::Error) -> String {
         path.display(),
         reason.split(" (os error").next().unwrap_or_default()
     )
+}
+
+/// A file's text, or a finding where its bytes are no text.
+pub type Content = Result<Arc<Source>, Box<Finding>>;
+
+pub fn read(files: &dyn Files, path: &Path) -> io::Result<Content> {
+    let decoded = crate::yaml::decode(path.to_owned(), files.read(path)?);
+    Ok(decoded.map(|source| Arc::new(Source { variant: files.variant(), ..source })))
 }

@@ -115,6 +115,11 @@ fn read(
     fast_path.and_then(attempt).unwrap_or_else(|| run(general::read))
 }
 
+/// Reads every document of a file that is neither empty nor broken.
+pub fn documents(source: &Arc<Source>, findings: &mut Findings) -> Vec<Document> {
+    split(&source.text).into_iter().filter_map(|span| parse(source, span, findings)).collect()
+}
+
 /// The only document of a test's text.
 #[cfg(test)]
 pub fn document(text: &str) -> Document {

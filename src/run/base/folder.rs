@@ -30,7 +30,7 @@ pub fn difference<'a>(
 
     let compare = |path: &PathBuf| -> Result<_> {
         let key = paths::normalized(path);
-        let old = inputs::read(&Disk, path).map_err(|error| source::unreadable(path, &error))?.ok();
+        let old = source::read(&Disk, path).map_err(|error| source::unreadable(path, &error))?.ok();
         let new = by_key.get(key.as_path()).and_then(|input| input.read(files).ok()?.ok());
         let is_same = old.as_ref().zip(new).is_some_and(|(old, new)| old.text == new.text);
         Ok((key, is_same, old.filter(|_| !is_same)))

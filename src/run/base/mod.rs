@@ -14,8 +14,7 @@ pub use revision::Comparison;
 use super::inputs::{Input, Inputs};
 use super::object::Earlier;
 use crate::change::{self, Identity, Objects};
-use crate::context::Extent;
-use crate::discover::{self, Layout, Shape};
+use crate::discover::{self, Layout, Role, Shape};
 use crate::error::Result;
 use crate::finding::Findings;
 use crate::source::{Files, Source};
@@ -73,7 +72,7 @@ impl BaseState {
                 .read(files)
                 .ok()?
                 .ok()
-                .filter(|_| layout.role(&input.path).holds_whole_objects())?;
+                .filter(|_| !matches!(layout.role(&input.path), Role::Skipped(_)))?;
             Some(Objects { file: file.clone(), objects: objects_in(&source, drop) })
         };
         let mut pairs = change::pair(
@@ -109,17 +108,14 @@ impl<'a> FileBase<'a> {
 
 /// A file's named objects. What is wrong with the file is no concern here.
 fn objects_in<T>(source: &Arc<Source>, keep: impl Fn(Document) -> T) -> Vec<(Identity, T)> {
-    let spans = yaml::split(&source.text).into_iter();
-    let mut documents: Vec<_> = spans
-        .rev()
-        .filter_map(|span| yaml::parse(source, span, &mut Findings::default()))
-        .collect();
+    let mut documents = yaml::documents(source, &mut Findings::default());
+    documents.iter_mut().for_each(discover::mask_placeholders);
     let mut objects = Vec::new();
     while let Some(document) = documents.pop() {
-        match discover::classify(document.root()) {
+        match discover::classify(document.root(), Role::Unlisted) {
             // A CRD may define a kind that looks like a List, so it counts as both.
             Shape::List => documents.extend(discover::list_items(document.root())),
-            Shape::Object(Extent::Whole) => {}
+            Shape::Object(_) => {}
             _ => continue,
         }
         objects.extend(Identity::of(document.root()).map(|identity| (identity, keep(document))));

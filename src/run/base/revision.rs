@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::Difference;
 use crate::error::Result;
-use crate::run::inputs::{self, Input, Inputs};
+use crate::run::inputs::{Input, Inputs};
 use crate::source::git::Change;
 use crate::source::{self, Files, Repository, Revision, Source, paths};
 
@@ -38,7 +38,7 @@ impl Comparison {
     /// A file of the earlier commit, by its path from the repository's top.
     pub fn read(&self, key: &Path) -> Result<Option<Arc<Source>>> {
         let path = paths::relative(&self.root.join(key));
-        match inputs::read(&self.earlier, &path) {
+        match source::read(&self.earlier, &path) {
             Ok(content) => Ok(content.ok()),
             // A link may lead nowhere, or to a folder.
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),

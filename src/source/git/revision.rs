@@ -25,6 +25,8 @@ pub struct Revision {
     listing: Vec<u8>,
     /// Sorted by path, as git lists them.
     blobs: Vec<Blob>,
+    /// Their content is in no commit of this repository, so it is read from disk.
+    submodules: Vec<PathBuf>,
     reader: Mutex<Option<BlobReader>>,
     prefetched: Mutex<HashMap<usize, Vec<u8>>>,
 }
@@ -45,20 +47,21 @@ struct BlobReader {
 impl Revision {
     pub fn open(repository: &Repository, commit: &str) -> Result<Self> {
         let listing = repository.run(&["ls-tree", "-r", "-z", "--full-tree", commit])?;
-        let mut blobs = Vec::new();
+        let (mut blobs, mut submodules) = (Vec::new(), Vec::new());
         let mut start = 0;
         for end in memchr::memchr_iter(0, &listing) {
             // Each entry is `MODE TYPE ID<tab>PATH`. A submodule's type is `commit`.
             let entry = &listing[start..end];
-            if let Some(tab) =
-                memchr::memchr(b'\t', entry).filter(|_| entry.get(7..12) == Some(b"blob "))
-            {
-                let is_link = entry.starts_with(LINK_MODE);
-                blobs.push(Blob {
-                    path: start + tab + 1..end,
-                    id: start + 12..start + tab,
-                    is_link,
-                });
+            match memchr::memchr(b'\t', entry) {
+                Some(tab) if entry.get(7..12) == Some(b"blob ") => {
+                    let is_link = entry.starts_with(LINK_MODE);
+                    blobs.push(Blob {
+                        path: start + tab + 1..end,
+                        id: start + 12..start + tab,
+                        is_link,
+                    });
+                }
+                tab => submodules.extend(tab.map(|tab| path_from(&entry[tab + 1..]))),
             }
             start = end + 1;
         }
@@ -68,6 +71,7 @@ impl Revision {
             commit,
             listing,
             blobs,
+            submodules,
             reader: Mutex::default(),
             prefetched: Mutex::default(),
         })
@@ -96,7 +100,8 @@ impl Revision {
     }
 
     fn inside(&self, path: &Path) -> Option<PathBuf> {
-        paths::absolute(path).strip_prefix(&self.repository.root).ok().map(Path::to_owned)
+        let inside = paths::absolute(path).strip_prefix(&self.repository.root).ok()?.to_owned();
+        (!self.submodules.iter().any(|submodule| inside.starts_with(submodule))).then_some(inside)
     }
 
     /// The path from the repository's top with links followed, or `None` where it leads outside.

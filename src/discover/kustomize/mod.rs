@@ -1,0 +1,21 @@
+//! Kustomizations: which files they name, and what they do to the objects in them.
+
+mod changes;
+mod complete;
+mod file;
+mod flux;
+mod graph;
+
+use std::path::Path;
+
+pub use changes::{Changes, Patch, Target};
+pub use complete::completed;
+pub use file::Kustomization;
+pub use flux::FluxKustomization;
+pub use graph::Graph;
+
+pub const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+
+pub fn is_file_name(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| FILE_NAMES.iter().any(|known| name == *known))
+}

@@ -1,0 +1,86 @@
+//! Where one file's findings go: past its comments and its policy, into a tally.
+
+use super::Run;
+use super::inputs::Input;
+use super::tally::Tally;
+use crate::config::Comments;
+use crate::discover::TypeMeta;
+use crate::finding::{Finding, Findings, Resource, Rule, Severity};
+use crate::yaml::{Node, code};
+
+pub struct Ledger<'a> {
+    run: &'a Run<'a>,
+    input: &'a Input,
+    /// Those of the document at hand.
+    pub comments: Comments,
+    pub tally: Tally,
+}
+
+impl<'a> Ledger<'a> {
+    pub fn new(run: &'a Run, input: &'a Input) -> Self {
+        Self { run, input, comments: Comments::default(), tally: Tally::default() }
+    }
+
+    /// Enters findings that belong to no object.
+    pub fn enter(&mut self, findings: impl IntoIterator<Item = Finding>) {
+        let findings = findings.into_iter().filter_map(|finding| self.admitted(finding)).collect();
+        self.tally.add(false, findings);
+    }
+
+    pub fn enter_object(&mut self, object: Node, is_judged: bool, mut findings: Findings) {
+        *if is_judged { &mut self.tally.judged } else { &mut self.tally.skipped } += 1;
+        if !findings.is_empty() {
+            let resource = Resource::of(object);
+            findings.iter_mut().for_each(|finding| finding.resource = Some(resource.clone()));
+            let findings =
+                findings.into_iter().filter_map(|finding| self.admitted(finding)).collect();
+            self.tally.add(is_judged, findings);
+        }
+    }
+
+    /// As an error it joins the object's `findings`. As a warning it is shared by its API group.
+    pub fn enter_missing_schema(&mut self, object: Node, findings: &mut Findings) {
+        let TypeMeta { group, kind, .. } = TypeMeta::of(object);
+        let message = format!(
+            "no CRD for {} in {}, so only its metadata is checked",
+            code(kind),
+            code(group)
+        );
+        let mut finding =
+            Finding::warning(Rule::MissingSchema, object.get("kind").unwrap_or(object), message)
+                .help("run `crdlint import --missing`, or pass the CRD with --crds");
+        finding.resource = Some(Resource::of(object));
+        let shared = if self.input.profile.require_schemas {
+            finding.severity = Severity::Error;
+            findings.push(finding);
+            None
+        } else {
+            self.admitted(finding)
+        };
+        self.tally.add_missing(group, kind, shared);
+    }
+
+    /// Reports the comments of the document at hand that silenced nothing.
+    pub fn close_document(&mut self, was_fully_checked: bool) {
+        let unused = std::mem::take(&mut self.comments)
+            .unused(|rule| was_fully_checked && rule.always_runs());
+        self.enter(unused);
+    }
+
+    pub fn trace(&mut self, what: impl FnOnce() -> String) {
+        if self.run.options.verbose {
+            self.tally.trace.push((self.input.path.clone(), what()));
+        }
+    }
+
+    pub fn skip(&mut self, reason: &str) {
+        self.trace(|| format!("skipped: {reason}"));
+    }
+
+    fn admitted(&mut self, finding: Finding) -> Option<Finding> {
+        if !self.run.focus.admits(&finding) {
+            return None;
+        }
+        self.run.admitted(finding, &self.input.profile, &mut self.comments, &mut self.tally)
+    }
+}
