@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
-const PUBLIC_KEYS: [&str; 2] = ["apiVersion:", "kind:"];
+const PUBLIC_AT_TOP: [&str; 2] = ["apiVersion:", "kind:"];
+const PUBLIC_IN_METADATA: [&str; 2] = ["name:", "namespace:"];
 
 pub fn values(text: &str, range: Range<usize>) -> Vec<Range<usize>> {
     let mut hidden = Vec::new();
     let mut start = range.start;
     // Lines indented deeper than this continue a value, whatever they look like.
     let mut value_indent = None;
+    let mut in_metadata = false;
     for line in text.get(range).unwrap_or_default().split_inclusive(['\n', '\r']) {
         let content = line.trim_end();
         let indent = content.len() - content.trim_start().len();
@@ -18,7 +20,15 @@ pub fn values(text: &str, range: Range<usize>) -> Vec<Range<usize>> {
             let entry = without_dashes(&content[indent..]);
             let after_key = without_key(entry);
             let value = after_key.unwrap_or(entry);
-            let is_value = value.contains(|c| !"{}[],-".contains(c)) && !is_public(content, value);
+            if indent == 0 || value.is_empty() {
+                in_metadata = content == "metadata:";
+            }
+            let is_public = if in_metadata {
+                is_named(entry, value, PUBLIC_IN_METADATA)
+            } else {
+                is_named(content, value, PUBLIC_AT_TOP)
+            };
+            let is_value = value.contains(|c| !"{}[],-".contains(c)) && !is_public;
             if is_value {
                 hidden.push(start + content.len() - value.len()..start + content.len());
             }
@@ -43,8 +53,8 @@ fn without_key(entry: &str) -> Option<&str> {
     (is_key && (rest.is_empty() || rest.starts_with([' ', '\t']))).then(|| rest.trim_start())
 }
 
-fn is_public(line: &str, value: &str) -> bool {
-    PUBLIC_KEYS.iter().any(|key| line.starts_with(key)) && value.chars().all(is_in_name)
+fn is_named(line: &str, value: &str, keys: [&str; 2]) -> bool {
+    keys.iter().any(|key| line.starts_with(key)) && value.chars().all(is_in_name)
 }
 
 fn is_in_name(character: char) -> bool {

@@ -84,9 +84,9 @@ fn values_are_hidden_in_a_broken_secret() {
 }
 
 #[test]
-fn a_broken_secret_keeps_its_keys() {
-    let expected = "kind: Secret\ndata:\n  a: <hidden>\n b: <hidden>\n";
-    assert_eq!(shown("kind: Secret\ndata:\n  a: x\n b: [y\n"), expected);
+fn a_broken_secret_keeps_its_keys_and_its_name() {
+    let expected = format!("{SECRET}data:\n  name: <hidden>\n b: <hidden>\n");
+    assert_eq!(shown(&format!("{SECRET}data:\n  name: x\n b: [y\n")), expected);
 }
 
 #[test]

@@ -3,6 +3,9 @@
 // A failed `unwrap` is how a test's helper reports a broken setup.
 #![allow(clippy::unwrap_used)]
 
+#[cfg(unix)]
+mod action;
+mod docs;
 mod fixtures;
 mod rule_pages;
 mod support;

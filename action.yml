@@ -1,0 +1,102 @@
+name: crdlint
+description: Finds the Kubernetes manifests that your cluster would refuse, and annotates them
+branding:
+  icon: check-square
+  color: blue
+
+inputs:
+  paths:
+    description: Files and folders to check, one on each line
+    default: .
+  crds:
+    description: More CRDs (files, folders or chart archives), one on each line
+    default: ""
+  kubernetes-version:
+    description: The release that built-in kinds are checked against, in quotes, such as "1.34"
+    default: ""
+  base:
+    description: >-
+      The branch, tag or commit that objects are checked as updates of. `auto` is the target of a
+      pull request or merge queue, and nothing on other events. `none` turns the comparison off.
+    default: auto
+  render:
+    description: Check what Kustomize and Helm produce
+    default: "false"
+  sarif-file:
+    description: Where to write a SARIF report
+    default: ""
+  args:
+    description: More arguments for crdlint, one on each line
+    default: ""
+  working-directory:
+    description: The folder that crdlint runs in
+    default: .
+  binary:
+    description: A crdlint that is already installed, to use in place of the action's own
+    default: ""
+
+outputs:
+  errors:
+    description: The number of errors
+    value: ${{ steps.check.outputs.errors }}
+  warnings:
+    description: The number of warnings
+    value: ${{ steps.check.outputs.warnings }}
+  resources:
+    description: The number of objects that were read
+    value: ${{ steps.check.outputs.resources }}
+  skipped:
+    description: The number of objects that met no schema
+    value: ${{ steps.check.outputs.skipped }}
+
+runs:
+  using: composite
+  steps:
+    - id: download
+      name: Look for a release
+      if: inputs.binary == ''
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/action/download.sh"
+      env:
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+        ACTION_REF: ${{ github.action_ref }}
+
+    - id: cache
+      name: Restore an earlier build
+      if: steps.download.outputs.cache-key
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ steps.download.outputs.folder }}
+        key: ${{ steps.download.outputs.cache-key }}
+
+    - name: Build crdlint
+      if: steps.download.outputs.cache-key && steps.cache.outputs.cache-hit != 'true'
+      shell: bash
+      # From the action's folder, so that the checked repository's Cargo settings do not apply.
+      run: cd "$GITHUB_ACTION_PATH" && cargo install --locked --force --path . --root "$FOLDER"
+      env:
+        FOLDER: ${{ steps.download.outputs.folder }}
+
+    # Saved before the check, because a failed job saves no cache at its end.
+    - name: Save the build
+      if: steps.download.outputs.cache-key && steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ steps.download.outputs.folder }}
+        key: ${{ steps.download.outputs.cache-key }}
+
+    - id: check
+      name: Check the manifests
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/action/check.sh"
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        CRDLINT: ${{ inputs.binary || steps.download.outputs.binary }}
+        INPUT_PATHS: ${{ inputs.paths }}
+        INPUT_CRDS: ${{ inputs.crds }}
+        INPUT_KUBERNETES_VERSION: ${{ inputs.kubernetes-version }}
+        INPUT_BASE: ${{ inputs.base }}
+        INPUT_RENDER: ${{ inputs.render }}
+        INPUT_SARIF_FILE: ${{ inputs.sarif-file }}
+        INPUT_ARGS: ${{ inputs.args }}
+        MERGE_GROUP_BASE: ${{ github.event.merge_group.base_sha }}

@@ -1,0 +1,66 @@
+//! The manual's generated page and its editor settings, against the real program.
+
+use std::fs;
+
+use serde_json::Value;
+
+use crate::support::{Project, files_below, in_repository};
+
+const RULES_HEADING: &str = "\
+# Rules
+
+Each id names a mistake, and links to a page with a failing and a passing example. `crdlint explain RULE`
+prints the same page. This list is generated from those pages by `UPDATE_DOCS=1 cargo test --test it docs`.
+
+| Rule | Finds |
+|---|---|
+";
+
+#[test]
+fn the_list_of_rules_is_current() {
+    let mut pages = files_below(&in_repository("rules"));
+    pages.retain(|path| path.extension().is_some_and(|extension| extension == "md"));
+    pages.sort_by_key(|path| path.with_extension(""));
+    let rows = pages.iter().map(|path| {
+        let (id, page) = (path.file_stem().unwrap().display(), fs::read_to_string(path).unwrap());
+        let summary = page.lines().nth(2).unwrap().replace('|', "\\|");
+        format!("| [`{id}`](../rules/{id}.md) | {summary} |\n")
+    });
+    let expected = RULES_HEADING.to_owned() + &rows.collect::<String>();
+    let path = in_repository("docs/rules.md");
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        fs::write(&path, &expected).unwrap();
+    }
+    let is_current = fs::read_to_string(&path).unwrap() == expected;
+    assert!(is_current, "docs/rules.md is stale: run UPDATE_DOCS=1 cargo test --test it docs");
+}
+
+#[test]
+fn the_vs_code_matcher_reads_the_output_of_its_task() {
+    let page = fs::read_to_string(in_repository("docs/editors.md")).unwrap();
+    let block = page.split("```json\n").nth(1).unwrap().split("```").next().unwrap();
+    let task = &serde_json::from_str::<Value>(block).unwrap()["tasks"][0];
+    let arguments = task["args"].as_array().unwrap().iter().filter_map(Value::as_str);
+    let arguments: Vec<_> = arguments.filter(|&argument| argument != "--watch").collect();
+    let pattern = &task["problemMatcher"]["pattern"];
+    let regex = regex::Regex::new(pattern["regexp"].as_str().unwrap()).unwrap();
+
+    let project = Project::new(&[
+        (
+            "my apps/a.yaml",
+            "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\n  'x: [y]': 1\n",
+        ),
+        ("widget.yaml", "apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: a}\n"),
+    ]);
+    let output = project.run(&arguments.join(" ")).stdout;
+    let problems = output.lines().map(|line| {
+        let found = regex.captures(line).unwrap();
+        let group =
+            |name: &str| found.get(pattern[name].as_u64().unwrap() as usize).unwrap().as_str();
+        assert!(!group("message").is_empty());
+        ["file", "line", "column", "severity", "code"].map(group)
+    });
+    let problems: Vec<_> = problems.collect();
+    assert_eq!(problems[0], ["my apps/a.yaml", "5", "3", "error", "unknown-field"]);
+    assert_eq!([0, 3, 4].map(|i| problems[1][i]), ["widget.yaml", "warning", "missing-schema"]);
+}
