@@ -232,7 +232,7 @@ impl<'r> Rules<'r> {
         let digits = text.strip_suffix('%').filter(|digits| {
             !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
         });
-        let percent = digits.and_then(|digits| digits.parse().ok());
+        let percent = digits.map(|digits| digits.parse().unwrap_or(i64::MAX));
         if digits.is_none() {
             self.invalid(field, "must be a number without quotes, or a percentage such as \"25%\"");
         } else if percent.is_some_and(|percent| percent > 100) {

@@ -10,10 +10,17 @@ const MAX_ANNOTATION_BYTES: usize = 256 * 1024;
 
 /// Judges a map of labels, wherever it is: in metadata, or as a plain selector.
 pub fn check_labels(labels: Field, rules: &mut Rules) {
-    for (_, label) in labels.entries() {
+    for (_, label) in labels.entries().filter(|(_, label)| !is_overwritten(*label)) {
         rules.key_as(Rule::InvalidLabel, label, Grammar::QualifiedName);
         rules.name_as(Rule::InvalidLabel, label, Grammar::LabelValue);
     }
+}
+
+/// The server sets this label of a Namespace itself.
+fn is_overwritten(label: Field) -> bool {
+    let object = || label.parent()?.ancestors().nth(2);
+    label.key() == "kubernetes.io/metadata.name"
+        && object().is_some_and(|object| object.str_at(&["kind"]) == Some("Namespace"))
 }
 
 pub fn check_annotations(annotations: Field, rules: &mut Rules) {
@@ -81,7 +88,7 @@ pub fn unmet_label<'a>(wanted: Field<'a>, labels: Field<'a>) -> Option<Field<'a>
     wanted.entries().map(|(_, entry)| entry).find(|entry| {
         let label = index.get(entry.key());
         let is_met = label.is_written() && label.str() == entry.str();
-        !is_met && entry.is_set() && !entry.is_unknown() && !label.is_unknown()
+        !is_met && !entry.is_unknown() && !label.is_unknown()
     })
 }
 

@@ -28,7 +28,7 @@ impl Naming {
             | ("policy", "PodDisruptionBudget")
             | ("networking.k8s.io", "IPAddress")
             | ("coordination.k8s.io", "LeaseCandidate") => Grammar::PathSegment,
-            ("storage.k8s.io", "CSIDriver") => Grammar::Subdomain,
+
             _ => Grammar::Subdomain,
         };
         let has_strict_finalizers = match group {

@@ -1,8 +1,9 @@
 //! Admission policies and their bindings.
 
-use super::expression::{Yields, check_admission};
+use super::expression::{Yields, check_admission, is_variable_name};
 use super::webhook::{check_conditions, check_matching, check_rule};
 use crate::builtin::{Field, Rules};
+
 use crate::finding::{Finding, Rule};
 use crate::metadata::{self, Grammar};
 
@@ -70,7 +71,11 @@ fn check_policy(spec: Field, rules: &mut Rules) {
         check_parameter_kind(parameters, rules);
     }
     for variable in variables.items() {
-        rules.required_name(variable.get("name"), Grammar::CIdentifier);
+        let name = variable.get("name");
+        rules.required_name(name, Grammar::CIdentifier);
+        if Grammar::CIdentifier.accepts(name.str()) && !is_variable_name(name.str()) {
+            rules.invalid(name, "must not be a word that CEL reserves");
+        }
         check_admission(variable.get("expression"), Yields::Anything, rules);
     }
 }

@@ -125,6 +125,7 @@ fn check_flat_source(source: Field, rules: &mut Rules) {
     }
     if source.key() == "object" {
         check_reference(source.get("target"), rules);
+        rules.above_zero(source.get("averageValue"));
     }
 }
 

@@ -15,7 +15,7 @@ const CLASS_ANNOTATION: &str = "volume.beta.kubernetes.io/storage-class";
 pub fn check(claim: Field, rules: &mut Rules) {
     let spec = claim.get("spec");
     check_request(spec, rules);
-    if spec.get("dataSourceRef").is_set() || kept_data_source(spec).is_set() {
+    if kept_data_source(spec).is_set() {
         check_data_sources(spec, rules);
     } else if let Some(source) = spec.get("dataSource").present() {
         let message =
@@ -77,13 +77,13 @@ pub(super) fn check_size(size: Field, rules: &mut Rules) {
 
 fn check_data_sources(spec: Field, rules: &mut Rules) {
     let [source, reference] = spec.fields(["dataSource", "dataSourceRef"]);
-    check_data_source(source, rules);
     // The server drops a reference to another namespace, unless an alpha feature is on.
-    if reference.get("namespace").is_filled() {
+    if reference.get("namespace").is_filled() || reference.is_set() && !rules.since(24) {
         return;
     }
+    check_data_source(source, rules);
     check_data_source(reference, rules);
-    let differs = |key: &&str| source.get(key).str() != reference.get(key).str();
+    let differs = |key: &&str| source.get(key).node() != reference.get(key).node();
     if source.is_set()
         && reference.is_set()
         && let Some(key) = ["apiGroup", "kind", "name"].into_iter().find(differs)
@@ -115,11 +115,17 @@ pub fn check_update(claim: Pair, rules: &mut Rules) {
     const REASON: &str = "a claim's spec is fixed, but for growing it and for its attributes class";
     let spec = claim.get("spec");
     spec.fixed_fields(
-        &["accessModes", "selector", "volumeMode"],
+        &["accessModes", "volumeMode"],
         &[("volumeMode", "Filesystem")],
         REASON,
         rules,
     );
+    match spec.get("selector") {
+        selector if selector.new.is_set() != selector.old.is_set() => {
+            selector.report(REASON, rules)
+        }
+        selector => selector.fixed(REASON, rules),
+    }
     spec.get("resources").get("limits").fixed(REASON, rules);
     let source = Pair { new: kept_data_source(spec.new), old: kept_data_source(spec.old) };
     // A source that was given only once is restored from the server's copy in the other field.
@@ -127,6 +133,8 @@ pub fn check_update(claim: Pair, rules: &mut Rules) {
         || spec.old.fields(["dataSource", "dataSourceRef"]).iter().all(|field| field.is_set())
     {
         source.fixed(REASON, rules);
+    } else if source.old.is_set() && spec.new.get("dataSource").is_set() {
+        Pair { new: spec.new.get("dataSource"), old: source.old }.fixed(REASON, rules);
     }
     let attributes = spec.get("volumeAttributesClassName");
     if attributes.old.is_filled() && !attributes.new.is_filled() {

@@ -139,9 +139,8 @@ fn check_event_namespace(own: Field, subject: Field, has_time: bool, rules: &mut
 }
 
 pub fn check_event_update(event: Pair, rules: &mut Rules) {
-    if event.new.get("apiVersion").str() == "events.k8s.io/v1"
-        && event.old.get("apiVersion").str() != "v1"
-    {
+    let versions = [event.new, event.old].map(|event| event.get("apiVersion").str());
+    if versions == ["events.k8s.io/v1"; 2] && rules.since(25) {
         let keys = [
             "regarding",
             "related",

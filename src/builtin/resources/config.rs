@@ -180,7 +180,9 @@ fn check_locked_entries<'a>(
         Some(&before) => (bytes(entry)? != bytes(before)?).then_some((entry, before)),
         None => Some((entry, maps.old.lacking(key))),
     });
-    let removed = old.iter().filter(|(key, _)| !new.contains_key(*key));
+    // An apply leaves a key in place that only `stringData` no longer has.
+    let is_stored = |entry: &Field| entry.parent().is_some_and(|map| map.key() != "stringData");
+    let removed = old.iter().filter(|(key, entry)| !new.contains_key(*key) && is_stored(entry));
     for (new, old) in changed.chain(removed.map(|(key, &entry)| (maps.new.lacking(key), entry))) {
         let reason = format!("the {} has `immutable: true`", object.old.get("kind").str());
         let help = "give the object a new name, and point its users to that name";

@@ -3,6 +3,7 @@
 use std::net::IpAddr;
 
 use crate::builtin::{Field, Rules};
+use crate::finding::Rule;
 use crate::metadata::{self, Grammar};
 
 pub const PROTOCOLS: [&str; 3] = ["TCP", "UDP", "SCTP"];
@@ -44,17 +45,7 @@ pub fn check_slice(slice: Field, rules: &mut Rules) {
         rules.name_if_set(endpoint.get("nodeName"), Grammar::Subdomain);
         rules.max_items(topology, 16);
         metadata::check_labels(topology, rules);
-        let [zones, nodes] = hints.fields(["forZones", "forNodes"]);
-        for zone in zones.items() {
-            rules.name(zone.get("name"), Grammar::LabelValue);
-        }
-        for node in nodes.items() {
-            rules.required_name(node.get("name"), Grammar::Subdomain);
-        }
-        for hinted in [zones, nodes] {
-            rules.max_items(hinted, 8);
-            rules.unique_field(hinted, "name");
-        }
+        check_hints(hints, rules);
     }
     rules.max_items(ports, 20_000);
     for port in ports.items() {
@@ -63,6 +54,22 @@ pub fn check_slice(slice: Field, rules: &mut Rules) {
         rules.name_if_set(port.get("appProtocol"), Grammar::QualifiedName);
     }
     rules.unique_by(ports.items().map(|port| (port.get("name").str(), port)), "name");
+}
+
+/// Each kind of hint is dropped unread before the release that turns it on.
+fn check_hints(hints: Field, rules: &mut Rules) {
+    for (key, since, grammar) in
+        [("forZones", 23, Grammar::LabelValue), ("forNodes", 34, Grammar::Subdomain)]
+    {
+        let hinted = hints.get(key);
+        if rules.since(since) {
+            rules.max_items(hinted, 8);
+            rules.unique_field(hinted, "name");
+            hinted
+                .items()
+                .for_each(|hint| rules.name_as(Rule::InvalidName, hint.get("name"), grammar));
+        }
+    }
 }
 
 fn check_slice_address(address: Field, address_type: &str, rules: &mut Rules) {

@@ -7,11 +7,12 @@ use crate::builtin::{Field, Rules};
 use crate::cel::syntax::{self, EntryExpr, Expr, IdedExpr, LiteralValue};
 use crate::finding::{Finding, Rule};
 use crate::suggest::{listed, nearest};
-use crate::yaml::code;
+use crate::yaml::{Node, code};
 
-/// `params` comes last, as it exists only in a policy with a `paramKind`.
-const ADMISSION_VARIABLES: [&str; 7] =
-    ["object", "oldObject", "request", "namespaceObject", "variables", "authorizer", "params"];
+const ADMISSION_VARIABLES: [&str; 5] =
+    ["object", "oldObject", "request", "namespaceObject", "authorizer"];
+/// Variables that exist only in a policy with the field that declares them.
+const DECLARED_VARIABLES: [(&str, &str); 2] = [("params", "paramKind"), ("variables", "variables")];
 /// Names that are types, or that start the name of a function or a type.
 const PREDECLARED: [&str; 30] = [
     "bool",
@@ -57,10 +58,14 @@ pub enum Yields {
 
 /// Judges a required expression of a webhook or an admission policy.
 pub fn check_admission(field: Field, yields: Yields, rules: &mut Rules) {
-    let mut holders = field.parent().into_iter().flat_map(|parent| parent.ancestors());
-    let has_params = holders.any(|holder| Field::from(holder).get("paramKind").is_set());
-    let variables = &ADMISSION_VARIABLES[..if has_params { 7 } else { 6 }];
-    let Some(tree) = check(field, variables, yields, rules) else { return };
+    let is_declared = |key| {
+        let mut holders = field.parent().into_iter().flat_map(Node::ancestors);
+        holders.any(|holder| Field::from(holder).get(key).is_filled())
+    };
+    let declared = DECLARED_VARIABLES.into_iter().filter(|(_, key)| is_declared(key));
+    let variables: Vec<_> =
+        ADMISSION_VARIABLES.into_iter().chain(declared.map(|(name, _)| name)).collect();
+    let Some(tree) = check(field, &variables, yields, rules) else { return };
     if yields != Yields::Anything && is_untyped_field(&tree) {
         let message = format!("{} gives a field whose type the server cannot know", field.name());
         let help =
@@ -72,6 +77,11 @@ pub fn check_admission(field: Field, yields: Yields, rules: &mut Rules) {
 /// Judges a required expression that selects devices.
 pub fn check_device_selector(field: Field, rules: &mut Rules) {
     check(field, &["device"], Yields::Boolean, rules);
+}
+
+/// Whether CEL reads a word as a name, which it does not for `in` or `true`.
+pub fn is_variable_name(word: &str) -> bool {
+    syntax::parse(word).is_ok_and(|tree| matches!(tree.expr, Expr::Ident(_)))
 }
 
 /// Gives the tree where nothing is wrong with it.
@@ -99,9 +109,12 @@ fn check(field: Field, variables: &[&str], yields: Yields, rules: &mut Rules) ->
 }
 
 fn variable_help(name: &str, variables: &[&str]) -> String {
+    if let Some((_, key)) = DECLARED_VARIABLES.iter().find(|(declared, _)| *declared == name) {
+        return format!("`{name}` exists only in a policy that sets `{key}`");
+    }
     match nearest(name, variables.iter().copied()) {
         Some(meant) => format!("did you mean {}?", code(meant.word)),
-        None if name == "params" => "`params` exists only in a policy that sets `paramKind`".into(),
+
         None => format!("start from {}", listed(variables.iter().map(|name| code(name)), "or")),
     }
 }

@@ -115,6 +115,9 @@ pub fn check_class(class: Field, rules: &mut Rules) {
         return;
     }
     check_reference(parameters, rules);
+    if !rules.since(22) {
+        return;
+    }
     let [scope, namespace] = parameters.fields(["scope", "namespace"]);
     rules.one_of_if_set(scope, &["Cluster", "Namespace"]);
     if scope.str() == "Namespace" {

@@ -24,7 +24,7 @@ fn check_port(entry: Field, rules: &mut Rules) {
     let [protocol, port, end] = entry.fields(["protocol", "port", "endPort"]);
     rules.one_of_if_set(protocol, &PROTOCOLS);
     rules.port_or_name(port);
-    if !end.is_set() {
+    if !end.is_set() || !rules.since(22) {
         return;
     }
     if port.int().is_some() {

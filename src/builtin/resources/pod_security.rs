@@ -2,6 +2,7 @@
 
 use crate::builtin::{Field, Rules, workloads};
 use crate::finding::{Finding, Rule};
+use crate::metadata::Grammar;
 
 const VOLUME_TYPES: [&str; 31] = [
     "configMap",
@@ -74,6 +75,15 @@ pub fn check(policy: Field, rules: &mut Rules) {
     if allowed.bool() == Some(false) && by_default.is_true() {
         rules.forbidden_by(by_default, allowed);
     }
+    for driver in spec.get("allowedCSIDrivers").items() {
+        rules.required_name(driver.get("name"), Grammar::DriverName);
+    }
+    let classes = spec.at(&["runtimeClass", "allowedRuntimeClassNames"]);
+    classes
+        .items()
+        .filter(|class| class.str() != "*")
+        .for_each(|class| rules.name_if_set(class, Grammar::Subdomain));
+    rules.unique(classes.items());
     check_capabilities(spec, rules);
 }
 

@@ -109,8 +109,8 @@ fn check_by_type(spec: Field, rules: &mut Rules) {
 fn check_external_name(spec: Field, rules: &mut Rules) {
     let [service_type, name] = spec.fields(["type", "externalName"]);
     let allocated = if spec.get("clusterIP").is_filled() { "clusterIP" } else { "clusterIPs" };
-    for key in [allocated, "ipFamilies", "ipFamilyPolicy"] {
-        rules.forbidden_by(spec.get(key), service_type);
+    for field in spec.fields([allocated, "ipFamilies", "ipFamilyPolicy"]) {
+        rules.forbidden_by(field, service_type);
     }
     rules.required_by(name, service_type);
     if !name.str().strip_suffix('.').is_some_and(|name| Grammar::Subdomain.accepts(name)) {
@@ -198,7 +198,12 @@ fn check_load_balancer(spec: Field, annotations: Field, rules: &mut Rules) {
         }
         return;
     }
-    rules.name_if_set(spec.get("loadBalancerClass"), Grammar::QualifiedName);
+    if rules.since(22) {
+        rules.name_if_set(spec.get("loadBalancerClass"), Grammar::QualifiedName);
+    }
+    if !rules.since(24) {
+        check_one_protocol(spec.get("ports"), rules);
+    }
     for range in ranges.items() {
         rules.cidr_in(range, range.str().trim());
     }
@@ -206,6 +211,19 @@ fn check_load_balancer(spec: Field, annotations: Field, rules: &mut Rules) {
         for text in annotated_ranges.str().split(',') {
             rules.cidr_in(annotated_ranges, text.trim());
         }
+    }
+}
+
+fn check_one_protocol(ports: Field, rules: &mut Rules) {
+    let mut protocols = ports.items().map(|port| port.get("protocol"));
+    let Some(first) = protocols.next() else { return };
+    if let Some(other) = protocols.find(|other| other.str_or("TCP") != first.str_or("TCP")) {
+        let message = "before 1.24, the ports of a LoadBalancer Service must share one protocol";
+        rules.push(
+            Finding::error(Rule::ConflictingFields, other, message)
+                .related(first, "the first port's protocol")
+                .help("use one Service for each protocol"),
+        );
     }
 }
 
