@@ -20,7 +20,7 @@ const SEARCHED_LIMITS: usize = 16;
 
 /// An entry of `requests` or `limits`, as the server stores it.
 pub fn amount(field: Field) -> Option<Quantity> {
-    field.node().and_then(Quantity::of).map(Quantity::rounded_to_milli)
+    field.quantity().map(Quantity::rounded_to_milli)
 }
 
 /// Reports a negative amount, and gives any other.

@@ -1,9 +1,9 @@
 //! Containers: their names, images, ports and restart rules.
 
 use super::gates::{kept, kept_entries, warn_if_dropped};
-use super::names::for_each_repeat;
 use super::pod::{Pod, demand_because, repeat_warning};
 use super::{compute, env, mounts, probes, security};
+use crate::builtin::rules::for_each_repeat;
 use crate::builtin::{Field, Rules};
 use crate::finding::{Finding, Rule};
 use crate::metadata::Grammar;

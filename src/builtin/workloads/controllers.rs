@@ -65,7 +65,7 @@ fn report_stuck_rollout(unavailable: Field, surge: Field, rules: &mut Rules) {
 
 pub fn check_replica_set(spec: Field, kind: &str, rules: &mut Rules) {
     check_shared(spec, kind, rules);
-    check_selector(spec, rules);
+    check_selector(spec, kind, rules);
     pod::check(spec.get("template"), Holder::Template, rules);
 }
 
@@ -114,7 +114,7 @@ pub fn check_daemon_set(spec: Field, rules: &mut Rules) {
 
 pub fn check_stateful_set(spec: Field, rules: &mut Rules) {
     check_shared(spec, "StatefulSet", rules);
-    check_selector(spec, rules);
+    check_selector(spec, "StatefulSet", rules);
     rules.one_of(spec.get("podManagementPolicy"), &["OrderedReady", "Parallel"]);
     rules.non_negative(kept(spec, "ordinals", rules.release).get("start"));
     for policy in kept(spec, "persistentVolumeClaimRetentionPolicy", rules.release)
@@ -174,7 +174,7 @@ fn check_shared(spec: Field, kind: &str, rules: &mut Rules) {
     rules.forbidden(deadline, format_args!("in a {kind}, whose pods are meant to keep running"));
 }
 
-fn check_selector(spec: Field, rules: &mut Rules) {
+fn check_selector(spec: Field, kind: &str, rules: &mut Rules) {
     let selector = spec.get("selector");
     if !selector.is_set() {
         rules.push(
@@ -189,6 +189,16 @@ fn check_selector(spec: Field, rules: &mut Rules) {
         );
     } else {
         check_selects_template(spec, rules);
+    }
+    // Later releases judge these in every selector.
+    if !rules.since(27) && kind != "DaemonSet" {
+        for value in selector
+            .get("matchExpressions")
+            .items()
+            .flat_map(|expression| expression.get("values").items())
+        {
+            rules.name_as(Rule::InvalidLabel, value, Grammar::LabelValue);
+        }
     }
 }
 

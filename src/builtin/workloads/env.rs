@@ -145,8 +145,7 @@ pub fn check_resource_ref(reference: Field, rules: &mut Rules) {
     if !(is_huge_pages && rules.since(22)) {
         rules.required_one_of(resource, &RESOURCES);
     }
-    let Some(amount) = divisor.node().and_then(Quantity::of).filter(|amount| amount.sign() != 0)
-    else {
+    let Some(amount) = divisor.quantity().filter(|amount| amount.sign() != 0) else {
         return;
     };
     let (units, demand): (&[&str], _) = match resource.str() {

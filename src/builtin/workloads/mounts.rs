@@ -1,9 +1,9 @@
 //! How a container uses the pod's volumes.
 
 use super::gates::{is_dropped, kept_entries};
-use super::names::for_each_repeat;
 use super::paths;
 use super::pod::{Pod, demand_because};
+use crate::builtin::rules::for_each_repeat;
 use crate::builtin::{Field, Rules};
 use crate::finding::{Finding, Rule};
 

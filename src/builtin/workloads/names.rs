@@ -101,16 +101,3 @@ fn name_of(item: Field) -> Field {
         item.get("metadata").present().map_or(name, |metadata| metadata.get("name"))
     }
 }
-
-/// Calls `report` with each repeat and the first of its kind.
-pub fn for_each_repeat<'a, K: std::hash::Hash + Eq>(
-    keyed: impl Iterator<Item = (K, Field<'a>)>,
-    mut report: impl FnMut(Field<'a>, Field<'a>),
-) {
-    let mut seen = HashMap::default();
-    for (key, field) in keyed {
-        if let Some(first) = seen.insert(key, field) {
-            report(field, first);
-        }
-    }
-}

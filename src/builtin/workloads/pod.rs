@@ -2,8 +2,8 @@
 
 use super::gates::{kept, kept_entries};
 use super::names::Names;
-use super::names::for_each_repeat;
 use super::{annotations, compute, container, dns, os, scheduling, security, volumes};
+use crate::builtin::rules::for_each_repeat;
 use crate::builtin::{Field, Rules};
 use crate::finding::{Finding, Rule};
 use crate::metadata::{self, Grammar};

@@ -33,7 +33,8 @@ impl Comparison {
     ) -> Option<Change<'a>> {
         difference(new, old, &|new, old| {
             let written = new.node().or(old.node())?;
-            if is_mutable(written) || is_dropped(written.into(), self.release) {
+            let is_stored = |field: Field| field.is_set() && !is_dropped(field, self.release);
+            if is_mutable(written) || !is_stored(new) && !is_stored(old) {
                 return Some(true);
             }
             self.are_same(new, old, written, &is_mutable)

@@ -68,7 +68,7 @@ pub fn check<'a>(new: Field<'a>, old: Field<'a>, comparison: Comparison, rules: 
     if is_suspended
         && !is_manual
         && old_labels.len() > 0
-        && !labels.is_set()
+        && !labels.is_written()
         && !comparison.old_is_stored
     {
         let reason =
