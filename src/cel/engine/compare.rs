@@ -28,6 +28,14 @@ impl<'a> Run<'a> {
             (Optional(Some(left)), Optional(Some(right))) => self.equal(*left, *right)?,
             (List(left), List(right)) => self.equal_lists(left, right)?,
             (Map(left), Map(right)) => self.equal_maps(left, right)?,
+            (_, Null) => false,
+            // The sum of an empty list.
+            (Int(0), Duration(0)) | (Duration(0), Int(0)) => true,
+            (List(super::List::Written(view)) | Map(super::Map::Written(view)), _)
+                if view.schema.ty.is_some() =>
+            {
+                return Err(Stop::Mismatch);
+            }
             (Type(left), Type(right)) => left == right,
             (Format(left), Format(right)) => left == right,
             (Url(left), Url(right)) => equal_urls(left, right),

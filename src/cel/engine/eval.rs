@@ -72,7 +72,7 @@ impl<'a> Run<'a> {
             }
             Op::Call(function, arguments) => {
                 // The server computes conversions of constants beforehand.
-                let is_free = matches!(**arguments, [Op::Constant(_)]);
+                let is_free = op.may_be_folded();
                 self.with_values(arguments, scope, |values| function.call(self, values, is_free))
             }
             Op::Search(function, arguments, compiled) => {
@@ -121,8 +121,8 @@ impl<'a> Run<'a> {
                 self.charge(library::comparison_cost(left, right));
                 match (self.equal(left, right), op) {
                     (equal, Op::Equal(_)) => equal,
-                    // For `!=`, the server takes an item that it cannot convert as a difference.
-                    (Err(Stop::Error(_)), _) => Ok(true),
+                    // For `!=`, the server takes whatever it cannot compare as a difference.
+                    (Err(Stop::Error(_) | Stop::Mismatch), _) => Ok(true),
                     (equal, _) => equal.map(|equal| !equal),
                 }
             }
@@ -194,6 +194,9 @@ impl<'a> Run<'a> {
                 return self.index(*inner, index, Access::Optional);
             }
             (Value::Map(map), _) => map.get(index, self)?,
+            (Value::List(List::Written(_)), _) if !matches!(index, Value::Int(_)) => {
+                return Err(Stop::Mismatch);
+            }
             (Value::List(list), Some(Key::Whole(position))) => usize::try_from(position)
                 .ok()
                 .and_then(|position| list.get(position, self))

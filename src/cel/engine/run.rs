@@ -112,6 +112,11 @@ impl<'a> Run<'a> {
         Meter { cost: self.cost.get(), work: self.work.get() }
     }
 
+    /// Whether a message might give away a Secret's value.
+    pub fn has_read_secret(&self) -> bool {
+        self.trace.as_ref().is_some_and(|trace| trace.has_read_secret.get())
+    }
+
     /// Counts what the server would count, or less.
     #[inline]
     pub fn charge(&self, cost: usize) {

@@ -95,6 +95,10 @@ impl<'a> View<'a> {
         match self.find(key, run)? {
             // A placeholder may turn out empty, and a respelled key is only a guess.
             Some(node) if run.trace.is_some() && node.is_opaque() => Err(Stop::Unknown),
+            // The server converts a string to its format even to say that it is there.
+            Some(node) if node.as_str().is_some() && self.child(node).schema.format.is_some() => {
+                self.child(node).read(run).map(|_| true)
+            }
             found => Ok(found.is_some()),
         }
     }

@@ -96,7 +96,7 @@ fn shortest(value: f64) -> String {
     let scientific = format!("{value:e}");
     let exponent = |(digits, exponent): (_, &str)| Some((digits, exponent.parse::<i32>().ok()?));
     match scientific.split_once('e').and_then(exponent) {
-        Some((_, -4..21)) if value.abs() < 1e6 => value.to_string(),
+        Some((_, -4..6)) => value.to_string(),
         Some((digits, exponent)) => format!("{digits}e{exponent:+03}"),
         None if value.is_nan() => "NaN".into(),
         None => if value > 0.0 { "+Inf" } else { "-Inf" }.into(),
@@ -112,5 +112,13 @@ fn parse_double<'a>(text: &str, run: &Run<'a>) -> Outcome<'a, f64> {
     let is_meant = |value: &f64| {
         value.is_finite() || unsigned.starts_with(['i', 'I']) || text.starts_with(['n', 'N'])
     };
-    text.parse().ok().filter(is_meant).ok_or_else(|| run.not_a(text, "a number"))
+    let joins_digits = |(at, _): (usize, &str)| {
+        let is_digit = |c: char| c.is_ascii_digit();
+        text[..at].ends_with(is_digit) && text[at + 1..].starts_with(is_digit)
+    };
+    let digits = text.match_indices('_').all(joins_digits).then(|| text.replace('_', ""));
+    digits
+        .and_then(|digits| digits.parse().ok())
+        .filter(is_meant)
+        .ok_or_else(|| run.not_a(text, "a number"))
 }

@@ -134,8 +134,7 @@ fn extreme<'a>(list: Items<'a>, side: Ordering, run: &Run<'a>) -> Outcome<'a> {
     found.ok_or(Stop::Error("it asks for the least or greatest item of an empty list"))
 }
 
-/// The sum of no items. Numbers of all types compare with each other, so the integer zero serves
-/// where the list has no schema.
+/// The sum of no items.
 fn zero(list: Items) -> Value {
     let Items::Written(view) = list else { return Int(0) };
     match view.schema.items.as_ref().and_then(|items| items.ty) {

@@ -38,7 +38,7 @@ pub use lists::sort_by_keys;
 pub use operators::comparison_cost;
 pub use patterns::{search, takes_pattern};
 
-use super::engine::{Outcome, Run, Value};
+use super::engine::{Outcome, Run, Stop, Value};
 
 /// The most that any function takes: `text.replace(old, new, count)`.
 pub const MAX_ARGUMENTS: usize = 4;
@@ -98,6 +98,26 @@ impl Function {
         if let [Value::Str(text) | Value::Url(text) | Value::Semver(text), ..] = arguments {
             run.work(text.len() / 32)?;
         }
-        (self.body)(run, arguments)
+        match (self.body)(run, arguments) {
+            Err(Stop::Mismatch) => self.call_with_typed_zero(run, arguments),
+            outcome => outcome,
+        }
+    }
+
+    /// The sum of an empty list is a zero of the items' type, which only a type checker knows.
+    /// Here it is the integer, until it meets a value of that type.
+    #[cold]
+    fn call_with_typed_zero<'a>(&self, run: &Run<'a>, arguments: &[Value<'a>]) -> Outcome<'a> {
+        let zero_like = |other| match other {
+            Value::Uint(_) => Ok(Value::Uint(0)),
+            Value::Double(_) => Ok(Value::Double(0.0)),
+            Value::Duration(_) | Value::Timestamp(_) => Ok(Value::Duration(0)),
+            _ => Err(Stop::Mismatch),
+        };
+        match *arguments {
+            [Value::Int(0), other] => (self.body)(run, &[zero_like(other)?, other]),
+            [other, Value::Int(0)] => (self.body)(run, &[other, zero_like(other)?]),
+            _ => Err(Stop::Mismatch),
+        }
     }
 }

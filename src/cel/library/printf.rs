@@ -86,7 +86,7 @@ fn with_thousands(number: &str) -> String {
     grouped
 }
 
-/// The server writes `1.500000 × 10⁰³`, and takes the precision for a width.
+/// The server writes `1.500000×10⁰³`, and takes the precision for a width.
 fn scientific(number: f64, width: usize) -> String {
     const RAISED: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
     let plain = format!("{number:.6e}");
@@ -94,7 +94,7 @@ fn scientific(number: f64, width: usize) -> String {
     let sign = if exponent.starts_with('-') { "⁻" } else { "" };
     let exponent = format!("{:0>2}", exponent.trim_start_matches('-'));
     let raised: String = exponent.bytes().map(|digit| RAISED[usize::from(digit - b'0')]).collect();
-    format!("{:>width$}", format!("{digits}\u{202f}×\u{202f}10{sign}{raised}"))
+    format!("{:>width$}", format!("{digits}×10{sign}{raised}"))
 }
 
 /// `%s`.

@@ -1,6 +1,8 @@
 //! Runs the rules of a schema over an object, pairing each value with its earlier self.
 
 mod subject;
+#[cfg(test)]
+mod tests;
 mod transition;
 mod wording;
 
@@ -178,6 +180,9 @@ impl<'a, 'f> Checker<'a, 'f> {
         run.trace = Some(Trace { reported: Some((self.object, reported)), ..Trace::default() });
         let verdict = match subject.evaluate(program, &run) {
             Ok(Value::Bool(false)) => Ok(wording::broken(subject, program, &run)),
+            Err(Stop::Missing(_)) if run.has_read_secret() => {
+                Ok(wording::failed(subject, "", &run))
+            }
             Err(Stop::Missing((map, key))) => Ok(wording::missing(subject, *map, key)),
             Err(Stop::Error(reason)) => Ok(wording::failed(subject, reason, &run)),
             Err(Stop::Mismatch) if run.is_dynamic.get() => {

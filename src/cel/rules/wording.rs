@@ -79,7 +79,7 @@ pub fn missing(subject: Subject, map: Node, key: &str) -> Finding {
 /// A rule that ends in an error, which the server counts as a failure.
 pub fn failed<'a>(subject: Subject<'a>, reason: &str, run: &Run<'a>) -> Finding {
     let node = subject.view.node;
-    let reason = if has_read_secret(run) { "it cannot use a value" } else { reason };
+    let reason = if run.has_read_secret() { "it cannot use a value" } else { reason };
     let mut message = format!("a rule fails on {}: {reason}", node.name());
     message.extend(written_message(subject).map(|message| format!(" ({message})")));
     let finding = Finding::error(Rule::CelRule, node, message);
@@ -163,16 +163,12 @@ fn values_read<'a>(subject: Subject<'a>, run: &Run<'a>) -> Vec<Node<'a>> {
     read
 }
 
-fn has_read_secret(run: &Run) -> bool {
-    run.trace.as_ref().is_some_and(|trace| trace.has_read_secret.get())
-}
-
 fn computed_message<'a>(subject: Subject<'a>, run: &Run<'a>) -> Option<String> {
     let program = Program::of(subject.rule.message_expression.as_deref()?).as_ref().ok()?;
     let Ok(Value::Str(message)) = subject.evaluate(program, run) else { return None };
     let message = message.trim();
     let is_usable = (1..=MAX_MESSAGE_BYTES).contains(&message.len()) && !message.contains('\n');
-    (is_usable && !has_read_secret(run)).then(|| message.into())
+    (is_usable && !run.has_read_secret()).then(|| message.into())
 }
 
 fn written_message(subject: Subject) -> Option<String> {
