@@ -8,7 +8,8 @@ const LISTED: usize = 12;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Suggestion<'a> {
     pub word: &'a str,
-    /// No other candidate is close, so the correction can be applied without asking.
+    /// No other candidate is close and the difference is a mere slip, so the correction can be
+    /// applied without asking.
     pub is_only: bool,
 }
 
@@ -37,8 +38,15 @@ pub fn nearest<'a>(
     close.sort_unstable();
     close.dedup();
     let (distance, word) = *close.first()?;
-    let is_only = close.get(1).is_none_or(|(runner_up, _)| distance == 0 && *runner_up > 0);
-    Some(Suggestion { word, is_only })
+    let is_alone = close.get(1).is_none_or(|(runner_up, _)| distance == 0 && *runner_up > 0);
+    Some(Suggestion { word, is_only: is_alone && is_slip(&typed, &folded(word), distance) })
+}
+
+/// Near words can mean opposite things: `minSize` and `maxSize`, `ipv4` and `ipv6`, `ssl` and `ssh`.
+fn is_slip(typed: &str, meant: &str, distance: usize) -> bool {
+    let digits = |word: &str| word.chars().filter(char::is_ascii_digit).collect::<String>();
+    let swaps_a_letter = strsim::hamming(typed, meant) == Ok(1);
+    distance <= 1 && digits(typed) == digits(meant) && !(swaps_a_letter && typed.len() <= 4)
 }
 
 /// Case and separators are the commonest slips, so they cost nothing.
@@ -79,6 +87,15 @@ mod tests {
         assert_eq!(nearest("Port", keys), Some(Suggestion { word: "port", is_only: true }));
         assert_eq!(nearest("portz", keys), Some(Suggestion { word: "port", is_only: false }));
         assert_eq!(nearest("colour", keys), None);
+    }
+
+    #[test]
+    fn a_word_with_another_meaning_is_only_suggested() {
+        for (typed, word) in
+            [("maxReplicas", "minReplicas"), ("ipv6Range", "ipv4Range"), ("ssl", "ssh")]
+        {
+            assert_eq!(nearest(typed, [word]), Some(Suggestion { word, is_only: false }));
+        }
     }
 
     #[test]

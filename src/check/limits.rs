@@ -62,10 +62,8 @@ pub fn suggest_value<'a>(
         Style::Plain if is_plain_word => close.word.into(),
         _ => Json::from(close.word).to_string(),
     };
-    // `TLSv1.4` is as near to `TLSv1.3` as a slip is, but means something else.
-    let digits = |word: &str| word.chars().filter(char::is_ascii_digit).collect::<String>();
-    let is_safe = close.is_only && digits(text) == digits(close.word);
-    let fix = replace_value(node, replacement, is_safe).filter(|_| node.style() != Style::Block);
+    let fix =
+        replace_value(node, replacement, close.is_only).filter(|_| node.style() != Style::Block);
     let finding = finding.help(format!("did you mean {}?", quoted(close.word))).fix(fix);
     if choices == quoted(close.word) {
         finding

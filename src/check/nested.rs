@@ -1,6 +1,6 @@
 //! Objects in free-form fields, which the server stores unchecked and a controller applies later.
 
-use crate::schema::{KindSchema, Schema};
+use crate::schema::{Additional, KindSchema, Schema};
 use crate::yaml::Node;
 
 /// The outermost objects with `apiVersion` and `kind` that a decoded object's schema leaves free.
@@ -23,7 +23,7 @@ fn collect<'a>(parent: Node<'a>, schema: Option<&Schema>, found: &mut Vec<Node<'
 
 fn is_free_form(schema: &Schema) -> bool {
     let is_common = |key| matches!(key, "apiVersion" | "kind" | "metadata");
-    schema.properties.names().all(is_common) && schema.field("").is_none()
+    schema.properties.names().all(is_common) && !matches!(schema.additional, Additional::Schema(_))
 }
 
 /// A reference has `apiVersion` and `kind` too, but a `name` beside them and no content.
@@ -31,5 +31,6 @@ fn is_object(node: Node) -> bool {
     let has_map = |key| node.get(key).is_some_and(Node::is_map);
     node.str_at(&["apiVersion"]).is_some()
         && node.str_at(&["kind"]).is_some()
-        && (has_map("metadata") || has_map("spec") && node.get("name").is_none())
+        && (has_map("metadata")
+            || (has_map("spec") || has_map("data")) && node.get("name").is_none())
 }

@@ -41,7 +41,7 @@ impl Validator<'_> {
         }
         let what = schema.properties.get(key).and_then(|field| super::combinators::demand(field));
         match what {
-            Some(what) => format!("add {} with {what}", code(key)),
+            Some(what) => format!("add {}, which takes {what}", code(key)),
             None => format!("add {}", code(key)),
         }
     }

@@ -28,7 +28,8 @@ pub fn unknown_field(
     match guess(field, map, schema, outer) {
         Some(Guess::Misspelled(Suggestion { word, is_only })) => {
             edits.extend([Edit::Rename(field.id(), word.into()), Edit::MarkOpaque(field.id())]);
-            finding.help(format!("did you mean {}?", code(word))).fix(rename(field, word, is_only))
+            let fix = rename(field, word, is_only && !has_rival(field, word, schema));
+            finding.help(format!("did you mean {}?", code(word))).fix(fix)
         }
         guess => {
             edits.push(Edit::Remove(field.id()));
@@ -68,7 +69,7 @@ fn guess<'a>(
         .take_while(|_| map.children().len() <= HINTED_KEYS)
         .find(|name| map.get(name).is_some_and(|holder| lacks(holder, key)));
     let only_holder = holders().next().filter(|_| holders().count() == 1);
-    let close = nearest(key, schema.properties.names());
+    let close = nearest(key, schema.properties.names()).or_else(|| without_suffix(key, schema));
     let misspelled = close.filter(|close| lacks(map, close.word));
     // A key that is right for a neighbouring level explains more than a near miss does, but
     // the correction would then be a guess between the two.
@@ -80,6 +81,23 @@ fn guess<'a>(
         .or(up.map(Guess::TooDeep))
         .or(written_holder.or(only_holder).map(Guess::TooShallow))
         .or(close.map(|close| Guess::Repeated(close.word)))
+}
+
+/// `network` for `networkRef`, or the other way round.
+fn without_suffix<'a>(key: &str, schema: &'a Schema) -> Option<Suggestion<'a>> {
+    let extends = |long: &str, short: &str| {
+        long.strip_prefix(short).is_some_and(|suffix| ["Ref", "Refs", "Name"].contains(&suffix))
+    };
+    let word = schema.properties.names().find(|name| extends(name, key) || extends(key, name))?;
+    Some(Suggestion { word, is_only: false })
+}
+
+/// Whether another unknown key could be corrected to the same word, which would repeat it.
+fn has_rival(field: Node, word: &str, schema: &Schema) -> bool {
+    let siblings = field.parent().into_iter().flat_map(Node::fields);
+    siblings
+        .filter(|other| other.id() != field.id() && schema.properties.get(other.key()).is_none())
+        .any(|other| nearest(other.key(), [word]).is_some())
 }
 
 /// Keeps a misplaced key from also being missing where it belongs.
@@ -143,7 +161,12 @@ pub fn type_mismatch(node: Node, schema: &Schema) -> Finding {
     };
     let message = format!("{} must be {expected}, but is {found}", node.name());
     let wanted = if schema.int_or_string { Some(Type::String) } else { schema.ty };
-    let (help, fix) = wanted.map(|wanted| remedy(node, wanted)).unzip();
+    let (help, fix) = match schema.facts().reference {
+        Some(_) if node.as_str().is_some() => {
+            (Some("it is a reference: put the value under `name` or `external`".into()), None)
+        }
+        _ => wanted.map(|wanted| remedy(node, wanted)).unzip(),
+    };
     let mut finding = Finding::error(Rule::TypeMismatch, node, message)
         .constraint(schema.location.clone(), "the schema sets the type")
         .fix(fix.flatten().filter(|_| !node.is_secret()));
@@ -218,4 +241,65 @@ fn is_shared(node: Node) -> bool {
         matches!(word.last(), Some(b'&' | b'!')) || node.raw().starts_with(['&', '!'])
     };
     node.is_aliased() || node.ancestors().any(has_anchor_or_tag)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::yaml::document;
+
+    const SCHEMA: &str = "
+properties:
+  name: {type: string}
+  count: {type: integer}
+  networkRef: {type: object, properties: {name: {type: string}, external: {type: string}}}
+  disk: {type: object, properties: {sizeGb: {type: integer}}}
+";
+
+    /// The help and the fix, with whether it is safe, for the field at `path`.
+    fn told(text: &str, path: &[&str]) -> (String, Option<(String, bool)>) {
+        let root = Schema::read(document(SCHEMA).root());
+        let object = document(text);
+        let field = object.root().at(path).unwrap();
+        let (map, outer) = match path {
+            [key, _] => (&**root.field(key).unwrap(), Some(&root)),
+            _ => (&root, None),
+        };
+        let finding = match map.field(field.key()) {
+            Some(schema) => type_mismatch(field, schema),
+            None => unknown_field(field, map, outer, &mut Vec::new()),
+        };
+        (finding.help.unwrap(), finding.fix.map(|fix| (fix.replacement, fix.is_safe)))
+    }
+
+    fn fix(replacement: &str, is_safe: bool) -> Option<(String, bool)> {
+        Some((replacement.into(), is_safe))
+    }
+
+    #[test]
+    fn corrects_a_key_only_where_that_is_safe() {
+        assert_eq!(
+            told("'cuont': 1", &["cuont"]),
+            ("did you mean `count`?".into(), fix("'count'", true))
+        );
+        assert_eq!(told("network: a", &["network"]).1, fix("networkRef", false));
+        assert_eq!(told("{cuont: 1, coutn: 2}", &["cuont"]).1, fix("count", false));
+        assert_eq!(told("{cuont: 1, count: 2}", &["cuont"]).1, None);
+        assert_eq!(told("disk: &shared\n  sizeGB: 1", &["disk", "sizeGB"]).1, fix("sizeGb", false));
+    }
+
+    #[test]
+    fn places_a_key_on_its_level() {
+        assert!(told("disk: {count: 1}", &["disk", "count"]).0.contains("one level up"));
+        assert_eq!(told("sizeGb: 1", &["sizeGb"]).0, "this key belongs one level down, in `disk`");
+    }
+
+    #[test]
+    fn adds_and_removes_quotes() {
+        let expected = ("quote it: YAML reads `1.10` as 1.1".into(), fix("\"1.10\"", true));
+        assert_eq!(told("name: 1.10", &["name"]), expected);
+        assert_eq!(told("name: &shared no", &["name"]).1.map(|(_, is_safe)| is_safe), Some(false));
+        assert_eq!(told("count: '20'", &["count"]).1, fix("20", true));
+        assert_eq!(told("count: '010'", &["count"]).1, None);
+    }
 }

@@ -7,6 +7,7 @@ use crate::cel;
 use crate::context::Context;
 use crate::finding::{Finding, Findings, Place, Rule};
 use crate::schema::{KindSchema, Schema};
+use crate::suggest::nearest;
 use crate::yaml::{Node, code};
 
 /// Judges a decoded object of any kind. Immutable fields are `check::validate_update`'s.
@@ -22,6 +23,7 @@ pub fn check(
             finding.notes.extend(author.set.reason.clone());
             finding
         };
+        findings.extend(misnamed_fields(object, kind, author));
         for path in &author.set.required {
             let found = missing(object, path.get_ref(), author);
             findings.extend(found.map(|finding| explained(author.cite(finding, path.span()))));
@@ -37,6 +39,34 @@ pub fn check(
             }
         }
     }
+}
+
+/// A misspelled field in a user's pack would make its rule pass, or fail, for ever.
+fn misnamed_fields(object: Node, kind: &KindSchema, author: Author) -> Option<Finding> {
+    let Author { pack, set } = author;
+    // A rule for several kinds may well name a field that only some have.
+    let is_for_this_kind = set.kinds.len() == 1
+        || pack.kinds.get(&kind.kind).is_some_and(|own| std::ptr::eq(own, set));
+    if pack.source.is_none() || !is_for_this_kind {
+        return None;
+    }
+    let lists = [&set.required, &set.immutable, &set.immutable_once_set, &set.mutable];
+    let single =
+        lists.into_iter().flatten().chain(set.cel.iter().filter_map(|rule| rule.field.as_ref()));
+    let grouped = set
+        .exclusive
+        .iter()
+        .flat_map(|group| group.get_ref().iter().map(|path| (path, group.span())));
+    single.map(|path| (path.get_ref(), path.span())).chain(grouped).find_map(|(path, span)| {
+        let (key, map) = path.first_unknown_key(&kind.root)?;
+        let message = format!("a pack has a rule for {}, which {} lacks", code(key), kind.kind);
+        let help = match nearest(key, map.properties.names()) {
+            Some(close) => format!("did you mean {}?", code(close.word)),
+            None => "correct the field's path in the pack".into(),
+        };
+        let finding = Finding::warning(Rule::UnusableSchema, object.get("kind")?, message);
+        Some(finding.help(help).constraint(pack.location(span), "the pack names it"))
+    })
 }
 
 /// A list that is absent has no items to ask anything of. Any other absent parent is a fault.
@@ -84,7 +114,7 @@ fn key_names(steps: &[Step]) -> impl Iterator<Item = &str> {
 }
 
 fn evaluate(rule: &CelRule, object: Node, old: Option<Node>, kind: &KindSchema) -> Findings {
-    let steps = rule.field.as_ref().map_or(&[][..], FieldPath::steps);
+    let steps = rule.field.as_ref().map_or(&[][..], |path| path.get_ref().steps());
     // The items of a list cannot be paired up, so below one there is no `oldSelf`.
     let old = old.filter(|_| !steps.contains(&Step::Each)).and_then(|old| select(steps, old).pop());
     let mut findings = Findings::default();

@@ -67,7 +67,7 @@ pub struct RuleSet {
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct CelRule {
     /// What `self` is; the whole object if unset.
-    pub field: Option<FieldPath>,
+    pub field: Option<Spanned<FieldPath>>,
     rule: Spanned<String>,
     message: Option<String>,
     #[serde(skip)]

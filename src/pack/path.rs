@@ -1,5 +1,6 @@
 //! How a pack names a field: `spec.containers[*].image`, `metadata.labels[example.com/team]`.
 
+use crate::schema::Schema;
 use crate::yaml::Node;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize)]
@@ -57,6 +58,27 @@ impl FieldPath {
 
     fn starts_with(&self, keys: &[&str]) -> bool {
         self.0.iter().zip(keys).all(|(step, key)| step.takes(key))
+    }
+
+    /// The first key that a schema rules out, with the schema of its map.
+    pub fn first_unknown_key<'s>(&self, mut schema: &'s Schema) -> Option<(&str, &'s Schema)> {
+        for step in &self.0 {
+            schema = match step {
+                Step::Each => schema.items.as_ref()?,
+                // A CRD need not declare these, and may declare only part of `metadata`.
+                Step::Key(key) if ["apiVersion", "kind", "metadata"].contains(&&**key) => {
+                    return None;
+                }
+                Step::Key(key) => match schema.field(key) {
+                    Some(field) => field,
+                    None if schema.properties.is_empty() || schema.preserves_unknown_fields => {
+                        return None;
+                    }
+                    None => return Some((key, schema)),
+                },
+            };
+        }
+        None
     }
 
     pub fn leads_to(&self, node: Node) -> bool {

@@ -4,6 +4,9 @@ use serde_json::Value as Json;
 
 use super::{Group, Marker, Schema, Type, prose};
 
+/// Defaults within defaults can multiply, so a default stops growing after this many values.
+const FILLED_VALUES: usize = 10_000;
+
 #[derive(Debug, Default, PartialEq)]
 pub struct Facts {
     /// The properties that have a default, each with the defaults that lie within it.
@@ -49,7 +52,7 @@ impl Schema {
     /// The default as the server stores it: a default of `{}` receives its fields' defaults.
     pub fn full_default(&self) -> Option<Json> {
         let mut value = self.default.clone().filter(|value| !value.is_null())?;
-        self.fill(&mut value);
+        self.fill(&mut value, &mut FILLED_VALUES.clone());
         Some(value)
     }
 
@@ -70,19 +73,31 @@ impl Schema {
                 || compares(self, &format!(".{key}")))
     }
 
-    fn fill(&self, value: &mut Json) {
+    fn fill(&self, value: &mut Json, budget: &mut usize) {
+        let mut afford = |default: &Json| {
+            let is_affordable = *budget > 0;
+            *budget = budget.saturating_sub(if is_affordable { size(default) } else { 0 });
+            is_affordable
+        };
         match value {
-            Json::Null if !self.nullable => *value = self.full_default().unwrap_or_default(),
+            Json::Null if !self.nullable && afford(value) => {
+                *value = self.full_default().filter(afford).unwrap_or_default();
+            }
             Json::Array(items) => {
-                self.items.iter().for_each(|schema| items.iter_mut().for_each(|i| schema.fill(i)));
+                for (schema, item) in self.items.iter().cycle().zip(items) {
+                    schema.fill(item, budget);
+                }
             }
             Json::Object(fields) => {
+                let absent =
+                    self.facts().defaults.iter().filter(|(key, _)| !fields.contains_key(&**key));
+                let added: Vec<_> = absent.filter(|(_, default)| afford(default)).collect();
                 for (key, field) in fields.iter_mut() {
-                    self.field(key).inspect(|schema| schema.fill(field));
+                    self.field(key).inspect(|schema| schema.fill(field, budget));
                 }
-                for (key, default) in &self.facts().defaults {
-                    fields.entry(&**key).or_insert_with(|| default.clone());
-                }
+                fields.extend(
+                    added.into_iter().map(|(key, default)| (key.to_string(), default.clone())),
+                );
             }
             _ => {}
         }
@@ -107,5 +122,13 @@ impl Schema {
         }
         let target = prose::target_kind(external, text("name").map(|name| &**name));
         Some(Reference { target })
+    }
+}
+
+fn size(value: &Json) -> usize {
+    1 + match value {
+        Json::Array(items) => items.iter().map(size).sum(),
+        Json::Object(fields) => fields.values().map(size).sum(),
+        _ => 0,
     }
 }

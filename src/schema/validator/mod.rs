@@ -125,7 +125,8 @@ impl Judge {
     /// Whether a value passes a combinator's branch, with everything below it.
     pub fn accepts(&self, node: Node, branch: &Schema) -> bool {
         let key = (std::ptr::from_ref(branch), node.id());
-        if let Some(known) = self.verdicts.borrow().get(&key) {
+        let is_costly = branch.constraints.is_some() || node.children().len() > 0;
+        if is_costly && let Some(known) = self.verdicts.borrow().get(&key) {
             return *known;
         }
         let format = branch.known_format().filter(|format| format.is_always_enforced());
@@ -137,7 +138,9 @@ impl Judge {
                 Some(schema) => self.accepts(child, schema),
                 None => node.is_list() || !matches!(branch.additional, Additional::Forbidden),
             });
-        self.verdicts.borrow_mut().insert(key, verdict);
+        if is_costly {
+            self.verdicts.borrow_mut().insert(key, verdict);
+        }
         verdict
     }
 }
@@ -306,5 +309,31 @@ impl<'i> Keyword<'i, Tree> for Own {
                 judge.accepts(node, &constraints.branches(*combinator)[*index])
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::yaml::document;
+
+    #[test]
+    fn the_table_of_keywords_is_in_the_order_of_the_enum() {
+        assert!(KEYWORDS.iter().enumerate().all(|(index, (breach, ..))| *breach as usize == index));
+    }
+
+    /// Without the judge's memory, this would take 2⁶⁰ steps.
+    #[test]
+    fn a_shared_branch_is_judged_once() {
+        let mut schema = Schema::read(document("maximum: 5").root());
+        for _ in 0..60 {
+            let any_of = vec![Arc::new(schema); 2];
+            let constraints = Some(Box::new(Constraints { any_of, ..Constraints::default() }));
+            schema = Schema { constraints, ..Schema::default() };
+        }
+        let values = document("[5, 6]");
+        let (judge, constraints) = (Judge::default(), schema.constraints.as_ref().unwrap());
+        let breaches = values.root().items().map(|value| judge.breaches(value, constraints));
+        assert_eq!(breaches.collect::<Vec<_>>(), [vec![], vec![Breach::AnyOf]]);
     }
 }

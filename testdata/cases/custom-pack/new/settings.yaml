@@ -10,5 +10,5 @@ data:  # error cel-rule
   schema: "1"
 ---
 apiVersion: v1  # warning cel-rule
-kind: ServiceAccount
+kind: ServiceAccount  # warning unusable-schema
 metadata: {name: web}
