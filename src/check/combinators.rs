@@ -278,5 +278,8 @@ pub(super) fn demand(schema: &Schema) -> Option<String> {
         let parts = listed(parts.chain(others.map(code)), "and");
         (!parts.is_empty()).then(|| format!("a map that has {parts}"))
     };
+    if schema.facts().reference.is_some() && schema.properties.get("name").is_some() {
+        return Some("a `name` or an `external`".into());
+    }
     own(schema).or_else(fields).or_else(|| schema.ty.map(Type::in_words).map(String::from))
 }

@@ -103,8 +103,8 @@ impl<'a> Comparison<'a> {
 
     fn marked(&self, new: Field<'a>, old: Field<'a>, schema: Option<&Schema>) -> Option<Finding> {
         let schema = schema?;
-        let mut finding = changed(new, old, Some(schema), "the CRD marks it `Immutable.`")?
-            .constraint(schema.location.clone(), "the CRD marks it immutable");
+        let mut finding = changed(new, old, Some(schema), "it is fixed once the object exists")?
+            .constraint(schema.location.clone(), "the CRD marks it `Immutable.`");
         // An operator's webhook leaves lists of maps to the controller.
         let holds_maps = schema.items.as_ref().is_some_and(|items| items.ty == Some(Type::Object));
         if holds_maps || !self.policy.enforces_markers() {

@@ -99,6 +99,11 @@ fn out_of_bounds(node: Node, limits: &Constraints, breach: Breach) -> Option<Fin
     };
     let finding = Finding::error(Rule::OutOfRange, node, message).help(help);
     Some(match truncated(bound) {
+        applied @ ..=0
+            if node.as_int().is_some() && (applied == i64::MIN || breach == Breach::MultipleOf) =>
+        {
+            finding.help(format!("correct the CRD: the API server reads this limit as {applied}"))
+        }
         applied if node.as_int().is_some() && applied as f64 != bound => {
             finding.note(format!("for a whole number, the API server reads the limit as {applied}"))
         }

@@ -190,7 +190,9 @@ fn remedy(node: Node, wanted: Type) -> (String, Option<Fix>) {
         (_, Type::Integer) => "write a whole number, with no unit",
         (_, Type::Number) => "write a number, with no unit",
         (_, Type::Array) => "make it a list: start each item with `- `",
-        (Value::List, Type::Object) => "remove the `- ` before its keys",
+        (Value::List, Type::Object) if node.items().any(Node::is_map) => {
+            "remove the `- ` before its keys"
+        }
         (Value::Str(text), Type::Object) if text.contains(':') => "put a space after the colon",
         (_, Type::Object) => "write `key: value` lines, indented below it",
         (Value::Map, Type::String) => "if this is meant as text, quote it or write it after `|`",

@@ -80,7 +80,7 @@ fn missing<'a>(
         let mut map = item;
         for (depth, key) in key_names(keys).enumerate() {
             let Some(next) = map.get(key).filter(|next| !next.is_null()) else {
-                let rest = code(&key_names(keys).skip(depth).collect::<Vec<_>>().join("."));
+                let rest = code(&spelled(&keys[depth..]));
                 let message =
                     format!("{} lacks {rest}, which {} requires", map.name(), author.title());
                 let finding = Finding::error(Rule::MissingField, Place::missing(map, key), message);
@@ -104,6 +104,16 @@ fn conflicts<'a>(object: Node<'a>, group: &'a [FieldPath]) -> impl Iterator<Item
         let finding = Finding::error(Rule::ConflictingFields, Place::key(second), message);
         Some(finding.related(Place::key(first), "also set here").help("keep one of the two"))
     })
+}
+
+/// Keys as a path is written.
+fn spelled(keys: &[Step]) -> String {
+    let step =
+        |key: &str| if key.contains(['.', '/']) { format!("[{key}]") } else { format!(".{key}") };
+    match key_names(keys).collect::<Vec<_>>().split_first() {
+        Some((first, rest)) => rest.iter().fold(first.to_string(), |path, key| path + &step(key)),
+        None => String::new(),
+    }
 }
 
 fn key_names(steps: &[Step]) -> impl Iterator<Item = &str> {

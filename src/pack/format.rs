@@ -11,16 +11,14 @@ use super::path::{FieldPath, Step};
 use crate::cel::{self, Validation};
 use crate::finding::{Finding, Location, Rule, Severity};
 use crate::source::{Source, Span};
-use crate::suggest::{listed, nearest};
-use crate::yaml::code;
+use crate::toml_file;
 
-const VERSION: i64 = 1;
+const VERSION: u32 = 1;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Pack {
-    #[serde(rename = "version")]
-    _version: i64,
+    version: Option<u32>,
     pub name: String,
     /// The API groups that the pack covers; all of them if it names none.
     pub groups: Vec<String>,
@@ -74,38 +72,34 @@ pub struct CelRule {
     pub validation: Validation,
 }
 
-type Problem = (Range<usize>, String, String);
-
 impl Pack {
+    /// Reads a user's pack.
     pub fn read(source: &Arc<Source>) -> Result<Self, Box<Finding>> {
-        let read = || {
-            check_version(&source.text)?;
-            Self::parse(&source.text, Some(source.clone()))
-        };
-        read().map_err(|(range, message, help)| {
-            let location = Location::new(source, Span::new(range.start, range.end));
-            let message = format!("this pack cannot be used: {message}");
-            Box::new(Finding::error(Rule::UnusableSchema, location, message).help(help))
-        })
+        let mut pack: Self = toml_file::read(source, VERSION)?;
+        if pack.version.is_none() {
+            let help = format!("start it with `version = {VERSION}`");
+            return Err(mistake(source, 0..0, "this pack has no `version`", &help));
+        }
+        for set in pack.rules.iter_mut().chain(pack.kinds.values_mut()) {
+            set.check(source)?;
+            set.cel.iter_mut().try_for_each(|rule| rule.prepare(source))?;
+        }
+        Ok(Self { source: Some(source.clone()), ..pack })
     }
 
-    pub fn parse(text: &str, source: Option<Arc<Source>>) -> Result<Self, Problem> {
-        let mut pack: Self = toml::from_str(text).map_err(reword)?;
-        for set in pack.rules.iter_mut().chain(pack.kinds.values_mut()) {
-            set.check()?;
-            set.cel.iter_mut().try_for_each(|rule| rule.prepare(source.as_ref()))?;
-        }
-        Ok(Self { source, ..pack })
+    /// Reads an embedded pack, which a test has checked, in one pass. It can hold no CEL rules.
+    pub fn embedded(text: &str) -> Option<Self> {
+        toml::from_str(text).ok()
     }
 
     pub fn location(&self, range: Range<usize>) -> Option<Location> {
-        Some(Location::new(self.source.as_ref()?, Span::new(range.start, range.end)))
+        Some(location(self.source.as_ref()?, range))
     }
 }
 
 impl RuleSet {
-    fn check(&self) -> Result<(), Problem> {
-        let problem = |range, message: &str, help: &str| Err((range, message.into(), help.into()));
+    fn check(&self, source: &Arc<Source>) -> Result<(), Box<Finding>> {
+        let problem = |range, message: &str, help: &str| Err(mistake(source, range, message, help));
         let mut compared =
             self.immutable.iter().chain(&self.immutable_once_set).chain(&self.mutable);
         if let Some(path) = compared.find(|path| path.get_ref().steps().contains(&Step::Each)) {
@@ -140,59 +134,26 @@ pub fn split_at_last_list(path: &FieldPath) -> (&[Step], &[Step]) {
 }
 
 impl CelRule {
-    fn prepare(&mut self, source: Option<&Arc<Source>>) -> Result<(), Problem> {
+    fn prepare(&mut self, source: &Arc<Source>) -> Result<(), Box<Finding>> {
         let (rule, range) = (self.rule.get_ref(), self.rule.span());
         if let Err(error) = cel::syntax::parse(rule) {
-            return Err((
-                range,
-                format!("the rule is not valid CEL: {error}"),
-                "correct it".into(),
-            ));
+            let message = format!("the rule is not valid CEL: {error}");
+            return Err(mistake(source, range, &message, "write it like `self.replicas <= 10`"));
         }
         self.validation = Validation {
             rule: rule.as_str().into(),
             message: self.message.as_deref().map(Box::from),
-            location: source.map(|source| Location::new(source, Span::new(range.start, range.end))),
+            location: Some(location(source, range)),
             ..Validation::default()
         };
         Ok(())
     }
 }
 
-/// Comes first, since another version may have keys that this one does not know.
-fn check_version(text: &str) -> Result<(), Problem> {
-    #[derive(Deserialize)]
-    struct Header {
-        version: Option<Spanned<i64>>,
-    }
-    match toml::from_str::<Header>(text).map_err(reword)?.version {
-        Some(version) if *version.get_ref() == VERSION => Ok(()),
-        Some(version) => Err((
-            version.span(),
-            format!("its format is version {}", version.get_ref()),
-            format!("this crdlint reads version {VERSION}; a later one needs a newer crdlint"),
-        )),
-        None => Err((
-            0..0,
-            "it has no `version`".into(),
-            format!("start it with `version = {VERSION}`"),
-        )),
-    }
+fn mistake(source: &Arc<Source>, range: Range<usize>, message: &str, help: &str) -> Box<Finding> {
+    Box::new(Finding::error(Rule::InvalidConfig, location(source, range), message).help(help))
 }
 
-/// Serde names the wrong word and then the right ones, all in backticks.
-fn reword(error: toml::de::Error) -> Problem {
-    let (range, message) = (error.span().unwrap_or_default(), error.message().trim());
-    let words: Vec<_> = message.split('`').skip(1).step_by(2).collect();
-    match words.split_first().filter(|_| message.starts_with("unknown ")) {
-        Some((wrong, known)) => {
-            let noun = if message.starts_with("unknown field") { "key" } else { "value" };
-            let help = match nearest(wrong, known.iter().copied()) {
-                Some(close) => format!("did you mean {}?", code(close.word)),
-                None => format!("use {}", listed(known.iter().map(|word| code(word)), "or")),
-            };
-            (range, format!("unknown {noun} {}", code(wrong)), help)
-        }
-        None => (range, message.replace('\n', "; "), "see docs/packs.md for the format".into()),
-    }
+fn location(source: &Arc<Source>, range: Range<usize>) -> Location {
+    Location::new(source, Span::new(range.start, range.end))
 }

@@ -16,11 +16,11 @@ use crate::finding::Finding;
 use crate::schema::KindSchema;
 use crate::source::Source;
 
+const CONFIG_CONNECTOR: &str = include_str!("../../rules/config-connector.toml");
+
 /// Each embedded pack with its groups, so that it is parsed only once one of its kinds is met.
-static EMBEDDED: [(&[&str], LazyLock<Option<Pack>>); 1] = [(
-    &["*.cnrm.cloud.google.com"],
-    LazyLock::new(|| Pack::parse(include_str!("../../rules/config-connector.toml"), None).ok()),
-)];
+static EMBEDDED: [(&[&str], LazyLock<Option<Pack>>); 1] =
+    [(&["*.cnrm.cloud.google.com"], LazyLock::new(|| Pack::embedded(CONFIG_CONNECTOR)))];
 
 /// The embedded packs and a user's own.
 #[derive(Debug, Default)]
@@ -52,14 +52,21 @@ mod tests {
     /// The text that the error points at, its message and its help.
     fn problem(text: &str) -> (String, String, String) {
         let finding = Packs::load(&[Arc::new(Source::new("pack.toml", text))]).unwrap_err();
-        (text[finding.location.span.range()].into(), finding.message, finding.help.unwrap())
+        (
+            text[finding.location.span.range()].into(),
+            finding.message,
+            finding.help.unwrap_or_default(),
+        )
     }
 
     #[test]
     fn embedded_packs_are_valid_and_cover_their_groups() {
         for (groups, pack) in &EMBEDDED {
-            assert_eq!(pack.as_ref().unwrap().groups, *groups);
+            let pack = pack.as_ref().unwrap();
+            assert_eq!(pack.groups, *groups);
+            assert!(pack.rules.iter().chain(pack.kinds.values()).all(|set| set.cel.is_empty()));
         }
+        Packs::load(&[Arc::new(Source::new("pack.toml", CONFIG_CONNECTOR))]).unwrap();
     }
 
     #[test]
@@ -76,7 +83,7 @@ mod tests {
     #[test]
     fn the_version_is_judged_first() {
         assert_eq!(problem("novelty = 1\nversion = 2").0, "2");
-        assert!(problem("name = 'a'").1.ends_with("it has no `version`"));
+        assert!(problem("name = 'a'").1.ends_with("has no `version`"));
     }
 
     #[test]

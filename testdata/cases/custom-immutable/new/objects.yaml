@@ -5,7 +5,7 @@ spec:
   zone: west  # error immutable-field
   resourceID: b  # error immutable-field
   rules: [{a: z}]  # warning immutable-field
-  guarded: b  # error cel-rule
+  guarded: b  # error immutable-field
   keys:
     vaultRef: {external: a}  # error immutable-field
 ---
