@@ -147,7 +147,7 @@ impl Decoder<'_> {
         around: Around,
     ) {
         let is_vendors = field.key().starts_with("x-") && !field.key().starts_with("x-k");
-        if self.findings.is_full() && !around.is_strict || is_vendors && !around.is_strict {
+        if !around.is_strict && (is_vendors || self.findings.is_full()) {
             return self.edits.push(Edit::Remove(field.id()));
         }
         let [own, outer] = [fields, around.outer].map(|known| self.outline(Kind::Struct(known), 2));

@@ -10,18 +10,16 @@ use crate::cel::names;
 use crate::cel::syntax::operators::OPT_SELECT;
 use crate::cel::syntax::{CallExpr, ComprehensionExpr, EntryExpr, Expr, IdedExpr, LiteralValue};
 
-const TYPE_NAMES: [&str; 13] = [
+const TYPE_NAMES: [&str; 11] = [
     "bool",
     "bytes",
     "double",
-    "duration",
     "int",
     "list",
     "map",
     "null_type",
     "optional_type",
     "string",
-    "timestamp",
     "type",
     "uint",
 ];
@@ -211,6 +209,10 @@ impl<'e, 's> Checker<'e, 's> {
         }
         let is_method = !parts.is_empty();
         let name = qualified.unwrap_or(name);
+        // Before the arguments, in which a misspelled macro leaves its variable undefined.
+        if functions::overloads(name).is_empty() {
+            return Err(faults::unknown_function(name).into());
+        }
         parts.extend(self.check_all(&call.args)?);
         self.resolve(name, is_method, parts)
     }
@@ -275,7 +277,6 @@ impl<'e, 's> Checker<'e, 's> {
         let types: Vec<_> = parts.iter().map(|part| self.inference.settle(&part.ty)).collect();
         Err(match overloads.iter().find(|later| self.apply(later, is_method, &parts).is_some()) {
             Some(later) => self.too_new(&faults::function_in_words(name), later.since),
-            None if overloads.is_empty() => faults::unknown_function(name).into(),
             None => faults::no_overload(name, is_method, &types).into(),
         })
     }

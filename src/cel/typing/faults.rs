@@ -94,6 +94,8 @@ pub fn unknown_name<'a>(name: &str, locals: impl Iterator<Item = &'a str>, this:
     let known = locals.chain(["self", "oldSelf", "true", "false", "null"]);
     let help = match nearest(name, known) {
         _ if this.field(name).is_some() => did_you_mean(&format!("self.{name}")),
+        _ if name == "duration" => did_you_mean("google.protobuf.Duration"),
+        _ if name == "timestamp" => did_you_mean("google.protobuf.Timestamp"),
         Some(close) => did_you_mean(close.word),
         None => "a rule reads its value through `self` and `oldSelf`; text needs quotes".into(),
     };

@@ -1,5 +1,7 @@
 //! What the server checks in an expression's constants when it compiles it.
 
+use chrono::Datelike;
+
 use super::faults::Fault;
 use super::term::{Call, Kind, Term};
 use super::types::Type;
@@ -18,6 +20,10 @@ fn check_within(term: &Term, mut may_mix: bool, release: Release) -> Result<(), 
             check_call(call, &term.parts, release)?;
             may_mix |= call.name == "format";
         }
+        Kind::List(_) if !may_mix && names_several_types(&term.parts) => {
+            let help = "compare with each in turn: `type(x) == int || type(x) == string`";
+            return Err(Fault::new("a list cannot hold different types".into(), help));
+        }
         Kind::List(optional) if !may_mix => same_types("items of a list", term, optional, (0, 1))?,
         Kind::Map(optional) if !may_mix => {
             same_types("keys of a map", term, optional, (0, 2))?;
@@ -26,6 +32,11 @@ fn check_within(term: &Term, mut may_mix: bool, release: Release) -> Result<(), 
         _ => {}
     }
     term.parts.iter().try_for_each(|part| check_within(part, may_mix, release))
+}
+
+fn names_several_types(items: &[Term]) -> bool {
+    let mut names = items.iter().filter(|item| item.ty == Type::Meta).filter_map(Term::spelling);
+    names.next().is_some_and(|first| names.any(|other| other != first))
 }
 
 fn same_types(
@@ -74,14 +85,17 @@ fn check_conversion(name: &str, argument: &Term) -> Result<(), Fault> {
     if name == "uint" && argument.integer().is_some_and(i64::is_negative) {
         return Err(Fault::new("a uint cannot be negative".into(), "use an int"));
     }
+    if name == "duration" && argument.integer().is_some() {
+        return Err(Fault::new("a number is no duration".into(), "write it like `duration('5s')`"));
+    }
     let Some(text) = argument.text() else { return Ok(()) };
     let (is_valid, example) = match name {
         "duration" => (go::duration::parse(text).is_some(), "`1h30m`; the largest unit is `h`"),
-        "timestamp" => (go::time::parse_rfc3339(text).is_some(), "`2030-01-31T12:00:00Z`"),
+        "timestamp" => (is_timestamp(text), "`2030-01-31T12:00:00Z`"),
         "int" => (text.parse::<i64>().is_ok(), "`-12`"),
         "uint" => (text.parse::<u64>().is_ok(), "`12`"),
-        // Go also reads hexadecimal floats.
-        "double" => (text.parse::<f64>().is_ok() || text.contains(['x', 'X']), "`1.5`"),
+        // Go also reads hexadecimal floats, and underscores.
+        "double" => (text.parse::<f64>().is_ok() || text.contains(['x', 'X', '_']), "`1.5`"),
         "bool" => (BOOLEANS.contains(&text), "`true`"),
         _ => return Ok(()),
     };
@@ -89,6 +103,10 @@ fn check_conversion(name: &str, argument: &Term) -> Result<(), Fault> {
         return Ok(());
     }
     Err(Fault::new(format!("{} is no {name}", quoted(text)), format!("write it like {example}")))
+}
+
+fn is_timestamp(text: &str) -> bool {
+    go::time::parse_rfc3339(text).is_some_and(|time| (1..=9999).contains(&time.utc.year()))
 }
 
 const BOOLEANS: [&str; 12] =

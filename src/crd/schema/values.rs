@@ -152,6 +152,7 @@ impl<'n, 's> Walk<'_, 'n, 's> {
             cel::check_value(default, schema, self.context.release, &mut found);
         }
         let note = "a default must pass its own schema as it is written, without nested defaults";
-        self.findings.extend(found.into_iter().map(|finding| finding.note(note)));
+        let errors = found.into_iter().filter(|finding| finding.rule != Rule::CelUnevaluated);
+        self.findings.extend(errors.map(|finding| finding.note(note)));
     }
 }
