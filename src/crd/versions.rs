@@ -47,6 +47,8 @@ pub fn check(crd: Crd, rules: &mut Rules) {
     }
     if crd.is_v1beta1 {
         check_sharing(crd.spec, entries, rules);
+    } else if rules.since(31) {
+        check_selectable_sharing(&versions, rules);
     }
 }
 
@@ -139,6 +141,30 @@ fn check_selectable_fields(version: Version, rules: &mut Rules) {
         let message = format!("{} is no selectable field: {problem}", path.show());
         rules.push(Finding::error(Rule::InvalidCrd, path, message));
     }
+}
+
+/// The server hoists what all versions share, and then cannot pair hoisted selectable fields with
+/// schemas that differ, nor the reverse.
+fn check_selectable_sharing(versions: &[Version], rules: &mut Rules) {
+    let Some(first) = versions.iter().find(|version| version.selectable_fields.is_filled()) else {
+        return;
+    };
+    let same_fields = versions
+        .iter()
+        .all(|other| other.selectable_fields.node() == first.selectable_fields.node());
+    let same_schemas = versions.iter().all(|other| other.schema.node() == first.schema.node());
+    let (message, help) = match (same_fields, same_schemas) {
+        (false, true) => (
+            "versions with identical schemas must have identical `selectableFields`",
+            "give every version the same list",
+        ),
+        (true, false) if versions.iter().all(|version| version.schema.is_set()) => (
+            "versions with different schemas cannot all have identical `selectableFields`",
+            "make the lists differ, if only in their order",
+        ),
+        _ => return,
+    };
+    rules.push(Finding::error(Rule::InvalidCrd, first.selectable_fields, message).help(help));
 }
 
 fn check_sharing(spec: Field, entries: Field, rules: &mut Rules) {

@@ -3,12 +3,12 @@
 use foldhash::HashMap;
 
 use super::invalid;
-use super::keywords::{branches, is_judgeable, is_set, type_of};
+use super::keywords::{branches, is_judgeable, is_set, stated, type_of};
 use crate::finding::{Findings, Place};
 use crate::yaml::{Node, code};
 
 pub fn check_branch(schema: Node, findings: &mut Findings) {
-    for keyword in schema.fields().filter(|keyword| is_set(*keyword)) {
+    for keyword in stated(schema) {
         let help = match keyword.key() {
             "type" if is_int_or_string_choice(schema) => continue,
             "additionalProperties" if keyword.as_bool() == Some(false) => continue,
@@ -45,8 +45,7 @@ fn is_int_or_string_choice(branch: Node) -> bool {
     };
     let counts = |keyword: &Node| is_set(*keyword) && keyword.key() != "example";
     let is_bare = |branch: Node| branch.fields().filter(counts).count() == 1;
-    let is_pair =
-        choice.items().map(type_of).eq(["integer", "string"]) && choice.items().all(is_bare);
+    let is_pair = choice.items().map(type_of).eq(["integer", "string"]) && is_bare(branch);
     let mut outer_branches = choice.ancestors().filter(|node| {
         node.position().is_some() && node.parent().is_some_and(|list| list.key() != "versions")
     });

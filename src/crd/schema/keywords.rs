@@ -11,7 +11,7 @@ pub const PRESERVE: &str = "x-kubernetes-preserve-unknown-fields";
 pub const VALIDATIONS: &str = "x-kubernetes-validations";
 
 /// Keywords whose value is data, or whose mere presence counts.
-const NEVER_EMPTY: [&str; 10] = [
+const NEVER_EMPTY: [&str; 11] = [
     "default",
     "example",
     "not",
@@ -19,6 +19,7 @@ const NEVER_EMPTY: [&str; 10] = [
     "additionalProperties",
     "additionalItems",
     "$ref",
+    "dependencies",
     PRESERVE,
     LIST_TYPE,
     MAP_TYPE,
@@ -34,6 +35,11 @@ pub fn is_set(keyword: Node) -> bool {
         }
         _ => true,
     }
+}
+
+/// The keywords that say something, and can be judged.
+pub fn stated(schema: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    schema.fields().filter(|keyword| is_set(*keyword) && !keyword.is_opaque())
 }
 
 pub fn get<'a>(schema: Node<'a>, key: &str) -> Option<Node<'a>> {

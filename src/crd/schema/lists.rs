@@ -4,7 +4,8 @@ use foldhash::{HashMap, HashSet};
 
 use super::invalid;
 use super::keywords::{
-    LIST_KEYS, LIST_TYPE, MAP_TYPE, get, is_judgeable, is_true, subject, type_of,
+    INT_OR_STRING, LIST_KEYS, LIST_TYPE, MAP_TYPE, PRESERVE, get, is_judgeable, is_true, subject,
+    type_of,
 };
 use crate::builtin::{Field, Rules};
 use crate::context::Context;
@@ -68,6 +69,10 @@ fn check_map(list: Node, items: Node, rules: &mut Rules) {
         let help = format!("add `{LIST_KEYS}`, with the fields that tell its items apart");
         return rules.push(invalid(Place::missing(list, LIST_KEYS), message, &help));
     };
+    if type_of(items).is_empty() && !is_true(items, PRESERVE) && !is_true(items, INT_OR_STRING) {
+        // The missing type is reported where it is missing.
+        return;
+    }
     if type_of(items) != "object" {
         let help = "for a list of distinct values, use `x-kubernetes-list-type: set`";
         let ty = Field::from(items).get("type");

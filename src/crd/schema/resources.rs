@@ -2,7 +2,8 @@
 
 use super::invalid;
 use super::keywords::{
-    EMBEDDED, INT_OR_STRING, PRESERVE, VALIDATIONS, get, is_judgeable, is_set, is_true, type_of,
+    EMBEDDED, INT_OR_STRING, PRESERVE, VALIDATIONS, get, is_judgeable, is_set, is_true, stated,
+    type_of,
 };
 use crate::finding::{Findings, Place};
 use crate::schema::Type;
@@ -38,7 +39,7 @@ const UNSUPPORTED: [&str; 6] =
     ["id", "$ref", "definitions", "patternProperties", "dependencies", "additionalItems"];
 
 pub fn check_root(root: Node, has_status: bool, is_structural: bool, findings: &mut Findings) {
-    for keyword in root.fields().filter(|keyword| is_set(*keyword)) {
+    for keyword in stated(root) {
         let key = keyword.key();
         let (reason, help) = match key {
             "type" if (is_structural || has_status) && is_other_type(root, "object") => {

@@ -77,7 +77,7 @@ impl<'a> Structure<'a> {
     fn walk(&mut self, schema: Node, at: Position) -> bool {
         let before = self.findings.len();
         let mut is_sound = is_judgeable(schema);
-        for keyword in schema.fields().filter(|keyword| keywords::is_set(*keyword)) {
+        for keyword in keywords::stated(schema) {
             self.keyword(schema, keyword, at);
         }
         if self.is_structural && at.in_branch {
@@ -112,6 +112,7 @@ impl<'a> Structure<'a> {
                 ("apiVersion" | "kind" | "metadata", _) => {
                     position.in_identity |= is_true(schema, EMBEDDED);
                 }
+                ("additionalProperties", true) if get(schema, "properties").is_some() => continue,
                 ("additionalProperties", true) if at.in_identity => {
                     position.no_defaults = Some("for the values of a map in `metadata`");
                 }

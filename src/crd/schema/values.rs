@@ -1,5 +1,7 @@
 //! The walk over a schema's defaults and rules.
 
+use std::sync::Arc;
+
 use super::budget::Budget;
 use super::keywords::{LIST_TYPE, VALIDATIONS, is_true, subject};
 use super::structure::Survey;
@@ -63,6 +65,10 @@ impl<'n, 's> Walk<'_, 'n, 's> {
         let repeats = match (schema.ty, &schema.additional) {
             (Some(Type::Array), _) => Some(limits.and_then(|limits| limits.max_items)),
             (Some(Type::Object), Additional::Unstated) => None,
+            // Refused already, and more likely meant as an object than as a map.
+            (_, Additional::Schema(_) | Additional::Forbidden) if !schema.properties.is_empty() => {
+                return false;
+            }
             (Some(Type::Object), _) => Some(limits.and_then(|limits| limits.max_properties)),
             _ => None,
         };
@@ -147,7 +153,10 @@ impl<'n, 's> Walk<'_, 'n, 's> {
             return;
         }
         let mut found = Findings::default();
-        check_default(default, schema, self.context, &mut found);
+        match default.parent().filter(|_| holds_int_or_string(schema)) {
+            Some(node) => check_default(default, &read_by_type(node), self.context, &mut found),
+            None => check_default(default, schema, self.context, &mut found),
+        }
         if !found.has_errors() && rules_compile && self.context.release.since(RULES_SINCE) {
             cel::check_value(default, schema, self.context.release, &mut found);
         }
@@ -155,4 +164,15 @@ impl<'n, 's> Walk<'_, 'n, 's> {
         let errors = found.into_iter().filter(|finding| finding.rule != Rule::CelUnevaluated);
         self.findings.extend(errors.map(|finding| finding.note(note)));
     }
+}
+
+fn holds_int_or_string(schema: &Schema) -> bool {
+    schema.int_or_string || schema.children().any(|child| holds_int_or_string(child))
+}
+
+/// The server judges a default by `type` alone, and ignores `x-kubernetes-int-or-string`.
+fn read_by_type(node: Node) -> Schema {
+    let mut schema = Schema::read_with(node, &mut |child| Arc::new(read_by_type(child)));
+    schema.int_or_string = false;
+    schema
 }
