@@ -111,7 +111,7 @@ fn check_entry(entry: Field, standard: &[&str], rules: &mut Rules) -> Option<Qua
         rules.invalid(entry, "must be a whole number");
         return None;
     }
-    if let Some(size) = name.strip_prefix(HUGE_PAGES).filter(|_| rules.since(22)) {
+    if let Some(size) = name.strip_prefix(HUGE_PAGES).filter(|_| rules.since(21)) {
         let page = Quantity::parse(size).filter(|page| page.sign() > 0 && page.is_integer());
         if page.is_none_or(|page| amount.value() % page.value() != 0) {
             rules.invalid(entry, "must be a whole number of pages");
@@ -138,7 +138,8 @@ fn check_other_name(entry: Field, standard: &[&str], rules: &mut Rules) -> bool 
     }
     let holder = if is_pod_level { "a pod as a whole" } else { "a container" };
     let help = match nearest(name, standard.iter().copied()) {
-        Some(meant) => format!("did you mean {}?", code(meant.word)),
+        Some(_) if name.eq_ignore_ascii_case("gpu") => "a GPU is named with its maker's domain, as in `nvidia.com/gpu`".into(),
+Some(meant) => format!("did you mean {}?", code(meant.word)),
         None if is_pod_level => "use `cpu`, `memory` or `hugepages-SIZE`, and set others on a container".into(),
         None => "use `cpu`, `memory`, `ephemeral-storage`, `hugepages-SIZE` or a name with a domain, such as `nvidia.com/gpu`".into(),
     };

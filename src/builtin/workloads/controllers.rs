@@ -6,7 +6,7 @@ use crate::builtin::resources::check_claim_spec;
 use crate::builtin::{Field, Rules};
 use crate::finding::{Finding, Rule};
 use crate::metadata::{self, Grammar};
-use crate::yaml::Node;
+use crate::yaml::{Node, code};
 
 const DEFAULT_PROGRESS_DEADLINE: i64 = 600;
 
@@ -217,7 +217,7 @@ fn report_mismatch<'a>(requirement: Field<'a>, labels: Field<'a>, rules: &mut Ru
     let expression_key = requirement.get("key");
     let is_expression = expression_key.is_set();
     let key = if is_expression { expression_key.str() } else { requirement.key() };
-    let (label, name) = (labels.get(key), crate::yaml::code(key));
+    let (label, name) = (labels.get(key), code(key));
     // What is not a valid label has its own finding, except in a ReplicationController's selector.
     let is_valid = |field: Field| Grammar::LabelValue.accepts(field.str());
     let is_judged = requirement.parent().is_some_and(|map| map.key() != "selector");

@@ -56,6 +56,9 @@ pub fn check_schedule(schedule: Field, time_zone: Field, rules: &mut Rules) {
             );
             return rules.push(Finding::error(Rule::InvalidFormat, schedule, message).help(help));
         }
+        if !is_time_zone(zone) && !matches!(zone, "" | "Local") {
+            return rules.invalid(schedule, "must name a time zone of the IANA database");
+        }
         text = rest.trim();
     }
     if let Err(flaw) = parse(text) {
@@ -118,13 +121,16 @@ impl Unit {
     }
 }
 
+fn is_time_zone(name: &str) -> bool {
+    // The system database that a server reads has a placeholder, and all zones again in two folders.
+    let name =
+        ["posix/", "right/"].iter().find_map(|folder| name.strip_prefix(folder)).unwrap_or(name);
+    name.parse::<Tz>().is_ok() || name == "Factory"
+}
+
 pub fn check_time_zone(zone: Field, rules: &mut Rules) {
-    // The system database that a server reads repeats the zones in these folders.
-    let name = ["posix/", "right/"]
-        .iter()
-        .find_map(|folder| zone.str().strip_prefix(folder))
-        .unwrap_or(zone.str());
-    if !zone.is_set() || name.parse::<Tz>().is_ok() || name == "Factory" {
+    let name = zone.str();
+    if !zone.is_set() || is_time_zone(name) {
         return;
     }
     let zones = || TZ_VARIANTS.iter().map(|zone| zone.name());

@@ -27,9 +27,8 @@ pub fn check_failure_policy(policy: Field, job: Field, rules: &mut Rules) {
         for condition in conditions.items() {
             rules.required_name(condition.get("type"), Grammar::QualifiedName);
             let (status, statuses) = (condition.get("status"), ["True", "False", "Unknown"]);
-            // Only a Job's own is "True" by default.
-            if job.parent().is_some_and(|holder| holder.key() == "jobTemplate")
-                && !rules.since(DEFAULTED_IN_TEMPLATES)
+            // It is "True" by default, but in a CronJob only from 1.34.
+            if job.parent().is_some_and(|holder| holder.key() == "jobTemplate") && !rules.since(34)
             {
                 rules.required_one_of(status, &statuses);
             } else {
@@ -38,8 +37,6 @@ pub fn check_failure_policy(policy: Field, job: Field, rules: &mut Rules) {
         }
     }
 }
-
-const DEFAULTED_IN_TEMPLATES: u8 = 34;
 
 fn check_exit_codes(codes: Field, containers: &Names, rules: &mut Rules) {
     let [name, operator, values] = codes.fields(["containerName", "operator", "values"]);

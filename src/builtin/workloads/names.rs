@@ -81,11 +81,10 @@ impl<'a> Names<'a> {
             Some(meant) => finding
                 .help(format!("did you mean {}?", meant.show()))
                 .related(meant, "the nearest name"),
-            None if list.is_filled() && names.clone().next().is_some() => {
+            None if names.clone().next().is_some() => {
                 let choices = listed(names.map(Field::show), "or");
-                finding
-                    .help(format!("use {choices}, or add it to {}", list.name()))
-                    .related(list, "not in this list")
+                let finding = finding.help(format!("use {choices}, or add it to {}", list.name()));
+                if list.is_filled() { finding.related(list, "not in this list") } else { finding }
             }
             None => finding.help(format!("add it to {}", list.name())),
         });

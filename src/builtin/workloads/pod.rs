@@ -99,7 +99,13 @@ fn check_field(key: &str, field: Field, pod: &Pod, rules: &mut Rules) {
         }
 
         "resources" => compute::check_pod_level(field, pod, rules),
-        "overhead" => compute::check_overhead(field, rules),
+        "overhead" => {
+            compute::check_overhead(field, rules);
+            // An admission plugin refuses this in a Pod, and a cluster can turn that off.
+            if field.len() > 0 {
+                rules.as_warnings(|rules| rules.required_by(spec.get("runtimeClassName"), field));
+            }
+        }
         "resourceClaims" => check_resource_claims(field, pod, rules),
 
         "nodeName" => {

@@ -65,7 +65,7 @@ fn check_port(port: Field, container: Field, rules: &mut Rules) {
     let ports = container.get("ports");
     if Names::of(ports).find(port.str()).is_none() && !ports.is_unknown() {
         let message = format!(
-            "this container has no port named {}, so the check can never pass",
+            "this container has no port named {}, so this would fail every time",
             port.show()
         );
         let finding = Finding::warning(Rule::SuspiciousValue, port, message)

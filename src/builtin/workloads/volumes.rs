@@ -233,7 +233,7 @@ fn check_projected(projected: Field, rules: &mut Rules) {
 
 fn check_token(token: Field, rules: &mut Rules) {
     rules.range(token.get("expirationSeconds"), 600..=1 << 32);
-    if rules.required(token.get("path")) && rules.since(29) {
+    if rules.required(token.get("path")) && rules.since(30) {
         paths::check_file(token.get("path"), rules);
     }
 }

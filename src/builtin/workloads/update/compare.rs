@@ -4,6 +4,7 @@ use crate::builtin::Field;
 use crate::builtin::workloads::compute::{Totals, amount};
 use crate::builtin::workloads::gates::{is_dropped, list_or_map_name};
 use crate::change::wording::difference;
+use crate::go::quantity::Quantity;
 use crate::release::Release;
 use crate::yaml::{Node, Value};
 
@@ -87,7 +88,7 @@ impl Comparison {
     }
 
     /// An entry of a list of resources. `written` is that entry on whichever side has it.
-    fn stored_amount(self, entry: Field, written: Node) -> Option<crate::go::quantity::Quantity> {
+    fn stored_amount(self, entry: Field, written: Node) -> Option<Quantity> {
         let list = written.parent()?;
         if entry.is_set() || !self.is_pod || list.key() != "requests" {
             return amount(entry);

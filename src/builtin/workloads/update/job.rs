@@ -22,7 +22,7 @@ pub fn check<'a>(new: Field<'a>, old: Field<'a>, comparison: Comparison, rules: 
         }
     }
     let is_manual = [new, old].iter().any(|spec| spec.get("manualSelector").is_true());
-    if is_manual {
+    if is_manual || !old.get("selector").is_set() {
         check_selector(new, old, "Job", comparison, rules);
     }
     check_completions(new, old, comparison, rules);

@@ -87,7 +87,7 @@ fn check_stateful_set<'a>(
     const RECREATE: &str =
         "delete the StatefulSet with `--cascade=orphan`, which keeps its pods, and apply this";
     check_selector(new, old, "StatefulSet", comparison, rules);
-    let history = (!rules.since(31)).then_some("revisionHistoryLimit");
+    let history = (!rules.since(33)).then_some("revisionHistoryLimit");
     for key in
         ["serviceName", "podManagementPolicy", "volumeClaimTemplates"].into_iter().chain(history)
     {
