@@ -1,12 +1,12 @@
 //! Findings about an `apiVersion` and `kind` that no release has served.
 
-use super::Written;
 use super::api::{self, Api, Stage};
+use super::{Written, history};
 use crate::check::wording::replace_value;
 use crate::context::Context;
 use crate::finding::{Finding, Rule, Severity};
 use crate::release::Release;
-use crate::suggest::nearest;
+use crate::suggest::{Suggestion, nearest};
 use crate::yaml::code;
 
 /// Files of tools, and messages of the server, that borrow a built-in group.
@@ -22,6 +22,24 @@ const NOT_OBJECTS: [(&str, &str); 9] = [
     ("apiextensions.k8s.io", "ConversionReview"),
 ];
 
+/// What kubectl takes on its command line, and a manifest does not.
+const SHORT_NAMES: [(&str, &str); 14] = [
+    ("cm", "ConfigMap"),
+    ("crd", "CustomResourceDefinition"),
+    ("deploy", "Deployment"),
+    ("ds", "DaemonSet"),
+    ("hpa", "HorizontalPodAutoscaler"),
+    ("ing", "Ingress"),
+    ("netpol", "NetworkPolicy"),
+    ("ns", "Namespace"),
+    ("pdb", "PodDisruptionBudget"),
+    ("pv", "PersistentVolume"),
+    ("pvc", "PersistentVolumeClaim"),
+    ("sa", "ServiceAccount"),
+    ("sts", "StatefulSet"),
+    ("svc", "Service"),
+];
+
 /// There is no finding where the object may well be a custom resource.
 pub fn judge(written: Written, context: Context) -> Option<Finding> {
     let versions = api::named(written.kind);
@@ -32,8 +50,7 @@ pub fn judge(written: Written, context: Context) -> Option<Finding> {
             return nearest(written.group, groups).map(|_| wrong_kind(written, context));
         }
         let meant = versions.iter().filter(|api| is_slip_for(written.group, api.group));
-        return Some(wrong_version(
-            written,
+        return Some(wrong_version(written, context.release,
             best(meant, written, context.release)?,
             Severity::Error,
         ));
@@ -47,10 +64,10 @@ pub fn judge(written: Written, context: Context) -> Option<Finding> {
         let may_be_newer = meant.stage != Stage::Stable
             && meant.is_in(Release::NEWEST)
             && is_version(written.version);
-        return Some(wrong_version(written, meant, severity(may_be_newer, context)));
+        return Some(wrong_version(written, context.release, meant, severity(may_be_newer, context)));
     }
     match best(versions, written, context.release) {
-        Some(meant) => Some(wrong_version(written, meant, Severity::Error)),
+        Some(meant) => Some(wrong_version(written, context.release, meant, Severity::Error)),
         // `apiVersion: builtin` and the like are not meant for a server.
         None if written.group.is_empty() && !written.version.eq_ignore_ascii_case("v1") => None,
         None => Some(wrong_kind(written, context)),
@@ -98,27 +115,39 @@ fn severity(may_be_newer: bool, context: Context) -> Severity {
     if may_be_newer && !context.release_is_explicit { Severity::Warning } else { Severity::Error }
 }
 
-fn wrong_version(written: Written, meant: &Api, severity: Severity) -> Finding {
-    let message = format!("{} has no kind {}", code(written.api_version), code(written.kind));
+fn wrong_version(written: Written, release: Release, meant: &Api, severity: Severity) -> Finding {
+    let finding = Finding::new(severity, Rule::UnknownApi, written.version_node, no_such_kind(written))
+        .rests_on(written.kind_node);
+    if let Some(removal) = history::removal(meant).filter(|removal| *removal <= release) {
+        let instead = history::successor(meant.kind).map(|advice| format!("; {advice}")).unwrap_or_default();
+        return finding.help(format!("it was in {}, which {removal} removed{instead}", code(meant.api_version)));
+    }
     let is_safe = written.api_version.eq_ignore_ascii_case(meant.api_version);
-    Finding::new(severity, Rule::UnknownApi, written.version_node, message)
+    finding
         .help(format!("did you mean {}?", code(meant.api_version)))
         .fix(replace_value(written.version_node, meant.api_version.into(), is_safe))
-        .rests_on(written.kind_node)
+}
+
+fn no_such_kind(written: Written) -> String {
+    format!("{} has no kind {}", code(written.api_version), code(written.kind))
+}
+
+fn closest_kind(written: Written) -> Option<Suggestion<'static>> {
+    let in_group = api::all().iter().filter(|api| api.group == written.group);
+    let short = SHORT_NAMES.iter().find(|(short, _)| short.eq_ignore_ascii_case(written.kind));
+    short
+        .map(|(_, word)| Suggestion { word, is_only: true })
+        .or_else(|| nearest(written.kind, in_group.map(|api| api.kind)))
+        .or_else(|| nearest(written.kind, api::all().iter().map(|api| api.kind)))
 }
 
 fn wrong_kind(written: Written, context: Context) -> Finding {
-    let message = format!("{} has no kind {}", code(written.api_version), code(written.kind));
-    let in_group = api::all().iter().filter(|api| api.group == written.group);
-    let close = nearest(written.kind, in_group.map(|api| api.kind))
-        .or_else(|| nearest(written.kind, api::all().iter().map(|api| api.kind)));
-    let finding = Finding::new(
-        severity(close.is_none(), context),
-        Rule::UnknownApi,
-        written.kind_node,
-        message,
-    )
-    .rests_on(written.version_node);
+    let close = closest_kind(written);
+    // No release has added a kind to these since 1.19, and no tool borrows them for its files.
+    let is_settled = matches!(written.group, "apps" | "autoscaling" | "batch" | "extensions" | "policy");
+    let severity = severity(close.is_none() && !is_settled, context);
+    let finding = Finding::new(severity, Rule::UnknownApi, written.kind_node, no_such_kind(written))
+        .rests_on(written.version_node);
     let Some(close) = close else {
         return finding.help(format!(
             "check `apiVersion`; for a kind that Kubernetes {} lacks, pass the cluster's OpenAPI with --schemas",

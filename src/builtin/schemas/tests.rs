@@ -93,6 +93,7 @@ fn a_misspelled_api_gets_a_suggestion() {
         ("rbac.k8s.io/v1", "Role", "rbac.authorization.k8s.io/v1"),
         ("apps/v1", "Deploymnet", "Deployment"),
         ("v1", "configmap", "ConfigMap"),
+        ("v1", "PVC", "PersistentVolumeClaim"),
         ("app/v1", "Deploymnet", "Deployment"),
     ] {
         let finding = api_finding(api_version, kind, None).unwrap();
@@ -124,7 +125,7 @@ fn custom_resources_and_the_files_of_tools_are_left_alone() {
 
 #[test]
 fn what_a_newer_cluster_may_serve_is_an_error_only_for_a_named_release() {
-    for (api_version, kind) in [("scheduling.k8s.io/v1", "Workload"), ("apps/v1", "Fleet")] {
+    for (api_version, kind) in [("scheduling.k8s.io/v1", "Workload"), ("storage.k8s.io/v1", "Fleet")] {
         let severity = |minor| api_finding(api_version, kind, minor).unwrap().severity;
         assert_eq!((severity(None), severity(Some(37))), (Severity::Warning, Severity::Error));
     }
@@ -204,4 +205,11 @@ fn metadata_that_an_older_release_takes_is_only_a_warning() {
     decode_metadata(metadata.root(), &mut Vec::new(), &mut findings);
     let severities: Vec<_> = findings.iter().map(|finding| finding.severity).collect();
     assert_eq!(severities, [Severity::Warning, Severity::Error]);
+}
+
+#[test]
+fn a_removed_api_is_never_suggested() {
+    let finding = api_finding("policy/v1", "PodSecurityPolicy", None).unwrap();
+    assert!(finding.fix.is_none());
+    assert!(finding.help.unwrap().contains("which 1.25 removed"));
 }
