@@ -50,7 +50,9 @@ pub fn judge(written: Written, context: Context) -> Option<Finding> {
             return nearest(written.group, groups).map(|_| wrong_kind(written, context));
         }
         let meant = versions.iter().filter(|api| is_slip_for(written.group, api.group));
-        return Some(wrong_version(written, context.release,
+        return Some(wrong_version(
+            written,
+            context.release,
             best(meant, written, context.release)?,
             Severity::Error,
         ));
@@ -64,7 +66,12 @@ pub fn judge(written: Written, context: Context) -> Option<Finding> {
         let may_be_newer = meant.stage != Stage::Stable
             && meant.is_in(Release::NEWEST)
             && is_version(written.version);
-        return Some(wrong_version(written, context.release, meant, severity(may_be_newer, context)));
+        return Some(wrong_version(
+            written,
+            context.release,
+            meant,
+            severity(may_be_newer, context),
+        ));
     }
     match best(versions, written, context.release) {
         Some(meant) => Some(wrong_version(written, context.release, meant, Severity::Error)),
@@ -116,16 +123,23 @@ fn severity(may_be_newer: bool, context: Context) -> Severity {
 }
 
 fn wrong_version(written: Written, release: Release, meant: &Api, severity: Severity) -> Finding {
-    let finding = Finding::new(severity, Rule::UnknownApi, written.version_node, no_such_kind(written))
-        .rests_on(written.kind_node);
+    let finding =
+        Finding::new(severity, Rule::UnknownApi, written.version_node, no_such_kind(written))
+            .rests_on(written.kind_node);
     if let Some(removal) = history::removal(meant).filter(|removal| *removal <= release) {
-        let instead = history::successor(meant.kind).map(|advice| format!("; {advice}")).unwrap_or_default();
-        return finding.help(format!("it was in {}, which {removal} removed{instead}", code(meant.api_version)));
+        let instead =
+            history::successor(meant.kind).map(|advice| format!("; {advice}")).unwrap_or_default();
+        return finding.help(format!(
+            "it was in {}, which {removal} removed{instead}",
+            code(meant.api_version)
+        ));
     }
     let is_safe = written.api_version.eq_ignore_ascii_case(meant.api_version);
-    finding
-        .help(format!("did you mean {}?", code(meant.api_version)))
-        .fix(replace_value(written.version_node, meant.api_version.into(), is_safe))
+    finding.help(format!("did you mean {}?", code(meant.api_version))).fix(replace_value(
+        written.version_node,
+        meant.api_version.into(),
+        is_safe,
+    ))
 }
 
 fn no_such_kind(written: Written) -> String {
@@ -144,10 +158,12 @@ fn closest_kind(written: Written) -> Option<Suggestion<'static>> {
 fn wrong_kind(written: Written, context: Context) -> Finding {
     let close = closest_kind(written);
     // No release has added a kind to these since 1.19, and no tool borrows them for its files.
-    let is_settled = matches!(written.group, "apps" | "autoscaling" | "batch" | "extensions" | "policy");
+    let is_settled =
+        matches!(written.group, "apps" | "autoscaling" | "batch" | "extensions" | "policy");
     let severity = severity(close.is_none() && !is_settled, context);
-    let finding = Finding::new(severity, Rule::UnknownApi, written.kind_node, no_such_kind(written))
-        .rests_on(written.version_node);
+    let finding =
+        Finding::new(severity, Rule::UnknownApi, written.kind_node, no_such_kind(written))
+            .rests_on(written.version_node);
     let Some(close) = close else {
         return finding.help(format!(
             "check `apiVersion`; for a kind that Kubernetes {} lacks, pass the cluster's OpenAPI with --schemas",

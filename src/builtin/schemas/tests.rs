@@ -125,7 +125,9 @@ fn custom_resources_and_the_files_of_tools_are_left_alone() {
 
 #[test]
 fn what_a_newer_cluster_may_serve_is_an_error_only_for_a_named_release() {
-    for (api_version, kind) in [("scheduling.k8s.io/v1", "Workload"), ("storage.k8s.io/v1", "Fleet")] {
+    for (api_version, kind) in
+        [("scheduling.k8s.io/v1", "Workload"), ("storage.k8s.io/v1", "Fleet")]
+    {
         let severity = |minor| api_finding(api_version, kind, minor).unwrap().severity;
         assert_eq!((severity(None), severity(Some(37))), (Severity::Warning, Severity::Error));
     }

@@ -146,17 +146,6 @@ impl Dumps {
         slot.get_or_init(|| search().map(|found| found.map(Arc::new))).clone()
     }
 
-    /// Why the schemas that objects have asked for cannot be used, each once.
-    pub fn problems(&self) -> Vec<Finding> {
-        let found = self.found.read().unwrap_or_else(PoisonError::into_inner);
-        let failures = found.values().filter_map(|slot| slot.get()?.clone()?.err());
-        let mut problems: Vec<_> = failures.map(|finding| *finding).collect();
-        let key = |finding: &Finding| (finding.location.source.path.clone(), finding.location.span);
-        problems.sort_by_cached_key(key);
-        problems.dedup_by_key(|finding| key(finding));
-        problems
-    }
-
     fn read(&self, place: &Place, id: &KindId) -> Option<Result<KindSchema, Box<Finding>>> {
         match place {
             Place::OpenApi(dump) => dump.read(id, is_builtin_group(&id.group), &self.files),

@@ -191,22 +191,3 @@ fn a_keyword_that_is_left_out_causes_no_false_error() {
     let limits = schema.constraints.as_ref().unwrap();
     assert_eq!((limits.one_of.len(), limits.any_of.len(), limits.not.is_none()), (0, 2, true));
 }
-
-#[test]
-fn a_file_that_breaks_several_schemas_is_one_problem() {
-    let refers = json!({"$ref": "broken.json"});
-    let files = [
-        ("widget_v1.json", refers.clone()),
-        ("widget_v2.json", refers),
-        ("broken.json", json!({"type": 1})),
-    ];
-    let folder = folder(&files);
-    let dumps = open(&folder, "").unwrap();
-    assert!(dumps.problems().is_empty());
-    assert!(
-        ["v1", "v2"]
-            .iter()
-            .all(|version| dumps.find("example.com", version, "Widget").unwrap().is_err())
-    );
-    assert_eq!(dumps.problems().len(), 1);
-}
