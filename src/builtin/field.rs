@@ -11,17 +11,19 @@ pub struct Field<'a> {
     nearest: Node<'a>,
     /// The key that `nearest` lacks.
     missing: Option<&'a str>,
+    /// Whether `missing` names a map around the field, and not the field itself.
+    lacks_parent: bool,
 }
 
 impl<'a> Field<'a> {
     #[inline]
     pub fn get(self, key: &'a str) -> Self {
         if self.missing.is_some() {
-            return self;
+            return self.lacking(key);
         }
         match self.nearest.get(key) {
             Some(node) => node.into(),
-            None => Self { nearest: self.nearest, missing: Some(key) },
+            None => self.lacking(key),
         }
     }
 
@@ -33,7 +35,12 @@ impl<'a> Field<'a> {
 
     /// The field `key`, which this map is known to lack.
     pub fn lacking(self, key: &'a str) -> Self {
-        Self { missing: self.missing.or(Some(key)), ..self }
+        Self { missing: self.missing.or(Some(key)), lacks_parent: self.missing.is_some(), ..self }
+    }
+
+    /// Whether the map that would hold the field is absent too.
+    pub fn lacks_parent(self) -> bool {
+        self.lacks_parent
     }
 
     /// The field's key; for an absent one, the outermost key that is absent.
@@ -155,7 +162,7 @@ impl<'a> Field<'a> {
 
 impl<'a> From<Node<'a>> for Field<'a> {
     fn from(nearest: Node<'a>) -> Self {
-        Self { nearest, missing: None }
+        Self { nearest, missing: None, lacks_parent: false }
     }
 }
 

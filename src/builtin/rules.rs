@@ -48,6 +48,14 @@ impl<'r> Rules<'r> {
         }
     }
 
+    /// Applies rules, and says whether they found nothing. What depends on a faulty value is then
+    /// left unjudged, so that one mistake gives one finding.
+    pub fn passes(&mut self, apply: impl FnOnce(&mut Self)) -> bool {
+        let before = self.findings.len();
+        apply(self);
+        self.findings[before..].iter().all(|finding| finding.severity != Severity::Error)
+    }
+
     /// Applies rules that not every cluster enforces.
     pub fn as_warnings(&mut self, apply: impl FnOnce(&mut Self)) {
         let before = self.findings.len();
@@ -94,6 +102,11 @@ impl<'r> Rules<'r> {
     #[cold]
     pub fn missing(field: Field) -> Finding {
         let name = field.name();
+        if let Some(parent) = field.parent().filter(|parent| parent.is_null()) {
+            let message = format!("{} must not be empty", parent.name());
+            return Finding::error(Rule::MissingField, parent, message)
+                .help(format!("it needs at least {name}"));
+        }
         let (message, help) = match field.parent() {
             Some(parent) if !field.is_written() => (
                 format!("{} lacks the required field {name}", parent.name()),
@@ -156,9 +169,7 @@ impl<'r> Rules<'r> {
     pub fn required_one_of(&mut self, field: Field, allowed: &[&str]) {
         if field.is_filled() || allowed.contains(&"") {
             self.one_of(field, allowed);
-        } else if field.parent().is_some_and(|parent| parent.parent().is_some())
-            || field.is_written()
-        {
+        } else if field.is_written() || !field.lacks_parent() {
             self.push(Self::missing(field).help(format!(
                 "set {} to {}",
                 field.name(),
@@ -335,7 +346,10 @@ impl<'r> Rules<'r> {
     pub fn at_least_one(&mut self, parent: Field, keys: &[&str]) {
         if !parent.is_written() {
             self.push(Self::missing(parent));
-        } else if !parent.entries().any(|(key, field)| field.is_filled() && keys.contains(&key)) {
+        } else if !parent
+            .entries()
+            .any(|(key, field)| (field.is_filled() || field.is_unknown()) && keys.contains(&key))
+        {
             let message = format!(
                 "{} needs {}",
                 parent.name(),

@@ -131,3 +131,44 @@ fn are_equivalent(new: Field, old: Field, written: Node) -> bool {
     }
     new.is_zero() && old.is_zero() && !FREE_MAPS.contains(&map)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::yaml::document;
+
+    fn message(old: &str, new: &str) -> Option<String> {
+        let (old, new) = (document(old), document(new));
+        let defaults = with_defaults(&[("protocol", "TCP")]);
+        let (new, old) = difference(new.root().into(), old.root().into(), &defaults)?;
+        Some(immutable(new, old, "it is fixed").message)
+    }
+
+    #[test]
+    fn other_spellings_are_no_change() {
+        for (old, new) in [
+            ("{a: 1, b: [], c: {d: ''}}", "{a: 1, e: false}"),
+            ("requests: {storage: 1Gi}", "requests: {storage: 1024Mi}"),
+            ("ports: [{port: 80}]", "ports: [{port: 80, protocol: TCP}]"),
+        ] {
+            assert_eq!(message(old, new), None, "{new}");
+        }
+    }
+
+    #[test]
+    fn tells_the_deepest_change_with_both_values() {
+        for (old, new, told) in [
+            ("a: {b: x}", "a: {b: z}", "`b` is immutable, but changed from \"x\" to \"z\""),
+            ("a: {b: 1}", "a: {}", "`b` is immutable, but was removed; it was `1`"),
+            ("labels: {}", "labels: {b: ''}", "`b` is immutable, but was added as \"\""),
+            ("a: [1]", "a: [1, 2]", "`a` is immutable, but changed from 1 item to 2"),
+            (
+                "{kind: Secret, data: {a: b}}",
+                "{kind: Secret, data: {a: c}}",
+                "`a` is immutable, but changed",
+            ),
+        ] {
+            assert_eq!(message(old, new).as_deref(), Some(told));
+        }
+    }
+}

@@ -81,8 +81,11 @@ fn check_data_sources(spec: Field, rules: &mut Rules) {
     if reference.get("namespace").is_filled() || reference.is_set() && !rules.since(24) {
         return;
     }
-    check_data_source(source, rules);
-    check_data_source(reference, rules);
+    if !rules.passes(|rules| {
+        [source, reference].into_iter().for_each(|field| check_data_source(field, rules))
+    }) {
+        return;
+    }
     let differs = |key: &&str| source.get(key).node() != reference.get(key).node();
     if source.is_set()
         && reference.is_set()
@@ -152,6 +155,10 @@ pub fn check_update(claim: Pair, rules: &mut Rules) {
         class.report(REASON, rules);
     }
     let annotation = claim.get("metadata").get("annotations").get(CLASS_ANNOTATION);
+    if !class.old.is_set() && class.new.is_set() && !annotation.old.is_set() {
+        let help = "make sure that this is the default class that the claim was given";
+        rules.as_warnings(|rules| rules.push(immutable(class.new, class.old, REASON).help(help)));
+    }
     let moves_to_field =
         !class.old.is_set() && class.new.str() == annotation.old.str() && !annotation.new.is_set();
     if !moves_to_field {
@@ -164,7 +171,11 @@ fn check_resize(size: Pair, rules: &mut Rules) {
     if let (Some(new), Some(old)) = (size.new.quantity(), size.old.quantity())
         && new < old
     {
-        let mut finding = immutable(size.new, size.old, "a volume can grow, but never shrink");
+        let mut finding = immutable(
+            size.new,
+            size.old,
+            "a volume never shrinks; only a request to grow that failed can be lowered",
+        );
         finding.message =
             format!("`storage` cannot shrink from {} to {}", size.old.show(), size.new.show());
         rules.push(

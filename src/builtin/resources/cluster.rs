@@ -45,13 +45,15 @@ pub fn check_api_service(object: Field, rules: &mut Rules) {
     let (name, spec) = (object.at(&["metadata", "name"]), object.get("spec"));
     let [group, version, service, bundle, skips_tls] =
         spec.fields(["group", "version", "service", "caBundle", "insecureSkipTLSVerify"]);
-    rules.required_name(version, Grammar::Dns1035Label);
-    if version.str() != "v1" {
-        rules.required(group);
-    }
-    rules.name(group, Grammar::Subdomain);
+    let has_valid_parts = rules.passes(|rules| {
+        rules.required_name(version, Grammar::Dns1035Label);
+        if version.str() != "v1" {
+            rules.required(group);
+        }
+        rules.name(group, Grammar::Subdomain);
+    });
     let wanted = format!("{}.{}", version.str(), group.str());
-    if version.is_filled() && name.str() != wanted && !version.is_unknown() && !group.is_unknown() {
+    if has_valid_parts && name.str() != wanted && !version.is_unknown() && !group.is_unknown() {
         let finding = Rules::unmet(Rule::InvalidName, name, "must be `version`, a dot and `group`");
         rules.push(finding.help(format!("name it {}", crate::yaml::quoted(&wanted))));
     }

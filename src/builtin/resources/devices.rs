@@ -2,12 +2,17 @@
 
 use foldhash::HashSet;
 
+use super::Pair;
 use super::expression::check_device_selector;
 use crate::builtin::{Field, Rules, workloads};
+use crate::change::wording::{difference, immutable, with_defaults};
 use crate::finding::{Finding, Rule};
 use crate::metadata::{self, Grammar};
 
 const MAX_ITEMS: usize = 32;
+/// Before this release, the server drops taints, tolerations and requests for capacity.
+const EXTRAS_SINCE: u8 = 36;
+const TAINT_EFFECTS: [&str; 3] = ["NoSchedule", "NoExecute", "None"];
 
 pub fn check_class(class: Field, rules: &mut Rules) {
     let spec = class.get("spec");
@@ -16,7 +21,7 @@ pub fn check_class(class: Field, rules: &mut Rules) {
 }
 
 pub fn check_claim(claim: Field, rules: &mut Rules) {
-    check_devices(claim.at(&["spec", "devices"]), rules);
+    check_devices(claim.at(&["spec", "devices"]), has_flat_requests(claim), rules);
 }
 
 pub fn check_claim_template(template: Field, rules: &mut Rules) {
@@ -27,24 +32,43 @@ pub fn check_claim_template(template: Field, rules: &mut Rules) {
             rules.forbidden(field, "in a claim template, which takes only labels and annotations");
         }
     }
-    check_claim(template.get("spec"), rules);
+    check_devices(template.at(&["spec", "spec", "devices"]), has_flat_requests(template), rules);
 }
 
-fn check_devices(devices: Field, rules: &mut Rules) {
+/// Before v1beta2, a request holds the fields of `exactly` itself.
+fn has_flat_requests(object: Field) -> bool {
+    let version = object.get("apiVersion").str();
+    version.contains("alpha") || version.ends_with("beta1")
+}
+
+pub fn check_claim_update(claim: Pair, rules: &mut Rules) {
+    // Versions differ in layout, and are not converted here.
+    if has_flat_requests(claim.new) != has_flat_requests(claim.old) {
+        return;
+    }
+    let defaults =
+        with_defaults(&[("allocationMode", "ExactCount"), ("count", "1"), ("operator", "Equal")]);
+    let drops_extras = !rules.since(EXTRAS_SINCE);
+    let verdict = |new: Field, old: Field| match new.key() {
+        "tolerations" | "capacity" if drops_extras => Some(true),
+        _ => defaults(new, old),
+    };
+    let spec = claim.get("spec");
+    if let Some((new, old)) = difference(spec.new, spec.old, &verdict) {
+        rules.push(immutable(new, old, "a claim for devices, or its template, keeps its spec"));
+    }
+}
+
+fn check_devices(devices: Field, is_flat: bool, rules: &mut Rules) {
     let [requests, constraints, configs] = devices.fields(["requests", "constraints", "config"]);
-    check_named(requests, MAX_ITEMS, rules);
+    let has_valid_names = rules.passes(|rules| rules.named_items(requests, MAX_ITEMS));
     let mut names = HashSet::default();
     for request in requests.items() {
         let [name, exactly, choices] = request.fields(["name", "exactly", "firstAvailable"]);
         names.insert((name.str(), None));
         names.extend(choices.items().map(|choice| (name.str(), Some(choice.get("name").str()))));
-        check_named(choices, 8, rules);
+        rules.named_items(choices, 8);
         choices.items().for_each(|choice| check_request(choice, rules));
-        // Before v1beta2, a request holds the fields of `exactly` itself.
-        let is_flat = devices
-            .parent()
-            .and_then(|spec| spec.ancestors().find_map(|node| node.str_at(&["apiVersion"])))
-            .is_some_and(|version| version.contains("alpha") || version.ends_with("beta1"));
         let direct = if is_flat { "deviceClassName" } else { "exactly" };
         if rules
             .exactly_one(request, &[direct, "firstAvailable"])
@@ -74,18 +98,12 @@ fn check_devices(devices: Field, rules: &mut Rules) {
                 .str()
                 .split_once('/')
                 .map_or((reference.str(), None), |(name, choice)| (name, Some(choice)));
-            if !names.contains(&name) && !requests.is_unknown() {
+            if !names.contains(&name) && has_valid_names && !requests.is_unknown() {
                 let message = format!("this claim has no request named {}", reference.show());
                 rules.push(Finding::error(Rule::UndefinedName, reference, message));
             }
         }
     }
-}
-
-fn check_named(list: Field, limit: usize, rules: &mut Rules) {
-    rules.max_items(list, limit);
-    rules.unique_field(list, "name");
-    list.items().for_each(|item| rules.required_name(item.get("name"), Grammar::DnsLabel));
 }
 
 fn check_request(request: Field, rules: &mut Rules) {
@@ -97,6 +115,32 @@ fn check_request(request: Field, rules: &mut Rules) {
     if mode.str() == "All" && count.int() > Some(0) {
         rules.forbidden_by(count, mode);
     }
+    for toleration in request.get("tolerations").items() {
+        let [key, operator, value, effect] =
+            toleration.fields(["key", "operator", "value", "effect"]);
+        rules.one_of(operator, &["Equal", "Exists"]);
+        if rules.since(EXTRAS_SINCE) {
+            rules.name(key, Grammar::QualifiedName);
+            rules.one_of(effect, &TAINT_EFFECTS);
+            match operator.str() {
+                "Exists" => rules.forbidden_by(value, operator),
+                _ => rules.name(value, Grammar::LabelValue),
+            }
+        }
+    }
+}
+
+pub fn check_taint_rule(rule: Field, rules: &mut Rules) {
+    let [selector, taint] = rule.get("spec").fields(["deviceSelector", "taint"]);
+    rules.name_if_set(selector.get("driver"), Grammar::DriverName);
+    rules.name_if_set(selector.get("device"), Grammar::DnsLabel);
+    check_taint(taint, rules);
+}
+
+fn check_taint(taint: Field, rules: &mut Rules) {
+    rules.required_name(taint.get("key"), Grammar::QualifiedName);
+    rules.name(taint.get("value"), Grammar::LabelValue);
+    rules.required_one_of(taint.get("effect"), &TAINT_EFFECTS);
 }
 
 fn check_selectors(selectors: Field, rules: &mut Rules) {
@@ -154,7 +198,7 @@ pub fn check_slice(slice: Field, rules: &mut Rules) {
         workloads::check_node_selector(selector, rules);
         rules.max_items(selector.get("nodeSelectorTerms"), 1);
     }
-    check_named(devices, 128, rules);
+    rules.named_items(devices, 128);
     for device in devices.items() {
         let [attributes, capacity] =
             device.get("basic").present().unwrap_or(device).fields(["attributes", "capacity"]);
@@ -168,6 +212,9 @@ pub fn check_slice(slice: Field, rules: &mut Rules) {
             }
         }
         attributes.entries().for_each(|(_, attribute)| check_attribute(attribute, rules));
+        if rules.since(EXTRAS_SINCE) {
+            device.get("taints").items().for_each(|taint| check_taint(taint, rules));
+        }
     }
 }
 

@@ -13,6 +13,7 @@ mod flow;
 mod ingress;
 mod network;
 mod pair;
+mod pod_group;
 mod pod_security;
 mod quota;
 mod rbac;
@@ -39,12 +40,14 @@ pub fn validate(object: Field, kind: &KindSchema, context: Context, findings: &m
         "ClusterRole" | "Role" => rbac::check_role,
         "ClusterRoleBinding" | "RoleBinding" => rbac::check_binding,
         "ClusterTrustBundle" => certificates::check_bundle,
+        "CompositePodGroup" | "PodGroup" => pod_group::check_group,
         "ConfigMap" => config::check_config_map,
         "ControllerRevision" => cluster::check_revision,
         "CSIDriver" => storage::check_driver,
         "CSINode" => storage::check_node,
         "CSIStorageCapacity" => storage::check_capacity,
         "DeviceClass" => devices::check_class,
+        "DeviceTaintRule" => devices::check_taint_rule,
         "Endpoints" => endpoints::check_endpoints,
         "EndpointSlice" => endpoints::check_slice,
         "Event" => cluster::check_event,
@@ -82,6 +85,7 @@ pub fn validate(object: Field, kind: &KindSchema, context: Context, findings: &m
         "ValidatingAdmissionPolicy" => admission::check_validating_policy,
         "VolumeAttachment" => volume::check_attachment,
         "VolumeAttributesClass" => storage::check_attributes_class,
+        "Workload" => pod_group::check_workload,
         _ => return,
     };
     check(object, &mut Rules::new(context, findings));
@@ -106,6 +110,7 @@ pub fn validate_update(
         "PersistentVolume" => volume::check_update(object, rules),
         "PersistentVolumeClaim" => claim::check_update(object, rules),
         "PriorityClass" => scheduling::check_priority_class_update(object, rules),
+        "ResourceClaim" | "ResourceClaimTemplate" => devices::check_claim_update(object, rules),
         "ResourceQuota" => quota::check_quota_update(object, rules),
         "RuntimeClass" => scheduling::check_runtime_class_update(object, rules),
         "Secret" => config::check_secret_update(object, rules),
@@ -127,21 +132,16 @@ fn check_fixed_fields(kind: &str, object: Pair, rules: &mut Rules) {
         "IngressClass" => (spec, &["controller"]),
         "IPAddress" | "VolumeAttachment" => (object, &["spec"]),
         "LeaseCandidate" => (spec, &["leaseName"]),
-        // Versions differ in layout, and are not converted here.
-        _ if object.get("apiVersion").change(&[]).is_some() && kind.starts_with("Resource") => {
-            return;
-        }
-        "ResourceClaim" | "ResourceClaimTemplate" => (object, &["spec"]),
         "ResourceSlice" => {
             spec.get("pool").get("name").fixed("a ResourceSlice stays in its pool", rules);
             (spec, &["driver", "nodeName"])
         }
+        "StorageVersionMigration" => (spec, &["resource"]),
         "VolumeAttributesClass" => (object, &["driverName", "parameters"]),
         _ => return,
     };
-    let defaults = [("allocationMode", "ExactCount"), ("count", "1")];
     for key in keys {
-        if let Some(change) = parent.get(key).change(&defaults) {
+        if let Some(change) = parent.get(key).change(&[]) {
             change.report(&format!("the server fixes `{key}` when it creates the {kind}"), rules);
         }
     }

@@ -28,8 +28,7 @@ fn check_port(entry: Field, rules: &mut Rules) {
         return;
     }
     if port.int().is_some() {
-        rules.port(end);
-        if end.int() > Some(0) {
+        if rules.passes(|rules| rules.port(end)) && port.int() <= Some(65535) {
             rules.not_below(end, port);
         }
     } else if !port.is_unknown() {

@@ -2,6 +2,7 @@
 
 use crate::builtin::{Field, Rules};
 use crate::finding::{Finding, Rule};
+use crate::metadata::Grammar;
 
 impl Rules<'_> {
     /// Judges a quantity or an integer.
@@ -47,6 +48,13 @@ impl Rules<'_> {
                     .help("make them the same, or remove one"),
             );
         }
+    }
+
+    /// Judges the length of a list, and the `name` that tells its items apart.
+    pub(super) fn named_items(&mut self, list: Field, limit: usize) {
+        self.max_items(list, limit);
+        self.unique_field(list, "name");
+        list.items().for_each(|item| self.required_name(item.get("name"), Grammar::DnsLabel));
     }
 
     /// Judges a map whose field `tag` says which one of its other fields is set, and gives that one.

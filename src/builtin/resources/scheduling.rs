@@ -7,7 +7,7 @@ use crate::builtin::{Field, Rules, workloads};
 use crate::finding::Rule;
 use crate::metadata::{self, Grammar};
 
-const HIGHEST_USER_PRIORITY: i64 = 1_000_000_000;
+pub const HIGHEST_USER_PRIORITY: i64 = 1_000_000_000;
 const SYSTEM_CLASSES: [(&str, i64); 2] =
     [("system-cluster-critical", 2_000_000_000), ("system-node-critical", 2_000_001_000)];
 

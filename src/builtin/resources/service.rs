@@ -26,10 +26,13 @@ pub fn check(service: Field, rules: &mut Rules) {
     for address in spec.get("externalIPs").items() {
         check_routable(address, rules);
     }
-    if service_type.str() != "ExternalName" {
-        check_cluster_ips(spec, rules);
-    }
+    let has_valid_ips = service_type.str() == "ExternalName"
+        || rules.passes(|rules| check_cluster_ips(spec, rules));
     if TYPES.contains(&type_of(spec)) && !service_type.is_unknown() {
+        // A faulty `clusterIP` may be meant as `None`, with which there need be no port.
+        if has_valid_ips && needs_ports(spec) {
+            rules.required(spec.get("ports"));
+        }
         check_by_type(spec, rules);
         check_load_balancer(spec, annotations, rules);
     }
@@ -46,6 +49,10 @@ fn type_of(spec: Field<'_>) -> &str {
 
 fn is_headless(spec: Field) -> bool {
     spec.get("clusterIP").str() == "None"
+}
+
+fn needs_ports(spec: Field) -> bool {
+    type_of(spec) != "ExternalName" && !is_headless(spec) && !spec.get("clusterIP").is_unknown()
 }
 
 fn needs_health_check(spec: Field) -> bool {
@@ -82,7 +89,7 @@ fn check_by_type(spec: Field, rules: &mut Rules) {
     let [service_type, ports, cluster_ip] = spec.fields(["type", "ports", "clusterIP"]);
     let node_ports = ports.items().map(|port| port.get("nodePort")).filter(|port| !port.is_zero());
     match type_of(spec) {
-        "ExternalName" => return check_external_name(spec, rules),
+        "ExternalName" => check_external_name(spec, rules),
         "ClusterIP" => {
             for port in node_ports {
                 let help = "set `type` to NodePort or LoadBalancer, or remove `nodePort`";
@@ -100,9 +107,6 @@ fn check_by_type(spec: Field, rules: &mut Rules) {
                 );
             }
         }
-    }
-    if !is_headless(spec) && !cluster_ip.is_unknown() {
-        rules.required(ports);
     }
 }
 
@@ -173,7 +177,10 @@ fn check_load_balancer(spec: Field, annotations: Field, rules: &mut Rules) {
     if !is_external && matches!(policy.str(), "Cluster" | "Local") {
         rules.forbidden_by(policy, service_type);
     }
-    if !health_port.is_zero() && !policy.is_unknown() {
+    if !health_port.is_zero()
+        && matches!(policy.str(), "" | "Cluster" | "Local")
+        && !policy.is_unknown()
+    {
         if needs_health_check(spec) {
             rules.port(health_port);
             if health_port.int().is_some_and(|port| u16::try_from(port).is_ok()) {
@@ -268,7 +275,10 @@ fn check_cluster_ips(spec: Field, rules: &mut Rules) {
     let is_dual_by_default =
         is_headless(spec) && spec.get("selector").len() == 0 || !rules.since(23);
     let is_single = policy.str() == "SingleStack" || !policy.is_set() && !is_dual_by_default;
-    let holds_two = |list: &Field| matches!(list.items().map(Field::str).take(3).collect::<Vec<_>>()[..], [one, other] if one != other);
+    let holds_two = |list: &Field| {
+        let mut texts = list.items().map(Field::str);
+        list.len() == 2 && texts.next() != texts.next()
+    };
     if is_single && let Some(list) = [families, all].into_iter().find(holds_two) {
         let message = format!("{} has two entries, but the Service is single-stack", list.name());
         let help = "set `ipFamilyPolicy` to PreferDualStack or RequireDualStack";

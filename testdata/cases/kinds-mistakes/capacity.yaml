@@ -65,3 +65,21 @@ spec:
         exactly: {deviceClassName: gpu, allocationMode: All, count: 2}  # error forbidden-field
     constraints:
       - {requests: [nic], matchAttribute: example.com/numa}  # error undefined-name
+---
+apiVersion: resource.k8s.io/v1
+kind: DeviceTaintRule
+metadata: {name: example-7}
+spec:
+  taint: {key: example.com/broken, effect: PreferNoSchedule}  # error invalid-enum-value
+---
+apiVersion: scheduling.k8s.io/v1beta1  # warning unknown-api
+kind: PodGroup
+metadata: {name: example-8}
+spec:
+  schedulingPolicy: {gang: {minCount: 0}}  # error out-of-range
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: example-9}
+rules:
+  - null  # error missing-field

@@ -66,7 +66,7 @@ metadata: {name: respelled}
 spec:
   accessModes: [ReadWriteOnce]
   volumeMode: Filesystem
-  storageClassName: fast
+  storageClassName: fast  # warning immutable-field
   resources: {requests: {storage: 1024Mi}}
 ---
 apiVersion: v1
