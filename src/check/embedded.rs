@@ -7,14 +7,24 @@ use crate::metadata::{self, Grammar};
 use crate::schema::{Schema, Type};
 use crate::yaml::Node;
 
+type Test = fn(&str) -> bool;
+
+/// The keys that name an object's type, each with its test and a way out.
+const TYPE_KEYS: [(&str, Test, &str); 2] = [
+    (
+        "apiVersion",
+        |text| !text.is_empty() && text.matches('/').count() <= 1,
+        "write `group/version`, or `v1` for the core group",
+    ),
+    (
+        "kind",
+        |text| Grammar::Dns1035Label.accepts(&text.to_lowercase()),
+        "write a name of letters and digits, such as `ConfigMap`",
+    ),
+];
+
 pub fn check(object: Node, schema: &Schema, context: Context, findings: &mut Findings) {
-    let is_api_version = |text: &str| !text.is_empty() && text.matches('/').count() <= 1;
-    let is_kind = |text: &str| Grammar::Dns1035Label.accepts(&text.to_lowercase());
-    let keys: [(_, &dyn Fn(&str) -> bool, _); 2] = [
-        ("apiVersion", &is_api_version, "write `group/version`, or `v1` for the core group"),
-        ("kind", &is_kind, "write a name of letters and digits, such as `ConfigMap`"),
-    ];
-    for (key, is_valid, help) in keys {
+    for (key, is_valid, help) in TYPE_KEYS {
         let finding = match object.get(key).map(|node| (node, node.as_str())) {
             None if schema.required.iter().any(|required| **required == *key) => continue,
             None => {

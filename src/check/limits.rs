@@ -50,7 +50,7 @@ pub fn suggest_value<'a>(
     choices: &str,
 ) -> Finding {
     let text = node.as_str().filter(|_| !node.is_secret());
-    let Some((text, close)) = text.and_then(|text| Some((text, nearest(text, words)?))) else {
+    let Some(close) = text.and_then(|text| nearest(text, words)) else {
         return finding.help(format!("use {choices}"));
     };
     // Unquoted, a word such as `Off` or `10` would change its type.

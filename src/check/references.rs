@@ -9,7 +9,6 @@ use crate::yaml::{Node, code};
 #[derive(Debug)]
 pub struct NamedReference<'a> {
     pub name: Node<'a>,
-    pub namespace: Option<&'a str>,
     /// It comes from prose, so it may be no kind at all.
     pub kind: String,
 }
@@ -28,7 +27,7 @@ pub fn references<'a>(
         } else if let Some(name) = node.get("name").filter(|name| !name.is_opaque())
             && let Some(kind) = target(node, schema, kind, context)
         {
-            found.push(NamedReference { name, namespace: node.str_at(&["namespace"]), kind });
+            found.push(NamedReference { name, kind });
         }
     }
     found.sort_by_key(|reference| reference.name.span());

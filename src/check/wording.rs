@@ -55,6 +55,9 @@ fn guess<'a>(
     schema: &'a Schema,
     outer: Option<&Schema>,
 ) -> Option<Guess<'a>> {
+    if map.children().len() > HINTED_KEYS {
+        return None;
+    }
     let key = field.key();
     let outer_map = map.ancestors().skip(1).find(|node| node.is_map());
     let up = outer_map
@@ -65,9 +68,8 @@ fn guess<'a>(
             |child: &Schema| child.items.as_deref().unwrap_or(child).properties.get(key).is_some();
         schema.properties.iter().filter(move |(_, child)| declares(child)).map(|(name, _)| name)
     };
-    let written_holder = holders()
-        .take_while(|_| map.children().len() <= HINTED_KEYS)
-        .find(|name| map.get(name).is_some_and(|holder| lacks(holder, key)));
+    let written_holder =
+        holders().find(|name| map.get(name).is_some_and(|holder| lacks(holder, key)));
     let only_holder = holders().next().filter(|_| holders().count() == 1);
     let close = nearest(key, schema.properties.names()).or_else(|| without_suffix(key, schema));
     let misspelled = close.filter(|close| lacks(map, close.word));
@@ -104,7 +106,7 @@ fn has_rival(field: Node, word: &str, schema: &Schema) -> bool {
 fn stand_in(field: Node, map: Node, guess: &Guess) -> Option<Edit> {
     let (map, key) = match *guess {
         Guess::TooDeep(outer) => (outer, field.key()),
-        Guess::TooShallow(holder) if map.children().len() <= HINTED_KEYS => {
+        Guess::TooShallow(holder) => {
             map.get(holder).map_or((map, holder), |holder| (holder, field.key()))
         }
         _ => return None,

@@ -16,8 +16,6 @@ pub use definition::Definition;
 pub use explain::explain;
 pub use facts::Facts;
 pub use format::{Format, parse_duration};
-pub use model::{
-    Additional, Constraints, KindSchema, ListType, Origin, Properties, Scale, Schema, Type,
-};
+pub use model::{Additional, Constraints, KindSchema, ListType, Origin, Scale, Schema, Type};
 pub use prose::{Group, Marker};
 pub use validator::{Breach, Compiled, Judge, truncated};

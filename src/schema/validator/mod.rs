@@ -327,7 +327,8 @@ mod tests {
     fn a_shared_branch_is_judged_once() {
         let mut schema = Schema::read(document("maximum: 5").root());
         for _ in 0..60 {
-            let any_of = vec![Arc::new(schema); 2];
+            let shared = Arc::new(schema);
+            let any_of = vec![shared.clone(), shared];
             let constraints = Some(Box::new(Constraints { any_of, ..Constraints::default() }));
             schema = Schema { constraints, ..Schema::default() };
         }
