@@ -5,6 +5,7 @@ mod field;
 mod resources;
 mod rules;
 pub mod schemas;
+mod spelling;
 mod workloads;
 
 pub use field::Field;

@@ -26,7 +26,7 @@ fn check_pod_security(label: Field, rules: &mut Rules) {
     }
     match setting {
         "enforce" | "audit" | "warn" => {
-            rules.one_of_if_set(label, &["privileged", "baseline", "restricted"])
+            rules.required_one_of(label, &["privileged", "baseline", "restricted"])
         }
         "enforce-version" | "audit-version" | "warn-version" => {
             let minor = label

@@ -73,19 +73,16 @@ fn check_hints(hints: Field, rules: &mut Rules) {
 }
 
 fn check_slice_address(address: Field, address_type: &str, rules: &mut Rules) {
-    match address_type {
-        "FQDN" => rules.name_if_set(address, Grammar::Domain),
-        "IPv4" | "IPv6" => {
-            if check_routable(address, rules)
-                .is_some_and(|value| value.is_ipv4() != (address_type == "IPv4"))
-            {
-                rules.invalid(
-                    address,
-                    format_args!("must be an {address_type} address, as `addressType` says"),
-                );
-            }
-        }
-        _ => {}
+    if address_type == "FQDN" {
+        rules.name_if_set(address, Grammar::Domain);
+    } else if matches!(address_type, "IPv4" | "IPv6")
+        && let Some(value) = check_routable(address, rules)
+        && value.is_ipv4() != (address_type == "IPv4")
+    {
+        rules.invalid(
+            address,
+            format_args!("must be an {address_type} address, as `addressType` says"),
+        );
     }
 }
 
