@@ -74,7 +74,7 @@ fn check_names(names: Field, rules: &mut Rules) {
 }
 
 /// Judges a kind that `field` holds or gives rise to, and says whether it is valid.
-fn check_kind(field: Field, kind: &str, rules: &mut Rules) -> bool {
+pub fn check_kind(field: Field, kind: &str, rules: &mut Rules) -> bool {
     let Err(flaw) = Grammar::Dns1035Label.judge(&kind.to_lowercase()) else { return true };
     let subject = if kind == field.str() { field.name() } else { "the default `listKind`".into() };
     let message = format!("{subject} cannot be {}: it {flaw}", quoted(kind));

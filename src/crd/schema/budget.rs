@@ -14,7 +14,10 @@ const SCHEMA_LIMIT: u64 = 100_000_000;
 const EXACT_SINCE: u8 = 30;
 const MAX_SUSPECTS: usize = 32;
 const SHOWN: usize = 4;
-const ADVICE: &str = "simplify the rule, or split it in two";
+const ADVICE: &str =
+    "read fields directly, behind `has()`, and compare values without building text";
+const MESSAGE_ADVICE: &str =
+    "build the text with `format`, not `+`: `'got %d'.format([self.count])`";
 
 /// A list or map that repeats a rule, and the most entries that it may have.
 type Collection<'s> = (Shape<'s>, Option<u64>);
@@ -47,7 +50,7 @@ impl<'n> Budget<'n> {
             times(total, EXPRESSION_LIMIT)
         );
         let finding = Finding::new(severity, Rule::InvalidCel, expression, message);
-        findings.push(cost.explain(finding, total));
+        findings.push(cost.explain(finding, expression, total));
     }
 
     pub fn check_total(&mut self, root: Node, findings: &mut Findings) {
@@ -111,12 +114,13 @@ impl<'s> Cost<'_, '_, 's> {
         suspects
     }
 
-    /// Names the bounds that matter: those whose removal from a tight schema would be felt.
-    fn explain(&self, mut finding: Finding, total: u64) -> Finding {
+    /// Names the bounds that matter: each is costly alone, or halves the cost when it is tight.
+    fn explain(&self, mut finding: Finding, expression: Node, total: u64) -> Finding {
         let suspects = self.suspects();
         let floor = self.supposing(&suspects);
         if floor > EXPRESSION_LIMIT {
-            return finding.help(ADVICE).note(
+            let is_message = expression.key() == "messageExpression";
+            return finding.help(if is_message { MESSAGE_ADVICE } else { ADVICE }).note(
                 "no bound in the schema helps: the server assumes the worst of a value whose size \
                  it cannot trace, such as `string(number)`, `self.?field` or an item of `split`",
             );

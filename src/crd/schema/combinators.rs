@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::invalid;
-use super::keywords::{branches, is_judgeable, is_set, stated, type_of};
+use super::keywords::{branches, is_judgeable, is_property, is_set, stated, type_of};
 use crate::finding::{Findings, Place};
 use crate::yaml::{Node, code};
 
@@ -47,7 +47,9 @@ fn is_int_or_string_choice(branch: Node) -> bool {
     let is_bare = |branch: Node| branch.fields().filter(counts).count() == 1;
     let is_pair = choice.items().map(type_of).eq(["integer", "string"]) && is_bare(branch);
     let mut outer_branches = choice.ancestors().filter(|node| {
-        node.position().is_some() && node.parent().is_some_and(|list| list.key() != "versions")
+        let is_listed =
+            node.position().is_some() && node.parent().is_some_and(|list| list.key() != "versions");
+        is_listed || node.key() == "not" && !is_property(*node)
     });
     let is_first_of_all = |branch: Node| {
         branch.position() == Some(0)

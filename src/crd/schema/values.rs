@@ -3,14 +3,19 @@
 use std::sync::Arc;
 
 use super::budget::Budget;
-use super::keywords::{LIST_TYPE, VALIDATIONS, is_true, subject};
+use super::keywords::{
+    EMBEDDED, INT_OR_STRING, LIST_TYPE, VALIDATIONS, is_true, subject, subschemas,
+};
 use super::structure::Survey;
 use super::validations::{self, RULES_SINCE};
+use crate::builtin::{Field, Rules};
 use crate::cel;
 use crate::cel::typing::{Scope, Shape};
 use crate::check::check_default;
 use crate::context::Context;
-use crate::finding::{Finding, Findings, Place, Rule};
+use crate::crd::spec::check_kind;
+use crate::finding::{Finding, Findings, Place, Rule, Severity};
+use crate::metadata;
 use crate::schema::{Additional, Schema, Type};
 use crate::yaml::Node;
 
@@ -81,9 +86,9 @@ impl<'n, 's> Walk<'_, 'n, 's> {
             let mut position = inner(child);
             position.shape =
                 at.shape.property(name).filter(|_| is_in_rule).unwrap_or(position.shape);
-            // A default for embedded metadata may hold fields that the schema leaves out.
-            position.judges_defaults &=
-                !(schema.embedded_resource && name == "metadata" && field.get("default").is_some());
+            if let Some(default) = field.get("default").filter(|_| schema.embedded_resource) {
+                position.judges_defaults = at.judges_defaults && self.check_identity(name, default);
+            }
             compiles &= self.visit(field, child, position);
         }
         if let (Some(items), Some(child)) = (node.get("items"), &schema.items) {
@@ -148,14 +153,34 @@ impl<'n, 's> Walk<'_, 'n, 's> {
         }
     }
 
+    /// Judges the default of a field in an embedded resource, and says whether its schema must too.
+    fn check_identity(&mut self, key: &str, default: Node) -> bool {
+        let rules = &mut Rules::new(self.context, self.findings);
+        match key {
+            "kind" if default.as_str().is_some() => {
+                let field = Field::from(default);
+                check_kind(field, field.str(), rules)
+            }
+            // It may hold fields that the schema leaves out.
+            "metadata" if default.is_map() => {
+                metadata::check_template(default.into(), rules);
+                false
+            }
+            _ => true,
+        }
+    }
+
     fn check_default(&mut self, default: Node, schema: &Schema, rules_compile: bool) {
         if default.holds_opaque() {
             return;
         }
         let mut found = Findings::default();
-        match default.parent().filter(|_| holds_int_or_string(schema)) {
+        match default.parent().filter(|node| holds(*node, INT_OR_STRING)) {
             Some(node) => check_default(default, &read_by_type(node), self.context, &mut found),
             None => check_default(default, schema, self.context, &mut found),
+        }
+        for finding in found.iter_mut().filter(|finding| is_dropped_metadata(finding, default)) {
+            finding.severity = Severity::Warning;
         }
         if !found.has_errors() && rules_compile && self.context.release.since(RULES_SINCE) {
             cel::check_value(default, schema, self.context.release, &mut found);
@@ -166,13 +191,22 @@ impl<'n, 's> Walk<'_, 'n, 's> {
     }
 }
 
-fn holds_int_or_string(schema: &Schema) -> bool {
-    schema.int_or_string || schema.children().any(|child| holds_int_or_string(child))
-}
-
 /// The server judges a default by `type` alone, and ignores `x-kubernetes-int-or-string`.
 fn read_by_type(node: Node) -> Schema {
     let mut schema = Schema::read_with(node, &mut |child| Arc::new(read_by_type(child)));
     schema.int_or_string = false;
     schema
+}
+
+/// The server drops an unknown field from the `metadata` of a resource in a default.
+fn is_dropped_metadata(finding: &Finding, default: Node) -> bool {
+    let holder = finding.path.as_deref().and_then(|path| Some(path.rsplit_once('.')?.0));
+    finding.rule == Rule::UnknownField
+        && holder.is_some_and(|holder| holder.ends_with(".metadata"))
+        && default.parent().is_some_and(|schema| holds(schema, EMBEDDED))
+}
+
+/// Whether a flag is set in a schema or anywhere below it.
+fn holds(schema: Node, flag: &str) -> bool {
+    is_true(schema, flag) || subschemas(schema).any(|child| holds(child, flag))
 }
