@@ -220,7 +220,8 @@ impl<'t> Compiler<'t> {
             [_, Op::Constant(Value::Str(_)), ..] if library::takes_pattern(name) => {
                 Op::Search(function, arguments, OnceLock::new())
             }
-            _ => Op::Call(function, arguments),
+            [only] if only.may_be_folded() => Op::Call { function, arguments, is_free: true },
+            _ => Op::Call { function, arguments, is_free: false },
         })
     }
 
@@ -317,7 +318,9 @@ fn field_of(op: &Op) -> Option<(usize, Frozen)> {
             field.presence_only = matches!(op, Op::Has(..));
             Some((variable, field))
         }
-        Op::Call(function, arguments) if function.name == "value" => field_of(arguments.first()?),
+        Op::Call { function, arguments, .. } if function.name == "value" => {
+            field_of(arguments.first()?)
+        }
         Op::Otherwise { operands, .. } => field_of(&operands[0]),
         _ => None,
     }

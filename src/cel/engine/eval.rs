@@ -1,7 +1,7 @@
 //! Walks a [`Program`]. Each charge is what cel-go's cost tracker counts for the same step, or less.
 
 use super::program::{Access, Loop, LoopKind, Name, Op, Program};
-use super::{Key, List, Map, Outcome, Run, Stop, Value};
+use super::{Key, List, Map, Outcome, Run, Stop, Value, View};
 use crate::cel::library;
 use crate::go::regex;
 
@@ -21,9 +21,15 @@ impl<'a> Scope<'_, 'a> {
     }
 
     #[inline]
-    fn get(&self, depth: usize) -> Outcome<'a> {
-        let scope = std::iter::successors(Some(self), |scope| scope.outer).nth(depth);
-        scope.map_or(Err(Stop::Unknown), |scope| scope.value)
+    fn get(&self, depth: usize) -> &Outcome<'a> {
+        &(0..depth).fold(self, |scope, _| scope.outer.unwrap_or(scope)).value
+    }
+
+    /// The map of the document that `op` names, if it is a variable that holds one.
+    #[inline]
+    fn map(&self, op: &Op) -> Option<View<'a>> {
+        let Op::Variable(depth) = op else { return None };
+        if let Ok(Value::Map(Map::Written(view))) = self.get(*depth) { Some(*view) } else { None }
     }
 }
 
@@ -41,19 +47,24 @@ impl Program {
 }
 
 impl<'a> Run<'a> {
-    /// Variables, constants and fields make up most of a rule, so they are read without a call.
-    #[inline]
+    /// Constants, variables and their fields make up most of a rule, so they take a short way.
+    #[inline(always)]
     fn value(&self, op: &'a Op, scope: &Scope<'_, 'a>) -> Outcome<'a> {
         match op {
             Op::Constant(value) => Ok(*value),
             Op::Variable(depth) => {
                 self.charge(1);
-                scope.get(*depth)
+                *scope.get(*depth)
+            }
+            Op::Select(operand, name, Access::Plain) if let Some(map) = scope.map(operand) => {
+                self.charge(1);
+                self.field(map, name)
             }
             _ => self.compound(op, scope),
         }
     }
 
+    #[inline(never)]
     fn compound(&self, op: &'a Op, scope: &Scope<'_, 'a>) -> Outcome<'a> {
         match op {
             Op::Constant(_) | Op::Variable(_) => self.value(op, scope),
@@ -70,10 +81,8 @@ impl<'a> Run<'a> {
                 let [condition, then, otherwise] = &**operands;
                 self.branch(if self.test(condition, scope)? { then } else { otherwise }, scope)
             }
-            Op::Call(function, arguments) => {
-                // The server computes conversions of constants beforehand.
-                let is_free = op.may_be_folded();
-                self.with_values(arguments, scope, |values| function.call(self, values, is_free))
+            Op::Call { function, arguments, is_free } => {
+                self.with_values(arguments, scope, |values| function.call(self, values, *is_free))
             }
             Op::Search(function, arguments, compiled) => {
                 self.with_values(arguments, scope, |values| {
@@ -107,6 +116,10 @@ impl<'a> Run<'a> {
 
     fn test(&self, op: &'a Op, scope: &Scope<'_, 'a>) -> Outcome<'a, bool> {
         match op {
+            Op::Has(operand, name) if let Some(map) = scope.map(operand) => {
+                self.charge(1);
+                map.has(name.in_view(map), self)
+            }
             Op::Has(operand, name) => self.has(self.value(operand, scope)?, name),
             Op::Not(operand) => {
                 let holds = self.test(operand, scope)?;
@@ -139,7 +152,7 @@ impl<'a> Run<'a> {
     /// The server does not charge for the variable at the start of a branch of `?:`.
     fn branch(&self, op: &'a Op, scope: &Scope<'_, 'a>) -> Outcome<'a> {
         match op {
-            Op::Variable(depth) => scope.get(*depth),
+            Op::Variable(depth) => *scope.get(*depth),
             Op::Select(operand, name, access) => {
                 self.select(self.branch(operand, scope)?, name, *access)
             }
@@ -157,6 +170,11 @@ impl<'a> Run<'a> {
         scope: &Scope<'_, 'a>,
         call: impl FnOnce(&[Value<'a>]) -> Outcome<'a>,
     ) -> Outcome<'a> {
+        match arguments {
+            [only] => return call(&[self.value(only, scope)?]),
+            [left, right] => return call(&[self.value(left, scope)?, self.value(right, scope)?]),
+            _ => {}
+        }
         let mut values = [Value::Null; library::MAX_ARGUMENTS];
         let values = values.get_mut(..arguments.len()).ok_or(Stop::Mismatch)?;
         for (value, argument) in values.iter_mut().zip(arguments) {
@@ -168,14 +186,20 @@ impl<'a> Run<'a> {
     #[inline]
     fn select(&self, operand: Value<'a>, name: &'a Name, access: Access) -> Outcome<'a> {
         if let (Value::Map(Map::Written(view)), Access::Plain) = (operand, access) {
-            self.charge(1);
-            let key = name.in_map(operand);
-            return view.field(key, self)?.ok_or_else(|| view.lacks(key, self));
+            return self.field(view, name);
         }
         self.index(operand, Value::Str(name.in_map(operand)), access)
     }
 
-    #[inline]
+    fn field(&self, map: View<'a>, name: &'a Name) -> Outcome<'a> {
+        self.charge(1);
+        let key = name.in_view(map);
+        match map.find(key, self)? {
+            Some(node) => map.child(node).read(self),
+            None => Err(map.lacks(key, self)),
+        }
+    }
+
     fn has(&self, operand: Value<'a>, name: &'a Name) -> Outcome<'a, bool> {
         let key = name.in_map(operand);
         match operand {
@@ -338,9 +362,13 @@ impl<'a> Run<'a> {
 
 impl Name {
     #[inline]
+    fn in_view(&self, map: View) -> &'static str {
+        if map.has_free_keys() { self.as_written } else { self.unescaped }
+    }
+
     fn in_map(&self, map: Value) -> &'static str {
         match map {
-            Value::Map(Map::Written(view)) if !view.has_free_keys() => self.unescaped,
+            Value::Map(Map::Written(view)) => self.in_view(view),
             Value::Optional(Some(inner)) => self.in_map(*inner),
             _ => self.as_written,
         }
@@ -349,10 +377,10 @@ impl Name {
 
 impl Op {
     /// Whether the server might compute this once, when it compiles the rule.
-    fn may_be_folded(&self) -> bool {
+    pub(super) fn may_be_folded(&self) -> bool {
         match self {
             Self::Constant(_) => true,
-            Self::Call(_, arguments) => matches!(&**arguments, [only] if only.may_be_folded()),
+            Self::Call { is_free, .. } => *is_free,
             Self::List(items) => items.iter().all(|(item, _)| item.may_be_folded()),
             Self::Map(entries) => entries.iter().all(|(_, value, _)| value.may_be_folded()),
             _ => false,

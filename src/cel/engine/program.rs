@@ -42,7 +42,12 @@ pub(super) enum Op {
     NotEqual(Box<[Op; 2]>),
     /// `in`, with a list of constant strings.
     OneOf(Box<Op>, Vec<&'static str>),
-    Call(&'static Function, Vec<Op>),
+    Call {
+        function: &'static Function,
+        arguments: Vec<Op>,
+        /// The server computes conversions of constants beforehand, at no cost.
+        is_free: bool,
+    },
     /// A function whose second argument is a constant pattern, compiled at its first use.
     Search(&'static Function, Vec<Op>, OnceLock<Result<Arc<Regex>, String>>),
     /// `or` and `orValue`, which evaluate their argument only for an empty optional.

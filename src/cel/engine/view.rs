@@ -1,6 +1,6 @@
 //! A node of the document as a CEL value, typed by its schema.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use base64::Engine;
 use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
@@ -34,7 +34,7 @@ impl<'a> View<'a> {
 
     #[inline]
     pub fn child(self, node: Node<'a>) -> Self {
-        Self { node, schema: self.schema.field(node.key()).map_or_else(|| &*UNTYPED, |own| own) }
+        Self { node, schema: self.schema.field(node.key()).map_or_else(|| &*UNTYPED, Arc::as_ref) }
     }
 
     /// Whether the keys are the user's, where an object's are the schema's.
@@ -104,7 +104,7 @@ impl<'a> View<'a> {
     }
 
     #[inline]
-    fn find(self, key: &str, run: &Run<'a>) -> Outcome<'a, Option<Node<'a>>> {
+    pub fn find(self, key: &str, run: &Run<'a>) -> Outcome<'a, Option<Node<'a>>> {
         if self.is_status(key, run) {
             return if run.status == Status::Dropped { Ok(None) } else { Err(Stop::Unknown) };
         }

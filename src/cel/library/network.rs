@@ -40,11 +40,7 @@ pub const ADDRESSES: &[Function] = functions! { run;
         [Ip(IpAddr::V6(address))] => Bool(address.segments()[0] & 0xff0f == 0xff02),
     }
     "isGlobalUnicast" Unit {
-        [Ip(address)] => Bool(
-            !(address.is_unspecified() || address.is_loopback() || address.is_multicast())
-                && !is_link_local(address)
-                && address != Ipv4Addr::BROADCAST
-        ),
+        [Ip(address)] => Bool(is_global(address)),
     }
     "isCIDR" Scan { [Str(text)] => Bool(parse_range(text).is_some()), }
     "cidr" Scan { [Str(text)] => Cidr(range(text, run)?), }
@@ -91,6 +87,14 @@ fn range<'a>(text: &str, run: &Run<'a>) -> Outcome<'a, ip::Cidr> {
 
 fn covers(outer: ip::Cidr, inner: ip::Cidr) -> bool {
     outer.prefix <= inner.prefix && outer.contains(inner.address)
+}
+
+fn is_global(address: IpAddr) -> bool {
+    !(address.is_unspecified()
+        || address.is_loopback()
+        || address.is_multicast()
+        || is_link_local(address)
+        || address == Ipv4Addr::BROADCAST)
 }
 
 fn is_link_local(address: IpAddr) -> bool {

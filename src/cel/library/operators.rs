@@ -75,6 +75,10 @@ pub fn comparison_cost(left: Value, right: Value) -> usize {
 }
 
 fn order<'a>(left: Value<'a>, right: Value<'a>, run: &Run<'a>) -> Outcome<'a, Ordering> {
+    if let (Int(left), Int(right)) = (left, right) {
+        run.charge(1);
+        return Ok(left.cmp(&right));
+    }
     run.charge_overload(comparison_cost(left, right));
     run.order(left, right)
 }

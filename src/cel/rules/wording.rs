@@ -14,7 +14,6 @@ const MAX_MESSAGE_BYTES: usize = 5 * 1024;
 const SHOWN_RULE_CHARS: usize = 200;
 /// A rule that reads more values than this is about all of them, and none is pointed out.
 const MAX_SHOWN_VALUES: usize = 3;
-const CITATION: &str = "the rule";
 
 /// A rule whose result is false.
 pub fn broken<'a>(subject: Subject<'a>, program: &Program, run: &Run<'a>) -> Finding {
@@ -24,14 +23,15 @@ pub fn broken<'a>(subject: Subject<'a>, program: &Program, run: &Run<'a>) -> Fin
     let old = old.filter(|_| program.uses_old_self);
     let change = |frozen| transition::change(frozen, view, old?, run);
     if let Some((new, old)) = program.frozen.iter().find_map(change) {
-        let mut finding = change::wording::immutable(new, old, &the_rule_is(subject));
+        let mut finding =
+            change::wording::immutable(new, old, "a validation rule forbids the change");
         finding.message.extend(message.map(|message| format!(" ({message})")));
-        return finding.constraint(rule.location.clone(), CITATION);
+        return citing(finding, subject);
     }
     let (place, name) = place_of(subject);
     let path = place.path.clone();
     let mut finding = match message {
-        Some(message) => Finding::error(Rule::CelRule, place, message).note(the_rule_is(subject)),
+        Some(message) => Finding::error(Rule::CelRule, place, message),
         None => {
             let message = format!("{} breaks the rule {}", view.node.name(), shown_rule(subject));
             Finding::error(Rule::CelRule, place, message)
@@ -55,7 +55,7 @@ pub fn broken<'a>(subject: Subject<'a>, program: &Program, run: &Run<'a>) -> Fin
         _ if old.is_some() => "undo the change, or make one that the rule allows".into(),
         _ => format!("change {name} so that the rule holds"),
     };
-    finding.help(help).constraint(rule.location.clone(), CITATION)
+    citing(finding.help(help), subject)
 }
 
 /// A rule that selects a field without asking whether it is there.
@@ -66,14 +66,14 @@ pub fn missing(subject: Subject, map: Node, key: &str) -> Finding {
     let finding = if std::ptr::eq(map.document(), node.document()) {
         let message = format!("{name} is not set, but a rule reads it{purpose}");
         Finding::error(Rule::CelRule, Place::missing(map, key), message)
-            .help(format!("set {name}; the server refuses an object on which a rule fails"))
+            .help(format!("set {name}, or guard it with `has()` in the rule"))
     } else {
         let message = format!("{name} was not set before, but a rule reads its old value{purpose}");
         Finding::error(Rule::CelRule, node, message)
             .related(Place::missing(map, key), "it was not set here")
-            .help("the server refuses every update of this object; delete it before you apply this")
+            .help("delete the object before you apply this, or guard the field with `has()` in the rule")
     };
-    finding.note(the_rule_is(subject)).constraint(subject.rule.location.clone(), CITATION)
+    citing(finding, subject)
 }
 
 /// A rule that ends in an error, which the server counts as a failure.
@@ -82,22 +82,18 @@ pub fn failed<'a>(subject: Subject<'a>, reason: &str, run: &Run<'a>) -> Finding 
     let reason = if run.has_read_secret() { "it cannot use a value" } else { reason };
     let mut message = format!("a rule fails on {}: {reason}", node.name());
     message.extend(written_message(subject).map(|message| format!(" ({message})")));
-    let finding = Finding::error(Rule::CelRule, node, message);
+    let finding = citing(Finding::error(Rule::CelRule, node, message), subject);
     let read = values_read(subject, run).into_iter();
     read.filter(|read| read.id() != node.id() && read.style() != Style::Supplied)
         .fold(finding, |finding, read| finding.related(read, "the rule reads this"))
-        .help("correct the value; the server refuses an object on which a rule fails")
-        .note(the_rule_is(subject))
-        .constraint(subject.rule.location.clone(), CITATION)
+        .help("change the value to one that the rule can work with")
 }
 
 pub fn unevaluated(subject: Subject, reason: &str) -> Finding {
     let node = subject.view.node;
     let message = format!("a rule on {} is not checked: {reason}", node.name());
-    Finding::warning(Rule::CelUnevaluated, node, message)
+    citing(Finding::warning(Rule::CelUnevaluated, node, message), subject)
         .help("check the CRD with crdlint, and this object with `kubectl apply --dry-run=server`")
-        .note(the_rule_is(subject))
-        .constraint(subject.rule.location.clone(), CITATION)
 }
 
 pub fn too_new(feature: &str, since: u8, release: Release) -> String {
@@ -127,11 +123,9 @@ pub fn too_long(subject: Subject) -> Finding {
 }
 
 fn about_cost(finding: Finding, subject: Subject) -> Finding {
-    finding
+    citing(finding, subject)
         .help("use fewer or shorter values, or spread them over several objects")
-        .note(the_rule_is(subject))
         .note("the remaining rules of this object are not checked")
-        .constraint(subject.rule.location.clone(), CITATION)
 }
 
 /// Where `fieldPath` points, as far as the object has it, and what to call that field.
@@ -175,8 +169,12 @@ fn written_message(subject: Subject) -> Option<String> {
     Some(on_one_line(subject.rule.message.as_deref()?)).filter(|message| !message.is_empty())
 }
 
-fn the_rule_is(subject: Subject) -> String {
-    format!("the rule is {}", shown_rule(subject))
+fn citing(finding: Finding, subject: Subject) -> Finding {
+    let text = format!("the rule is {}", shown_rule(subject));
+    match &subject.rule.location {
+        Some(location) => finding.constraint(Some(location.clone()), text),
+        None => finding.note(text),
+    }
 }
 
 fn shown_rule(subject: Subject) -> String {

@@ -2,6 +2,7 @@
 //! `optMap` and `optFlatMap`.
 
 use ::cel::common::ast::{ListExpr, MapExpr};
+use ::cel::parser::pratt_parser::{Lexer, TokenKind};
 
 use super::operators::{
     ADD, CONDITIONAL, EQUALS, LOGICAL_AND, LOGICAL_NOT, LOGICAL_OR, NOT_STRICTLY_FALSE,
@@ -9,13 +10,32 @@ use super::operators::{
 use super::{CallExpr, ComprehensionExpr, EntryExpr, Expr, IdedExpr, LiteralValue, SyntaxError};
 
 /// Adds a key and a value, or all of a second map, to the map that a comprehension builds.
-pub const MAP_INSERT: &str = "cel.@mapInsert";
+const MAP_INSERT: &str = "cel.@mapInsert";
 const ACCUMULATOR: &str = "@result";
 /// `optMap` holds its target twice, so a chain of them doubles with each link.
 const MAX_COPIED_NODES: usize = 100_000;
 
 pub fn expand(tree: &mut IdedExpr) -> Result<(), SyntaxError> {
     expand_and_count(tree).map(drop)
+}
+
+/// The crate expands `existsOne(x, test)`, which the server lacks. Only the tokens still show it.
+pub fn refuse_short_exists_one(text: &str) -> Result<(), SyntaxError> {
+    if !text.contains("existsOne") {
+        return Ok(());
+    }
+    let mut lexer = Lexer::new(text);
+    let words: Vec<_> = std::iter::repeat_with(|| lexer.lex())
+        .take_while(|token| !matches!(token.kind, TokenKind::TokEnd | TokenKind::TokError))
+        .filter(|token| !matches!(token.kind, TokenKind::TokWhitespace | TokenKind::TokComment))
+        .filter_map(|token| text.get(token.start..token.end))
+        .collect();
+    let is_short =
+        |words: &[&str]| matches!(words, ["existsOne", "(", _, ",", _, next] if *next != ",");
+    if words.windows(6).any(is_short) {
+        return Err(SyntaxError::new("with one variable, `existsOne` is spelled `exists_one`"));
+    }
+    Ok(())
 }
 
 fn expand_and_count(tree: &mut IdedExpr) -> Result<usize, SyntaxError> {

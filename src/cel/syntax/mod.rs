@@ -7,7 +7,6 @@ pub use ::cel::common::ast::{
     CallExpr, ComprehensionExpr, EntryExpr, Expr, IdedExpr, LiteralValue, operators,
 };
 use ::cel::parser::{ParseErrors, PrattParser};
-pub use macros::MAP_INSERT;
 
 /// The server's limit on an expression's length, in characters.
 const MAX_LENGTH: usize = 100_000;
@@ -55,6 +54,7 @@ pub fn parse(text: &str) -> Result<IdedExpr, SyntaxError> {
         .max_recursion_depth(MAX_NESTING)
         .enable_optional_syntax(true)
         .parse(text)?;
+    macros::refuse_short_exists_one(text)?;
     macros::expand(&mut tree)?;
     Ok(tree)
 }
@@ -89,6 +89,8 @@ mod tests {
             panic!("not expanded");
         };
         assert_eq!((&*all.iter_var, all.iter_var2.as_deref()), ("k", Some("v")));
+        assert!(parse("self.existsOne(k, v, true)").is_ok());
+        assert!(parse("self.existsOne(k, k > 1)").is_err());
         assert!(parse("self.all(k, k, true)").is_err());
         assert!(parse("self.transformList(k, 1, true)").is_err());
     }
