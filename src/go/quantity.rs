@@ -140,6 +140,11 @@ impl Quantity {
         Self { billionths, shift, is_spelled_whole: false }
     }
 
+    /// What `billionths` would be under a greater `shift`.
+    fn digits_at(self, shift: u32) -> i128 {
+        self.billionths / 10_i128.pow((shift - self.shift).min(37))
+    }
+
     fn sort_key(self) -> (i64, i128) {
         (self.sign() * i64::from(self.shift), self.billionths)
     }
@@ -214,10 +219,13 @@ impl Add for Quantity {
 
     fn add(self, other: Self) -> Self {
         let shift = self.shift.max(other.shift);
-        let aligned = |term: Self| term.billionths / 10_i128.pow((shift - term.shift).min(37));
+
         let is_spelled_whole =
             [self, other].iter().all(|term| term.is_spelled_whole || term.sign() == 0);
-        Self { is_spelled_whole, ..Self::new(aligned(self) + aligned(other), shift) }
+        Self {
+            is_spelled_whole,
+            ..Self::new(self.digits_at(shift) + other.digits_at(shift), shift)
+        }
     }
 }
 
