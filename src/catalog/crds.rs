@@ -74,6 +74,20 @@ impl Crd {
         self.definition.get()?.as_ref().err().map(Box::as_ref)
     }
 
+    /// The CRD as a document of its own: as it is written, or without what a cluster has added to it.
+    pub fn text(&self) -> Result<String, Box<Finding>> {
+        if let Some(problem) = self.definition().is_none().then(|| self.problem()).flatten() {
+            return Err(Box::new(problem.clone()));
+        }
+        match &self.body {
+            Body::Unread(span) => {
+                let source = self.file.source.get_or_init(|| self.file.read()).clone()?;
+                Ok(source.text.get(span.range()).unwrap_or_default().replace("\r\n", "\n"))
+            }
+            Body::Parsed(document) => Ok(header::as_authored(document).root().to_yaml()),
+        }
+    }
+
     fn read(&self) -> Result<Definition, Box<Finding>> {
         match &self.body {
             Body::Parsed(document) => Definition::read(document.root()),

@@ -7,7 +7,7 @@ use memchr::memmem::Finder;
 use crate::discover::{self, CRD_KIND};
 use crate::finding::{Finding, Findings, Rule, Severity};
 use crate::source::{Source, Span};
-use crate::yaml::{self, Document, Node};
+use crate::yaml::{self, Document, Edit, Node};
 
 static MENTION: LazyLock<Finder> = LazyLock::new(|| Finder::new(CRD_KIND));
 
@@ -91,6 +91,32 @@ pub fn crds_in(root: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     let items = root.get("items").filter(|_| list_kind.is_some()).into_iter().flat_map(Node::items);
     let listed = items.filter(move |item| discover::is_crd(*item) || list_kind == Some(CRD_KIND));
     Some(root).filter(|root| discover::is_crd(*root)).into_iter().chain(listed)
+}
+
+/// A CRD without what a cluster adds, and with the type that a typed list leaves out.
+pub fn as_authored(crd: &Document) -> Document {
+    const ADDED: [&[&str]; 7] = [
+        &["status"],
+        &["metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration"],
+        &["metadata", "creationTimestamp"],
+        &["metadata", "generation"],
+        &["metadata", "managedFields"],
+        &["metadata", "resourceVersion"],
+        &["metadata", "uid"],
+    ];
+    let root = crd.root();
+    let removals =
+        ADDED.iter().filter_map(|keys| root.at(keys)).map(|node| Edit::Remove(node.id()));
+    let typed = [("apiVersion", "apiextensions.k8s.io/v1"), ("kind", CRD_KIND)]
+        .into_iter()
+        .filter(|(key, _)| root.get(key).is_none());
+    let mut authored = crd.clone();
+    authored.apply(
+        removals
+            .chain(typed.map(|(key, value)| Edit::Insert(root.id(), key.into(), value.into())))
+            .collect(),
+    );
+    authored
 }
 
 fn read(crd: Node, findings: &mut Findings) -> Option<Header> {

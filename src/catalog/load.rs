@@ -38,6 +38,15 @@ pub fn load(files: &Arc<dyn Files>, path: &Path) -> Result<Loaded> {
     files.prefetch(&mut paths.iter().map(PathBuf::as_path));
     let indexed: Vec<_> =
         paths.par_iter().map(|path| index(files, path, entry != Entry::Stream)).collect();
+    assemble(path, indexed)
+}
+
+/// Indexes a text that is in no file.
+pub fn load_bytes(name: &Path, bytes: Vec<u8>) -> Result<Loaded> {
+    assemble(name, vec![Ok(index_contents(vec![(name.to_owned(), bytes)], None, None))])
+}
+
+fn assemble(path: &Path, indexed: Vec<Result<(Vec<Crd>, Findings)>>) -> Result<Loaded> {
     let (mut crds, mut findings) = (Vec::new(), Vec::new());
     for file in indexed {
         let (found, problems) = file?;
@@ -64,25 +73,47 @@ fn index(files: &Arc<dyn Files>, path: &Path, can_reread: bool) -> Result<(Vec<C
     } else {
         (vec![(path.to_owned(), bytes)], Some(files).filter(|_| can_reread))
     };
+    Ok(index_contents(contents, home, files.variant()))
+}
+
+fn index_contents(
+    contents: Vec<(PathBuf, Vec<u8>)>,
+    home: Option<&Arc<dyn Files>>,
+    variant: Option<String>,
+) -> (Vec<Crd>, Findings) {
     let (mut crds, mut findings) = (Vec::new(), Findings::default());
     for (path, bytes) in contents {
         match yaml::decode(path, bytes) {
             Ok(source) => {
-                let source = Arc::new(Source { variant: files.variant(), ..source });
+                let source = Arc::new(Source { variant: variant.clone(), ..source });
                 let mut problems = Findings::default();
-                crds.extend(Crd::all_in(&source, home, &mut problems));
+                let found = Crd::all_in(&source, home, &mut problems);
+                // A template's first lines read as a CRD's do, and it must not hide a real one.
+                let is_templated = !found.is_empty() && is_template(&source);
+                for crd in found {
+                    match is_templated && crd.definition().is_none() {
+                        true => problems.extend(crd.problem().cloned()),
+                        false => crds.push(crd),
+                    }
+                }
                 findings.extend(problems.into_iter().map(excuse_template));
             }
             Err(finding) => findings.push(*finding),
         }
     }
-    Ok((crds, findings))
+    (crds, findings)
+}
+
+fn is_template(source: &Source) -> bool {
+    let in_templates = || source.path.iter().any(|part| part == "templates");
+    memchr::memmem::find(source.text.as_bytes(), b"{{").is_some()
+        && (in_templates() || crate::discover::is_template(&source.text))
 }
 
 /// A chart's template is not broken, but it is no CRD until Helm has rendered it.
 fn excuse_template(finding: Finding) -> Finding {
     let source = &finding.location.source;
-    if !source.text.contains("{{") || !source.path.iter().any(|part| part == "templates") {
+    if !is_template(source) {
         return finding;
     }
     Finding::warning(

@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub use crds::{Crd, CrdSet};
 pub use dumps::Dumps;
 pub use header::{changed_kinds, mentions_crd};
-pub use load::{Loaded, load};
+pub use load::{Loaded, load, load_bytes};
 
 use crate::builtin;
 use crate::context::Context;
@@ -100,16 +100,16 @@ impl<'a> Lookup<'a> {
         // A CRD may add a kind to a built-in group, so what the embedded schemas say against an API waits.
         let mut objections = Findings::default();
         let embedded = builtin::schemas::schema_for(object, context, &mut objections);
-        // The cluster's own word outranks the embedded schemas, but a converted copy does not.
-        let of_cluster = builtin::schemas::is_builtin_group(meta.group)
-            .then(dumped)
-            .flatten()
-            .and_then(Result::ok);
-        if let Some(schema) = of_cluster.filter(|schema| schema.origin == Origin::BuiltIn) {
-            findings.extend(
-                objections.into_iter().filter(|finding| finding.rule == Rule::DeprecatedApi),
-            );
-            return Resolution::BuiltIn(schema);
+        // What the user gives outranks what is embedded, which is how a later release is checked.
+        match builtin::schemas::is_builtin_group(meta.group).then(dumped).flatten() {
+            Some(Ok(schema)) if schema.origin == Origin::BuiltIn => {
+                findings.extend(
+                    objections.into_iter().filter(|finding| finding.rule == Rule::DeprecatedApi),
+                );
+                return Resolution::BuiltIn(schema);
+            }
+            Some(Err(problem)) => return Resolution::Unusable(Some(problem)),
+            _ => {}
         }
         if let Some(schema) = embedded {
             findings.extend(objections);

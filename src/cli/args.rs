@@ -1,10 +1,12 @@
 //! The command line.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 
 use crate::release::Release;
+use crate::render::Rendering;
 use crate::report::Format;
 use crate::run::{Base, BaselineUse, ConfigChoice, Options};
 
@@ -35,6 +37,8 @@ pub enum Command {
         #[command(flatten)]
         schemas: SchemaArgs,
     },
+    /// Copy CRDs into .crdlint/, where every run finds them, and pin their sources
+    Import(ImportArgs),
     /// Check the commits of a push; git runs this as a hook
     PrePush(Box<PrePushArgs>),
     /// Print a script that completes crdlint's options in a shell
@@ -57,6 +61,15 @@ pub struct CheckArgs {
     /// Apply excludes to named files too, as a hook needs
     #[arg(long, help_heading = "Input")]
     pub force_exclude: bool,
+    /// Run Kustomize on each root overlay and Helm on each chart, and check what they produce
+    #[arg(long, conflicts_with_all = ["fix", "diff"], help_heading = "Input")]
+    pub render: bool,
+    /// Let Kustomize fetch remote bases and charts
+    #[arg(long, requires = "render", help_heading = "Input")]
+    pub allow_remote: bool,
+    /// How long one overlay or chart may take [default: 60]
+    #[arg(long, value_name = "SECONDS", requires = "render", help_heading = "Input")]
+    pub render_timeout: Option<u64>,
     /// Check each object as an update of itself in the merge base of REF and HEAD
     #[arg(long, value_name = "REF", help_heading = "Updates")]
     pub base: Option<String>,
@@ -81,6 +94,31 @@ pub struct CheckArgs {
     pub watch: bool,
     #[command(flatten)]
     pub output: OutputArgs,
+}
+
+#[derive(Args)]
+#[command(
+    after_help = "With no source and no option, it restores the copies that the lock file pins."
+)]
+pub struct ImportArgs {
+    /// A file, a folder, a chart archive, `-`, a git address (URL//PATH?ref=REF), or a project (NAME[@REF])
+    #[arg(value_name = "SOURCE", value_hint = ValueHint::AnyPath)]
+    pub sources: Vec<String>,
+    /// The tag, branch or commit of a git source
+    #[arg(long = "ref", value_name = "REF", requires = "sources")]
+    pub reference: Option<String>,
+    /// Where a git source keeps its CRDs (repeats)
+    #[arg(long = "path", value_name = "PATH", requires = "sources")]
+    pub paths: Vec<String>,
+    /// Take only the kinds that the repository uses and lacks, from the sources or from known projects
+    #[arg(long)]
+    pub missing: bool,
+    /// Move pins to the newest release or commit, and say what changed
+    #[arg(long, conflicts_with = "missing")]
+    pub update: bool,
+    /// Print the names of the known projects
+    #[arg(long, exclusive = true)]
+    pub list: bool,
 }
 
 #[derive(Args)]
@@ -210,6 +248,12 @@ impl CheckArgs {
             stdin_filename: self.stdin_filename.clone(),
             exclude: self.exclude.clone(),
             force_exclude: self.force_exclude,
+            render: self.render.then(|| Rendering {
+                allow_remote: self.allow_remote,
+                time_limit: self
+                    .render_timeout
+                    .map_or(Rendering::default().time_limit, Duration::from_secs),
+            }),
             base: self.base.clone().map(Base::Revision).or(self.base_dir.clone().map(Base::Folder)),
             baseline: if self.write_baseline { BaselineUse::Write } else { options.baseline },
             verbose: self.output.verbose,

@@ -7,7 +7,6 @@ use super::{output, progress, watch};
 use crate::error::Result;
 use crate::fix::FileFix;
 use crate::run::{self, Options, STDIN};
-use crate::source;
 use crate::suggest::counted;
 
 pub fn check(args: &CheckArgs) -> Result<u8> {
@@ -22,9 +21,7 @@ pub fn check(args: &CheckArgs) -> Result<u8> {
             )
             .into());
         }
-        let bytes = source::read_limited(std::io::stdin().lock(), Vec::new());
-        options.stdin =
-            Some(bytes.map_err(|error| source::unreadable(Path::new("standard input"), &error))?);
+        options.stdin = Some(super::read_stdin()?);
     } else if options.stdin_filename.is_some() {
         return Err(
             String::from("--stdin-filename names standard input, so add `-` to the paths").into()

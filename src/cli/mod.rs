@@ -4,6 +4,7 @@ mod args;
 mod check;
 mod explain;
 mod habits;
+mod import;
 mod output;
 mod pre_push;
 mod progress;
@@ -15,6 +16,7 @@ use clap::{CommandFactory, Parser};
 
 use self::args::{Cli, Command};
 use crate::error::Result;
+use crate::source;
 
 const COULD_NOT_RUN: u8 = 2;
 
@@ -44,6 +46,7 @@ fn dispatch(cli: &Cli) -> Result<u8> {
         Some(Command::Explain { subject, schemas }) => {
             output::print(&explain::explain(subject.as_deref(), &schemas.options())?)?;
         }
+        Some(Command::Import(args)) => import::import(args)?,
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Cli::command(), "crdlint", &mut script);
@@ -54,4 +57,9 @@ fn dispatch(cli: &Cli) -> Result<u8> {
         }
     }
     Ok(0)
+}
+
+fn read_stdin() -> Result<Vec<u8>> {
+    let bytes = source::read_limited(std::io::stdin().lock(), Vec::new());
+    Ok(bytes.map_err(|error| source::unreadable("standard input".as_ref(), &error))?)
 }

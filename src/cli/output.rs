@@ -34,8 +34,8 @@ pub fn present(outcome: &Outcome, args: &OutputArgs) -> Result<u8> {
         file.and_then(|mut file| report.write_job_summary(&options, &mut file))
             .map_err(|error| unwritable(path.as_ref(), &error))?;
     }
-    outcome.notices.iter().for_each(|notice| say("note: ", notice));
-    outcome.failures.iter().for_each(|failure| say("error: ", failure));
+    outcome.notices.iter().for_each(|notice| say_lines("note: ", notice));
+    outcome.failures.iter().for_each(|failure| say_lines("error: ", failure));
     Ok(outcome.exit_code())
 }
 
@@ -73,13 +73,15 @@ pub fn say(prefix: &str, text: &str) {
     let _ = io::stderr().write_all(format!("{prefix}{}\n", for_terminal(text)).as_bytes());
 }
 
+/// A message that may quote a program's own lines.
+fn say_lines(prefix: &str, text: &str) {
+    let prefixes = std::iter::once(prefix).chain(std::iter::repeat("  | "));
+    prefixes.zip(text.lines()).for_each(|(prefix, line)| say(prefix, line));
+}
+
 pub fn show_error(error: Error, colour: ColorChoice) {
     match error {
-        Error::Message(message) => {
-            let mut lines = message.lines();
-            say("error: ", lines.next().unwrap_or_default());
-            lines.for_each(|line| say("  | ", line));
-        }
+        Error::Message(message) => say_lines("error: ", &message),
         Error::Located(finding) => {
             let options =
                 report::Options { colour: wants_colour(colour, &io::stderr()), root: None };

@@ -19,6 +19,8 @@ pub enum Role {
     Unlisted,
     /// None of ours, for this reason.
     Skipped(&'static str),
+    /// A list of operations.
+    JsonPatch,
     /// A patch that its kustomization aims at objects, whatever type and name it gives itself.
     TargetedPatch,
     Patch,
@@ -120,7 +122,7 @@ impl Role {
     pub fn of_patch(patch: Node, target: Option<&Target>) -> Self {
         let aimed_at = target.and_then(|target| target.kind.as_deref());
         match target {
-            _ if patch.is_list() => Self::Skipped("it is a JSON patch"),
+            _ if patch.is_list() => Self::JsonPatch,
             _ if aimed_at.is_some_and(|kind| Some(kind) != patch.str_at(&["kind"])) => {
                 Self::Skipped("it is a patch for another kind than its own")
             }

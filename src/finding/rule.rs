@@ -56,6 +56,7 @@ rules! {
     MissingField = "missing-field",
     MissingFile = "missing-file",
     MissingSchema = "missing-schema",
+    ModifiedImport = "modified-import",
     OutOfRange = "out-of-range",
     RefConflict = "ref-conflict",
     RefIncomplete = "ref-incomplete",
@@ -90,6 +91,7 @@ impl Rule {
                 | ImmutableField
                 | MissingFile
                 | MissingSchema
+                | ModifiedImport
                 | UnusableSchema
         )
     }

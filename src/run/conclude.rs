@@ -66,8 +66,8 @@ pub fn report(tally: Tally) -> Report {
         .count();
     let mut all: Vec<_> = tally.groups.into_iter().flat_map(|group| group.findings).collect();
     all.sort_by(Finding::order);
-    // An anchor's mistake is found again wherever the anchor is used.
-    all.dedup_by(|one, other| one.order(other).is_eq() && one.resource == other.resource);
+    // One line's mistake is found again wherever an alias or an overlay repeats the line.
+    all.dedup_by(|one, other| one.order(other).is_eq());
     let count = |severity| all.iter().filter(|finding| finding.severity == severity).count();
     let mut summary = Summary {
         files: tally.files,

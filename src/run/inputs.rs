@@ -9,6 +9,7 @@ use super::options::STDIN;
 use super::profile::{Profile, Profiles};
 use super::{Base, Options, Outcome};
 use crate::config::PathGlobs;
+use crate::discover::Layout;
 use crate::error::Result;
 use crate::source::{self, CONFIG_FILE, Content, Entry, Files, Ignored, paths};
 use crate::yaml;
@@ -31,6 +32,10 @@ pub struct Input {
     pub is_named: bool,
     /// Where it cannot be read from `path`.
     pub content: Option<Content>,
+    /// Whether `content` is what was rendered from the kustomization or chart at `path`.
+    pub is_rendered: bool,
+    /// Whether its objects are in such a content.
+    pub is_covered: bool,
 }
 
 #[derive(Default)]
@@ -39,6 +44,19 @@ pub struct Inputs {
     pub files: Vec<Input>,
     /// Files that a walk met and that are not checked, though they may say what others are.
     pub unchecked: Vec<PathBuf>,
+}
+
+impl Inputs {
+    pub fn layout(&self, files: &dyn Files) -> Layout {
+        let listed =
+            self.files.iter().map(|input| &input.path).chain(&self.unchecked).map(PathBuf::as_path);
+        let placed = self
+            .arguments
+            .iter()
+            .filter(|argument| !argument.is_placeless)
+            .map(|argument| argument.path.as_path());
+        Layout::read(files, &placed.collect::<Vec<_>>(), &listed.collect::<Vec<_>>())
+    }
 }
 
 impl Input {
@@ -197,6 +215,8 @@ impl Collector<'_, '_> {
             argument: self.inputs.arguments.len(),
             is_named,
             content,
+            is_rendered: false,
+            is_covered: false,
         });
         Ok(())
     }

@@ -1,12 +1,15 @@
 //! Where one file's findings go: past its comments and its policy, into a tally.
 
+use std::sync::Arc;
+
 use super::Run;
 use super::inputs::Input;
 use super::tally::Tally;
-use crate::config::Comments;
+use crate::config::{Comments, CommentsByPlace};
 use crate::discover::TypeMeta;
 use crate::finding::{Finding, Findings, Resource, Rule, Severity};
-use crate::yaml::{Node, code};
+use crate::render::Origins;
+use crate::yaml::{Document, Node, code};
 
 pub struct Ledger<'a> {
     run: &'a Run<'a>,
@@ -14,11 +17,21 @@ pub struct Ledger<'a> {
     /// Those of the document at hand.
     pub comments: Comments,
     pub tally: Tally,
+    /// For rendered text: what it was made from, and the document at hand as it was parsed.
+    pub rendered: Option<(Arc<Origins<'a>>, Document)>,
+    comments_of_origins: CommentsByPlace,
 }
 
 impl<'a> Ledger<'a> {
     pub fn new(run: &'a Run, input: &'a Input) -> Self {
-        Self { run, input, comments: Comments::default(), tally: Tally::default() }
+        Self {
+            run,
+            input,
+            comments: Comments::default(),
+            tally: Tally::default(),
+            rendered: None,
+            comments_of_origins: CommentsByPlace::default(),
+        }
     }
 
     /// Enters findings that belong to no object.
@@ -48,7 +61,10 @@ impl<'a> Ledger<'a> {
         );
         let mut finding =
             Finding::warning(Rule::MissingSchema, object.get("kind").unwrap_or(object), message)
-                .help("run `crdlint import --missing`, or pass the CRD with --crds");
+                .help(match crate::import::knows_group(group) {
+            true => "run `crdlint import --missing`, or pass the CRD with --crds",
+            false => "run `kubectl get crds -o yaml | crdlint import --missing -`, or pass the CRD with --crds",
+        });
         finding.resource = Some(Resource::of(object));
         let shared = if self.input.profile.require_schemas {
             finding.severity = Severity::Error;
@@ -77,10 +93,17 @@ impl<'a> Ledger<'a> {
         self.trace(|| format!("skipped: {reason}"));
     }
 
-    fn admitted(&mut self, finding: Finding) -> Option<Finding> {
+    fn admitted(&mut self, mut finding: Finding) -> Option<Finding> {
         if !self.run.focus.admits(&finding) {
             return None;
         }
-        self.run.admitted(finding, &self.input.profile, &mut self.comments, &mut self.tally)
+        let comments = match &self.rendered {
+            Some((origins, document)) => {
+                origins.relocate(&mut finding, document.root());
+                self.comments_of_origins.around(&finding)
+            }
+            None => &mut self.comments,
+        };
+        self.run.admitted(finding, &self.input.profile, comments, &mut self.tally)
     }
 }

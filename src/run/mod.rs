@@ -2,6 +2,7 @@
 
 mod base;
 mod conclude;
+mod explain;
 mod file;
 mod fixing;
 mod focus;
@@ -13,13 +14,15 @@ mod passes;
 mod profile;
 mod push;
 mod references;
+mod rendered;
 mod tally;
 mod trace;
 mod twins;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
+pub use explain::explain_kind;
 pub use fixing::plan_fixes;
 pub use options::{Base, BaselineUse, ConfigChoice, Options, Outcome, Progress, STDIN};
 pub use push::{Push, check_push};
@@ -94,28 +97,13 @@ fn check_tree(
     let mut outcome = Outcome::default();
     let mut profiles = Profiles::new(options, files);
     let project = profiles.project_at(first_place(options))?;
-    let inputs = inputs::collect(options, &**files, &mut profiles, &mut outcome)?;
+    let mut inputs = inputs::collect(options, &**files, &mut profiles, &mut outcome)?;
 
-    let paths: Vec<_> = inputs
-        .files
-        .iter()
-        .map(|input| &input.path)
-        .chain(&inputs.unchecked)
-        .map(PathBuf::as_path)
-        .collect();
-    let placed = inputs.arguments.iter().filter(|argument| !argument.is_placeless);
-    let layout = Layout::read(
-        &**files,
-        &placed.map(|argument| argument.path.as_path()).collect::<Vec<_>>(),
-        &paths,
-    );
-    let base = match (comparison, &options.base) {
-        (Some(comparison), _) => BaseState::from_revision(comparison, &inputs, &**files, &layout)?,
-        (None, Some(Base::Folder(folder))) => {
-            BaseState::from_folder(folder, &inputs, &**files, &layout)?
-        }
-        (None, _) => BaseState::default(),
-    };
+    let layout = inputs.layout(&**files);
+    if let Some(rendering) = &options.render {
+        rendered::substitute(rendering, &mut inputs, &layout, &options.progress, &mut outcome);
+    }
+    let base = BaseState::read(options, comparison, &inputs, &**files, &layout, &mut outcome)?;
     let follows_references =
         !matches!(focus, Focus::Changes { .. }) && profiles.any_requests(Rule::DanglingReference);
     let mut run = Run { options, files, layout, base, focus, follows_references };
@@ -173,6 +161,7 @@ impl Run<'_> {
     ) -> Result<()> {
         let mut late = std::mem::take(&mut tally.late);
         late.append(&mut tally.schema_problems);
+        late.append(&mut profiles.of_imports);
         late.extend(std::mem::take(&mut tally.references).dangling());
         late.extend(twins::in_kustomizations(
             &self.layout.kustomizations,
@@ -208,7 +197,7 @@ impl Run<'_> {
         let is_chart =
             |input: &&inputs::Input| !input.is_named && input.path.ends_with("Chart.yaml");
         let charts = inputs.files.iter().filter(is_chart).count();
-        (charts > 0 && matches!(self.focus, Focus::Everything)).then(|| {
+        (charts > 0 && self.options.render.is_none() && matches!(self.focus, Focus::Everything)).then(|| {
             let charts = crate::suggest::counted(charts, "Helm chart");
             format!("the templates of {charts} are not checked; use --render, or `helm template CHART | crdlint -`")
         })

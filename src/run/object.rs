@@ -4,9 +4,10 @@ use foldhash::{HashMap, HashSet};
 
 use crate::catalog::{Lookup, Resolution};
 use crate::context::{Context, Extent};
+use crate::discover::TypeMeta;
 use crate::discover::kustomize::{self, Changes};
 use crate::finding::{Finding, Findings, Resource, Rule, Severity};
-use crate::schema::Origin;
+use crate::schema::{KindSchema, Origin};
 use crate::source::Span;
 use crate::yaml::{self, Document, Edit, Node};
 use crate::{builtin, cel, check, crd, metadata, pack};
@@ -209,7 +210,17 @@ impl ObjectChecker<'_> {
             (Resolution::Definition, Some(old)) => crd::check_update(new, old, context, findings),
             _ => {}
         }
-        let Some(kind) = schema.kind() else { return };
+        // A pack holds for a kind whether it has a schema or not.
+        let schemaless = schema.kind().is_none().then(|| {
+            let TypeMeta { group, version, kind } = TypeMeta::of(new);
+            KindSchema {
+                group: group.into(),
+                version: version.into(),
+                kind: kind.into(),
+                ..KindSchema::default()
+            }
+        });
+        let Some(kind) = schema.kind().map(AsRef::as_ref).or(schemaless.as_ref()) else { return };
         old.inspect(|old| check::validate_update(new, *old, kind, context, findings));
         pack::check(new, old, kind, context, findings);
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::release::Release;
+use crate::render::Rendering;
 use crate::report::Report;
 use crate::source::Source;
 
@@ -25,6 +26,8 @@ pub struct Options {
     pub packs: Vec<PathBuf>,
     pub release: Option<Release>,
     pub base: Option<Base>,
+    /// Checks what Kustomize and Helm produce, by running them.
+    pub render: Option<Rendering>,
     pub config: ConfigChoice,
     pub baseline: BaselineUse,
     /// Patterns as in `.gitignore`, from the working directory.

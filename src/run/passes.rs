@@ -85,7 +85,13 @@ fn survey<'a>(run: &Run, paths: Vec<&Path>) -> Pass<'a> {
 
 impl<'a> Pass<'a> {
     fn visit(&mut self, run: &Run, input: &'a Input, tree: Option<&CrdSet>) {
-        let role = run.layout.role(&input.path);
+        let role = match input {
+            Input { is_rendered: true, .. } => Role::Resource,
+            Input { is_covered: true, .. } => {
+                Role::Skipped("it is checked as part of what is rendered from it")
+            }
+            _ => run.layout.role(&input.path),
+        };
         let read = match role {
             Role::Skipped(reason) => {
                 return self.settle_unread(run, input, |ledger| ledger.skip(reason));

@@ -4,14 +4,15 @@ use std::collections::hash_map::Entry;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::{ConfigChoice, Options};
 use crate::catalog::{self, Catalog, Dumps, Loaded};
-use crate::config::{self, Config, Policy, STATE_FOLDER, Settings};
+use crate::config::{self, Config, Policy, Settings};
 use crate::context::Context;
 use crate::error::Result;
-use crate::finding::Rule;
+use crate::finding::{Finding, Rule};
+use crate::import;
 use crate::pack::Packs;
 use crate::release::Release;
 use crate::source::{self, CONFIG_FILE, Disk, Files, paths};
@@ -41,6 +42,9 @@ pub struct Profiles<'a> {
     profiles: HashMap<(usize, Vec<usize>), Arc<Profile>>,
     loaded: Vec<(PathBuf, Arc<Loaded>)>,
     dumps: HashMap<(Vec<String>, Release), Arc<Dumps>>,
+    /// The projects whose imported copies have been compared with their lock file, and what that found.
+    verified: HashSet<PathBuf>,
+    pub of_imports: Vec<Finding>,
 }
 
 impl Profile {
@@ -63,6 +67,8 @@ impl<'a> Profiles<'a> {
             profiles: HashMap::default(),
             loaded: Vec::new(),
             dumps: HashMap::default(),
+            verified: HashSet::default(),
+            of_imports: Vec::new(),
         }
     }
 
@@ -135,10 +141,7 @@ impl<'a> Profiles<'a> {
             .chain(&settings.crds)
             .map(|path| self.load(path))
             .collect::<Result<_>>()?;
-        let imports = paths::relative(&self.projects[project].root.join(STATE_FOLDER).join("crds"));
-        let imported = (self.files.is_folder(&imports) || Disk.is_folder(&imports))
-            .then(|| self.load(&imports))
-            .transpose()?;
+        let imported = self.imported(project)?;
         if options.check_references {
             settings.policy.enable(Rule::DanglingReference);
         }
@@ -162,6 +165,17 @@ impl<'a> Profiles<'a> {
             release,
             packs: Packs::load(&packs)?,
         })
+    }
+
+    fn imported(&mut self, project: usize) -> Result<Option<Arc<Loaded>>> {
+        let root = self.projects[project].root.clone();
+        let (folder, lock) = (import::copies_folder(&root), import::lock_path(&root));
+        // A project may leave its copies to a fresh import, and so out of git.
+        let files: &dyn Files = if self.files.is_folder(&folder) { &**self.files } else { &Disk };
+        if files.is_file(&lock) && self.verified.insert(root.clone()) {
+            self.of_imports.extend(import::Lock::read(files, &root)?.verify(files, &root));
+        }
+        files.is_folder(&folder).then(|| self.load(&folder)).transpose()
     }
 
     fn dumps(&mut self, locations: Vec<String>, release: Release) -> Result<Arc<Dumps>> {

@@ -5,6 +5,7 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 use std::sync::mpsc;
 
+use ignore::gitignore::Gitignore;
 use ignore::{DirEntry, WalkBuilder, WalkState};
 use rayon::slice::ParallelSliceMut;
 
@@ -150,4 +151,17 @@ pub fn write_atomically(
     out.into_inner()?.sync_all()?;
     draft.persist(&path)?;
     Ok(())
+}
+
+/// Whether a `.gitignore` of its repository names a file, which need not exist.
+pub fn is_git_ignored(absolute: &Path) -> bool {
+    let Some(top) = paths::repository_root(absolute) else { return false };
+    let folders = absolute.ancestors().skip(1).take_while(|folder| folder.starts_with(&top));
+    let mut verdicts = folders.map(|folder| {
+        Gitignore::new(folder.join(".gitignore"))
+            .0
+            .matched_path_or_any_parents(absolute, false)
+            .map(drop)
+    });
+    verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
 }

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use archive::{is_archive, unpack};
-pub use disk::{Disk, read_limited, write_atomically};
+pub use disk::{Disk, is_git_ignored, read_limited, write_atomically};
 pub use git::{Repository, Revision};
 pub use text::{Encoding, Source, Span};
 

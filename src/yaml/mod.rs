@@ -13,6 +13,7 @@ mod edit;
 mod explain;
 mod fast;
 mod general;
+mod graft;
 mod json;
 mod limits;
 mod node;
@@ -24,12 +25,14 @@ mod stream;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod write;
 
 use std::sync::Arc;
 
 pub use agreement::readers_disagree;
 pub use describe::{code, quoted};
 pub use edit::Edit;
+pub use graft::Step;
 pub use node::{Node, Nodes, Value};
 pub use size::check_size;
 pub use stream::{decode, split};

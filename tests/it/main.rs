@@ -5,7 +5,15 @@
 
 #[cfg(unix)]
 mod action;
+mod base;
+mod cli;
+mod config;
 mod docs;
 mod fixtures;
+mod import;
+#[cfg(unix)]
+mod pre_push;
+mod render;
 mod rule_pages;
+mod samples;
 mod support;

@@ -36,10 +36,7 @@ pub fn pushes(repository: &Repository, remote: Option<&str>) -> Result<Vec<Push>
             remote: repository.commit("@{push}")?,
         }]
     } else {
-        let bytes = crate::source::read_limited(io::stdin().lock(), Vec::new());
-        parse(&String::from_utf8_lossy(
-            &bytes.map_err(|error| format!("cannot read the pushed refs: {error}"))?,
-        ))?
+        parse(&String::from_utf8_lossy(&crate::cli::read_stdin()?))?
     };
     let mut pushes = Vec::new();
     for update in updates {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Changes, FILE_NAMES, Patch, Target};
 use crate::discover::{Role, TypeMeta};
-use crate::finding::{Finding, Findings, Fix, Location, Place, Rule};
+use crate::finding::{Finding, Findings, Fix, Location, Place, Rule, Severity};
 use crate::source::{self, Entry, Files, Ignored, Source, paths};
 use crate::suggest;
 use crate::yaml::{self, Document, Node, code};
@@ -58,6 +58,9 @@ pub struct Kustomization {
     /// The kustomization files of its bases, and of the components that change its objects.
     pub bases: Vec<PathBuf>,
     pub components: Vec<PathBuf>,
+    /// The kustomization files that build its transformers and generators.
+    pub plugins: Vec<PathBuf>,
+    pub inflates_charts: bool,
     /// The entries that name an address, which building it would fetch.
     pub remotes: Vec<Location>,
     pub changes: Changes,
@@ -92,6 +95,8 @@ impl Kustomization {
             files: Vec::new(),
             bases: Vec::new(),
             components: Vec::new(),
+            plugins: Vec::new(),
+            inflates_charts: false,
             remotes: Vec::new(),
             changes: Changes::default(),
             findings: if is_template { Findings::default() } else { findings },
@@ -99,6 +104,10 @@ impl Kustomization {
         let mut reader = Reader { files, kustomization };
         root.inspect(|root| reader.read(*root));
         Some(reader.kustomization)
+    }
+
+    pub fn children(&self) -> impl Iterator<Item = &PathBuf> + Clone {
+        self.components.iter().chain(&self.bases).chain(&self.plugins)
     }
 
     pub fn folder(&self) -> &Path {
@@ -140,13 +149,16 @@ impl Reader<'_> {
                     .chain(entry.get("env"))
                     .for_each(|input| drop(self.file(Some(input), GENERATOR_INPUT)));
             }
-            "helmCharts" => {
+            "helmCharts" | "helmChartInflationGenerator" => {
+                self.kustomization.inflates_charts = true;
                 let values =
                     entry.get("valuesFile").into_iter().chain(list("additionalValuesFiles"));
                 values.for_each(|values| {
                     drop(self.file(Some(values), Role::Skipped("it holds a Helm chart's values")))
                 });
-                self.kustomization.remotes.extend(entry.get("repo").map(Location::of_value));
+                self.kustomization.remotes.extend(
+                    entry.get("repo").or(entry.get("chartRepoUrl")).map(Location::of_value),
+                );
             }
             _ => {}
         }
@@ -207,6 +219,11 @@ impl Reader<'_> {
 
     /// Kustomize's own transformers can be configured in files of their own.
     fn plugin(&mut self, entry: Node) {
+        let folder = self.kustomization.folder().join(entry.as_str().unwrap_or_default());
+        let built = FILE_NAMES.iter().map(|name| paths::normalized(&folder.join(name)));
+        self.kustomization.plugins.extend(
+            built.filter(|file| *file != self.kustomization.path && self.files.is_file(file)),
+        );
         let documents = match entry.as_str() {
             Some(text) if is_inline(text) => {
                 yaml::documents(&Arc::new(Source::new("", text)), &mut Findings::default())
@@ -227,6 +244,9 @@ impl Reader<'_> {
                 changes.namespace =
                     Some(plugin.str_at(&["metadata", "namespace"]).unwrap_or("default").into());
             }
+            self.kustomization
+                .remotes
+                .extend(plugin.get("repo").map(|_| Location::of_value(entry)));
             let list = |key| plugin.get(key).into_iter().flat_map(Node::items);
             self.patch_file(plugin.get("path"), plugin.get("target"));
             list("paths").for_each(|entry| self.patch(entry));
@@ -255,27 +275,38 @@ impl Reader<'_> {
     }
 
     fn locate(&mut self, entry: Node, text: Option<&str>) -> Option<(PathBuf, Entry)> {
-        let text =
-            text.filter(|text| !text.is_empty() && !text.contains("${") && !text.contains("{{"))?;
+        let text = text.filter(|text| !text.is_empty())?;
         let path = paths::normalized(&self.kustomization.folder().join(text));
-        match self.files.entry(&path) {
-            Ok(kind) => return Some((path, kind)),
-            Err(_) if is_remote(text) => self.kustomization.remotes.push(Location::of_value(entry)),
-            Err(_) => {
-                let finding = Finding::error(
-                    Rule::MissingFile,
-                    entry,
-                    format!("{} does not exist", yaml::quoted(text)),
-                );
-                let help = self
-                    .similar_file(&path)
-                    .map_or("add the file, or remove this entry".into(), |name| {
-                        format!("did you mean {}?", code(&name))
-                    });
-                self.kustomization.findings.push(finding.help(help));
-            }
+        let found = self.files.entry(&path).ok();
+        if is_remote(text, found.is_some()) {
+            self.kustomization.remotes.push(Location::of_value(entry));
+            return None;
         }
-        None
+        if found.is_none() && !text.contains("${") && !text.contains("{{") {
+            self.report_missing(entry, text, &path);
+        }
+        Some((path, found?))
+    }
+
+    fn report_missing(&mut self, entry: Node, text: &str, path: &Path) {
+        let mut finding = Finding::error(
+            Rule::MissingFile,
+            entry,
+            format!("{} does not exist", yaml::quoted(text)),
+        );
+        finding.help = Some(match self.similar_file(path) {
+            Some(name) => format!("did you mean {}?", code(&name)),
+            // Beside a chart, a kustomization is there to rework what Helm will print into that file.
+            None if self.files.is_file(&self.kustomization.path.with_file_name("Chart.yaml")) => {
+                return;
+            }
+            None if source::is_git_ignored(path) => {
+                finding.severity = Severity::Warning;
+                "git ignores it, so something must make it before Kustomize runs".into()
+            }
+            None => "add the file, or remove this entry".into(),
+        });
+        self.kustomization.findings.push(finding);
     }
 
     fn similar_file(&self, path: &Path) -> Option<String> {
@@ -315,9 +346,11 @@ fn is_inline(text: &str) -> bool {
     text.contains('\n') || text.starts_with('{')
 }
 
-/// Whether Kustomize would fetch an entry that is no local path.
-fn is_remote(text: &str) -> bool {
-    let first = text.split('/').next().unwrap_or_default();
+/// Whether Kustomize would fetch an entry. It tries an address before a folder of that name.
+fn is_remote(text: &str, exists: bool) -> bool {
+    let first = text.split('/').next().unwrap_or_default().to_ascii_lowercase();
     let is_host = text.contains('/') && !first.starts_with('.') && first.contains('.');
-    is_host || first.contains([':', '@']) || text.contains("?ref=")
+    first == "github.com"
+        || first.contains([':', '@']) && text.contains('/')
+        || !exists && (is_host || text.contains("?ref="))
 }

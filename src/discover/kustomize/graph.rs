@@ -28,7 +28,7 @@ impl Graph {
             let read: Vec<_> =
                 unread.par_drain(..).filter_map(|path| Kustomization::read(files, &path)).collect();
             for kustomization in read {
-                let children = kustomization.bases.iter().chain(&kustomization.components);
+                let children = kustomization.children();
                 unread.extend(
                     children.clone().filter(|child| seen.insert(child.to_path_buf())).cloned(),
                 );
@@ -107,6 +107,33 @@ impl Graph {
             .map(|layer| &layer.changes)
             .chain(flux.iter().map(|layer| &layer.changes))
             .collect()
+    }
+
+    /// The kustomizations that build on a file or on another kustomization, nearest first.
+    pub fn above(&self, file: &Path) -> Vec<&Kustomization> {
+        self.layers_over(file).0
+    }
+
+    /// A kustomization and all that it builds on, the last to be applied first.
+    pub fn below<'a>(&'a self, top: &'a Kustomization) -> Vec<&'a Kustomization> {
+        let (mut layers, mut seen, mut next) = (vec![top], HashSet::default(), 0);
+        while let Some(layer) = layers.get(next) {
+            layers.extend(
+                layer
+                    .children()
+                    .filter(|child| seen.insert(*child))
+                    .filter_map(|child| self.get(child)),
+            );
+            next += 1;
+        }
+        layers
+    }
+
+    /// The resource files that a kustomization's patches can reach. A component's reach those of its users.
+    pub fn resources_around<'a>(&'a self, owner: &'a Kustomization) -> BTreeSet<&'a Path> {
+        let users = if owner.is_component { self.above(&owner.path) } else { Vec::new() };
+        let layers = users.into_iter().take(1).chain([owner]).flat_map(|top| self.below(top));
+        layers.flat_map(resources).map(PathBuf::as_path).collect()
     }
 
     /// The Flux Kustomizations that apply a file.

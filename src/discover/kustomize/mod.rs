@@ -5,6 +5,7 @@ mod complete;
 mod file;
 mod flux;
 mod graph;
+mod json_patch;
 
 use std::path::Path;
 
@@ -13,6 +14,7 @@ pub use complete::completed;
 pub use file::Kustomization;
 pub use flux::FluxKustomization;
 pub use graph::Graph;
+pub use json_patch::as_merge_patches;
 
 pub const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 

@@ -6,6 +6,7 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::Difference;
+use crate::discover::kustomize;
 use crate::error::{Error, Result};
 use crate::run::inputs::{self, Argument, Inputs};
 use crate::source::{self, Disk, Entry, Files, Ignored, paths};
@@ -43,6 +44,9 @@ pub fn difference<'a>(
         old: compared.into_iter().filter_map(|(key, _, old)| Some((key, old?))).collect(),
         new: new.into_iter().filter(|(key, _)| !same.contains(key)).collect(),
         renames: HashMap::default(),
+        has_roots: old_files
+            .iter()
+            .any(|path| kustomize::is_file_name(path) || path.ends_with("Chart.yaml")),
     })
 }
 

@@ -13,6 +13,7 @@ pub use revision::Comparison;
 
 use super::inputs::{Input, Inputs};
 use super::object::Earlier;
+use super::{Base, Options, Outcome, rendered};
 use crate::change::{self, Identity, Objects};
 use crate::discover::{self, Layout, Role, Shape};
 use crate::error::Result;
@@ -41,38 +42,63 @@ struct Difference<'a> {
     new: Vec<(PathBuf, &'a Input)>,
     /// From a new key to an old one.
     renames: HashMap<PathBuf, PathBuf>,
+    /// Whether the base may hold kustomizations or charts.
+    has_roots: bool,
 }
 
 impl BaseState {
-    pub fn from_folder(
-        folder: &std::path::Path,
+    pub fn read(
+        options: &Options,
+        comparison: Option<&Comparison>,
         inputs: &Inputs,
         files: &dyn Files,
         layout: &Layout,
+        outcome: &mut Outcome,
     ) -> Result<Self> {
-        Ok(Self::new(folder::difference(folder, inputs, files)?, files, layout))
-    }
-
-    pub fn from_revision(
-        base: &Comparison,
-        inputs: &Inputs,
-        files: &dyn Files,
-        layout: &Layout,
-    ) -> Result<Self> {
-        Ok(Self::new(base.difference(inputs)?, files, layout))
+        let mut difference = match (comparison, &options.base) {
+            (Some(comparison), _) => comparison.difference(inputs)?,
+            (None, Some(Base::Folder(folder))) => folder::difference(folder, inputs, files)?,
+            (None, _) => return Ok(Self::default()),
+        };
+        // A folder of plain manifests, such as a cluster dump, is the earlier self of rendered objects too.
+        let Some(rendering) = options.render.as_ref().filter(|_| difference.has_roots) else {
+            return Ok(Self::new(difference, files, layout));
+        };
+        let keys: HashMap<_, _> = difference
+            .new
+            .extract_if(.., |(_, input)| input.is_rendered)
+            .map(|(key, input)| (&input.path, key))
+            .collect();
+        let export = comparison.filter(|_| !keys.is_empty()).map(Comparison::export).transpose()?;
+        let earlier_root = |input: &Input| {
+            let key = keys.get(&input.path)?;
+            let key = difference.renames.get(key).unwrap_or(key);
+            Some(export.as_ref().map_or(key.clone(), |export| export.path().join(key)))
+        };
+        let rendered = rendered::in_base(rendering, inputs, earlier_root, outcome);
+        let mut state = Self::new(difference, files, layout);
+        // One overlay's objects are never another's, so each is paired on its own.
+        for (input, old) in rendered {
+            let old = old.map(|old| (PathBuf::new(), old)).into_iter().collect();
+            let alone =
+                Difference { old, new: vec![(PathBuf::new(), input)], ..Difference::default() };
+            state
+                .changed
+                .get_or_insert_default()
+                .extend(Self::new(alone, files, layout).changed.unwrap_or_default());
+        }
+        Ok(state)
     }
 
     fn new(difference: Difference, files: &dyn Files, layout: &Layout) -> Self {
-        let Difference { old, new, renames } = difference;
+        let Difference { old, new, renames, .. } = difference;
         let old = old
             .into_par_iter()
             .map(|(file, source)| Objects { file, objects: objects_in(&source, |object| object) });
         let identities = |(file, input): &(PathBuf, &Input)| {
-            let source = input
-                .read(files)
-                .ok()?
-                .ok()
-                .filter(|_| !matches!(layout.role(&input.path), Role::Skipped(_)))?;
+            let source = input.read(files).ok()?.ok().filter(|_| {
+                input.is_rendered || !matches!(layout.role(&input.path), Role::Skipped(_))
+            })?;
             Some(Objects { file: file.clone(), objects: objects_in(&source, drop) })
         };
         let mut pairs = change::pair(

@@ -46,6 +46,17 @@ impl Comparison {
         }
     }
 
+    /// The earlier commit as files, for tools that read only those.
+    pub(super) fn export(&self) -> Result<tempfile::TempDir> {
+        let export = || {
+            let folder = tempfile::tempdir()?;
+            self.earlier.write_to(folder.path()).map(|()| folder)
+        };
+        Ok(export().map_err(|error: std::io::Error| {
+            format!("cannot copy the base for --render: {error}")
+        })?)
+    }
+
     pub(super) fn difference<'a>(&self, inputs: &'a Inputs) -> Result<Difference<'a>> {
         let homes = inputs.arguments.iter().map(|argument| {
             if argument.is_placeless {
@@ -109,7 +120,7 @@ impl Comparison {
         let old = old_keys.iter().filter_map(|key| {
             Some(self.read(key).transpose()?.map(|old| (key.to_path_buf(), old)))
         });
-        Ok(Difference { old: old.collect::<Result<_>>()?, new, renames })
+        Ok(Difference { old: old.collect::<Result<_>>()?, new, renames, has_roots: true })
     }
 }
 

@@ -82,6 +82,45 @@ impl Revision {
         self.position(&git_path(path)).is_ok()
     }
 
+    /// Copies the commit into an empty folder. A link becomes what it leads to, and a chart gets
+    /// the dependencies that Helm has downloaded beside it on disk.
+    pub fn write_to(&self, folder: &Path) -> io::Result<()> {
+        // The marker makes the copy a repository of its own, wherever it lies.
+        std::fs::create_dir(folder.join(".git"))?;
+        let write = |path: &Path, bytes: Vec<u8>| {
+            let path = folder.join(path.strip_prefix(&self.repository.root).unwrap_or(path));
+            std::fs::create_dir_all(path.parent().unwrap_or(folder))
+                .and_then(|()| std::fs::write(path, bytes))
+        };
+        for (index, blob) in self.blobs.iter().enumerate() {
+            let path = paths::normalized(&self.repository.root.join(path_from(self.path_of(blob))));
+            if !path.starts_with(&self.repository.root) {
+                continue;
+            }
+            let dependencies = path
+                .ends_with("Chart.yaml")
+                .then(|| Disk.walk(&path.with_file_name("charts"), Ignored::Keep).files);
+            for archive in dependencies
+                .into_iter()
+                .flatten()
+                .filter(|file| crate::source::is_archive(file) && !self.is_file(file))
+            {
+                write(&archive, Disk.read(&archive)?)?;
+            }
+            match blob.is_link.then(|| self.entry(&path)) {
+                None => write(&path, self.blob(index)?)?,
+                Some(Ok(Entry::File)) => write(&path, self.read(&path)?)?,
+                Some(Ok(Entry::Folder)) => self
+                    .walk(&path, Ignored::Keep)
+                    .files
+                    .iter()
+                    .try_for_each(|file| write(file, self.read(file)?))?,
+                Some(_) => {}
+            }
+        }
+        Ok(())
+    }
+
     fn position(&self, path: &[u8]) -> std::result::Result<usize, usize> {
         self.blobs.binary_search_by(|blob| self.path_of(blob).cmp(path))
     }

@@ -1,5 +1,7 @@
 //! Checks one file: its documents, and the objects in them.
 
+mod patches;
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -18,6 +20,7 @@ use crate::context::Extent;
 use crate::discover::kustomize::Kustomization;
 use crate::discover::{self, Role, Shape, TypeMeta};
 use crate::finding::{Findings, Rule, Severity};
+use crate::render::Origins;
 use crate::source::{Source, Span, paths};
 use crate::yaml::{self, Document};
 use crate::{change, crd};
@@ -32,6 +35,7 @@ struct FileChecker<'a> {
     role: Role,
     lookup: Lookup<'a>,
     base: FileBase<'a>,
+    origins: Option<Arc<Origins<'a>>>,
     /// Whether the same object could be in it twice, or also in another file of its kustomization.
     may_hold_twins: AtomicBool,
 }
@@ -52,6 +56,9 @@ pub fn check(
         role,
         lookup: input.profile.catalog.lookup(tree, &input.path),
         base: run.base.of(input),
+        origins: input
+            .is_rendered
+            .then(|| Arc::new(Origins::new(&input.path, &run.layout.kustomizations))),
         may_hold_twins: AtomicBool::new(documents.len() > 1 || role == Role::Resource),
     };
     let mut ledger = Ledger::new(run, input);
@@ -59,6 +66,7 @@ pub fn check(
         || Kustomization::of(&**run.files, &paths::absolute(&input.path), source.clone());
     match (role == Role::Kustomization).then(kustomization).flatten() {
         Some(kustomization) => checker.check_kustomization(kustomization, &mut ledger),
+        None if role == Role::JsonPatch => checker.check_json_patch_file(&mut ledger),
         None if documents.len() <= DOCUMENTS_PER_TASK => {
             ledger.tally = checker.check_documents(&documents)
         }
@@ -72,23 +80,14 @@ pub fn check(
     let sightings = std::mem::take(&mut ledger.tally.sightings);
     ledger.tally.late.extend(twins::in_file(source, &sightings));
     let mut tally = ledger.tally;
-    tally.listed.extend((role == Role::Resource).then(|| (input.path.clone(), sightings)));
+    tally.listed.extend(
+        (role == Role::Resource && !input.is_rendered).then(|| (input.path.clone(), sightings)),
+    );
     tally.files = usize::from(run.focus.covers(&input.path) || tally.judged + tally.skipped > 0);
     (!checker.lookup.wanted_tree()).then_some(tally)
 }
 
 impl FileChecker<'_> {
-    fn check_kustomization(&self, kustomization: Kustomization, ledger: &mut Ledger) {
-        ledger.trace(|| "read as a kustomization".into());
-        ledger.comments = Comments::read(self.source, self.source.whole(), None);
-        ledger.enter(kustomization.findings);
-        for patch in kustomization.changes.patches.into_iter().filter(|patch| patch.is_inline) {
-            let role = Role::of_patch(patch.document.root(), patch.target.as_ref());
-            self.check_root(patch.document, role, Findings::default(), ledger);
-        }
-        ledger.close_document(false);
-    }
-
     fn check_documents(&self, documents: &[Span]) -> Tally {
         let mut ledger = Ledger::new(self.run, self.input);
         for span in documents.iter().take_while(|_| !self.lookup.wanted_tree()) {
@@ -99,6 +98,8 @@ impl FileChecker<'_> {
             let (judged, skipped) = (ledger.tally.judged, ledger.tally.skipped);
             match document {
                 Some(mut document) => {
+                    ledger.rendered =
+                        self.origins.clone().map(|origins| (origins, document.clone()));
                     discover::mask_placeholders(&mut document);
                     self.check_root(document, self.role, syntax, &mut ledger);
                 }
@@ -108,7 +109,8 @@ impl FileChecker<'_> {
                     None => ledger.enter(syntax),
                 },
             }
-            ledger.close_document(ledger.tally.judged > judged && ledger.tally.skipped == skipped);
+            let was_fully_checked = ledger.tally.judged > judged && ledger.tally.skipped == skipped;
+            ledger.close_document(was_fully_checked && self.origins.is_none());
         }
         ledger.tally
     }

@@ -1,0 +1,114 @@
+//! Fetches some paths of a git repository. It is the only code here that may use the network.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use tempfile::TempDir;
+
+use crate::error::Result;
+
+/// A stranger's repository gets to run nothing, and its links stay plain files.
+const SETTINGS: [&str; 5] = [
+    "core.hooksPath=/dev/null",
+    "core.symlinks=false",
+    "core.autocrlf=false",
+    "protocol.ext.allow=never",
+    "advice.detachedHead=false",
+];
+
+pub struct Checkout {
+    pub folder: TempDir,
+    pub commit: String,
+}
+
+/// Checks out `paths`, or else everything, of one revision.
+pub fn checkout(url: &str, revision: &str, paths: &[String]) -> Result<Checkout> {
+    let folder = scratch(url)?;
+    let git = |arguments: &[&str]| run(folder.path(), arguments);
+    let refusal = |reason| format!("cannot fetch `{revision}` from {url}: {reason}");
+    let wanted = match git(&[
+        "fetch",
+        "--quiet",
+        "--depth=1",
+        "--filter=blob:none",
+        "--end-of-options",
+        "origin",
+        revision,
+    ]) {
+        Ok(_) => "FETCH_HEAD",
+        // A server gives a commit only for its full id, and some not even then.
+        Err(_) if revision.len() >= 7 && revision.bytes().all(|byte| byte.is_ascii_hexdigit()) => {
+            git(&["fetch", "--quiet", "--tags", "--filter=blob:none", "origin"])
+                .map_err(refusal)?;
+            revision
+        }
+        Err(reason) => return Err(refusal(reason).into()),
+    };
+    let commit =
+        git(&["rev-parse", "--verify", &format!("{wanted}^{{commit}}")]).map_err(refusal)?;
+    if !paths.is_empty() {
+        let patterns: Vec<_> = paths.iter().map(|path| format!("/{path}")).collect();
+        let arguments = ["sparse-checkout", "set", "--no-cone"]
+            .into_iter()
+            .chain(patterns.iter().map(String::as_str));
+        git(&arguments.collect::<Vec<_>>()).map_err(refusal)?;
+    }
+    git(&["checkout", "--quiet", "--detach", &commit]).map_err(refusal)?;
+    Ok(Checkout { folder, commit })
+}
+
+/// The tag of the newest release, among those that begin with `prefix`.
+pub fn newest_release(url: &str, prefix: &str) -> Result<Option<String>> {
+    let listed = run(scratch(url)?.path(), &["ls-remote", "--tags", "--refs", "origin"]);
+    let listed = listed.map_err(|reason| format!("cannot list the releases of {url}: {reason}"))?;
+    let tags = listed.lines().filter_map(|line| Some(line.split_once("refs/tags/")?.1));
+    let releases = tags.filter_map(|tag| {
+        release(tag).filter(|(own, _)| *own == prefix).map(|(_, numbers)| (numbers, tag))
+    });
+    Ok(releases.max().map(|(_, tag)| tag.to_owned()))
+}
+
+/// The prefix and numbers of a tag such as `v1.2.3` or `api/v1.2.3`. A pre-release is none.
+pub fn release(tag: &str) -> Option<(&str, [u64; 3])> {
+    let prefix = tag.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    let numbers: Vec<_> =
+        tag[prefix.len()..].split('.').map(|number| number.parse().ok()).collect::<Option<_>>()?;
+    Some((prefix.strip_suffix('v').unwrap_or(prefix), numbers.try_into().ok()?))
+}
+
+fn scratch(url: &str) -> Result<TempDir> {
+    let folder =
+        tempfile::tempdir().map_err(|error| format!("cannot make a temporary folder: {error}"))?;
+    run(folder.path(), &["init", "--quiet", "--template="])?;
+    run(folder.path(), &["remote", "add", "--", "origin", url])?;
+    Ok(folder)
+}
+
+fn run(folder: &Path, arguments: &[&str]) -> std::result::Result<String, String> {
+    let mut command = Command::new("git");
+    command.current_dir(folder).env("GIT_LFS_SKIP_SMUDGE", "1").stdin(Stdio::null());
+    // Inside a hook, these would point every command at the user's own repository.
+    for variable in
+        ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"]
+    {
+        command.env_remove(variable);
+    }
+    command.args(SETTINGS.iter().flat_map(|setting| ["-c", setting])).args(arguments);
+    let output = command.output().map_err(|error| format!("cannot run git: {error}"))?;
+    let text = |bytes| String::from_utf8_lossy(bytes).trim().to_owned();
+    if output.status.success() { Ok(text(&output.stdout)) } else { Err(text(&output.stderr)) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_full_version_is_a_release() {
+        assert_eq!(release("v1.10.2"), Some(("", [1, 10, 2])));
+        assert_eq!(release("api/v0.3.1"), Some(("api/", [0, 3, 1])));
+        for tag in ["v1.2.3-rc.1", "v1.2", "main"] {
+            assert_eq!(release(tag), None, "{tag}");
+        }
+    }
+}

@@ -1,0 +1,268 @@
+//! `crdlint import`: copies CRDs into the repository, and pins where they came from.
+
+mod git;
+mod lock;
+mod origin;
+mod projects;
+mod store;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+pub use lock::{Lock, copies_folder, lock_path};
+
+use self::lock::{Copy, Pin};
+use self::origin::Texts;
+use crate::error::Result;
+use crate::run::STDIN;
+use crate::source::Disk;
+use crate::suggest::{counted, listed};
+
+/// With no source, no `missing` and no `update`, an import restores the pinned copies.
+#[derive(Default)]
+pub struct Request {
+    pub sources: Vec<String>,
+    /// The ref and the paths of a git source.
+    pub reference: Option<String>,
+    pub paths: Vec<String>,
+    pub stdin: Option<Vec<u8>>,
+    /// Take only these groups and kinds.
+    pub missing: Option<BTreeSet<(String, String)>>,
+    pub update: bool,
+}
+
+/// An import that is not written yet.
+struct Import<'a> {
+    request: &'a Request,
+    root: &'a Path,
+    lock: Lock,
+    /// The copies to write, by file name.
+    texts: BTreeMap<String, String>,
+    account: Vec<String>,
+}
+
+/// Imports into the project at `root`, and says what it did, line by line.
+pub fn import(request: &Request, root: &Path) -> Result<Vec<String>> {
+    let before = Lock::read(&Disk, root)?;
+    let mut import =
+        Import { request, root, lock: before.clone(), texts: BTreeMap::new(), account: Vec::new() };
+    match &request.missing {
+        Some(missing) => import.add_missing(missing)?,
+        None if request.update || request.sources.is_empty() => import.renew()?,
+        None => import.named()?.into_iter().try_for_each(|pin| import.add(pin, None))?,
+    }
+    if !import.texts.is_empty() || import.lock != before {
+        store::store(root, &before, &import.lock, &import.texts)?;
+    }
+    Ok(import.account)
+}
+
+/// The names that `crdlint import` knows.
+pub fn project_names() -> BTreeSet<&'static str> {
+    projects::names().collect()
+}
+
+pub fn knows_group(group: &str) -> bool {
+    !projects::defining(group).is_empty()
+}
+
+impl Import<'_> {
+    fn named(&self) -> Result<Vec<Pin>> {
+        let parsed = self
+            .request
+            .sources
+            .iter()
+            .map(|argument| origin::parse(argument, self.request, self.root));
+        Ok(parsed.collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    fn pinned(&self, name: &str) -> Option<&Pin> {
+        self.lock.pins.iter().find(|pin| pin.name == name)
+    }
+
+    fn add_missing(&mut self, missing: &BTreeSet<(String, String)>) -> Result<()> {
+        let mut pins = self.named()?;
+        if pins.is_empty() {
+            let known: BTreeMap<_, _> = missing
+                .iter()
+                .flat_map(|(group, _)| projects::defining(group))
+                .map(|project| (&project.name, project))
+                .collect();
+            pins = origin::of_projects(&known.into_values().collect::<Vec<_>>(), None)?;
+        }
+        for pin in pins.into_iter().filter(|_| !missing.is_empty()) {
+            // More kinds of a pinned source come from the same commit as the others.
+            let known = self.pinned(&pin.name).cloned();
+            let mut wanted = missing.clone();
+            wanted.extend(known.iter().flat_map(kinds_of));
+            let pin =
+                known.filter(|_| pin.reference.is_none()).unwrap_or(Pin { partial: true, ..pin });
+            let is_partial = pin.partial;
+            self.add(pin, is_partial.then_some(&wanted))?;
+        }
+        let mut left = BTreeMap::<_, Vec<_>>::new();
+        for (group, kind) in missing
+            .iter()
+            .filter(|(group, kind)| !self.lock.copies().any(|copy| copy.is(group, kind)))
+        {
+            left.entry(group).or_default().push(kind.clone());
+        }
+        let has_left = !left.is_empty();
+        self.account.extend(
+            left.into_iter()
+                .map(|(group, kinds)| format!("no source has {} in {group}", listed(kinds, "or"))),
+        );
+        self.account.extend(has_left.then(|| {
+            "take those from the cluster: kubectl get crds -o yaml | crdlint import --missing -"
+                .into()
+        }));
+        self.account.extend(missing.is_empty().then(|| "every object has a schema".into()));
+        Ok(())
+    }
+
+    /// Reads pinned sources again: as they are now for an update, and else as they were.
+    fn renew(&mut self) -> Result<()> {
+        let named = self.named()?;
+        if let Some(unknown) = named
+            .iter()
+            .find(|pin| self.pinned(&pin.name).is_none())
+            .filter(|_| named.iter().all(|pin| self.pinned(&pin.name).is_none()))
+        {
+            return Err(format!(
+                "`{}` has not been imported, so there is no pin to move",
+                unknown.name
+            )
+            .into());
+        }
+        if self.lock.pins.is_empty() {
+            return Err(String::from(
+                "nothing has been imported here; name a source, or use --missing",
+            )
+            .into());
+        }
+        for mut pin in self.lock.pins.clone() {
+            let asked = named.iter().find(|asked| asked.name == pin.name);
+            if !named.is_empty() && asked.is_none() {
+                continue;
+            }
+            if pin.name == STDIN {
+                self.account.push(format!(
+                    "{} came from standard input; pipe them in again to renew them",
+                    counted(pin.copies.len(), "CRD")
+                ));
+                continue;
+            }
+            if self.request.update {
+                pin.reference = match (
+                    asked.and_then(|asked| asked.reference.clone()),
+                    &pin.git,
+                    pin.reference.as_deref().and_then(git::release),
+                ) {
+                    (Some(reference), ..) => Some(reference),
+                    (None, Some(url), Some((prefix, _))) => {
+                        git::newest_release(url, prefix)?.or(pin.reference)
+                    }
+                    _ => pin.reference,
+                };
+                pin.commit = None;
+            }
+            let wanted = pin.partial.then(|| kinds_of(&pin).collect());
+            self.add(pin, wanted.as_ref())?;
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, mut pin: Pin, wanted: Option<&BTreeSet<(String, String)>>) -> Result<()> {
+        let mut notes = Vec::new();
+        let mut texts = origin::fetch(&mut pin, self.request, self.root, &mut notes)?;
+        texts.retain(|key, _| wanted.is_none_or(|wanted| wanted.contains(key)));
+        let before = self
+            .lock
+            .pins
+            .iter()
+            .position(|known| known.name == pin.name)
+            .map(|index| self.lock.pins.remove(index));
+        // What is piped in is not one source that could have dropped a kind, so it only adds.
+        pin.copies = before
+            .iter()
+            .filter(|_| pin.name == STDIN)
+            .flat_map(|before| before.copies.clone())
+            .collect();
+        self.take(&mut pin, texts)?;
+        if !pin.copies.is_empty() || before.is_some() {
+            self.account.extend(describe(&pin, before.as_ref()));
+        }
+        self.account.append(&mut notes);
+        self.lock.pins.push(pin);
+        self.lock.pins.retain(|pin| !pin.copies.is_empty());
+        self.lock.pins.sort_by(|one, other| one.name.cmp(&other.name));
+        Ok(())
+    }
+
+    /// A kind has one copy, so a source that gave it earlier gives it up for good.
+    fn take(&mut self, pin: &mut Pin, texts: Texts) -> Result<()> {
+        for ((group, kind), text) in texts {
+            let copy = Copy { group, kind, sha256: lock::digest(text.as_bytes()) };
+            let name = copy.file_name()?;
+            let is_replaced = |known: &Copy| {
+                known.group.eq_ignore_ascii_case(&copy.group)
+                    && known.kind.eq_ignore_ascii_case(&copy.kind)
+            };
+            for other in
+                self.lock.pins.iter_mut().filter(|other| other.copies.iter().any(is_replaced))
+            {
+                other.copies.retain(|known| !is_replaced(known));
+                other.partial = true;
+            }
+            pin.copies.retain(|known| !is_replaced(known));
+            pin.copies.push(copy);
+            self.texts.insert(name, text);
+        }
+        pin.copies.sort_by(|one, other| (&one.group, &one.kind).cmp(&(&other.group, &other.kind)));
+        Ok(())
+    }
+}
+
+fn kinds_of(pin: &Pin) -> impl Iterator<Item = (String, String)> {
+    pin.copies.iter().map(|copy| (copy.group.clone(), copy.kind.clone()))
+}
+
+fn describe(pin: &Pin, before: Option<&Pin>) -> Vec<String> {
+    let version = |pin: &Pin| match (
+        &pin.reference,
+        pin.commit.as_ref().map(|commit| commit.chars().take(10).collect::<String>()),
+    ) {
+        (Some(reference), Some(commit)) => format!(" {reference} ({commit})"),
+        (_, commit) => commit.map(|commit| format!(" {commit}")).unwrap_or_default(),
+    };
+    let name = if pin.name == STDIN { "standard input" } else { &pin.name };
+    let Some(before) = before else {
+        return vec![format!(
+            "imported {} from {name}{}",
+            counted(pin.copies.len(), "CRD"),
+            version(pin)
+        )];
+    };
+    let twin = |copy: &Copy, of: &Pin| {
+        of.copies.iter().find(|known| known.is(&copy.group, &copy.kind)).cloned()
+    };
+    let line = |verb, copy: &Copy| format!("  {verb} {} in {}", copy.kind, copy.group);
+    let changes = pin.copies.iter().filter_map(|copy| match twin(copy, before) {
+        None => Some(line("added", copy)),
+        Some(old) => (old != *copy).then(|| line("changed", copy)),
+    });
+    let removals = before
+        .copies
+        .iter()
+        .filter(|copy| twin(copy, pin).is_none())
+        .map(|copy| line("removed", copy));
+    let changes: Vec<_> = changes.chain(removals).collect();
+    let moved = if version(before) == version(pin) {
+        version(pin)
+    } else {
+        format!("{} ->{}", version(before), version(pin))
+    };
+    let verdict =
+        if changes.is_empty() { "no CRD changed".into() } else { counted(changes.len(), "change") };
+    [format!("{name}{moved}: {verdict}")].into_iter().chain(changes).collect()
+}

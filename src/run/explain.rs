@@ -1,0 +1,114 @@
+//! Finds the schema that a check would use for a kind, given only its name.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::profile::Profiles;
+use super::{Options, on_workers};
+use crate::catalog::{Crd, CrdSet};
+use crate::error::Result;
+use crate::finding::Findings;
+use crate::schema::{self, KindSchema};
+use crate::source::{self, Disk, Files, Ignored, paths};
+use crate::{builtin, suggest};
+
+/// Describes `[API-VERSION/]KIND[.FIELD...]`. The kind may be in any case, and a group alone may stand before it.
+pub fn explain_kind(subject: &str, options: &Options) -> Result<String> {
+    let start = subject
+        .split('/')
+        .take(3)
+        .take_while(|part| !part.starts_with(char::is_uppercase))
+        .map(|part| part.len() + 1)
+        .sum::<usize>();
+    let start =
+        if start > subject.len() { subject.rfind('/').map_or(0, |slash| slash + 1) } else { start };
+    let (api, mut steps) = (subject[..start].strip_suffix('/'), subject[start..].split('.'));
+    let name = steps.next().unwrap_or_default();
+    let fields: Vec<_> = steps.collect();
+    on_workers(|| {
+        let files: Arc<dyn Files> = Arc::new(Disk);
+        let mut profiles = Profiles::new(options, &files);
+        let here = Path::new(".");
+        let project = profiles.project_at(here)?;
+        let tree = crds_below(&files, &paths::relative(&profiles.project(project).root));
+        let profile =
+            profiles.at(here)?.ok_or_else(|| String::from("the working directory is excluded"))?;
+        let (catalog, context) = (&profile.catalog, profile.context());
+        let given = catalog.given.iter().map(|loaded| &loaded.crds);
+        let sets: Vec<_> = given
+            .chain([&tree])
+            .chain(catalog.imported.iter().map(|loaded| &loaded.crds))
+            .collect();
+        let dumped = || {
+            api?.rsplit_once('/')
+                .and_then(|(group, version)| catalog.dumps.find(group, version, name))
+        };
+        let kind = match builtin::schemas::by_name(name, api, context.release) {
+            Some(kind) => kind,
+            None => match custom(&sets, api, name)? {
+                Some(kind) => kind,
+                None => dumped().ok_or_else(|| unknown(name, &sets, context.release))??,
+            },
+        };
+        Ok(schema::explain(&kind, &fields, context)?)
+    })
+}
+
+fn crds_below(files: &Arc<dyn Files>, root: &Path) -> CrdSet {
+    let listed = files
+        .walk(root, Ignored::Skip)
+        .files
+        .into_par_iter()
+        .filter(|path| source::is_manifest_name(path));
+    let sources = listed.filter_map(|path| source::read(&**files, &path).ok()?.ok());
+    let crds: Vec<_> = sources
+        .flat_map_iter(|source| Crd::all_in(&source, Some(files), &mut Findings::default()))
+        .collect();
+    crds.into_iter().collect()
+}
+
+fn custom(sets: &[&CrdSet], api: Option<&str>, name: &str) -> Result<Option<Arc<KindSchema>>> {
+    let (group, version) = api.map_or((None, None), |api| {
+        api.split_once('/')
+            .map_or((Some(api), None), |(group, version)| (Some(group), Some(version)))
+    });
+    let named = sets.iter().flat_map(|set| set.iter()).filter(|crd| {
+        crd.kind.eq_ignore_ascii_case(name) && group.is_none_or(|group| group == crd.group)
+    });
+    let kinds: std::collections::BTreeSet<_> = named.map(|crd| (&crd.group, &crd.kind)).collect();
+    if kinds.len() > 1 {
+        let choices =
+            suggest::listed(kinds.iter().map(|(group, kind)| format!("{group}/{kind}")), "or");
+        return Err(format!("several API groups have a kind {name}; write {choices}").into());
+    }
+    let found = kinds.first().and_then(|(group, kind)| {
+        sets.iter().find_map(|set| set.find(group, kind, Path::new(".")))
+    });
+    let Some(crd) = found else { return Ok(None) };
+    let Some(definition) = crd.definition() else {
+        return crd.problem().map_or(Ok(None), |problem| Err(problem.clone().into()));
+    };
+    let schema = definition
+        .versions
+        .iter()
+        .find(|schema| version.is_none_or(|version| version == schema.version));
+    let versions =
+        || suggest::listed(definition.versions.iter().map(|schema| schema.version.clone()), "and");
+    Ok(Some(
+        schema.ok_or_else(|| format!("the CRD of {} has only {}", crd.kind, versions()))?.clone(),
+    ))
+}
+
+fn unknown(name: &str, sets: &[&CrdSet], release: crate::Release) -> String {
+    let custom = sets.iter().flat_map(|set| set.iter()).map(|crd| crd.kind.as_str());
+    let known = custom
+        .chain(builtin::schemas::kinds(release).map(|(_, kind)| -> &str { kind }))
+        .chain(crate::Rule::ALL.iter().map(|rule| -> &str { rule.id() }));
+    let advice = match suggest::nearest(name, known) {
+        Some(nearest) => format!("did you mean `{}`?", nearest.word),
+        None => "`crdlint explain` lists the rules, and --crds adds a kind's CRD".into(),
+    };
+    format!("`{name}` is neither a rule nor a kind with a schema; {advice}")
+}

@@ -1,0 +1,3 @@
+kind: Deployment
+metadata:
+  name: Shop

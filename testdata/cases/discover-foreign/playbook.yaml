@@ -1,0 +1,6 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+{% if named %}
+  name: {{ name }}
+{% endif %}

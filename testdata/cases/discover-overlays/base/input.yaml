@@ -1,0 +1,3 @@
+apiVersion: v1
+kind: Pod
+secret: !env_var TOKEN

@@ -1,0 +1,143 @@
+//! Real pushes to a bare repository, with the hook installed.
+
+use crate::samples::{CRD, backup, config_map};
+use crate::support::{Project, Run};
+
+struct Clone {
+    project: Project,
+    _remote: Project,
+}
+
+impl Clone {
+    /// Nothing is pushed yet.
+    fn new(files: &[(&str, &str)]) -> Self {
+        let (project, remote) = (Project::repository(files), Project::new(&[]));
+        remote.git("init -q --bare -b main");
+        project.git(&format!("remote add origin {}", remote.path().display()));
+        assert_eq!(project.run("pre-push --install").code, 0);
+        Self { project, _remote: remote }
+    }
+
+    fn with_backup() -> Self {
+        let clone = Self::new(&[("crd.yaml", CRD), ("a.yaml", &backup("a", "north"))]);
+        clone.passes("-u origin main");
+        clone
+    }
+
+    fn commit(&self, path: &str, text: &str) {
+        self.project.write(path, text);
+        self.project.commit();
+    }
+
+    fn push(&self, arguments: &str) -> Run {
+        Run::of(self.project.command("git").arg("push").args(arguments.split_whitespace()), "")
+    }
+
+    fn passes(&self, arguments: &str) {
+        let run = self.push(arguments);
+        assert_eq!(run.code, 0, "{}{}", run.stdout, run.stderr);
+    }
+
+    fn is_stopped_by(&self, rule: &str, arguments: &str) -> String {
+        let run = self.push(arguments);
+        assert!(
+            run.code != 0 && run.stdout.contains(&format!("error[{rule}]")),
+            "{}{}",
+            run.stdout,
+            run.stderr
+        );
+        run.stdout
+    }
+}
+
+#[test]
+fn an_immutable_change_is_stopped_and_a_label_goes_through() {
+    let clone = Clone::with_backup();
+    clone.commit("a.yaml", &backup("a\n  labels: {team: shop}", "north"));
+    clone.passes("");
+    clone.commit("a.yaml", &backup("a", "south"));
+    let report = clone.is_stopped_by("immutable-field", "");
+    assert!(report.contains("region: north") && report.contains("region: south"), "{report}");
+}
+
+#[test]
+fn the_commit_is_judged_and_not_the_working_tree() {
+    let clone = Clone::with_backup();
+    clone.commit("b.yaml", &config_map("good"));
+    clone.project.write("b.yaml", config_map("Bad"));
+    clone.passes("");
+    clone.project.commit();
+    clone.project.write("b.yaml", config_map("good"));
+    clone.is_stopped_by("invalid-name", "");
+}
+
+#[test]
+fn a_first_push_is_checked_whole_and_a_later_one_by_its_changes() {
+    let clone = Clone::new(&[("old.yaml", &config_map("Bad"))]);
+    clone.is_stopped_by("invalid-name", "origin main");
+    clone.passes("--no-verify -u origin main");
+    clone.commit("new.yaml", &config_map("good"));
+    clone.passes("");
+    Clone::new(&[("notes.txt", "no manifest")]).passes("origin main");
+}
+
+#[test]
+fn a_new_branch_is_compared_with_where_it_left() {
+    let clone = Clone::with_backup();
+    clone.project.git("checkout -q -b feature");
+    clone.commit("a.yaml", &backup("a", "south"));
+    clone.commit("notes.txt", "later");
+    clone.project.git("checkout -q main");
+    clone.is_stopped_by("immutable-field", "origin main feature");
+}
+
+#[test]
+fn tags_deletions_and_force_pushes_are_understood() {
+    let clone = Clone::with_backup();
+    clone.project.git("tag -a -m release v1");
+    clone.project.git("tag of-a-blob HEAD:a.yaml");
+    clone.passes("origin v1 of-a-blob main:spare");
+    clone.passes("origin --delete spare v1");
+    clone.project.write("a.yaml", backup("a", "south"));
+    clone.project.git("commit -q -a --amend -m rewritten");
+    clone.is_stopped_by("immutable-field", "--force");
+}
+
+#[test]
+fn a_changed_crd_brings_its_objects_under_check() {
+    let clone = Clone::with_backup();
+    clone.commit("crd.yaml", &CRD.replace("[region, volumeRef]", "[region, volumeRef, tier]"));
+    assert!(clone.is_stopped_by("missing-field", "").contains("a.yaml:5"));
+}
+
+#[test]
+fn a_deleted_file_that_a_kustomization_names_is_noticed() {
+    let clone = Clone::with_backup();
+    clone.commit("kustomization.yaml", "resources: [a.yaml]\n");
+    clone.passes("");
+    clone.project.git("rm -q a.yaml");
+    clone.project.commit();
+    clone.is_stopped_by("missing-file", "");
+}
+
+#[test]
+fn a_linked_worktree_uses_the_same_hook() {
+    let (clone, linked) = (Clone::with_backup(), Project::new(&[]));
+    clone.project.git(&format!("worktree add -q -b linked {}", linked.path().display()));
+    linked.write("a.yaml", backup("a", "south"));
+    linked.commit();
+    let run = Run::of(linked.command("git").args(["push", "origin", "linked"]), "");
+    assert!(run.code != 0 && run.stdout.contains("immutable-field"), "{}", run.stderr);
+}
+
+#[test]
+fn install_honours_the_hooks_path_and_spares_another_hook() {
+    let project = Project::repository(&[("hooks/pre-push", "#!/bin/sh\nmine\n")]);
+    project.git("config core.hooksPath hooks");
+    assert_eq!(project.run("pre-push --install").code, 2);
+    assert_eq!(project.read("hooks/pre-push"), "#!/bin/sh\nmine\n");
+    project.git("config core.hooksPath other");
+    assert_eq!(project.run("pre-push --install").code, 0);
+    assert_eq!(project.run("pre-push --install --deny-warnings").code, 0);
+    assert!(project.read("other/pre-push").contains("pre-push --deny-warnings"));
+}
