@@ -32,7 +32,9 @@ pub const FUNCTIONS: &[Function] = functions! { run;
     "int" Unit {
         [Int(value) | Duration(value)] => Int(value),
         [Uint(value)] => Int(value.try_into().map_err(|_| OVERFLOW)?),
-        [Double(value)] => Int((value.abs() < TWO_TO_THE_63).then_some(value as i64).ok_or(OVERFLOW)?),
+        [Double(value)] => {
+            Int((value.abs() < TWO_TO_THE_63).then_some(value as i64).ok_or(OVERFLOW)?)
+        },
         [Str(text)] => Int(text.parse().map_err(|_| run.not_a(text, "an integer"))?),
         [Timestamp(time)] => Int(time.utc.timestamp()),
     }

@@ -28,9 +28,13 @@ pub const FUNCTIONS: &[Function] = functions! { run;
         },
     }
     "indexOf" Own {
-        [List(list), item] => Int(position(traverse(list, run)?.into_iter().enumerate(), item, run)?),
+        [List(list), item] => {
+            Int(position(traverse(list, run)?.into_iter().enumerate(), item, run)?)
+        },
         [Str(text), Str(part)] => Int(strings::index_of(scanned(text, run), part, 0)?),
-        [Str(text), Str(part), Int(from)] => Int(strings::index_of(scanned(text, run), part, from)?),
+        [Str(text), Str(part), Int(from)] => {
+            Int(strings::index_of(scanned(text, run), part, from)?)
+        },
     }
     "lastIndexOf" Own {
         [List(list), item] => {
@@ -46,7 +50,9 @@ pub const FUNCTIONS: &[Function] = functions! { run;
 pub const SETS: &[Function] = functions! { run;
     "sets.contains" Unit { [List(all), List(some)] => Bool(holds_all(all, some, run)?), }
     "sets.equivalent" Unit {
-        [List(a), List(b)] => Bool(run.all([holds_all(a, b, run), holds_all(b, a, run)].into_iter())?),
+        [List(a), List(b)] => {
+            Bool(run.all([holds_all(a, b, run), holds_all(b, a, run)].into_iter())?)
+        },
     }
     "sets.intersects" Unit {
         [List(a), List(b)] => {

@@ -5,7 +5,9 @@
 
 /// A table of functions: for each its name, its [`Cost`], and its overloads as slice patterns.
 macro_rules! functions {
-    ($run:ident; $($name:literal $cost:ident { $($pattern:pat $(if $guard:expr)? => $result:expr,)+ })+) => {
+    ($run:ident; $($name:literal $cost:ident {
+        $($pattern:pat $(if $guard:expr)? => $result:expr,)+
+    })+) => {
         &[$($crate::cel::library::Function {
             name: $name,
             cost: $crate::cel::library::Cost::$cost,

@@ -24,7 +24,9 @@ pub const FUNCTIONS: &[Function] = functions! { run;
         [Double(a), Double(b)] => Double(a - b),
         [Duration(a), Duration(b)] => Duration(a.checked_sub(b).ok_or(OVERFLOW)?),
         [Timestamp(a), Duration(b)] => time::shifted(a, b.checked_neg().ok_or(OVERFLOW)?)?,
-        [Timestamp(a), Timestamp(b)] => Duration((a.utc - b.utc).num_nanoseconds().ok_or(OVERFLOW)?),
+        [Timestamp(a), Timestamp(b)] => {
+            Duration((a.utc - b.utc).num_nanoseconds().ok_or(OVERFLOW)?)
+        },
     }
     "_*_" Unit {
         [Int(a), Int(b)] => Int(a.checked_mul(b).ok_or(OVERFLOW)?),

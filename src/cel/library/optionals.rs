@@ -12,7 +12,9 @@ pub const FUNCTIONS: &[Function] = functions! { run;
     "optional.of" Unit { [value] => run.optional(Some(value)), }
     "optional.ofNonZeroValue" Unit { [value] => run.optional((!is_zero(value)).then_some(value)), }
     "hasValue" Unit { [Optional(value)] => Bool(value.is_some()), }
-    "value" Unit { [Optional(value)] => *value.ok_or(Stop::Error("it reads a value that is not set"))?, }
+    "value" Unit {
+        [Optional(value)] => *value.ok_or(Stop::Error("it reads a value that is not set"))?,
+    }
     "first" Unit { [List(list)] => run.optional(list.get(0, run).transpose()?), }
     "last" Unit {
         [List(list)] => run.optional(list.get(list.len().saturating_sub(1), run).transpose()?),

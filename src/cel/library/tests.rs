@@ -38,7 +38,8 @@ macro_rules! tables {
     ($($name:ident),*) => {$(
         #[test]
         fn $name() {
-            assert_verdicts(include_str!(concat!("../../../testdata/cel/", stringify!($name), ".txt")));
+            let table = include_str!(concat!("../../../testdata/cel/", stringify!($name), ".txt"));
+            assert_verdicts(table);
         }
     )*};
 }
