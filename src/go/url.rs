@@ -81,6 +81,8 @@ fn is_port(text: &str) -> bool {
 
 fn parse_host(host: &str) -> Option<String> {
     const MARKS: &str = "-_.~!$&'()*+,;=:[]<>\"%";
+    // Go ignores whatever precedes the last opening bracket.
+    let host = &host[host.rfind('[').unwrap_or(0)..];
     let mut before_zone = host;
     if let Some(bracketed) = host.strip_prefix('[') {
         let (inside, after) = bracketed.rsplit_once(']')?;
@@ -88,7 +90,7 @@ fn parse_host(host: &str) -> Option<String> {
         before_zone = zoned.map_or(inside, |(address, _)| address);
         before_zone.parse::<Ipv6Addr>().ok()?;
         (after.is_empty() || after.strip_prefix(':').is_some_and(is_port)).then_some(())?;
-    } else if host.contains('[') || host.rsplit_once(':').is_some_and(|(_, port)| !is_port(port)) {
+    } else if host.rsplit_once(':').is_some_and(|(_, port)| !is_port(port)) {
         return None;
     }
     // Only `%` itself and bytes beyond ASCII may be escaped.
