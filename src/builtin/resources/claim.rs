@@ -1,7 +1,7 @@
 //! PersistentVolumeClaim, and its spec wherever that occurs.
 
 use super::Pair;
-use crate::builtin::{Field, Rules};
+use crate::builtin::{Field, Rules, workloads};
 use crate::change::wording::immutable;
 use crate::finding::{Finding, Rule};
 use crate::metadata::{self, Grammar};
@@ -73,6 +73,7 @@ pub(super) fn check_access_modes(modes: Field, rules: &mut Rules) {
 pub(super) fn check_size(size: Field, rules: &mut Rules) {
     rules.required(size);
     rules.above_zero(size);
+    workloads::warn_of_wrong_unit(size, rules);
 }
 
 fn check_data_sources(spec: Field, rules: &mut Rules) {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Pair;
-use crate::builtin::{Field, Rules};
+use crate::builtin::{Field, Rules, workloads};
 use crate::finding::{Finding, Place, Rule};
 use crate::go::quantity::Quantity;
 use crate::metadata::Grammar;
@@ -86,6 +86,7 @@ pub fn check_container_resource(name: &str, place: impl FnOnce() -> Place, rules
 /// Judges an entry's amount by the resource that its key names.
 pub fn check_amount(entry: Field, rules: &mut Rules) {
     rules.not_below_zero(entry);
+    workloads::warn_of_wrong_unit(entry, rules);
     let is_counted = COUNT_QUOTAS.contains(&entry.key()) || is_extended(entry.key());
     if is_counted && entry.quantity().is_some_and(|amount| !amount.rounded_to_milli().is_integer())
     {
@@ -184,6 +185,9 @@ pub fn check_limit_range(range: Field, rules: &mut Rules) {
             }
             for (name, entry) in map.entries() {
                 check_limited_resource(entry, limit_type.str(), rules);
+                if map.key() != "maxLimitRequestRatio" {
+                    workloads::warn_of_wrong_unit(entry, rules);
+                }
                 by_resource.entry(name).or_default()[index] = Some(entry);
             }
         }

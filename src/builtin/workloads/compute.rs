@@ -148,11 +148,13 @@ Some(meant) => format!("did you mean {}?", code(meant.word)),
     false
 }
 
-fn warn_of_wrong_unit(entry: Field, rules: &mut Rules) {
+/// A quota names a resource with a prefix, as in `requests.memory`.
+pub fn warn_of_wrong_unit(entry: Field, rules: &mut Rules) {
     let text = entry.str();
     let number = text.trim_end_matches(char::is_alphabetic);
-    let (meaning, meant) = match (entry.key(), &text[number.len()..]) {
-        ("memory" | "ephemeral-storage", "m") if is_below(entry, "1M") => {
+    let resource = entry.key().trim_start_matches("requests.").trim_start_matches("limits.");
+    let (meaning, meant) = match (resource, &text[number.len()..]) {
+        ("memory" | "storage" | "ephemeral-storage", "m") if is_below(entry, "1M") => {
             ("thousandths of a byte", "Mi")
         }
         ("cpu", "M" | "Mi") => ("millions of cores", "m"),

@@ -22,7 +22,7 @@ mod security;
 mod update;
 mod volumes;
 
-pub use compute::check_overhead;
+pub use compute::{check_overhead, warn_of_wrong_unit};
 pub use disks::check_disk;
 pub use paths::check_no_backsteps;
 use pod::Holder;

@@ -83,3 +83,12 @@ kind: Role
 metadata: {name: example-9}
 rules:
   - null  # error missing-field
+---
+apiVersion: v1
+kind: ResourceQuota
+metadata: {name: wrong-units}
+spec:
+  hard:
+    requests.memory: 512m  # warning suspicious-value
+    limits.cpu: 200Mi  # warning suspicious-value
+    requests.storage: 1Gi
