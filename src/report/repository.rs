@@ -1,7 +1,9 @@
 //! Paths as CI systems want them: from the top of the repository, with forward slashes.
 
 use std::collections::HashMap;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
+
+use crate::source::paths::{absolute, normalized};
 
 pub struct RepositoryPaths {
     /// The root with its symbolic links resolved, and as it was given.
@@ -21,27 +23,14 @@ impl RepositoryPaths {
             self.roots.iter().find_map(|root| Some(full.strip_prefix(root).ok()?.to_owned()))
         };
         self.known.entry(path.to_owned()).or_insert_with(|| {
-            let found = spellings(path).find_map(inside).unwrap_or_else(|| without_dots(path));
+            let found = spellings(path).find_map(inside).unwrap_or_else(|| normalized(path));
             if found.as_os_str().is_empty() { ".".into() } else { found }
         })
     }
 }
 
 fn spellings(path: &Path) -> impl Iterator<Item = PathBuf> {
-    let lexical = std::path::absolute(path).map(|path| without_dots(&path));
-    path.canonicalize().into_iter().chain(lexical)
-}
-
-fn without_dots(path: &Path) -> PathBuf {
-    let mut clean = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir if clean.file_name().is_some() => _ = clean.pop(),
-            other => clean.push(other),
-        }
-    }
-    clean
+    dunce::canonicalize(path).into_iter().chain([absolute(path)])
 }
 
 /// A path's own bytes, which need not be UTF-8, with `/` between its parts on every system.
