@@ -11,7 +11,6 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use plan::{Fixable, plan};
-pub use save::Error;
 
 use crate::finding::Fix;
 use crate::source::Source;
