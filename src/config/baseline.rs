@@ -1,6 +1,5 @@
 //! The findings that a project has accepted for now, so that only new ones fail.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -103,10 +102,6 @@ impl Baseline {
         })
         .map_err(|error| format!("cannot write {}: {error}", self.path.display()))?;
         Ok(fresh.len())
-    }
-
-    pub fn path(&self) -> &Path {
-        &self.path
     }
 
     fn entry(&self, finding: &Finding) -> Entry {

@@ -169,6 +169,13 @@ impl Findings {
         self.0.len() >= MAX_FINDINGS_PER_FILE
     }
 
+    /// The findings that `check` adds, which it does knowing of those that are here.
+    pub fn added_by(&mut self, check: impl FnOnce(&mut Self)) -> Self {
+        let known = self.0.len();
+        check(self);
+        Self(self.0.split_off(known))
+    }
+
     pub fn has_errors(&self) -> bool {
         self.0.iter().any(|finding| finding.severity == Severity::Error)
     }

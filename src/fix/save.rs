@@ -1,11 +1,11 @@
 //! Replaces a file with its fixed text, or leaves it as it was.
 
-use std::fs::{self, File, Metadata};
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::fs::{self, File};
+use std::io;
+use std::path::PathBuf;
 
 use super::FileFix;
-use crate::source::Encoding;
+use crate::source::{self, Encoding};
 
 /// Why a file was left unchanged.
 #[derive(Debug, thiserror::Error)]
@@ -59,7 +59,7 @@ impl FileFix {
         if body != encoded(&self.original.text, encoding) {
             return Err(Reason::Changed);
         }
-        Ok(replace(&target, &metadata, |file| file.write_all(&[bom, &fixed].concat()))?)
+        Ok(source::write_atomically(&target, |file| file.write_all(&[bom, &fixed].concat()))?)
     }
 }
 
@@ -69,26 +69,4 @@ fn encoded(text: &str, encoding: Encoding) -> Vec<u8> {
         Encoding::Utf16Be => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         Encoding::Utf8 | Encoding::Utf8WithBom | Encoding::Lossy => text.into(),
     }
-}
-
-/// Fills a file beside `target`, and renames it only once all of it is on the disk.
-pub(super) fn replace(
-    target: &Path,
-    metadata: &Metadata,
-    fill: impl FnOnce(&mut File) -> io::Result<()>,
-) -> io::Result<()> {
-    let folder = target.parent().unwrap_or(Path::new("."));
-    let mut temporary = tempfile::Builder::new().prefix(".crdlint-").tempfile_in(folder)?;
-    let file = temporary.as_file_mut();
-    fill(file)?;
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::{MetadataExt, fchown};
-        // Only root may give a file away; others keep the group where they can.
-        let _ = fchown(&*file, Some(metadata.uid()), Some(metadata.gid()))
-            .or_else(|_| fchown(&*file, None, Some(metadata.gid())));
-    }
-    file.set_permissions(metadata.permissions())?;
-    file.sync_all()?;
-    temporary.persist(target).map(drop).map_err(|failure| failure.error)
 }

@@ -171,7 +171,7 @@ fn a_changed_or_read_only_file_is_refused() {
 #[test]
 fn a_full_disk_loses_nothing_and_leaves_nothing() {
     let (folder, path) = file_with("famliy: x\n");
-    let result = save::replace(&path, &path.metadata().unwrap(), |file| {
+    let result = crate::source::write_atomically(&path, |file| {
         file.write_all(b"fam")?;
         Err(io::ErrorKind::StorageFull.into())
     });

@@ -160,13 +160,13 @@ impl ObjectChecker<'_> {
         extent: Extent,
         findings: &mut Findings,
     ) {
-        let (mut of_old, mut found) = (Findings::default(), Findings::default());
+        let mut of_old = Findings::default();
         self.check_alone(&mut old, schema, extent, &mut of_old);
         let old = old.root();
         if old == new && extent == Extent::Whole {
             return self.check_unchanged(new, schema, findings);
         }
-        self.check_write(new, Some(old), schema, &mut found);
+        let mut found = findings.added_by(|found| self.check_write(new, Some(old), schema, found));
         if extent == Extent::Patch {
             return findings.extend(overridden_differently(found, new, old));
         }
@@ -228,10 +228,10 @@ impl ObjectChecker<'_> {
     /// The base may never have been applied, so an unchanged object is either created or left
     /// alone. Only what is wrong both as a create and as an update is sure to be wrong.
     fn check_unchanged(self, object: Node, schema: &Resolution, findings: &mut Findings) {
-        let (mut as_create, mut as_update) = (Findings::default(), Findings::default());
-        self.check_write(object, None, schema, &mut as_create);
+        let as_create = findings.added_by(|found| self.check_write(object, None, schema, found));
         if !as_create.is_empty() {
-            self.check_write(object, Some(object), schema, &mut as_update);
+            let as_update =
+                findings.added_by(|found| self.check_write(object, Some(object), schema, found));
             findings.extend(found_again(as_create, &as_update, |_| false));
         }
     }

@@ -1,7 +1,7 @@
 //! The working tree.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::Path;
 use std::sync::mpsc;
 
@@ -131,26 +131,6 @@ pub(super) fn too_large() -> io::Error {
         MAX_FILE_BYTES >> 20
     );
     io::Error::new(io::ErrorKind::FileTooLarge, message)
-}
-
-/// Writes a file so that a failure, a full disk included, leaves what was there.
-pub fn write_atomically(
-    path: &Path,
-    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> io::Result<()> {
-    let path = fs::canonicalize(path).unwrap_or_else(|_| paths::absolute(path));
-    let folder = path.parent().unwrap_or(&path);
-    fs::create_dir_all(folder)?;
-    // Made as any new file is, so that the umask decides its mode.
-    let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-    if let Ok(metadata) = fs::metadata(&path) {
-        draft.as_file().set_permissions(metadata.permissions())?;
-    }
-    let mut out = io::BufWriter::new(draft.as_file_mut());
-    write(&mut out)?;
-    out.into_inner()?.sync_all()?;
-    draft.persist(&path)?;
-    Ok(())
 }
 
 /// Whether a `.gitignore` of its repository names a file, which need not exist.

@@ -1,6 +1,7 @@
 //! Files' bytes, from a folder, a git revision or standard input.
 
 mod archive;
+mod atomic;
 mod disk;
 pub mod git;
 pub mod paths;
@@ -11,7 +12,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use archive::{is_archive, unpack};
-pub use disk::{Disk, is_git_ignored, read_limited, write_atomically};
+pub use atomic::write_atomically;
+pub use disk::{Disk, is_git_ignored, read_limited};
 pub use git::{Repository, Revision};
 pub use text::{Encoding, Source, Span};
 

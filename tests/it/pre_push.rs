@@ -107,7 +107,7 @@ fn tags_deletions_and_force_pushes_are_understood() {
 fn a_changed_crd_brings_its_objects_under_check() {
     let clone = Clone::with_backup();
     clone.commit("crd.yaml", &CRD.replace("[region, volumeRef]", "[region, volumeRef, tier]"));
-    assert!(clone.is_stopped_by("missing-field", "").contains("a.yaml:5"));
+    assert!(clone.is_stopped_by("missing-field", "").contains("in Backup a"));
 }
 
 #[test]

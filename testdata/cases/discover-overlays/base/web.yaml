@@ -12,4 +12,4 @@ spec:
           volumeMounts:
             - {name: data, mountPath: /data}
           ports:
-            - containerPort: 0  # error missing-field
+            - containerPort: 0  # error out-of-range
