@@ -38,6 +38,8 @@ mod yaml;
 
 #[doc(hidden)]
 pub mod cli;
+#[doc(hidden)]
+pub mod fuzzing;
 
 pub use error::Error;
 pub use finding::{Finding, Rule, Severity};
@@ -45,5 +47,3 @@ pub use release::Release;
 pub use render::Rendering;
 pub use report::{Format, Options as ReportOptions, Report, Summary};
 pub use run::{Base, BaselineUse, ConfigChoice, Options, Outcome, check};
-#[doc(hidden)]
-pub use yaml::readers_disagree;

@@ -55,20 +55,18 @@ struct Run<'a> {
 
 /// Checks the working tree. It writes nothing, except a baseline that `options` asks for.
 pub fn check(options: &Options) -> Result<Outcome> {
-    on_workers(|| {
-        let comparison = match &options.base {
-            Some(Base::Revision(name)) => {
-                Some(Comparison::with_working_tree(name, first_place(options))?)
-            }
-            _ => None,
-        };
-        check_tree(
-            options,
-            &(Arc::new(Disk) as Arc<dyn Files>),
-            comparison.as_ref(),
-            Focus::Everything,
-        )
-    })
+    on_workers(|| check_here(options))
+}
+
+/// [`check`] on the current thread and its pool.
+pub(crate) fn check_here(options: &Options) -> Result<Outcome> {
+    let comparison = match &options.base {
+        Some(Base::Revision(name)) => {
+            Some(Comparison::with_working_tree(name, first_place(options))?)
+        }
+        _ => None,
+    };
+    check_tree(options, &(Arc::new(Disk) as Arc<dyn Files>), comparison.as_ref(), Focus::Everything)
 }
 
 /// Runs on threads whose stacks are large enough.
