@@ -19,6 +19,15 @@ add_lines() {
   done <<<"${2//$'\r'/}"
 }
 
+# A line such as `--exclude old --deny-warnings` is several arguments. `--exclude=a b` is one.
+add_arguments() {
+  local line words
+  while read -r line; do
+    read -ra words <<<"$line"
+    if [[ $line == -* && ${words[0]} != *=* ]]; then arguments+=("${words[@]}"); else add_lines '' "$line"; fi
+  done <<<"${1//$'\r'/}"
+}
+
 is_commit() {
   git rev-parse --quiet --verify "$1^{commit}" >/dev/null
 }
@@ -73,7 +82,7 @@ esac
 add_lines --crds= "$INPUT_CRDS"
 add_lines --kubernetes-version= "$INPUT_KUBERNETES_VERSION"
 add_lines --output=sarif= "$INPUT_SARIF_FILE"
-add_lines '' "$INPUT_ARGS"
+add_arguments "$INPUT_ARGS"
 arguments+=(--)
 add_lines '' "$INPUT_PATHS"
 

@@ -39,14 +39,60 @@ pub fn nearest<'a>(
     close.dedup();
     let (distance, word) = *close.first()?;
     let is_alone = close.get(1).is_none_or(|(runner_up, _)| distance == 0 && *runner_up > 0);
-    Some(Suggestion { word, is_only: is_alone && is_slip(&typed, &folded(word), distance) })
+    Some(Suggestion { word, is_only: is_alone && is_slip(&typed, word) })
 }
 
-/// Near words can mean opposite things: `minSize` and `maxSize`, `ipv4` and `ipv6`, `ssl` and `ssh`.
-fn is_slip(typed: &str, meant: &str, distance: usize) -> bool {
+/// Whether each word of `meant` is still there in `typed`. Near names can mean other things:
+/// `minSize` and `maxSize`, `ipv4` and `ipv6`, `sizeMb` and `sizeGb`.
+fn is_slip(typed: &str, meant: &str) -> bool {
     let digits = |word: &str| word.chars().filter(char::is_ascii_digit).collect::<String>();
-    let swaps_a_letter = strsim::hamming(typed, meant) == Ok(1);
-    distance <= 1 && digits(typed) == digits(meant) && !(swaps_a_letter && typed.len() <= 4)
+    let whole = folded(meant);
+    if typed == whole {
+        return true;
+    }
+    let (mut typed_rest, mut meant_rest) = (typed, whole.as_str());
+    let is_other_scheme =
+        typed.contains("http") && typed.contains("https") != whole.contains("https");
+    digits(typed) == digits(meant)
+        && !is_other_scheme
+        && words(meant).iter().all(|word| {
+            meant_rest = meant_rest.get(word.len()..).unwrap_or_default();
+            let cuts = (0..=typed_rest.len()).filter_map(|cut| typed_rest.split_at_checked(cut));
+            let edits = |(head, tail): &(&str, &str)| {
+                strsim::osa_distance(head, word) + strsim::osa_distance(tail, meant_rest)
+            };
+            // The last word takes all that is left.
+            let cuts = cuts.filter(|(_, tail)| tail.is_empty() || !meant_rest.is_empty());
+            let (head, tail) = cuts.min_by_key(edits).unwrap_or_default();
+            typed_rest = tail;
+            is_same_word(head, word)
+        })
+}
+
+fn is_same_word(typed: &str, meant: &str) -> bool {
+    match strsim::osa_distance(typed, meant) {
+        0 => true,
+        1 => {
+            let is_other_acronym = meant.len() <= 3 && strsim::hamming(typed, meant) == Ok(1);
+            !is_other_acronym && typed.len() > 1
+        }
+        // Opposites differ at their start (`ingress`, `egress`), and units at their end (`timeoutMs`).
+        edits => {
+            edits * 2 < meant.len()
+                && typed.chars().next() == meant.chars().next()
+                && !typed.starts_with(meant)
+        }
+    }
+}
+
+/// The folded words of a name in camel, snake or kebab case.
+fn words(name: &str) -> Vec<String> {
+    let characters: Vec<_> = name.chars().collect();
+    let continues = |before: &char, next: &char| {
+        !(matches!(next, '_' | '-') || next.is_uppercase() && !before.is_uppercase())
+    };
+    let words = characters.chunk_by(continues).map(|word| folded(&String::from_iter(word)));
+    words.filter(|word| !word.is_empty()).collect()
 }
 
 /// Case and separators are the commonest slips, so they cost nothing.
@@ -91,10 +137,36 @@ mod tests {
 
     #[test]
     fn a_word_with_another_meaning_is_only_suggested() {
-        for (typed, word) in
-            [("maxReplicas", "minReplicas"), ("ipv6Range", "ipv4Range"), ("ssl", "ssh")]
-        {
+        for (typed, word) in [
+            ("maxReplicas", "minReplicas"),
+            ("ipv6Range", "ipv4Range"),
+            ("ssl", "ssh"),
+            ("diskSizeMb", "diskSizeGb"),
+            ("egress", "ingress"),
+            ("insecure", "secure"),
+            ("excludePaths", "includePaths"),
+            ("httpsProxy", "httpProxy"),
+            ("timeoutMs", "timeout"),
+            ("server", "serverId"),
+            ("hostPath", "hostPort"),
+        ] {
             assert_eq!(nearest(typed, [word]), Some(Suggestion { word, is_only: false }));
+        }
+    }
+
+    #[test]
+    fn slips_are_corrected_however_many() {
+        for (typed, word) in [
+            ("resorses", "resources"),
+            ("terminatonGracePeriodSecond", "terminationGracePeriodSeconds"),
+            ("alowPrivilegeEscalaton", "allowPrivilegeEscalation"),
+            ("anotatons", "annotations"),
+            ("nane", "name"),
+            ("UPD", "UDP"),
+            ("clusterPI", "clusterIP"),
+            ("STANDRD_HA", "STANDARD_HA"),
+        ] {
+            assert_eq!(nearest(typed, [word]), Some(Suggestion { word, is_only: true }));
         }
     }
 

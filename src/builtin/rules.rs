@@ -11,7 +11,8 @@ use foldhash::HashMap;
 
 use super::Field;
 use crate::context::Context;
-use crate::finding::{Finding, Findings, Fix, Rule, Severity};
+use crate::finding::{Finding, Findings, Rule, Severity};
+use crate::fix::replace_value;
 use crate::release::Release;
 use crate::suggest::{listed, nearest};
 use crate::yaml::{Node, code, quoted};
@@ -377,10 +378,6 @@ fn unlisted(node: Node, allowed: &[&str]) -> Finding {
     let text = node.as_str().unwrap_or_default();
     let words = allowed.iter().copied().filter(|word| word.starts_with(char::is_alphabetic));
     let Some(meant) = nearest(text, words) else { return finding };
-    let fix = (!node.is_aliased() && node.raw().contains(text)).then(|| Fix {
-        span: node.span(),
-        replacement: node.raw().replacen(text, meant.word, 1),
-        is_safe: meant.is_only,
-    });
+    let fix = replace_value(node, meant.word.into(), meant.is_only);
     finding.help(format!("did you mean {}?", quoted(meant.word))).fix(fix)
 }

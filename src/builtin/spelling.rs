@@ -1,7 +1,8 @@
 //! Rules for names, keys and whatever else has a grammar.
 
 use super::{Field, Rules};
-use crate::finding::{Finding, Fix, Rule};
+use crate::finding::{Finding, Rule};
+use crate::fix::rewrite;
 use crate::metadata::Grammar;
 use crate::yaml::{Node, quoted};
 
@@ -56,11 +57,8 @@ impl Rules<'_> {
         match field.node().and_then(Node::as_str) {
             Some(text) if text.parse::<u16>().is_ok() => {
                 let message = format!("{} is quoted, so it is read as a port's name", field.name());
-                let fix = field.node().filter(|node| !node.is_aliased()).map(|node| Fix {
-                    span: node.span(),
-                    replacement: text.into(),
-                    is_safe: !text.starts_with('0'),
-                });
+                let is_safe = !text.starts_with(['0', '+']);
+                let fix = field.node().and_then(|node| rewrite(node, text.into(), is_safe));
                 let help = format!("write {text} without quotes");
                 self.push(Finding::error(Rule::InvalidName, field, message).help(help).fix(fix));
             }

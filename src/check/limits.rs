@@ -2,8 +2,8 @@
 
 use serde_json::Value as Json;
 
-use super::wording::replace_value;
 use crate::finding::{Finding, Rule};
+use crate::fix::replace_value;
 use crate::schema::{Breach, Constraints, Schema, truncated};
 use crate::suggest::{counted, listed, nearest};
 use crate::yaml::{Node, Style, code, quoted};
@@ -59,11 +59,10 @@ pub fn suggest_value<'a>(
         && !["y", "n", "yes", "no", "on", "off", "true", "false", "null"]
             .contains(&close.word.to_lowercase().as_str());
     let replacement = match node.style() {
-        Style::Plain if is_plain_word => close.word.into(),
-        _ => Json::from(close.word).to_string(),
+        Style::Plain if !is_plain_word => Json::from(close.word).to_string(),
+        _ => close.word.into(),
     };
-    let fix =
-        replace_value(node, replacement, close.is_only).filter(|_| node.style() != Style::Block);
+    let fix = replace_value(node, replacement, close.is_only);
     let finding = finding.help(format!("did you mean {}?", quoted(close.word))).fix(fix);
     if choices == quoted(close.word) {
         finding

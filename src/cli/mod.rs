@@ -5,6 +5,7 @@ mod check;
 mod explain;
 mod habits;
 mod import;
+mod manual;
 mod output;
 mod pre_push;
 mod progress;
@@ -28,6 +29,10 @@ pub fn main() -> ExitCode {
         Err(error) => {
             match habits::advice(&arguments).filter(|_| error.use_stderr()) {
                 Some(advice) => output::say("error: ", &advice),
+                // It quotes arguments, which a hook or a glob takes from the names of files.
+                None if error.use_stderr() => {
+                    error.to_string().lines().for_each(|line| output::say("", line));
+                }
                 None => drop(error.print()),
             }
             return ExitCode::from(if error.use_stderr() { COULD_NOT_RUN } else { 0 });
@@ -52,9 +57,7 @@ fn dispatch(cli: &Cli) -> Result<u8> {
             clap_complete::generate(*shell, &mut Cli::command(), "crdlint", &mut script);
             output::print_with(|out| out.write_all(&script))?;
         }
-        Some(Command::Man) => {
-            output::print_with(|out| clap_mangen::Man::new(Cli::command()).render(out))?
-        }
+        Some(Command::Man) => output::print_with(manual::write)?,
     }
     Ok(0)
 }

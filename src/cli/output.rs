@@ -8,7 +8,7 @@ use clap::ColorChoice;
 
 use super::args::OutputArgs;
 use crate::error::{Error, Result};
-use crate::report::{self, Format, Report, for_terminal};
+use crate::report::{self, Format, for_terminal};
 use crate::run::Outcome;
 use crate::source::{self, paths};
 
@@ -19,16 +19,17 @@ pub fn present(outcome: &Outcome, args: &OutputArgs) -> Result<u8> {
     let report = &outcome.report;
     let for_screen =
         report::Options { colour: wants_colour(args.color, &io::stdout()), ..options.clone() };
+    // "No problems" would mislead a reader where nothing could be checked.
     let has_nothing_to_show =
         !outcome.failures.is_empty() && report.summary.resources == 0 && report.findings.is_empty();
-    if !(has_nothing_to_show && args.format == Format::Pretty) {
+    if !(has_nothing_to_show && matches!(args.format, Format::Pretty | Format::Github)) {
         print_with(|out| report.write(args.format, &for_screen, out))?;
     }
     for (format, path) in &args.files {
         write_file(path, |out| report.write(*format, &options, out))?;
     }
     if let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY")
-        .filter(|path| args.format == Format::Github && !path.is_empty())
+        .filter(|path| args.format == Format::Github && !has_nothing_to_show && !path.is_empty())
     {
         let file = OpenOptions::new().append(true).create(true).open(&path);
         file.and_then(|mut file| report.write_job_summary(&options, &mut file))
@@ -85,11 +86,7 @@ pub fn show_error(error: Error, colour: ColorChoice) {
         Error::Located(finding) => {
             let options =
                 report::Options { colour: wants_colour(colour, &io::stderr()), root: None };
-            let _ = Report { findings: vec![*finding], ..Report::default() }.write(
-                Format::Pretty,
-                &options,
-                &mut io::stderr(),
-            );
+            let _ = report::write_obstacle(*finding, &options, &mut io::stderr());
         }
     }
 }

@@ -11,11 +11,13 @@ use super::args::OutputArgs;
 use super::output;
 use crate::config;
 use crate::error::Result;
-use crate::run::{self, Base, Options};
+use crate::run::{self, Base, ConfigChoice, Options};
 use crate::source::{self, Disk, paths};
 
 /// An editor saves in several steps, so a check waits until files have been still this long.
 const CALM: Duration = Duration::from_millis(80);
+/// Extensions of packs, of the lock file and of a chart's helpers.
+const OTHER_INPUTS: [&str; 3] = ["toml", "lock", "tpl"];
 const CLEAR_SCREEN: &str = "\x1b[2J\x1b[H";
 
 /// Ends only when it cannot go on. An editor's task reads the two status lines.
@@ -55,7 +57,9 @@ fn watched(options: &Options) -> Vec<(PathBuf, RecursiveMode)> {
         .base
         .iter()
         .filter_map(|base| if let Base::Folder(folder) = base { Some(folder) } else { None });
-    let given = checked.iter().chain(&options.crds).chain(&options.packs).chain(base).cloned();
+    let config = if let ConfigChoice::File(path) = &options.config { Some(path) } else { None };
+    let given = checked.iter().chain(&options.crds).chain(&options.packs).chain(base).chain(config);
+    let given = given.cloned().chain(options.schemas.iter().map(PathBuf::from));
     let root = config::project_root(&Disk, &checked[0]);
     let configs =
         checked.iter().filter_map(|path| config::find_above(&Disk, path, source::CONFIG_FILE));
@@ -87,7 +91,8 @@ fn matters(event: &Event, reports: &[PathBuf]) -> bool {
             && !path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
         source::is_of_interest(path)
             || is_folder
-            || path.extension().is_some_and(|extension| extension == "toml")
+            || path.ends_with(".gitignore")
+            || OTHER_INPUTS.iter().any(|extension| path.extension() == Some(extension.as_ref()))
     };
     let is_ours = |path: &PathBuf| reports.contains(path) || path.iter().any(|part| part == ".git");
     !matches!(event.kind, EventKind::Access(_))

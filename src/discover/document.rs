@@ -2,7 +2,8 @@
 
 use super::{Role, tools};
 use crate::context::Extent;
-use crate::finding::{Finding, Fix, Place, Rule};
+use crate::finding::{Finding, Place, Rule};
+use crate::fix::rename;
 use crate::suggest;
 use crate::yaml::{Document, Edit, Node, code};
 
@@ -99,11 +100,7 @@ fn untyped(root: Node, key: &str) -> Option<Finding> {
             format!("unknown field {}", code(field.key())),
         )
         .help(format!("did you mean `{key}`?"))
-        .fix(field.key_span().map(|span| Fix {
-            span,
-            replacement: key.into(),
-            is_safe: true,
-        })),
+        .fix(rename(field, key, true)),
         None => Finding::error(
             Rule::MissingField,
             Place::missing(root, key),

@@ -39,6 +39,8 @@ pub struct Finding {
     pub resource: Option<Resource>,
     pub related: Vec<Related>,
     pub fix: Option<Fix>,
+    /// How many fields want this fix. It is more than one where aliases repeat the text.
+    pub(crate) places: usize,
     rests_on_opaque: bool,
 }
 
@@ -91,6 +93,7 @@ impl Finding {
             resource: None,
             related: Vec::new(),
             fix: None,
+            places: 1,
             rests_on_opaque: opaque,
         }
     }
@@ -140,6 +143,17 @@ impl Finding {
     pub fn fix(mut self, fix: Option<Fix>) -> Self {
         self.fix = fix;
         self
+    }
+
+    /// Whether `other` is this mistake again, as where an alias or an overlay repeats a line.
+    pub(crate) fn absorbs(&mut self, other: &Self) -> bool {
+        let (here, there) = (&self.location.source, &other.location.source);
+        let has_same_fix = self.fix.is_some()
+            && (self.rule, self.severity, &self.fix) == (other.rule, other.severity, &other.fix)
+            && (&here.path, &here.variant) == (&there.path, &there.variant);
+        let is_other_field = self.path != other.path || self.resource != other.resource;
+        self.places += usize::from(has_same_fix && is_other_field);
+        has_same_fix || self.order(other).is_eq()
     }
 
     /// The order of a report: by file, position and rule.

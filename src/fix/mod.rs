@@ -1,8 +1,10 @@
 //! Edits to source text: choosing them, showing them and saving them.
 
+mod anchors;
 mod diff;
 mod plan;
 mod save;
+mod spell;
 #[cfg(test)]
 mod tests;
 
@@ -11,6 +13,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use plan::{Fixable, plan};
+pub use spell::{rename, replace_value, rewrite};
 
 use crate::finding::Fix;
 use crate::source::Source;

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::anchors::Uses;
 use super::{FileFix, edited};
 use crate::finding::{Finding, Findings, Fix, Rule};
 use crate::source::{Encoding, Source};
@@ -13,7 +14,8 @@ use crate::yaml;
 /// Tells which findings `--fix` acts on, looking at each file once.
 #[derive(Default)]
 pub struct Fixable {
-    is_editable: HashMap<*const Source, bool>,
+    /// `None` for a file that is never edited.
+    files: HashMap<*const Source, Option<Uses>>,
 }
 
 impl Fixable {
@@ -21,8 +23,9 @@ impl Fixable {
         let source = &finding.location.source;
         let fix = finding.fix.as_ref().filter(|fix| fix.is_safe)?;
         let is_change = source.text.get(fix.span.range()).is_some_and(|old| old != fix.replacement);
-        let known = self.is_editable.entry(Arc::as_ptr(source));
-        (is_change && *known.or_insert_with(|| is_editable(source))).then_some(fix)
+        let known = self.files.entry(Arc::as_ptr(source));
+        let uses = known.or_insert_with(|| is_editable(source).then(|| Uses::in_file(source)));
+        (is_change && uses.as_ref()?.are_only(finding.places, fix.span)).then_some(fix)
     }
 }
 

@@ -45,16 +45,14 @@ pub fn worst_first<'a>(report: &'a Report, options: &Options) -> Vec<Entry<'a>> 
 
 impl Site {
     fn new(location: &Location, path: PathBuf, positions: &mut Positions) -> Self {
-        let file = words::file_name(&path, &location.source);
+        let source = &location.source;
         if is_whole_file(location) {
-            return Self { path, region: None, label: words::line(&file) };
+            let label = words::line(&words::file_name(&path, source));
+            return Self { path, region: None, label };
         }
         let (start, end) = (positions.start(location), positions.end(location));
-        // The lines of rendered text are not those of the file that produced it.
-        let is_rendered =
-            location.source.variant.as_ref().is_some_and(|v| v.starts_with("rendered"));
-        let label = words::line(&format!("{file}:{}", start.line));
-        Self { path, region: (!is_rendered).then_some((start, end)), label }
+        let label = words::line(&words::place(&path, source, start.line));
+        Self { path, region: (!words::is_rendered(source)).then_some((start, end)), label }
     }
 
     pub fn file(&self) -> String {

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::entry::worst_first;
-use super::{Options, Report, words};
+use super::{Options, Report};
 
 /// GitHub drops a summary of more than 1 MiB. The rest is room for the last line.
 const MAX_BYTES: usize = 1_000_000;
@@ -23,7 +23,7 @@ pub fn write(report: &Report, options: &Options, out: &mut dyn Write) -> io::Res
             with_code(&entry.sentence()),
         );
         if page.len() + row.len() > MAX_BYTES {
-            let rest = words::counted(entries.len() - listed, "more finding");
+            let rest = crate::suggest::counted(entries.len() - listed, "more finding");
             page.push_str(&format!("\n{rest} did not fit here. The log has the full list.\n"));
             break;
         }

@@ -80,6 +80,13 @@ pub struct Options {
     pub root: Option<PathBuf>,
 }
 
+/// Writes a mistake that stopped the run. It has no summary, since nothing was checked.
+pub fn write_obstacle(finding: Finding, options: &Options, out: &mut dyn Write) -> io::Result<()> {
+    let mut secrets = Secrets::default();
+    let finding = secrets.redacted(&finding).unwrap_or(finding);
+    pretty::write_findings(&[finding], options, &mut secrets, out).map(drop)
+}
+
 impl Report {
     pub fn write(&self, format: Format, options: &Options, out: &mut dyn Write) -> io::Result<()> {
         let mut secrets = Secrets::default();

@@ -29,28 +29,45 @@ pub fn write(
     secrets: &mut Secrets,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let new_buffer = if options.colour { Buffer::ansi } else { Buffer::no_color };
-    let mut printer =
-        Printer { positions: Positions::default(), secrets, config: Config::default() };
-    let mut fixable = Fixable::default();
-    let mut fixes = 0;
-    for finding in &report.findings {
-        let is_fixable = fixable.fix_of(finding).is_some();
-        fixes += usize::from(is_fixable);
-        let mut buffer = new_buffer();
-        printer.print(finding, is_fixable, &mut buffer)?;
-        let text = String::from_utf8_lossy(buffer.as_slice());
-        // The renderer's name for our lowest severity is "note".
-        let renames = usize::from(finding.severity == Severity::Info);
-        writeln!(out, "{}\n", text.replacen("note[", "info[", renames).trim_end())?;
-    }
-    let mut buffer = new_buffer();
+    let fixes = write_findings(&report.findings, options, secrets, out)?;
+    let mut buffer = new_buffer(options);
     print_summary(&report.summary, fixes, &mut buffer)?;
     out.write_all(buffer.as_slice())
 }
 
+/// Returns how many of them `--fix` would correct.
+pub fn write_findings(
+    findings: &[Finding],
+    options: &Options,
+    secrets: &mut Secrets,
+    out: &mut dyn Write,
+) -> io::Result<usize> {
+    let mut printer =
+        Printer { positions: Positions::default(), secrets, config: Config::default() };
+    let mut fixable = Fixable::default();
+    let mut fixes = 0;
+    for finding in findings {
+        let is_fixable = fixable.fix_of(finding).is_some();
+        fixes += usize::from(is_fixable);
+        let text = printer.render(finding, is_fixable, new_buffer(options))?;
+        // The renderer's name for our lowest severity is "note".
+        let renames = usize::from(finding.severity == Severity::Info);
+        writeln!(out, "{}\n", text.replacen("note[", "info[", renames).trim_end())?;
+    }
+    Ok(fixes)
+}
+
+fn new_buffer(options: &Options) -> Buffer {
+    if options.colour { Buffer::ansi() } else { Buffer::no_color() }
+}
+
 impl Printer<'_> {
-    fn print(&mut self, finding: &Finding, is_fixable: bool, out: &mut Buffer) -> io::Result<()> {
+    fn render(
+        &mut self,
+        finding: &Finding,
+        is_fixable: bool,
+        mut out: Buffer,
+    ) -> io::Result<String> {
         let owner = finding.resource.as_ref().map(|resource| resource.to_string());
         let owner = owner.filter(|owner| !owner.is_empty());
         let owner = owner.map(|owner| format!("in {}", clipped(&owner, MAX_NAME)));
@@ -93,16 +110,17 @@ impl Printer<'_> {
             .with_message(line(&finding.message))
             .with_labels(labels.collect())
             .with_notes(notes.iter().map(|note| line(note)).collect());
-        term::emit_to_write_style(out, &self.config, &snippets, &diagnostic)
-            .map_err(io::Error::other)
+        term::emit_to_write_style(&mut out, &self.config, &snippets, &diagnostic)
+            .map_err(io::Error::other)?;
+        Ok(snippets.with_own_headings(String::from_utf8_lossy(out.as_slice()).into_owned()))
     }
 
     fn place(&mut self, location: &Location) -> String {
-        let file = words::file_name(&location.source.path, &location.source);
+        let source = &location.source;
         if is_whole_file(location) {
-            file
+            words::file_name(&source.path, source)
         } else {
-            format!("{file}:{}", self.positions.start(location).line)
+            words::place(&source.path, source, self.positions.start(location).line)
         }
     }
 
@@ -119,6 +137,10 @@ impl Printer<'_> {
             (false, true) => format!("remove `{old}`"),
             (false, false) => format!("`{old}` → `{new}`"),
         };
+        // What `--fix` does with the working copy cannot be told from a commit or a rendering.
+        if source.variant.is_some() {
+            return format!("fix: {change}");
+        }
         format!("fix: {change} ({} by --fix)", if is_fixable { "applied" } else { "not applied" })
     }
 }

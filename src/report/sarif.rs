@@ -32,7 +32,8 @@ pub fn write(report: &Report, options: &Options, out: &mut dyn Write) -> io::Res
     let rules: BTreeSet<Rule> = entries.iter().map(|(entry, _)| entry.finding.rule).collect();
     let mut invocation = json!({"executionSuccessful": true});
     if left_out > 0 {
-        let text = format!("the report leaves out {}", words::counted(left_out, "finding"));
+        let text =
+            format!("the report leaves out {}", crate::suggest::counted(left_out, "finding"));
         invocation["toolExecutionNotifications"] = json!([{"message": {"text": text}}]);
     }
     let mut log = json!({

@@ -25,8 +25,7 @@ const BREAK: usize = 3;
 pub struct Snippets(Vec<Excerpt>);
 
 struct Excerpt {
-    name: String,
-    heading: Position,
+    heading: String,
     text: String,
     rows: Vec<Row>,
 }
@@ -70,12 +69,10 @@ impl Snippets {
         let mut snippets = Self::default();
         let mut underlines = vec![Underline::default(); locations.len()];
         for (first, mut marks) in by_source {
-            let mut excerpt = Excerpt {
-                name: words::line(&words::file_name(&first.source.path, &first.source)),
-                heading: positions.start(first),
-                text: String::new(),
-                rows: Vec::new(),
-            };
+            let Position { line, column } = positions.start(first);
+            let place = words::place(&first.source.path, &first.source, format!("{line}:{column}"));
+            let mut excerpt =
+                Excerpt { heading: words::line(&place), text: String::new(), rows: Vec::new() };
             marks.sort_by_key(|mark| mark.range.start);
             for (order, range) in excerpt.show(&first.source, &marks, secrets) {
                 underlines[order] = Underline { excerpt: snippets.0.len(), range };
@@ -83,6 +80,13 @@ impl Snippets {
             snippets.0.push(excerpt);
         }
         (snippets, underlines)
+    }
+
+    /// Takes out the position that the renderer adds to each heading.
+    pub fn with_own_headings(&self, rendered: String) -> String {
+        self.0.iter().fold(rendered, |text, Excerpt { heading, .. }| {
+            text.replacen(&format!("{heading}:0:0\n"), &format!("{heading}\n"), 1)
+        })
     }
 
     fn excerpt(&self, id: usize) -> Result<&Excerpt, files::Error> {
@@ -223,7 +227,7 @@ impl<'a> Files<'a> for Snippets {
     type Source = &'a str;
 
     fn name(&'a self, id: usize) -> Result<&'a str, files::Error> {
-        Ok(&self.excerpt(id)?.name)
+        Ok(&self.excerpt(id)?.heading)
     }
 
     fn source(&'a self, id: usize) -> Result<&'a str, files::Error> {
@@ -242,9 +246,8 @@ impl<'a> Files<'a> for Snippets {
         Ok(self.row(id, |row| row.index == index)?.range.clone())
     }
 
-    /// Only the heading asks, and it needs the position in the file, not in the excerpt.
-    fn location(&'a self, id: usize, _: usize) -> Result<files::Location, files::Error> {
-        let Position { line, column } = self.excerpt(id)?.heading;
-        Ok(files::Location { line_number: line, column_number: column })
+    /// Only the heading asks, and the name is a whole heading already.
+    fn location(&'a self, _: usize, _: usize) -> Result<files::Location, files::Error> {
+        Ok(files::Location { line_number: 0, column_number: 0 })
     }
 }

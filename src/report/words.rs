@@ -1,11 +1,13 @@
 //! Wording that several formats share.
 
+use std::fmt::Display;
 use std::path::Path;
 
 use super::Summary;
 use super::escape::for_terminal;
 use crate::finding::Related;
 use crate::source::Source;
+use crate::suggest::counted;
 
 /// The most characters in one line of a message.
 const MAX_LINE: usize = 1000;
@@ -30,6 +32,21 @@ pub fn file_name(path: &Path, source: &Source) -> String {
     }
 }
 
+/// `file:position`, with a revision after it so that a terminal still links to the file. The lines
+/// of rendered text are not the file's, so there the link is broken on purpose.
+pub fn place(path: &Path, source: &Source, position: impl Display) -> String {
+    match &source.variant {
+        Some(revision) if !is_rendered(source) => {
+            format!("{}:{position} ({revision})", path.display())
+        }
+        _ => format!("{}:{position}", file_name(path, source)),
+    }
+}
+
+pub fn is_rendered(source: &Source) -> bool {
+    source.variant.as_ref().is_some_and(|variant| variant.starts_with("rendered"))
+}
+
 /// A related place in a sentence, where `place` is its `file:line`.
 pub fn citation(related: &Related, place: &str) -> String {
     match related.message.as_str() {
@@ -38,10 +55,6 @@ pub fn citation(related: &Related, place: &str) -> String {
         message if message.ends_with(" by") => format!("{message} {place}"),
         message => format!("{message} ({place})"),
     }
-}
-
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 impl Summary {

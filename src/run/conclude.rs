@@ -66,8 +66,7 @@ pub fn report(tally: Tally) -> Report {
         .count();
     let mut all: Vec<_> = tally.groups.into_iter().flat_map(|group| group.findings).collect();
     all.sort_by(Finding::order);
-    // One line's mistake is found again wherever an alias or an overlay repeats the line.
-    all.dedup_by(|one, other| one.order(other).is_eq());
+    all.dedup_by(|later, kept| kept.absorbs(later));
     let count = |severity| all.iter().filter(|finding| finding.severity == severity).count();
     let mut summary = Summary {
         files: tally.files,

@@ -10,12 +10,14 @@ use super::{Options, on_workers};
 use crate::catalog::{Crd, CrdSet};
 use crate::error::Result;
 use crate::finding::Findings;
+use crate::release::Release;
 use crate::schema::{self, KindSchema};
 use crate::source::{self, Disk, Files, Ignored, paths};
 use crate::{builtin, suggest};
 
 /// Describes `[API-VERSION/]KIND[.FIELD...]`. The kind may be in any case, and a group alone may stand before it.
 pub fn explain_kind(subject: &str, options: &Options) -> Result<String> {
+    let subject = &without_subscripts(subject);
     let start = subject
         .split('/')
         .take(3)
@@ -26,7 +28,7 @@ pub fn explain_kind(subject: &str, options: &Options) -> Result<String> {
         if start > subject.len() { subject.rfind('/').map_or(0, |slash| slash + 1) } else { start };
     let (api, mut steps) = (subject[..start].strip_suffix('/'), subject[start..].split('.'));
     let name = steps.next().unwrap_or_default();
-    let fields: Vec<_> = steps.collect();
+    let fields: Vec<_> = steps.filter(|step| !step.is_empty()).collect();
     on_workers(|| {
         let files: Arc<dyn Files> = Arc::new(Disk);
         let mut profiles = Profiles::new(options, &files);
@@ -49,11 +51,16 @@ pub fn explain_kind(subject: &str, options: &Options) -> Result<String> {
             Some(kind) => kind,
             None => match custom(&sets, api, name)? {
                 Some(kind) => kind,
-                None => dumped().ok_or_else(|| unknown(name, &sets, context.release))??,
+                None => dumped().ok_or_else(|| unknown(name, api, &sets, context.release))??,
             },
         };
         Ok(schema::explain(&kind, &fields, context)?)
     })
+}
+
+/// A finding's path names items, as in `containers[0]`, and a schema is the same for each.
+fn without_subscripts(subject: &str) -> String {
+    subject.split('[').map(|part| part.split_once(']').map_or(part, |(_, rest)| rest)).collect()
 }
 
 fn crds_below(files: &Arc<dyn Files>, root: &Path) -> CrdSet {
@@ -101,7 +108,13 @@ fn custom(sets: &[&CrdSet], api: Option<&str>, name: &str) -> Result<Option<Arc<
     ))
 }
 
-fn unknown(name: &str, sets: &[&CrdSet], release: crate::Release) -> String {
+fn unknown(name: &str, api: Option<&str>, sets: &[&CrdSet], release: Release) -> String {
+    let mut releases = (Release::OLDEST.0..=Release::NEWEST.0).rev().map(Release);
+    if let Some(other) = releases.find(|&it| builtin::schemas::by_name(name, api, it).is_some()) {
+        return format!(
+            "Kubernetes {release} does not serve this {name}; add --kubernetes-version {other}"
+        );
+    }
     let custom = sets.iter().flat_map(|set| set.iter()).map(|crd| crd.kind.as_str());
     let known = custom
         .chain(builtin::schemas::kinds(release).map(|(_, kind)| -> &str { kind }))

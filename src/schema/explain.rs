@@ -5,6 +5,7 @@ use std::fmt::Write;
 use super::{Additional, Constraints, KindSchema, ListType, Marker, Origin, Schema, Type};
 use crate::context::Context;
 use crate::pack::{Fixity, Policy};
+use crate::report::for_terminal;
 use crate::suggest::{listed, nearest};
 use crate::yaml::code;
 
@@ -35,8 +36,12 @@ pub fn explain(kind: &KindSchema, path: &[&str], context: Context) -> Result<Str
             .for_each(|line| page += &format!("{}\n", format!("  {line}").trim_end()));
     }
     page += &field.table_of_fields();
+    if kind.origin == Origin::BuiltIn {
+        page += "\nThe API server's code decides which fields of a built-in kind are required or \
+                 immutable.\nA check applies those rules; this page does not list them.\n";
+    }
     // A CRD's text is a stranger's, and the page goes to a terminal.
-    Ok(page.replace(|c: char| c.is_control() && c != '\n', " "))
+    Ok(page.replace('\t', " ").lines().map(|line| format!("{}\n", for_terminal(line))).collect())
 }
 
 struct Field<'a> {

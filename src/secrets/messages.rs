@@ -10,7 +10,8 @@ const QUOTED_CHARS: usize = 80;
 /// The hidden text that one finding points at.
 struct Quotable<'a> {
     values: Vec<String>,
-    finding: &'a Finding,
+    rule: Rule,
+    path: Option<&'a str>,
 }
 
 impl Secrets {
@@ -22,14 +23,24 @@ impl Secrets {
         if values.is_empty() {
             return None;
         }
-        let quotable = Quotable { values, finding };
         let mut redacted = finding.clone();
+        redacted.path = self.path_without_hidden_key(finding).or(redacted.path);
+        let quotable = Quotable { values, rule: finding.rule, path: redacted.path.as_deref() };
         let related = redacted.related.iter_mut().map(|related| &mut related.message);
         let texts = related.chain([&mut redacted.message]).chain(&mut redacted.help);
         for text in texts.chain(&mut redacted.notes) {
             *text = quotable.masked(text);
         }
         Some(redacted)
+    }
+
+    /// In `{password: a,b c}`, the key that is refused was meant as a part of the value.
+    fn path_without_hidden_key(&mut self, finding: &Finding) -> Option<String> {
+        let Location { source, span } = &finding.location;
+        let key = format!("[{}]", source.text.get(span.range())?);
+        let map = finding.path.as_ref()?.strip_suffix(&key)?;
+        let is_hidden = finding.rule == Rule::InvalidName && !self.at(&finding.location).is_empty();
+        is_hidden.then(|| format!("{map}[{MASK}]"))
     }
 
     /// The letters of each hidden range at a location, and of the part that the location covers.
@@ -62,12 +73,12 @@ impl Quotable<'_> {
     }
 
     fn is_hidden(&self, quotation: &str, quote: &str) -> bool {
-        let path = self.finding.path.as_deref().unwrap_or_default().trim_end_matches(']');
+        let path = self.path.unwrap_or_default().trim_end_matches(']');
         let is_key = path.strip_suffix(quotation).is_some_and(|rest| rest.ends_with(['.', '[']));
         let part: String = letters(quotation).collect();
         // A short word may lie in a value by chance, but a syntax error quotes any fragment.
         let is_enough = |value: &String| {
-            self.finding.rule == Rule::YamlSyntax
+            self.rule == Rule::YamlSyntax
                 || quotation.ends_with('…')
                 || part.len() * 2 >= value.len()
         };

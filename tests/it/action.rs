@@ -132,6 +132,8 @@ fn inputs_are_never_read_as_shell_or_options() {
     let paths = format!("  {}\r\n\n{}\n", names[0], names[1]);
     let checked = step("check.sh", &workspace, &[("INPUT_PATHS", &paths)]);
     assert_eq!((checked.run.code, checked.outputs["resources"].as_str()), (1, "2"));
+    let spaced = step("check.sh", &workspace, &[("INPUT_ARGS", "--exclude * --deny-warnings")]);
+    assert!(spaced.run.stderr.contains("no Kubernetes object"), "{}", spaced.run.stderr);
     for input in
         ["INPUT_BASE", "INPUT_RENDER", "INPUT_KUBERNETES_VERSION", "INPUT_CRDS", "INPUT_ARGS"]
     {

@@ -1,10 +1,12 @@
-//! The manual's generated page and its editor settings, against the real program.
+//! The manual's generated files and editor settings, against the real program.
 
 use std::fs;
+use std::process::Command;
 
 use serde_json::Value;
 
-use crate::support::{Project, files_below, in_repository};
+use crate::picture;
+use crate::support::{CRDLINT, Project, Run, files_below, in_repository};
 
 const RULES_HEADING: &str = "\
 # Rules
@@ -27,12 +29,25 @@ fn the_list_of_rules_is_current() {
         format!("| [`{id}`](../rules/{id}.md) | {summary} |\n")
     });
     let expected = RULES_HEADING.to_owned() + &rows.collect::<String>();
-    let path = in_repository("docs/rules.md");
+    assert_current("docs/rules.md", &expected);
+}
+
+#[test]
+fn the_picture_is_current() {
+    let arguments = ["testdata/demo/deployment.yaml", "--color", "always"];
+    let run = Run::of(Command::new(CRDLINT).current_dir(in_repository("")).args(arguments), "");
+    let mut diagnostics = run.stdout.split("\n\n");
+    let shown = diagnostics.find(|text| text.contains("selector-mismatch")).unwrap();
+    assert_current("docs/diagnostic.svg", &picture::of_terminal(shown));
+}
+
+fn assert_current(name: &str, expected: &str) {
+    let path = in_repository(name);
     if std::env::var_os("UPDATE_DOCS").is_some() {
-        fs::write(&path, &expected).unwrap();
+        fs::write(&path, expected).unwrap();
     }
     let is_current = fs::read_to_string(&path).unwrap() == expected;
-    assert!(is_current, "docs/rules.md is stale: run UPDATE_DOCS=1 cargo test --test it docs");
+    assert!(is_current, "{name} is stale: run UPDATE_DOCS=1 cargo test --test it docs");
 }
 
 #[test]

@@ -11,9 +11,11 @@ mod config;
 mod docs;
 mod fixtures;
 mod import;
+mod picture;
 #[cfg(unix)]
 mod pre_push;
 mod render;
 mod rule_pages;
 mod samples;
+mod streams;
 mod support;

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::{Changes, FILE_NAMES, Patch, Target};
 use crate::discover::{Role, TypeMeta};
-use crate::finding::{Finding, Findings, Fix, Location, Place, Rule, Severity};
+use crate::finding::{Finding, Findings, Location, Place, Rule, Severity};
+use crate::fix::rename;
 use crate::source::{self, Entry, Files, Ignored, Source, paths};
 use crate::suggest;
 use crate::yaml::{self, Document, Node, code};
@@ -333,11 +334,7 @@ impl Reader<'_> {
             format!("unknown field {}", code(field.key())),
         )
         .help(format!("did you mean `{}`?", nearest.word))
-        .fix(field.key_span().map(|span| Fix {
-            span,
-            replacement: nearest.word.into(),
-            is_safe,
-        }));
+        .fix(rename(field, nearest.word, is_safe));
         self.kustomization.findings.push(finding);
     }
 }

@@ -40,7 +40,7 @@ fn another_revision_gets_its_own_heading() {
     let old =
         Arc::new(Source { variant: Some("main".into()), ..Source::new("a.yaml", "\nsize: 1") });
     let shown = pretty(error(at(&source("a.yaml", "size: 2"), "2")).related(at(&old, "1"), "was"));
-    assert!(shown.contains("┌─ a.yaml:1:7") && shown.contains("┌─ a.yaml (main):2:7"), "{shown}");
+    assert!(shown.contains("┌─ a.yaml:1:7") && shown.contains("┌─ a.yaml:2:7 (main)\n"), "{shown}");
 }
 
 #[test]
