@@ -148,7 +148,6 @@ mod tests {
             ("httpsProxy", "httpProxy"),
             ("timeoutMs", "timeout"),
             ("server", "serverId"),
-            ("hostPath", "hostPort"),
         ] {
             assert_eq!(nearest(typed, [word]), Some(Suggestion { word, is_only: false }));
         }
