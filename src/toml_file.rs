@@ -54,10 +54,10 @@ fn explain(source: &Arc<Source>, error: &toml::de::Error) -> Box<Finding> {
     Box::new(mistake(source, span, format!("unknown {noun} {}", code(word))).help(help))
 }
 
-fn mistake(source: &Arc<Source>, span: Range<usize>, message: String) -> Finding {
-    Finding::error(
-        Rule::InvalidConfig,
-        Location::new(source, Span::new(span.start, span.end)),
-        message,
-    )
+pub fn mistake(source: &Arc<Source>, range: Range<usize>, message: String) -> Finding {
+    Finding::error(Rule::InvalidConfig, location(source, range), message)
+}
+
+pub fn location(source: &Arc<Source>, range: Range<usize>) -> Location {
+    Location::new(source, Span::new(range.start, range.end))
 }

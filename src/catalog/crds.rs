@@ -14,6 +14,7 @@ use crate::source::{self, Files, Source, Span, paths};
 #[derive(Default)]
 pub struct CrdSet {
     by_kind: HashMap<String, Vec<Crd>>,
+    kinds_by_group: HashMap<String, Vec<String>>,
 }
 
 pub struct Crd {
@@ -133,6 +134,15 @@ impl CrdSet {
         })
     }
 
+    /// The CRDs that call their kind this, in any group.
+    pub fn named(&self, kind: &str) -> impl Iterator<Item = &Crd> {
+        self.by_kind.get(kind).into_iter().flatten()
+    }
+
+    pub fn kinds_in(&self, group: &str) -> impl Iterator<Item = &str> {
+        self.kinds_by_group.get(group).into_iter().flatten().map(String::as_str)
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &Crd> {
         self.by_kind.values().flatten()
     }
@@ -151,6 +161,7 @@ impl FromIterator<Crd> for CrdSet {
     fn from_iter<I: IntoIterator<Item = Crd>>(crds: I) -> Self {
         let mut set = Self::default();
         for crd in crds {
+            set.kinds_by_group.entry(crd.group.clone()).or_default().push(crd.kind.clone());
             set.by_kind.entry(crd.kind.clone()).or_default().push(crd);
         }
         set

@@ -4,6 +4,7 @@ mod crds;
 mod dumps;
 mod header;
 mod load;
+mod misspelled;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -17,7 +18,7 @@ pub use load::{Loaded, load, load_bytes};
 use crate::builtin;
 use crate::context::Context;
 use crate::discover::{self, Role, TypeMeta};
-use crate::finding::{Finding, Findings, Rule};
+use crate::finding::{Finding, Findings, Rule, Severity};
 use crate::schema::{KindSchema, Origin};
 use crate::yaml::Node;
 
@@ -127,8 +128,23 @@ impl<'a> Lookup<'a> {
         match dumped().filter(|_| !is_removed) {
             Some(Ok(schema)) => Resolution::Custom(schema, None),
             Some(Err(problem)) => Resolution::Unusable(Some(problem)),
-            None if objections.is_empty() => Resolution::Missing,
+            None if objections.is_empty() => {
+                match self.slip(object).filter(|slip| slip.severity == Severity::Error) {
+                    Some(slip) => {
+                        findings.push(slip);
+                        Resolution::NotServed
+                    }
+                    None => Resolution::Missing,
+                }
+            }
             None => {
+                let kind = object.get("kind").map(Node::span);
+                for objection in objections
+                    .iter_mut()
+                    .filter(|own| Some(own.location.span) == kind && own.rule == Rule::UnknownApi)
+                {
+                    misspelled::redirect(objection, object, &self.sets());
+                }
                 findings.extend(objections);
                 Resolution::NotServed
             }
@@ -148,6 +164,21 @@ impl<'a> Lookup<'a> {
             };
             find(tree).or_else(|| find(&self.catalog.imported.as_ref()?.crds))
         })
+    }
+
+    /// The finding for an object with no CRD whose type is nearly that of one.
+    pub fn slip(&self, object: Node) -> Option<Finding> {
+        // The files of tools have a `kind` too, but no name.
+        object.at(&["metadata", "name"])?;
+        let sets = self.sets();
+        misspelled::in_kind(object, &sets).or_else(|| misspelled::in_api_version(object, &sets))
+    }
+
+    fn sets(&self) -> Vec<&'a CrdSet> {
+        self.wanted_tree.fetch_or(self.tree.is_none(), Ordering::Relaxed);
+        let Catalog { given, imported, .. } = self.catalog;
+        let given = given.iter().map(|loaded| &loaded.crds);
+        given.chain(self.tree).chain(imported.iter().map(|loaded| &loaded.crds)).collect()
     }
 
     /// Whether an answer so far may be wrong, for want of the tree's own CRDs.

@@ -1,4 +1,23 @@
-//! How a rule names a field: escaped in an expression, and as a path in `fieldPath`.
+//! How a rule names a type, and a field: escaped in an expression, and as a path in `fieldPath`.
+
+/// The types that an expression can name.
+pub const TYPES: [&str; 15] = [
+    "bool",
+    "bytes",
+    "double",
+    "google.protobuf.Duration",
+    "google.protobuf.Timestamp",
+    "int",
+    "list",
+    "map",
+    "net.CIDR",
+    "net.IP",
+    "null_type",
+    "optional_type",
+    "string",
+    "type",
+    "uint",
+];
 
 const RESERVED: [&str; 21] = [
     "as",

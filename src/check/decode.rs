@@ -1,20 +1,21 @@
 //! Makes an object what the server would store: pruned, without stray nulls, typed and defaulted.
 
-use super::wording::{type_mismatch, unknown_field};
-use crate::builtin::schemas::decode_metadata;
+use super::wording::{Outermost, type_mismatch, unknown_field, unknown_field_or_block};
+use crate::builtin::schemas::decode_metadata_within;
 use crate::context::Extent;
 use crate::finding::{Finding, Findings, Place, Rule, Severity};
 use crate::schema::{Additional, KindSchema, Origin, Schema, Type};
-use crate::yaml::{Document, Edit, Node};
+use crate::yaml::{Document, Edit, Node, Value};
 
 const PATCH_DIRECTIVES: [&str; 4] =
     ["$patch", "$retainKeys", "$setElementOrder/", "$deleteFromPrimitiveList/"];
 
 /// Reports unknown fields and wrong types, then prunes and defaults.
 pub fn decode(object: &mut Document, kind: &KindSchema, extent: Extent, findings: &mut Findings) {
-    let mut decoder = Decoder { kind, extent, edits: Vec::new(), findings };
     let root = object.root();
-    decoder.map(root, &kind.root, Scope { outer: None, keeps: Keeps::Declared, is_stored: true });
+    let outermost = Outermost { node: root, schema: &kind.root };
+    let mut decoder = Decoder { kind, outermost, extent, edits: Vec::new(), findings };
+    decoder.map(root, &kind.root, Scope { keeps: Keeps::Declared, is_stored: true });
     let edits = decoder.edits;
     if !edits.is_empty() {
         object.apply(edits);
@@ -23,21 +24,22 @@ pub fn decode(object: &mut Document, kind: &KindSchema, extent: Extent, findings
 
 /// Reports only the unknown fields of a value, which is left as it is.
 pub fn unknown_fields(value: Node, schema: &Schema, kind: &KindSchema, findings: &mut Findings) {
-    let mut decoder = Decoder { kind, extent: Extent::Whole, edits: Vec::new(), findings };
-    decoder.value(value, schema, Scope { outer: None, keeps: Keeps::Declared, is_stored: false });
+    let outermost = Outermost { node: value, schema };
+    let mut decoder =
+        Decoder { kind, outermost, extent: Extent::Whole, edits: Vec::new(), findings };
+    decoder.value(value, schema, Scope { keeps: Keeps::Declared, is_stored: false });
 }
 
 struct Decoder<'a> {
     kind: &'a KindSchema,
+    outermost: Outermost<'a>,
     extent: Extent,
     edits: Vec<Edit>,
     findings: &'a mut Findings,
 }
 
 #[derive(Clone, Copy)]
-struct Scope<'a> {
-    /// The schema of the nearest map around the value.
-    outer: Option<&'a Schema>,
+struct Scope {
     keeps: Keeps,
     /// False for a value that the server prunes and then throws away unjudged.
     is_stored: bool,
@@ -54,7 +56,7 @@ enum Keeps {
 }
 
 impl<'a> Decoder<'a> {
-    fn value(&mut self, node: Node, schema: &'a Schema, scope: Scope<'a>) {
+    fn value(&mut self, node: Node, schema: &'a Schema, scope: Scope) {
         if node.is_opaque() {
             return;
         }
@@ -70,7 +72,12 @@ impl<'a> Decoder<'a> {
 
     fn has_type(&mut self, node: Node, schema: &Schema) -> bool {
         let is_taken = schema.takes_type_of(node);
-        if is_taken && !(node.is_list() && schema.ty == Some(Type::String)) {
+        let passes_by_format = || match (node.value(), schema.ty) {
+            (Value::List, Some(ty)) => ty != Type::Array,
+            (Value::Str(_), Some(ty)) => ty != Type::String && !schema.int_or_string,
+            _ => false,
+        };
+        if is_taken && (schema.format.is_none() || !passes_by_format()) {
             return true;
         }
         let mut finding = type_mismatch(node, schema);
@@ -82,7 +89,7 @@ impl<'a> Decoder<'a> {
         is_taken
     }
 
-    fn list(&mut self, list: Node, schema: &'a Schema, scope: Scope<'a>) {
+    fn list(&mut self, list: Node, schema: &'a Schema, scope: Scope) {
         let scope = scope.within(schema);
         for item in list.items() {
             match &schema.items {
@@ -95,13 +102,13 @@ impl<'a> Decoder<'a> {
         }
     }
 
-    fn map(&mut self, map: Node, schema: &'a Schema, scope: Scope<'a>) {
+    fn map(&mut self, map: Node, schema: &'a Schema, scope: Scope) {
         let scope = scope.within(schema);
         let is_root = std::ptr::eq(schema, &*self.kind.root);
-        let mut corrected = Vec::new();
+        let (mut corrected, mut nulls) = (Vec::new(), Vec::new());
         for field in map.fields() {
             let (key, declared) = (field.key(), schema.field(field.key()));
-            let mut inner = Scope { outer: Some(schema), ..scope };
+            let mut inner = scope;
             if inner.keeps == Keeps::Undeclared {
                 inner.keeps = Keeps::Declared;
             }
@@ -111,14 +118,22 @@ impl<'a> Decoder<'a> {
             }
             let is_resource = is_root || schema.embedded_resource;
             if is_resource && key == "metadata" {
-                decode_metadata(field, &mut self.edits, self.findings);
+                decode_metadata_within(self.outermost, field, &mut self.edits, self.findings);
+                if !is_root && scope.is_stored && self.extent == Extent::Whole {
+                    self.drop_empty_metadata(field, declared.map(AsRef::as_ref));
+                }
                 inner.keeps = Keeps::Metadata;
             }
             match declared {
-                Some(declared) if field.is_null() => self.null(field, declared, schema, inner),
+                Some(declared) if field.is_null() => nulls.push((field, declared, inner)),
                 Some(declared) => self.value(field, declared, inner),
                 None if is_resource && matches!(key, "apiVersion" | "kind" | "metadata") => {}
                 None => corrected.extend(self.undeclared(field, schema, scope)),
+            }
+        }
+        for (field, declared, inner) in nulls {
+            if !corrected.iter().any(|key| key == field.key()) {
+                self.null(field, declared, schema, inner);
             }
         }
         if self.extent == Extent::Whole && scope.is_stored {
@@ -131,7 +146,22 @@ impl<'a> Decoder<'a> {
         }
     }
 
-    /// Judges a key that has no schema. Gives the name that it takes if it was misspelled.
+    /// The server passes an embedded resource's metadata through Go types that omit what is empty.
+    fn drop_empty_metadata(&mut self, metadata: Node, schema: Option<&Schema>) {
+        let is_empty = |field: &Node| match field.value() {
+            Value::Null | Value::Str("") => true,
+            Value::Int(0) => field.key() == "generation",
+            Value::List | Value::Map => field.children().len() == 0,
+            _ => false,
+        };
+        let has_default = |key| {
+            schema.and_then(|schema| schema.field(key)).is_some_and(|own| own.default.is_some())
+        };
+        let empty = metadata.fields().filter(is_empty).filter(|field| !has_default(field.key()));
+        self.edits.extend(empty.map(|field| Edit::Remove(field.id())));
+    }
+
+    /// Judges a key that has no schema. Gives the key of its map that it was meant as, or meant for.
     fn undeclared(&mut self, field: Node, schema: &Schema, scope: Scope) -> Option<String> {
         let is_directive = || PATCH_DIRECTIVES.iter().any(|start| field.key().starts_with(start));
         let severity = match schema.additional {
@@ -147,16 +177,23 @@ impl<'a> Decoder<'a> {
             }
         };
         let mut edits = Vec::new();
-        let mut finding = unknown_field(field, schema, scope.outer, &mut edits);
+        let finding = unknown_field_or_block(field, schema, self.outermost, &mut edits);
         if severity == Severity::Warning {
-            finding.severity = severity;
             let note = "this CRD keeps unknown fields, so the API server stores it unchecked";
-            self.findings.push(finding.note(note));
+            self.findings.extend(finding.map(|mut finding| {
+                finding.severity = severity;
+                finding.note(note)
+            }));
             return None;
         }
-        self.findings.push(finding);
+        self.findings.extend(finding);
+        let map = field.parent()?;
         let corrected = edits.iter().find_map(|edit| match edit {
             Edit::Rename(_, key) => Some(key.clone()),
+            Edit::InsertOpaque(into, key) if *into == map.id() => Some(key.clone()),
+            Edit::MarkOpaque(id) => {
+                map.fields().find(|holder| holder.id() == *id).map(|holder| holder.key().into())
+            }
             _ => None,
         });
         self.edits.extend(edits);
@@ -180,7 +217,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// A null in a map is kept, defaulted or dropped.
-    fn null(&mut self, field: Node, schema: &'a Schema, map: &Schema, scope: Scope<'a>) {
+    fn null(&mut self, field: Node, schema: &'a Schema, map: &Schema, scope: Scope) {
         if self.extent == Extent::Patch || !scope.is_stored || schema.nullable {
             return;
         }
@@ -204,7 +241,7 @@ impl<'a> Decoder<'a> {
     }
 }
 
-impl Scope<'_> {
+impl Scope {
     fn within(self, schema: &Schema) -> Self {
         match self.keeps {
             Keeps::Declared if schema.preserves_unknown_fields => {

@@ -1,5 +1,6 @@
 //! Formats of strings and numbers.
 
+use super::validate::Mode;
 use crate::context::Context;
 use crate::finding::{Finding, Rule, Severity};
 use crate::schema::{Schema, Type};
@@ -7,8 +8,10 @@ use crate::yaml::{Node, Value, quoted};
 
 /// The first minor release that holds `int32` and `float` values to their range.
 const NUMERIC_FORMATS_SINCE: u8 = 36;
+/// The first minor release that holds a CRD's `default` to every string format.
+const DEFAULTS_SINCE: u8 = 34;
 
-pub fn check(node: Node, schema: &Schema, context: Context) -> Option<Finding> {
+pub fn check(node: Node, schema: &Schema, mode: Mode, context: Context) -> Option<Finding> {
     let too_large = |what: &str, help: &str| {
         let message = format!("{} must fit in {what}, but is {}", node.name(), node.show());
         (Finding::error(Rule::OutOfRange, node, message).help(help), NUMERIC_FORMATS_SINCE)
@@ -19,7 +22,9 @@ pub fn check(node: Node, schema: &Schema, context: Context) -> Option<Finding> {
             let message =
                 format!("{} must be {}, but is {}", node.name(), format.noun, node.show());
             let help = format!("write it like {}", quoted(format.example));
-            (Finding::error(Rule::InvalidFormat, node, message).help(help), format.since)
+            let is_enforced = mode == Mode::Default && context.release.since(DEFAULTS_SINCE);
+            let since = if is_enforced { 0 } else { format.since };
+            (Finding::error(Rule::InvalidFormat, node, message).help(help), since)
         }
         (Value::Int(number), Some(Type::Integer), "int32") if i32::try_from(number).is_err() => {
             too_large("32 bits", "use a value from -2147483648 to 2147483647")

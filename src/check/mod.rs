@@ -12,6 +12,7 @@ mod formats;
 mod immutable;
 mod limits;
 mod lists;
+mod misplaced;
 mod nested;
 mod prose;
 mod references;

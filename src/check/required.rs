@@ -1,10 +1,11 @@
 //! Required fields. Defaults are in place already, as they are on the server.
 
+use super::misplaced::HINTED_KEYS;
 use super::validate::Validator;
 use crate::finding::{Finding, Place, Rule, Severity};
 use crate::pack::Filling;
 use crate::schema::Schema;
-use crate::yaml::{Node, code};
+use crate::yaml::{Node, Style, code};
 
 impl Validator<'_> {
     pub(super) fn required(&mut self, map: Node, schema: &Schema) {
@@ -39,10 +40,31 @@ impl Validator<'_> {
         if key == "status" && map.parent().is_none() && self.kind.has_status_subresource {
             return "correct the CRD: it requires `status`, which a create cannot set".into();
         }
+        if continues_item_above(map, key) {
+            return format!(
+                "if this continues the item above, remove its `- `; if not, add {}",
+                code(key)
+            );
+        }
         let what = schema.properties.get(key).and_then(|field| super::combinators::demand(field));
         match what {
             Some(what) => format!("add {}, which takes {what}", code(key)),
             None => format!("add {}", code(key)),
         }
     }
+}
+
+/// Whether a list's item shares no key with the one before it, which has the `missing` key.
+fn continues_item_above(item: Node, missing: &str) -> bool {
+    let above = || item.parent()?.items().nth(item.position()?.checked_sub(1)?);
+    let is_written = |field: &Node| field.style() != Style::Supplied;
+    item.style() == Style::Plain
+        && above().is_some_and(|above| {
+            above.children().len() <= HINTED_KEYS
+                && above.get(missing).is_some()
+                && item
+                    .fields()
+                    .filter(is_written)
+                    .all(|field| !above.get(field.key()).is_some_and(|own| is_written(&own)))
+        })
 }

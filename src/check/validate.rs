@@ -29,12 +29,19 @@ pub fn check_default(value: Node, schema: &Schema, context: Context, findings: &
 
 /// An object that has only `generateName`, with a name such as its schema and rules will see.
 pub fn with_generated_name(object: Node) -> Option<Document> {
-    let metadata = object.get("metadata").filter(|metadata| metadata.get("name").is_none())?;
+    let metadata = object.get("metadata")?;
+    if metadata.get("name").is_some_and(|name| !name.is_null() && name.as_str() != Some("")) {
+        return None;
+    }
     let prefix = metadata.get("generateName").filter(|prefix| !prefix.is_opaque())?.as_str()?;
     let name = format!("{}xxxxx", &prefix[..prefix.floor_char_boundary(LONGEST_NAME_PREFIX)]);
     let mut named = object.to_document();
-    let metadata = named.root().get("metadata")?.id();
-    named.apply(vec![Edit::Insert(metadata, "name".into(), name.into())]);
+    let metadata = named.root().get("metadata")?;
+    let edit = match metadata.get("name") {
+        Some(empty) => Edit::Replace(empty.id(), name.into()),
+        None => Edit::Insert(metadata.id(), "name".into(), name.into()),
+    };
+    named.apply(vec![edit]);
     Some(named)
 }
 
@@ -77,7 +84,7 @@ impl<'a> Validator<'a> {
             self.constraints(node, schema, constraints);
         }
         if schema.format.is_some() && self.findings.len() == known {
-            self.findings.extend(formats::check(node, schema, self.context));
+            self.findings.extend(formats::check(node, schema, mode, self.context));
         }
         if mode == Mode::Decoded {
             lists::check(node, schema, self.findings);

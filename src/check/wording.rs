@@ -1,15 +1,14 @@
 //! The two commonest findings, worded once for custom and built-in kinds.
 
+use super::misplaced::{HINTED_KEYS, Home, Stray, lacks};
 use crate::finding::{Finding, Fix, Place, Rule};
 use crate::schema::{Schema, Type};
 use crate::suggest::{Suggestion, listed, nearest};
 use crate::yaml::{Edit, Node, Style, Value, code};
 
-/// A larger map was not typed by hand, and searching it for each of its keys is quadratic.
-const HINTED_KEYS: usize = 256;
+pub use super::misplaced::Outermost;
 
-/// Reports a key that `schema`, the schema of its map, lacks. `outer` is the schema of the nearest
-/// map around that one, through any lists.
+/// Reports a key that `schema`, the schema of its map, lacks.
 ///
 /// `edits` receives what keeps the mistake from causing other findings: a misspelled key takes its
 /// right name and becomes opaque, a misplaced one leaves an opaque stand-in where it belongs, and
@@ -17,71 +16,95 @@ const HINTED_KEYS: usize = 256;
 pub fn unknown_field(
     field: Node,
     schema: &Schema,
-    outer: Option<&Schema>,
+    outermost: Option<Outermost>,
     edits: &mut Vec<Edit>,
 ) -> Finding {
+    let stray = Stray { field, map: field.parent().unwrap_or(field), schema, outermost };
+    report(stray, guess(stray), &[field], edits)
+}
+
+/// Like [`unknown_field`], for a caller that reports every unknown key of the map. Neighbours that
+/// belong in the same place are one badly indented block, which is reported at its first key.
+pub fn unknown_field_or_block(
+    field: Node,
+    schema: &Schema,
+    outermost: Outermost,
+    edits: &mut Vec<Edit>,
+) -> Option<Finding> {
     let map = field.parent().unwrap_or(field);
+    let stray = Stray { field, map, schema, outermost: Some(outermost) };
+    let own = guess(stray);
+    let Some(Guess::Misplaced(home)) = own else {
+        return Some(report(stray, own, &[field], edits));
+    };
+    let goes_along = |other: &Node| {
+        stray.is_unknown(*other)
+            && matches!(guess(Stray { field: *other, ..stray }), Some(Guess::Misplaced(its)) if its.is(home))
+    };
+    let is_other = |other: &Node| other.id() != field.id();
+    let is_first = !map.fields().take_while(is_other).last().is_some_and(|last| goes_along(&last));
+    let later = map.fields().skip_while(is_other).skip(1);
+    let block: Vec<_> =
+        [field].into_iter().chain(later.take_while(|next| is_first && goes_along(next))).collect();
+    Some(report(stray, own, &block, edits)).filter(|_| is_first)
+}
+
+fn report(stray: Stray, guess: Option<Guess>, block: &[Node], edits: &mut Vec<Edit>) -> Finding {
+    let Stray { field, map, schema, .. } = stray;
     let within = map.parent().map(|_| format!(" in {}", map.name())).unwrap_or_default();
-    let message = format!("unknown field {}{within}", code(field.key()));
+    let keys = listed(block.iter().map(|field| code(field.key())), "and");
+    let message = format!("unknown field{} {keys}{within}", if block.len() > 1 { "s" } else { "" });
     let finding = Finding::error(Rule::UnknownField, Place::key(field), message)
         .constraint(schema.location.clone(), "the schema lists the fields");
-    match guess(field, map, schema, outer) {
+    let help = match guess {
         Some(Guess::Misspelled(Suggestion { word, is_only })) => {
             edits.extend([Edit::Rename(field.id(), word.into()), Edit::MarkOpaque(field.id())]);
             let fix = rename(field, word, is_only && !has_rival(field, word, schema));
-            finding.help(format!("did you mean {}?", code(word))).fix(fix)
+            return finding.help(format!("did you mean {}?", code(word))).fix(fix);
         }
-        guess => {
-            edits.push(Edit::Remove(field.id()));
-            edits.extend(guess.as_ref().and_then(|guess| stand_in(field, map, guess)));
-            finding.help(advice(field, schema, guess))
+        Some(Guess::Misplaced(home)) => {
+            edits.extend(home.stand_in(field.key()));
+            home.advice(block.len())
         }
-    }
+        Some(Guess::Repeated(word)) => {
+            format!("remove it, or merge it into the {} beside it", code(word))
+        }
+        None if field.is_null() && field.key().contains(':') => {
+            "put a space after the colon".into()
+        }
+        None if schema.properties.is_empty() => "remove it: this map takes no fields".into(),
+        None => {
+            format!("the fields here are {}", listed(schema.properties.names().map(code), "and"))
+        }
+    };
+    edits.push(Edit::Remove(field.id()));
+    finding.help(help)
 }
 
+#[derive(Clone, Copy)]
 enum Guess<'a> {
     Misspelled(Suggestion<'a>),
     /// Close to a key that the map has already.
     Repeated(&'a str),
-    /// It belongs in this map, further out.
-    TooDeep(Node<'a>),
-    /// It belongs in the field with this key.
-    TooShallow(&'a str),
+    Misplaced(Home<'a>),
 }
 
-fn guess<'a>(
-    field: Node<'a>,
-    map: Node<'a>,
-    schema: &'a Schema,
-    outer: Option<&Schema>,
-) -> Option<Guess<'a>> {
+fn guess(stray: Stray) -> Option<Guess> {
+    let Stray { field, map, schema, .. } = stray;
     if map.children().len() > HINTED_KEYS {
         return None;
     }
     let key = field.key();
-    let outer_map = map.ancestors().skip(1).find(|node| node.is_map());
-    let up = outer_map
-        .filter(|outer_map| lacks(*outer_map, key))
-        .filter(|_| outer.is_some_and(|outer| outer.properties.get(key).is_some()));
-    let holders = || {
-        let declares =
-            |child: &Schema| child.items.as_deref().unwrap_or(child).properties.get(key).is_some();
-        schema.properties.iter().filter(move |(_, child)| declares(child)).map(|(name, _)| name)
-    };
-    let written_holder =
-        holders().find(|name| map.get(name).is_some_and(|holder| lacks(holder, key)));
-    let only_holder = holders().next().filter(|_| holders().count() == 1);
     let close = nearest(key, schema.properties.names()).or_else(|| without_suffix(key, schema));
-    let misspelled = close.filter(|close| lacks(map, close.word));
     // A key that is right for a neighbouring level explains more than a near miss does, but
     // the correction would then be a guess between the two.
-    let is_ambiguous = up.is_some() || written_holder.is_some();
-    misspelled
-        .map(|close| Suggestion { is_only: close.is_only && !is_ambiguous, ..close })
-        .filter(|close| !is_ambiguous || schema.required.iter().any(|key| **key == *close.word))
+    let next_door = stray.next_door();
+    let is_required = |word: &str| schema.required.iter().any(|key| **key == *word);
+    close
+        .filter(|close| lacks(map, close.word) && (next_door.is_none() || is_required(close.word)))
+        .map(|close| Suggestion { is_only: close.is_only && next_door.is_none(), ..close })
         .map(Guess::Misspelled)
-        .or(up.map(Guess::TooDeep))
-        .or(written_holder.or(only_holder).map(Guess::TooShallow))
+        .or_else(|| next_door.or_else(|| stray.further_off()).map(Guess::Misplaced))
         .or(close.map(|close| Guess::Repeated(close.word)))
 }
 
@@ -100,42 +123,6 @@ fn has_rival(field: Node, word: &str, schema: &Schema) -> bool {
     siblings
         .filter(|other| other.id() != field.id() && schema.properties.get(other.key()).is_none())
         .any(|other| nearest(other.key(), [word]).is_some())
-}
-
-/// Keeps a misplaced key from also being missing where it belongs.
-fn stand_in(field: Node, map: Node, guess: &Guess) -> Option<Edit> {
-    let (map, key) = match *guess {
-        Guess::TooDeep(outer) => (outer, field.key()),
-        Guess::TooShallow(holder) => {
-            map.get(holder).map_or((map, holder), |holder| (holder, field.key()))
-        }
-        _ => return None,
-    };
-    (map.is_map() && lacks(map, key)).then(|| Edit::InsertOpaque(map.id(), key.into()))
-}
-
-fn lacks(map: Node, key: &str) -> bool {
-    map.children().len() <= HINTED_KEYS && map.get(key).is_none()
-}
-
-fn advice(field: Node, schema: &Schema, guess: Option<Guess>) -> String {
-    match guess {
-        Some(Guess::TooDeep(map)) if map.parent().is_none() => {
-            "this key belongs one level up, at the top of the object: indent it less".into()
-        }
-        Some(Guess::TooDeep(map)) => {
-            format!("this key belongs one level up, in {}: indent it less", map.name())
-        }
-        Some(Guess::TooShallow(holder)) => {
-            format!("this key belongs one level down, in {}", code(holder))
-        }
-        Some(Guess::Repeated(word)) => {
-            format!("remove it, or merge it into the {} beside it", code(word))
-        }
-        _ if field.is_null() && field.key().contains(':') => "put a space after the colon".into(),
-        _ if schema.properties.is_empty() => "remove it: this map takes no fields".into(),
-        _ => format!("the fields here are {}", listed(schema.properties.names().map(code), "and")),
-    }
 }
 
 fn rename(field: Node, word: &str, is_only: bool) -> Option<Fix> {
@@ -167,6 +154,12 @@ pub fn type_mismatch(node: Node, schema: &Schema) -> Finding {
         Some(_) if node.as_str().is_some() => {
             (Some("it is a reference: put the value under `name` or `external`".into()), None)
         }
+        _ if node.as_str().is_some_and(|text| !text.contains([':', '=']))
+            && !schema.properties.is_empty() =>
+        {
+            let fields = listed(schema.properties.names().map(code), "and");
+            (Some(format!("write `key: value` lines below it; its fields are {fields}")), None)
+        }
         _ => wanted.map(|wanted| remedy(node, wanted)).unzip(),
     };
     let mut finding = Finding::error(Rule::TypeMismatch, node, message)
@@ -191,11 +184,15 @@ fn remedy(node: Node, wanted: Type) -> (String, Option<Fix>) {
         }
         (_, Type::Integer) => "write a whole number, with no unit",
         (_, Type::Number) => "write a number, with no unit",
+        (_, Type::Array) if node.raw().starts_with('-') => "put a space after the dash",
         (_, Type::Array) => "make it a list: start each item with `- `",
         (Value::List, Type::Object) if node.items().any(Node::is_map) => {
             "remove the `- ` before its keys"
         }
         (Value::Str(text), Type::Object) if text.contains(':') => "put a space after the colon",
+        (Value::Str(text), Type::Object) if text.contains('=') => {
+            "write `key: value`, not `key=value`"
+        }
         (_, Type::Object) => "write `key: value` lines, indented below it",
         (Value::Map, Type::String) => "if this is meant as text, quote it or write it after `|`",
         (_, Type::String) => "write a single value",
@@ -265,9 +262,10 @@ properties:
         let root = Schema::read(document(SCHEMA).root());
         let object = document(text);
         let field = object.root().at(path).unwrap();
-        let (map, outer) = match path {
-            [key, _] => (&**root.field(key).unwrap(), Some(&root)),
-            _ => (&root, None),
+        let outer = Some(Outermost { node: object.root(), schema: &root });
+        let map = match path {
+            [key, _] => &**root.field(key).unwrap(),
+            _ => &root,
         };
         let finding = match map.field(field.key()) {
             Some(schema) => type_mismatch(field, schema),

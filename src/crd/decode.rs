@@ -152,7 +152,9 @@ impl Decoder<'_> {
         }
         let [own, outer] = [fields, around.outer].map(|known| self.outline(Kind::Struct(known), 2));
         let mut edits = Vec::new();
-        let mut finding = wording::unknown_field(field, &own, Some(&outer), &mut edits);
+        let outer_map = field.ancestors().skip(2).find(|node| node.is_map());
+        let outermost = outer_map.map(|node| wording::Outermost { node, schema: &outer });
+        let mut finding = wording::unknown_field(field, &own, outermost, &mut edits);
         let is_renamed = edits.iter().any(|edit| matches!(edit, Edit::Rename(..)));
         if !is_renamed && let Some(help) = remedy(field.key(), gated, is_vendors) {
             finding.help = Some(help);

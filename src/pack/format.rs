@@ -9,9 +9,9 @@ use toml::Spanned;
 
 use super::path::{FieldPath, Step};
 use crate::cel::{self, Validation};
-use crate::finding::{Finding, Location, Rule, Severity};
-use crate::source::{Source, Span};
-use crate::toml_file;
+use crate::finding::{Finding, Location, Severity};
+use crate::source::Source;
+use crate::toml_file::{self, location};
 
 const VERSION: u32 = 1;
 
@@ -151,9 +151,5 @@ impl CelRule {
 }
 
 fn mistake(source: &Arc<Source>, range: Range<usize>, message: &str, help: &str) -> Box<Finding> {
-    Box::new(Finding::error(Rule::InvalidConfig, location(source, range), message).help(help))
-}
-
-fn location(source: &Arc<Source>, range: Range<usize>) -> Location {
-    Location::new(source, Span::new(range.start, range.end))
+    Box::new(toml_file::mistake(source, range, message.into()).help(help))
 }

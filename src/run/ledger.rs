@@ -51,8 +51,14 @@ impl<'a> Ledger<'a> {
         }
     }
 
-    /// As an error it joins the object's `findings`. As a warning it is shared by its API group.
-    pub fn enter_missing_schema(&mut self, object: Node, findings: &mut Findings) {
+    /// As an error it joins the object's `findings`. As a warning it is shared by its API group,
+    /// unless a `slip` in the object's type says more.
+    pub fn enter_missing_schema(
+        &mut self,
+        object: Node,
+        slip: Option<Finding>,
+        findings: &mut Findings,
+    ) {
         let TypeMeta { group, kind, .. } = TypeMeta::of(object);
         let message = format!(
             "no CRD for {} in {}, so only its metadata is checked",
@@ -68,7 +74,13 @@ impl<'a> Ledger<'a> {
         finding.resource = Some(Resource::of(object));
         let shared = if self.input.profile.require_schemas {
             finding.severity = Severity::Error;
+            if let Some(slip) = slip {
+                (finding.help, finding.fix) = (slip.help, slip.fix);
+            }
             findings.push(finding);
+            None
+        } else if let Some(slip) = slip {
+            findings.push(slip);
             None
         } else {
             self.admitted(finding)

@@ -81,7 +81,10 @@ impl Format {
 impl Schema {
     /// The format that this schema's strings must have. The server ignores a name it does not know.
     pub fn known_format(&self) -> Option<&'static Format> {
-        let name = self.format.as_ref().filter(|_| matches!(self.ty, None | Some(Type::String)))?;
+        let name = self
+            .format
+            .as_ref()
+            .filter(|_| !matches!(self.ty, Some(Type::Integer | Type::Number)))?;
         FORMATS.iter().find(|format| name.bytes().filter(|b| *b != b'-').eq(format.name.bytes()))
     }
 }

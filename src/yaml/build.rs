@@ -299,13 +299,31 @@ impl Builder {
 
     pub fn finish(self, root: Slot, findings: &mut Findings) -> Document {
         let document = self.document.finish(root);
-        findings.extend(self.duplicates.iter().map(|duplicate| duplicate.report(&document)));
+        let joined = second_object(&self.duplicates, &document);
+        let repeats = (self.duplicates.iter())
+            .filter(|duplicate| joined.is_none() || !duplicate.is_at_top(&document));
+        findings.extend(repeats.map(|duplicate| duplicate.report(&document)));
+        findings.extend(joined);
         findings.extend(self.ignored.map(|at| ignored_text(document.source(), at)));
         document
     }
 }
 
+/// Where both `apiVersion` and `kind` are repeated, the mistake is a missing separator.
+fn second_object(duplicates: &[Duplicate], document: &Document) -> Option<Finding> {
+    let at_top = || duplicates.iter().filter(|duplicate| duplicate.is_at_top(document));
+    let repeats = |key| at_top().any(|duplicate| document.node(duplicate.kept).key() == key);
+    let first = at_top().next().filter(|_| repeats("apiVersion") && repeats("kind"))?;
+    let mut finding = first.report(document).help("put a line with `---` between the objects");
+    finding.message = "another object starts here, and overwrites the one above".into();
+    Some(finding)
+}
+
 impl Duplicate {
+    fn is_at_top(&self, document: &Document) -> bool {
+        document.node(self.kept).parent().is_some_and(|map| map.parent().is_none())
+    }
+
     fn report(&self, document: &Document) -> Finding {
         let (kept, source) = (document.node(self.kept), document.source());
         let mut place = Place::key(kept);

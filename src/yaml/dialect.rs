@@ -32,8 +32,20 @@ pub(super) struct Translation {
 }
 
 pub(super) enum Masked {
-    Scalar { value: String, span: Span, style: Style },
-    Alias { anchor_id: usize, span: Span },
+    Scalar {
+        value: String,
+        span: Span,
+        style: Style,
+    },
+    Alias {
+        anchor_id: usize,
+        span: Span,
+    },
+    /// An alias to the unquoted string at `value`.
+    Copy {
+        value: Span,
+        span: Span,
+    },
 }
 
 /// Translates the document that runs from `start` to the end of `text`.
@@ -64,6 +76,8 @@ struct Pass<'a> {
     at: usize,
     /// The start of the line that holds `at`.
     line: usize,
+    /// The start of the spaces and comments before the current token.
+    gap: usize,
     copy: Vec<u8>,
     translation: Translation,
     indents: Vec<Indent>,
@@ -75,6 +89,8 @@ struct Pass<'a> {
     /// granit numbers anchors from 1, in the order written.
     anchors: HashMap<&'a str, usize>,
     anchor_count: usize,
+    /// The anchors that granit is not shown, each with the place of its unquoted value.
+    hidden_anchors: HashMap<&'a str, Span>,
     root_has_ended: bool,
 }
 
@@ -100,6 +116,7 @@ struct Candidate {
 impl<'a> Pass<'a> {
     fn run(&mut self) -> Read<()> {
         loop {
+            self.gap = self.at;
             self.skip_to_token()?;
             let column = self.at - self.line;
             let at_marker = column == 0 && scan::is_end_marker(self.text, self.at);
@@ -344,10 +361,17 @@ impl<'a> Pass<'a> {
             if matches!(next, b':' | b'?') {
                 // granit would take the value for a part of the name, so the anchor has to go.
                 self.overwrite(self.at, end, b' ');
+                if !self.in_flow() && !is_space(scan::byte(self.text, end + 1)) {
+                    let (value_end, _) = scan::plain(self.text, end, self.min_indent(), false)?;
+                    self.hidden_anchors.insert(name, Span::new(end, value_end));
+                }
             } else {
                 self.anchor_count += 1;
                 self.anchors.insert(name, self.anchor_count);
+                self.hidden_anchors.remove(name);
             }
+        } else if let Some(&value) = self.hidden_anchors.get(name).filter(|_| is_well_ended) {
+            self.mask(end, Masked::Copy { value, span: Span::new(self.at, end) });
         } else {
             let Some(&anchor_id) = self.anchors.get(name).filter(|_| is_well_ended) else {
                 return self.fail(Cause::UnknownAnchor);
@@ -386,7 +410,12 @@ impl<'a> Pass<'a> {
         let block = scan::block(self.text, self.at, self.min_indent(), &mut value)?;
         let header_end = scan::line_end(self.text, self.at);
         let (end, is_root) = (block.span.end as usize, self.indents.is_empty());
-        let lines_up_with_key = self.at - self.line < self.min_indent() && end > header_end;
+        let is_outdented = self.at - self.line < self.min_indent();
+        let lines_up_with_key = is_outdented && end > header_end;
+        if is_outdented && !lines_up_with_key && self.gap < self.line {
+            // It leaves no room for an indented stand-in, so that joins the line of its key.
+            self.overwrite(self.gap, self.at, b' ');
+        }
         // The dialects differ over a scalar without text, at the root, or as far left as its key.
         if end <= header_end || is_root || lines_up_with_key {
             let end = end.max(header_end);

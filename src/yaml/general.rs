@@ -13,6 +13,7 @@ use super::dialect::{self, Masked, Translation};
 use super::limits::MAX_DEPTH;
 use super::problem::{Cause, Problem, Read};
 use super::scalar::{self, Plain};
+use super::scan;
 use super::tree::{Data, Slot};
 use crate::source::Span;
 
@@ -207,6 +208,10 @@ impl<'a> Reader<'a> {
                 Some(Masked::Scalar { value, span, style }) => (value.into(), span, style),
                 Some(Masked::Alias { anchor_id, span }) => {
                     return self.aliased_scalar(anchor_id, span);
+                }
+                Some(Masked::Copy { value, span }) => {
+                    self.builder.count_aliased(value.end - value.start, span)?;
+                    (scan::fold_plain(&self.text[value.range()]).into(), span, Style::Plain)
                 }
                 None if matches!(style, ScalarStyle::Plain { .. }) => {
                     (value.into(), span, Style::Plain)

@@ -4,6 +4,7 @@
 use foldhash::HashSet;
 
 use crate::builtin::{Field, Rules};
+use crate::cel::names;
 use crate::cel::syntax::{self, EntryExpr, Expr, IdedExpr, LiteralValue};
 use crate::finding::{Finding, Rule};
 use crate::suggest::{listed, nearest};
@@ -13,20 +14,9 @@ const ADMISSION_VARIABLES: [&str; 5] =
     ["object", "oldObject", "request", "namespaceObject", "authorizer"];
 /// Variables that exist only in a policy with the field that declares them.
 const DECLARED_VARIABLES: [(&str, &str); 2] = [("params", "paramKind"), ("variables", "variables")];
-/// Names that are types, or that start the name of a function or a type.
-const PREDECLARED: [&str; 30] = [
-    "bool",
-    "bytes",
-    "double",
+/// Names that start the name of a function or a type, and the types that only policies have.
+const PREDECLARED: [&str; 19] = [
     "dyn",
-    "int",
-    "list",
-    "map",
-    "null_type",
-    "optional_type",
-    "string",
-    "type",
-    "uint",
     "base64",
     "cel",
     "cidr",
@@ -177,7 +167,10 @@ fn undeclared<'e>(tree: &'e IdedExpr, variables: &[&str]) -> Option<&'e str> {
         }
     }
     used.into_iter().find(|name| {
-        !variables.contains(name) && !PREDECLARED.contains(name) && !bound.contains(name)
+        !variables.contains(name)
+            && !names::TYPES.contains(name)
+            && !PREDECLARED.contains(name)
+            && !bound.contains(name)
     })
 }
 

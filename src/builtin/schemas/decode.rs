@@ -5,7 +5,7 @@ use base64::Engine;
 use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 
 use super::types;
-use crate::check::wording::{self, replace_value};
+use crate::check::wording::{self, Outermost, replace_value};
 use crate::context::Extent;
 use crate::finding::{Finding, Findings, Place, Rule};
 use crate::go::quantity::Quantity;
@@ -23,6 +23,8 @@ const GO_BASE64: GeneralPurpose = GeneralPurpose::new(
 
 pub struct Decoder<'a> {
     pub root: Node<'a>,
+    /// Where the search for a misplaced key's home ends.
+    pub outermost: Outermost<'a>,
     /// The pack's name for the type of `root`, by which a field of another release is recognised.
     pub root_type: &'a dyn Fn() -> Option<&'static str>,
     /// `None` where the caller does not know the target.
@@ -34,19 +36,18 @@ pub struct Decoder<'a> {
 
 impl Decoder<'_> {
     pub fn run(mut self, schema: &Schema) {
-        self.value(self.root, schema, None);
+        self.value(self.root, schema);
     }
 
-    /// `outer` is the schema of the nearest map around `node`.
-    fn value(&mut self, node: Node, schema: &Schema, outer: Option<&Schema>) {
+    fn value(&mut self, node: Node, schema: &Schema) {
         if node.is_opaque() {
             return;
         }
         let mistake = match (node.value(), schema.ty) {
             // Null leaves a Go value at zero, as an item or a map's value too.
             (Value::Null, _) => return,
-            (Value::Map, Some(Type::Object)) => return self.map(node, schema, outer),
-            (Value::List, Some(Type::Array)) => return self.list(node, schema, outer),
+            (Value::Map, Some(Type::Object)) => return self.map(node, schema),
+            (Value::List, Some(Type::Array)) => return self.list(node, schema),
             (Value::Str(_), Some(Type::String)) if schema.format.is_none() => return,
             _ => scalar_mistake(node, schema),
         };
@@ -56,19 +57,19 @@ impl Decoder<'_> {
         }
     }
 
-    fn list(&mut self, list: Node, schema: &Schema, outer: Option<&Schema>) {
+    fn list(&mut self, list: Node, schema: &Schema) {
         let Some(items) = &schema.items else { return };
         for item in list.items() {
             if self.extent == Extent::Whole
                 || item.fields().len() != 1
                 || item.get("$patch").is_none()
             {
-                self.value(item, items, outer);
+                self.value(item, items);
             }
         }
     }
 
-    fn map(&mut self, map: Node, schema: &Schema, outer: Option<&Schema>) {
+    fn map(&mut self, map: Node, schema: &Schema) {
         let is_open =
             schema.preserves_unknown_fields || matches!(schema.additional, Additional::Allowed);
         for field in map.fields() {
@@ -76,21 +77,23 @@ impl Decoder<'_> {
                 continue;
             }
             match schema.field(field.key()) {
-                Some(declared) => self.value(field, declared, Some(schema)),
+                Some(declared) => self.value(field, declared),
                 None if is_open => {}
-                None => self.unknown(field, schema, outer),
+                None => self.unknown(field, schema),
             }
         }
     }
 
     #[cold]
-    fn unknown(&mut self, field: Node, schema: &Schema, outer: Option<&Schema>) {
+    fn unknown(&mut self, field: Node, schema: &Schema) {
         if let Some(finding) = self.of_another_release(field) {
             // Rules that look for the field then see a value that they cannot judge, and no gap.
             self.edits.push(Edit::MarkOpaque(field.id()));
             self.findings.push(finding);
         } else {
-            self.findings.push(wording::unknown_field(field, schema, outer, self.edits));
+            let finding =
+                wording::unknown_field_or_block(field, schema, self.outermost, self.edits);
+            self.findings.extend(finding);
         }
     }
 

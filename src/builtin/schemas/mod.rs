@@ -14,6 +14,7 @@ use std::sync::{Arc, LazyLock};
 pub use api::is_builtin_group;
 use decode::Decoder;
 
+use crate::check::wording::Outermost;
 use crate::context::{Context, Extent};
 use crate::finding::Findings;
 use crate::release::Release;
@@ -93,7 +94,9 @@ pub fn decode(
     let root_type = &|| api::named(&kind.kind).iter().find(is_this).map(|api| api.type_name);
     let mut edits = Vec::new();
     let (root, release) = (object.root(), Some(context.release));
-    Decoder { root, root_type, release, extent, edits: &mut edits, findings }.run(&kind.root);
+    let outermost = Outermost { node: root, schema: &kind.root };
+    Decoder { root, outermost, root_type, release, extent, edits: &mut edits, findings }
+        .run(&kind.root);
     if !edits.is_empty() {
         object.apply(edits);
     }
@@ -101,11 +104,27 @@ pub fn decode(
 
 /// Reports unknown fields and wrong types in the `metadata` of any object.
 pub fn decode_metadata(metadata: Node, edits: &mut Vec<Edit>, findings: &mut Findings) {
+    let outermost = Outermost { node: metadata, schema: object_meta() };
+    decode_metadata_within(outermost, metadata, edits, findings);
+}
+
+/// The same, where the schema around it is known and can give a home to a misplaced key.
+pub fn decode_metadata_within(
+    outermost: Outermost,
+    metadata: Node,
+    edits: &mut Vec<Edit>,
+    findings: &mut Findings,
+) {
+    let (root_type, release, extent) = (&|| Some(pack::OBJECT_META), None, Extent::Whole);
+    Decoder { root: metadata, outermost, root_type, release, extent, edits, findings }
+        .run(object_meta());
+}
+
+/// The schema of every object's `metadata`.
+pub fn object_meta() -> &'static Schema {
     static SCHEMA: LazyLock<Arc<Schema>> =
         LazyLock::new(|| types::schema(pack::OBJECT_META, Release::NEWEST));
-    let (root_type, release) = (&|| Some(pack::OBJECT_META), None);
-    Decoder { root: metadata, root_type, release, extent: Extent::Whole, edits, findings }
-        .run(&SCHEMA);
+    &SCHEMA
 }
 
 #[cfg(test)]

@@ -16,24 +16,6 @@ const OLD_SELF: usize = 0;
 const SELF: usize = 1;
 const OPTIONALS: (u8, &str) = (28, "optional values");
 
-const TYPES: [&str; 15] = [
-    "bool",
-    "bytes",
-    "double",
-    "google.protobuf.Duration",
-    "google.protobuf.Timestamp",
-    "int",
-    "list",
-    "map",
-    "net.CIDR",
-    "net.IP",
-    "null_type",
-    "optional_type",
-    "string",
-    "type",
-    "uint",
-];
-
 type Compiled<T = Op> = Result<T, String>;
 
 pub fn compile(tree: &IdedExpr) -> Compiled<Program> {
@@ -54,7 +36,7 @@ struct Compiler<'t> {
 impl<'t> Compiler<'t> {
     fn expression(&mut self, tree: &'t IdedExpr) -> Compiled {
         if let Some(name) = self.global_name(tree) {
-            let known = TYPES.iter().find(|known| **known == name);
+            let known = names::TYPES.iter().find(|known| **known == name);
             let known = known.ok_or_else(|| format!("it uses the unknown name {}", code(&name)))?;
             return Ok(Op::Constant(Value::Type(known)));
         }

@@ -25,15 +25,23 @@ pub fn refuse_short_exists_one(text: &str) -> Result<(), SyntaxError> {
         return Ok(());
     }
     let mut lexer = Lexer::new(text);
-    let words: Vec<_> = std::iter::repeat_with(|| lexer.lex())
+    let words = std::iter::repeat_with(|| lexer.lex())
         .take_while(|token| !matches!(token.kind, TokenKind::TokEnd | TokenKind::TokError))
         .filter(|token| !matches!(token.kind, TokenKind::TokWhitespace | TokenKind::TokComment))
-        .filter_map(|token| text.get(token.start..token.end))
-        .collect();
-    let is_short =
-        |words: &[&str]| matches!(words, ["existsOne", "(", _, ",", _, next] if *next != ",");
-    if words.windows(6).any(is_short) {
-        return Err(SyntaxError::new("with one variable, `existsOne` is spelled `exists_one`"));
+        .filter_map(|token| text.get(token.start..token.end));
+    // For each open bracket: whether it holds the macro's arguments, and its commas so far.
+    let (mut brackets, mut previous) = (Vec::new(), "");
+    for word in words {
+        match word {
+            "(" | "[" | "{" => brackets.push((word == "(" && previous == "existsOne", 0)),
+            "," => brackets.iter_mut().rev().take(1).for_each(|(_, commas)| *commas += 1),
+            ")" | "]" | "}" if brackets.pop() == Some((true, 1)) => {
+                let message = "with one variable, `existsOne` is spelled `exists_one`";
+                return Err(SyntaxError::new(message));
+            }
+            _ => {}
+        }
+        previous = word;
     }
     Ok(())
 }

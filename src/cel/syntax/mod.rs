@@ -91,6 +91,8 @@ mod tests {
         assert_eq!((&*all.iter_var, all.iter_var2.as_deref()), ("k", Some("v")));
         assert!(parse("self.existsOne(k, v, true)").is_ok());
         assert!(parse("self.existsOne(k, k > 1)").is_err());
+        assert!(parse("self.existsOne(k, (v), v in [1, 2])").is_ok());
+        assert!(parse("self.existsOne((k), k in [1, 2])").is_err());
         assert!(parse("self.all(k, k, true)").is_err());
         assert!(parse("self.transformList(k, 1, true)").is_err());
     }

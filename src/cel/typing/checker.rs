@@ -10,19 +10,6 @@ use crate::cel::names;
 use crate::cel::syntax::operators::OPT_SELECT;
 use crate::cel::syntax::{CallExpr, ComprehensionExpr, EntryExpr, Expr, IdedExpr, LiteralValue};
 
-const TYPE_NAMES: [&str; 11] = [
-    "bool",
-    "bytes",
-    "double",
-    "int",
-    "list",
-    "map",
-    "null_type",
-    "optional_type",
-    "string",
-    "type",
-    "uint",
-];
 /// The packages of qualified type names, such as `google.protobuf.Duration`.
 const PACKAGES: [&str; 3] = ["google", "kubernetes", "net"];
 const MAX_TYPE_PARTS: usize = 200;
@@ -129,7 +116,7 @@ impl<'e, 's> Checker<'e, 's> {
                 Type::optional(self.type_of(self.scope.shape))
             }
             (_, "self" | "oldSelf") => self.type_of(self.scope.shape),
-            _ if TYPE_NAMES.contains(&name) => Type::Meta,
+            _ if names::TYPES.contains(&name) => Type::Meta,
             _ => {
                 let locals = self.locals.iter().map(|(local, _)| *local);
                 return Err(faults::unknown_name(name, locals, self.scope.shape).into());

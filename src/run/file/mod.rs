@@ -206,7 +206,9 @@ impl FileChecker<'_> {
         }
         findings.extend(found);
         match &schema {
-            Resolution::Missing => ledger.enter_missing_schema(root, &mut findings),
+            Resolution::Missing => {
+                ledger.enter_missing_schema(root, self.lookup.slip(root), &mut findings)
+            }
             Resolution::Unusable(Some(problem)) => ledger.tally.add_schema_problem(problem),
             Resolution::Definition if extent == Extent::Whole => {
                 ledger.tally.crd_names.extend(crd::Names::of(root))

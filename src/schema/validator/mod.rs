@@ -162,7 +162,7 @@ impl Schema {
             | (Value::Float(_), Some(Type::Number)) => true,
             (Value::Float(number), Some(Type::Integer)) => keywords::is_nearly_whole(number),
             // With a format, the server asks only that the value be a string or a list.
-            (Value::List, Some(Type::String)) => has_format(),
+            (Value::Str(_) | Value::List, Some(_)) => has_format(),
             (_, None) => !has_format(),
             _ => false,
         }

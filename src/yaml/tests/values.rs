@@ -162,3 +162,15 @@ fn encodings_give_the_same_text() {
     let source = yaml::decode("a.yaml".into(), b"a: \xe9".into()).unwrap();
     assert_eq!((source.text.as_str(), source.encoding), ("a: \u{fffd}", Encoding::Lossy));
 }
+
+#[test]
+fn an_empty_block_scalar_may_line_up_with_its_key() {
+    assert_reads("a:\n|\nb: 1", &[json!({"a": "", "b": 1})]);
+    assert_reads("a:\n  b: # note\n  >-\n  c: 1", &[json!({"a": {"b": "", "c": 1}})]);
+}
+
+#[test]
+fn an_anchor_may_touch_its_value() {
+    assert_reads("a: &x:b c\nd: [*x]", &[json!({"a": ":b c", "d": [":b c"]})]);
+    assert_reads("a: &x?b\nc: &x 1\nd: *x", &[json!({"a": "?b", "c": 1, "d": 1})]);
+}

@@ -1,0 +1,81 @@
+//! Slips in the `apiVersion` or `kind` of a custom resource whose CRD is at hand.
+
+use super::{Crd, CrdSet};
+use crate::check::wording::replace_value;
+use crate::discover::TypeMeta;
+use crate::finding::{Finding, Rule, Severity};
+use crate::suggest::nearest;
+use crate::yaml::{Node, code};
+
+/// Groups such as `eks.aws.example` and `ecs.aws.example` are both real.
+const LONGEST_ACRONYM: usize = 4;
+
+/// A kind that is nearly one of its group's. Only another case is sure to be no kind of its own.
+pub fn in_kind(object: Node, sets: &[&CrdSet]) -> Option<Finding> {
+    let (meta, written) = (TypeMeta::of(object), object.get("kind")?);
+    let kinds = sets.iter().flat_map(|set| set.kinds_in(meta.group));
+    let meant = nearest(meta.kind, kinds).filter(|close| close.is_only)?.word;
+    let is_sure = meant.eq_ignore_ascii_case(meta.kind);
+    Some(slip(meta, written, meant, is_sure, is_sure))
+}
+
+/// An `apiVersion` that is nearly that of a CRD with this very kind.
+pub fn in_api_version(object: Node, sets: &[&CrdSet]) -> Option<Finding> {
+    let (meta, written) = (TypeMeta::of(object), object.get("apiVersion")?);
+    sets.iter().flat_map(|set| set.named(meta.kind)).find_map(|crd| {
+        if written.as_str() == Some(&crd.group) {
+            let version = &crd.definition()?.versions.first()?.version;
+            let mut finding = slip(meta, written, &format!("{}/{version}", crd.group), true, false);
+            finding.message = "`apiVersion` names a group, but no version".into();
+            return Some(finding);
+        }
+        // The server takes no CRD whose group lacks a dot or has a capital.
+        let is_sure = !meta.group.contains('.') || meta.group.eq_ignore_ascii_case(&crd.group);
+        is_slip_for(meta.group, &crd.group)
+            .then(|| slip(meta, written, &api_version(crd, meta), is_sure, false))
+    })
+}
+
+/// Points an object in a built-in group that lacks its kind to the CRD which has it.
+pub fn redirect(objection: &mut Finding, object: Node, sets: &[&CrdSet]) {
+    let meta = TypeMeta::of(object);
+    let crd = sets.iter().find_map(|set| set.named(meta.kind).min_by_key(|crd| &crd.group));
+    let (Some(crd), Some(written)) = (crd, object.get("apiVersion")) else { return };
+    let meant = api_version(crd, meta);
+    objection.help = Some(format!("did you mean the `apiVersion` {}?", code(&meant)));
+    objection.fix = replace_value(written, meant, false);
+}
+
+/// The written version if the CRD has it, or else the one that it stores.
+fn api_version(crd: &Crd, meta: TypeMeta) -> String {
+    let versions = crd.definition().map_or(&[][..], |definition| &definition.versions);
+    let best = versions.iter().find(|known| known.version == meta.version).or(versions.first());
+    format!("{}/{}", crd.group, best.map_or(meta.version, |known| &known.version))
+}
+
+fn is_slip_for(written: &str, group: &str) -> bool {
+    let first = |group: &'_ str| group.split('.').next().unwrap_or_default().to_owned();
+    let domain = |group: &'_ str| group.rsplit_once('.').map(|(rest, _)| rest.to_owned());
+    let is_cut_short = group.strip_prefix(written).is_some_and(|rest| rest.starts_with('.'));
+    let is_mistyped = written.len().abs_diff(group.len()) <= 1
+        && strsim::osa_distance(&written.to_ascii_lowercase(), group) <= 1
+        && (first(written).eq_ignore_ascii_case(&first(group))
+            || first(group).len() > LONGEST_ACRONYM);
+    (is_cut_short || is_mistyped || domain(written) == domain(group))
+        && !crate::import::knows_group(written)
+}
+
+fn slip(meta: TypeMeta, written: Node, meant: &str, is_sure: bool, is_safe: bool) -> Finding {
+    let (kind, group) = (code(meta.kind), code(meta.group));
+    let (severity, message) = if is_sure {
+        (Severity::Error, format!("{group} has no kind {kind}"))
+    } else {
+        (
+            Severity::Warning,
+            format!("no CRD for {kind} in {group}, so only its metadata is checked"),
+        )
+    };
+    Finding::new(severity, Rule::UnknownApi, written, message)
+        .help(format!("did you mean {}?", code(meant)))
+        .fix(replace_value(written, meant.into(), is_safe))
+}
