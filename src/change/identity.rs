@@ -19,6 +19,11 @@ impl Identity {
         Some(Self([home_group(group, kind), kind, namespace, name].join("\0")))
     }
 
+    pub fn without_namespace(&self) -> Self {
+        let [group, kind, _, name] = self.parts();
+        Self([group, kind, "", name].join("\0"))
+    }
+
     /// The group, kind, namespace and name.
     pub fn parts(&self) -> [&str; 4] {
         let mut parts = self.0.splitn(4, '\0');

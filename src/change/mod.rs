@@ -3,6 +3,7 @@
 mod identity;
 mod pairing;
 mod recreate;
+pub mod stored;
 pub mod wording;
 
 pub use identity::Identity;

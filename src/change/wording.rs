@@ -5,8 +5,9 @@ use foldhash::HashMap;
 use crate::builtin::Field;
 use crate::finding::{Finding, Rule};
 use crate::go::quantity::Quantity;
-use crate::yaml::{Node, Value};
+use crate::yaml::{Node, Value, code};
 
+const LONGEST_PATH: usize = 60;
 /// Maps whose keys are the user's, so that an empty entry differs from none.
 const FREE_MAPS: [&str; 9] = [
     "labels",
@@ -28,7 +29,7 @@ pub fn immutable(new: Field, old: Field, reason: &str) -> Finding {
     let is_shown = |field: Field| {
         field.node().is_some_and(|node| !node.is_map() && !node.is_list() && !node.is_secret())
     };
-    let name = if new.is_set() { new.name() } else { old.name() };
+    let name = full_name(if new.is_set() { new } else { old });
     let (message, label) = match (old.is_set(), new.is_set()) {
         (false, _) if is_shown(new) => {
             (format!("{name} is immutable, but was added as {}", new.show()), "it was not set here")
@@ -53,6 +54,13 @@ pub fn immutable(new: Field, old: Field, reason: &str) -> Finding {
         .related(old, label)
         .note(reason)
         .help("undo the change, give the object a new name, or delete it before you apply this")
+}
+
+/// `roleRef.name` or `selector.matchLabels[app]`, where the last key alone would mislead.
+fn full_name(field: Field) -> String {
+    let path = field.node().map(Node::path).unwrap_or_default();
+    let path = path.strip_prefix("spec.").unwrap_or(&path);
+    if (1..=LONGEST_PATH).contains(&path.len()) { code(path) } else { field.name() }
 }
 
 /// The first and deepest place where two values of a built-in kind differ, as `(new, old)`.
@@ -158,14 +166,14 @@ mod tests {
     #[test]
     fn tells_the_deepest_change_with_both_values() {
         for (old, new, told) in [
-            ("a: {b: x}", "a: {b: z}", "`b` is immutable, but changed from \"x\" to \"z\""),
-            ("a: {b: 1}", "a: {}", "`b` is immutable, but was removed; it was `1`"),
-            ("labels: {}", "labels: {b: ''}", "`b` is immutable, but was added as \"\""),
+            ("a: {b: x}", "a: {b: z}", "`a.b` is immutable, but changed from \"x\" to \"z\""),
+            ("a: {b: 1}", "a: {}", "`a.b` is immutable, but was removed; it was `1`"),
+            ("labels: {}", "labels: {b: ''}", "`labels[b]` is immutable, but was added as \"\""),
             ("a: [1]", "a: [1, 2]", "`a` is immutable, but changed from 1 item to 2"),
             (
                 "{kind: Secret, data: {a: b}}",
                 "{kind: Secret, data: {a: c}}",
-                "`a` is immutable, but changed",
+                "`data.a` is immutable, but changed",
             ),
         ] {
             assert_eq!(message(old, new).as_deref(), Some(told));

@@ -173,7 +173,8 @@ fn changed<'a>(
     let is_same = match (new.node(), old.node()) {
         _ if new.is_unknown() || old.is_unknown() => true,
         (Some(new), Some(old)) => is_same(new, old, schema),
-        _ => false,
+        (Some(only), None) | (None, Some(only)) => only.is_list() && only.items().len() == 0,
+        (None, None) => true,
     };
     if is_same {
         return None;

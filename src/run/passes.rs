@@ -35,7 +35,7 @@ pub fn check_all(run: &mut Run, inputs: &Inputs) -> (Tally, CrdSet) {
         inputs.files.iter().partition(|input| run.focus.reads(input));
     let Pass { mut tally, mut crds, mut flux, mut waiting, faulted } = pass(run, &read, None);
     if !waiting.is_empty() || !faulted.is_empty() {
-        let neighbours = neighbours(run, inputs);
+        let neighbours = [neighbours(run, inputs), run.files.borrowed()].concat();
         let others = unread
             .iter()
             .map(|input| input.path.as_path())

@@ -12,8 +12,10 @@ use crate::error::Result;
 use crate::source::{self, Files, Repository, Revision, paths};
 
 /// A commit on its way to a remote.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Push {
+    /// The branch or tag that it goes to, where that is known.
+    pub target: Option<String>,
     pub commit: String,
     /// What the remote has of it. `None` for a first push.
     pub base: Option<String>,
@@ -22,7 +24,11 @@ pub struct Push {
 pub fn check_push(options: &Options, repository: &Repository, push: &Push) -> Result<Outcome> {
     let options = &Options { paths: vec![paths::relative(&repository.root)], ..options.clone() };
     let open = || {
-        Revision::open(repository, &push.commit)
+        let label = match &push.target {
+            Some(target) => format!("pushed to {target}"),
+            None => format!("commit {:.7}", push.commit),
+        };
+        Revision::open(repository, &push.commit, label)
             .map(|revision| Arc::new(revision) as Arc<dyn Files>)
     };
     on_workers(|| {

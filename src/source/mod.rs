@@ -36,6 +36,11 @@ pub trait Files: Send + Sync {
         None
     }
 
+    /// Files that stand beside these and that no walk lists, such as a commit's submodules.
+    fn borrowed(&self) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
     /// Announces reads, where many at once cost less than each alone.
     fn prefetch(&self, _paths: &mut dyn Iterator<Item = &Path>) {}
 

@@ -82,6 +82,102 @@ fn a_cluster_dump_serves_as_a_base() {
     }
 }
 
+/// A claim of 1Gi with more in its `metadata` and, on line 4, its `spec`.
+fn claim(metadata: &str, spec: &str) -> String {
+    format!(
+        "apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: {{name: data, {metadata}}}\n\
+         spec: {{accessModes: [ReadWriteOnce], resources: {{requests: {{storage: 1Gi}}}}, {spec}}}\n"
+    )
+}
+
+const CHANGED_CLAIM: [&str; 1] = ["new/a.yaml:4: error immutable-field"];
+
+fn update(old: &str, new: &str) -> Vec<String> {
+    Project::new(&[("old/a.yaml", old), ("new/a.yaml", new)]).findings("new --base-dir old")
+}
+
+#[test]
+fn what_the_cluster_filled_in_is_no_change() {
+    let bound = "volumeName: pv-1, storageClassName: fast";
+    assert_eq!(update(&claim("uid: a", bound), &claim("", "")), NONE);
+    assert_eq!(update(&claim("uid: a", bound), &claim("", "volumeName: pv-2")), CHANGED_CLAIM);
+    let applied = r#"uid: a, annotations: {kubectl.kubernetes.io/last-applied-configuration: '{"spec": {"volumeName": "pv-1"}}'}"#;
+    assert_eq!(update(&claim(applied, bound), &claim("", "")), CHANGED_CLAIM);
+}
+
+#[test]
+fn a_stored_object_was_applied_whatever_its_faults() {
+    let stored = claim("uid: a", "volumeName: pv-1, novelty: 1");
+    assert_eq!(update(&stored, &claim("", "volumeName: pv-2")), CHANGED_CLAIM);
+}
+
+#[test]
+fn a_dump_of_one_namespace_pairs_with_manifests_that_name_none() {
+    let (stored, new) = (claim("uid: a, namespace: shop", "volumeName: pv-1"), claim("", "volumeName: pv-2"));
+    assert_eq!(update(&stored, &new), CHANGED_CLAIM);
+    assert_eq!(update(&stored, &claim("namespace: test", "volumeName: pv-2")), NONE);
+    let other = stored.replace("shop", "test").replace("name: data", "name: logs");
+    assert_eq!(update(&format!("{stored}---\n{other}"), &new), NONE);
+}
+
+#[test]
+fn a_base_folder_that_pairs_nothing_is_pointed_out() {
+    let project = Project::new(&[("old/a.yaml", ""), ("new/a.yaml", &claim("", ""))]);
+    assert!(project.run("new --base-dir old").stderr.contains("nothing is compared"));
+    project.write("old/a.yaml", claim("", ""));
+    assert_eq!(project.run("new --base-dir old").stderr, "");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_change_behind_a_link_is_seen() {
+    let project = repository();
+    std::fs::create_dir(project.path().join("env")).unwrap();
+    for (target, link) in [("../dev/a.yaml", "env/file.yaml"), ("../prod", "env/folder")] {
+        std::os::unix::fs::symlink(target, project.path().join(link)).unwrap();
+    }
+    project.commit();
+    project.write("dev/a.yaml", backup("a", "east"));
+    project.write("prod/a.yaml", backup("a", "east"));
+    assert_eq!(
+        project.findings("env crd.yaml --base HEAD"),
+        ["env/file.yaml:6: error immutable-field", "env/folder/a.yaml:6: error immutable-field"]
+    );
+}
+
+#[test]
+fn a_hook_is_made_anew_unless_its_policy_keeps_it() {
+    let hook = |annotations: &str| claim(&format!("annotations: {{{annotations}}}"), "volumeName: pv-2");
+    let old = claim("", "volumeName: pv-1");
+    assert_eq!(update(&old, &hook("argocd.argoproj.io/hook: PreSync")), NONE);
+    assert_eq!(update(&old, &hook("helm.sh/hook: pre-upgrade")), NONE);
+    let kept = hook("helm.sh/hook: pre-upgrade, helm.sh/hook-delete-policy: hook-failed");
+    assert_eq!(update(&old, &kept), CHANGED_CLAIM);
+}
+
+#[test]
+fn a_custom_resource_is_doubted_where_its_old_value_does_not_fit() {
+    let crd = CRD.replace("is stored.\n", "is stored.\n                  enum: [north, south]\n");
+    let severity = |old: String| {
+        let project = Project::repository(&[("crd.yaml", &crd), ("a.yaml", &old)]);
+        project.write("a.yaml", backup("a", "north"));
+        project.findings("--base HEAD")
+    };
+    let (doubted, sure) = (["a.yaml:6: warning immutable-field"], ["a.yaml:6: error immutable-field"]);
+    let older = |text: String| text.replace("/v1", "/v1alpha1");
+    assert_eq!(severity(backup("a", "nort")), doubted);
+    assert_eq!(severity(backup("a", "south\n  days: 1")), sure);
+    assert_eq!(severity(older(backup("a", "south"))), sure);
+    assert_eq!(severity(older(backup("a", "south\n  days: 1"))), doubted);
+}
+
+#[test]
+fn a_crd_rule_changes_with_the_spaces_in_its_strings_alone() {
+    let crd = |rule: &str| CRD.replace("self == oldSelf", rule);
+    assert_eq!(update(&crd("self != 'a b'"), &crd("self!='a b'")), NONE);
+    assert_eq!(update(&crd("self != 'a b'"), &crd("self != 'ab'")), ["new/a.yaml:31: warning breaking-crd-change"]);
+}
+
 #[test]
 fn a_change_that_gitops_will_force_is_a_warning() {
     let project = Project::repository(&[("apps/web.yaml", &deployment("old"))]);

@@ -141,3 +141,70 @@ fn install_honours_the_hooks_path_and_spares_another_hook() {
     assert_eq!(project.run("pre-push --install --deny-warnings").code, 0);
     assert!(project.read("other/pre-push").contains("pre-push --deny-warnings"));
 }
+
+#[test]
+fn a_rebased_branch_answers_only_for_its_own_changes() {
+    let clone = Clone::with_backup();
+    clone.project.git("checkout -q -b feature");
+    clone.commit("b.yaml", &config_map("good"));
+    clone.passes("origin feature main:live");
+    clone.project.git("checkout -q main");
+    clone.commit("a.yaml", &backup("a", "south"));
+    clone.passes("--no-verify");
+    clone.project.git("rebase -q main feature");
+    clone.passes("--force origin feature");
+    let report = clone.is_stopped_by("immutable-field", "origin main:live");
+    assert!(report.contains("pushed to live") && report.contains("base "), "{report}");
+}
+
+#[test]
+fn a_fork_that_was_never_fetched_has_the_base_of_its_origin() {
+    let (clone, fork) = (Clone::with_backup(), Project::new(&[]));
+    fork.git(&format!("clone -q --bare {} .", clone.project.path().display()));
+    clone.project.git(&format!("remote add fork {}", fork.path().display()));
+    clone.commit("a.yaml", &backup("a", "south"));
+    clone.is_stopped_by("immutable-field", "fork main:feature");
+    clone.is_stopped_by("immutable-field", &format!("{} main:feature", fork.path().display()));
+}
+
+#[test]
+fn a_bare_repository_can_push() {
+    let (clone, bare) = (Clone::with_backup(), Project::new(&[]));
+    clone.commit("a.yaml", &backup("a", "south"));
+    bare.git(&format!("clone -q --bare {} .", clone.project.path().display()));
+    assert_eq!(bare.run("pre-push --install").code, 0);
+    let remote = clone.project.git("remote get-url origin");
+    let run = Run::of(bare.command("git").args(["push", &remote, "main"]), "");
+    assert!(run.code != 0 && run.stdout.contains("immutable-field"), "{}", run.stderr);
+}
+
+#[test]
+fn a_submodule_lends_its_crds() {
+    let crds = Project::repository(&[("crd.yaml", CRD), ("other.yaml", &config_map("Bad"))]);
+    let clone = Clone::new(&[("a.yaml", &backup("a", "north"))]);
+    let add = format!("-c protocol.file.allow=always submodule -q add {} vendor", crds.path().display());
+    clone.project.git(&add);
+    clone.project.commit();
+    clone.passes("-u origin main");
+    clone.commit("a.yaml", &backup("a", "south"));
+    clone.is_stopped_by("immutable-field", "");
+}
+
+#[test]
+fn pre_commit_names_the_commits_in_variables() {
+    let clone = Clone::with_backup();
+    clone.commit("a.yaml", &backup("a", "south"));
+    let mut command = clone.project.command(crate::support::CRDLINT);
+    command.args(["pre-push", "--format", "json"]);
+    command.env("PRE_COMMIT_FROM_REF", "HEAD~1").env("PRE_COMMIT_TO_REF", "HEAD");
+    assert_eq!(Run::of(&mut command, "").findings(), ["a.yaml:6: error immutable-field"]);
+}
+
+#[test]
+fn install_refuses_a_path_that_the_hook_would_not_find() {
+    let project = Project::repository(&[("apps/crds/a.yaml", CRD)]);
+    let mut command = project.command(crate::support::CRDLINT);
+    command.current_dir(project.path().join("apps")).args(["pre-push", "--install"]);
+    assert_eq!(Run::of(&mut command, "").code, 0);
+    assert_eq!(Run::of(command.args(["--crds", "crds"]), "").code, 2);
+}

@@ -44,7 +44,7 @@ fn a_frozen_field_shows_both_values() {
     assert_eq!(found[0].rule, Rule::ImmutableField);
     assert_eq!(
         found[0].message,
-        "`b[1]` is immutable, but changed from `3` to `2` (make a new one)"
+        "`a.b[1]` is immutable, but changed from `3` to `2` (make a new one)"
     );
 }
 

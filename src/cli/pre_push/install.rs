@@ -4,12 +4,19 @@ use std::fs;
 use std::path::Path;
 
 use crate::error::Result;
+use crate::run::{ConfigChoice, Options};
 use crate::source::{self, Repository, git, paths};
 
 const HEADER: &str = "#!/bin/sh\n# Written by `crdlint pre-push --install`.\n";
 
 /// Writes the hook, and says what it did.
-pub fn install(repository: &Repository) -> Result<String> {
+pub fn install(repository: &Repository, options: &Options) -> Result<String> {
+    if let Some(path) = relative_path_in(options)
+        && paths::absolute(Path::new(".")) != repository.root
+    {
+        let (path, top) = (path.display(), repository.root.display());
+        return Err(format!("git runs a hook in {top}, so install it from there, with the path from there to {path}").into());
+    }
     // git's answer honours core.hooksPath and linked worktrees.
     let hook = git::path_from(
         repository.run(&["rev-parse", "--git-path", "hooks/pre-push"])?.trim_ascii_end(),
@@ -26,6 +33,15 @@ pub fn install(repository: &Repository) -> Result<String> {
         .and_then(|()| make_executable(&hook))
         .map_err(|error| format!("cannot write {}: {error}", hook.display()))?;
     Ok(format!("installed {}", hook.display()))
+}
+
+fn relative_path_in(options: &Options) -> Option<&Path> {
+    let config = match &options.config {
+        ConfigChoice::File(path) => Some(path),
+        _ => None,
+    };
+    let files = options.crds.iter().chain(&options.packs).chain(config).map(Path::new);
+    files.chain(options.schemas.iter().map(Path::new)).find(|path| path.is_relative())
 }
 
 /// A graphical git client often has another PATH, so the script tries this very program first.

@@ -1,29 +1,43 @@
 //! `crdlint pre-push`.
 
+mod base;
 mod install;
 mod protocol;
 
-use std::path::Path;
-
 use super::args::PrePushArgs;
-use super::{output, progress};
+use super::{COULD_NOT_RUN, output, progress};
 use crate::error::Result;
 use crate::report::Format;
 use crate::run::{self, Options, Outcome};
 use crate::source::Repository;
 
+const SKIP: &str = "skip the check with `git push --no-verify`";
+
 pub fn pre_push(args: &PrePushArgs) -> Result<u8> {
-    let repository = Repository::containing(Path::new("."))?;
-    if args.install {
-        output::say("", &install::install(&repository)?);
-        return Ok(0);
-    }
+    let repository = Repository::of_hook()?;
     let options =
         Options { verbose: args.output.verbose, ..args.strictness.tighten(args.schemas.options()) };
+    if args.install {
+        output::say("", &install::install(&repository, &options)?);
+        return Ok(0);
+    }
+    let status = check(args, &options, &repository).unwrap_or_else(|error| {
+        output::show_error(error, args.output.color);
+        COULD_NOT_RUN
+    });
+    match status {
+        0 => {}
+        COULD_NOT_RUN => output::say("note: ", &format!("the push is stopped unchecked; put that right, or {SKIP}")),
+        _ => output::say("note: ", &format!("the push is stopped; commit a correction, or {SKIP}")),
+    }
+    Ok(status)
+}
+
+fn check(args: &PrePushArgs, options: &Options, repository: &Repository) -> Result<u8> {
     let mut outcome = Outcome::default();
-    for push in protocol::pushes(&repository, args.remote.as_deref())? {
+    for push in protocol::pushes(repository, args.remote.as_deref())? {
         outcome = outcome.merge(progress::showing(&options.progress, || {
-            run::check_push(&options, &repository, &push)
+            run::check_push(options, repository, &push)
         })?);
     }
     let has_no_news = outcome.report.summary.resources == 0
@@ -35,9 +49,6 @@ pub fn pre_push(args: &PrePushArgs) -> Result<u8> {
         && !args.output.verbose
     {
         return Ok(0);
-    }
-    if outcome.exit_code() == 1 {
-        outcome.notices.push("the push is stopped; commit a correction, or skip the check with `git push --no-verify`".into());
     }
     output::present(&outcome, &args.output)
 }

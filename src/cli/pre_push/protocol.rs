@@ -1,20 +1,19 @@
-//! What is being pushed, as git or pre-commit tells a hook, and what the remote has of it.
+//! What is being pushed, as git or pre-commit tells a hook.
 
 use std::io::{self, IsTerminal};
 
+use super::base::Remote;
 use crate::error::Result;
 use crate::run::Push;
 use crate::source::Repository;
 
-const USUAL_DEFAULT_BRANCHES: [&str; 3] = ["HEAD", "main", "master"];
-
 /// One ref of a push.
 #[derive(Debug, PartialEq, Eq)]
-struct Update {
+pub struct Update {
     local: String,
-    remote_ref: Option<String>,
+    pub remote_ref: Option<String>,
     /// `None` where the remote lacks the ref.
-    remote: Option<String>,
+    pub remote: Option<String>,
 }
 
 pub fn pushes(repository: &Repository, remote: Option<&str>) -> Result<Vec<Push>> {
@@ -28,7 +27,7 @@ pub fn pushes(repository: &Repository, remote: Option<&str>) -> Result<Vec<Push>
             remote_ref: variable("PRE_COMMIT_REMOTE_BRANCH"),
             remote: variable("PRE_COMMIT_FROM_REF"),
         }]
-    } else if remote.is_none() && (io::stdin().is_terminal() || variable("PRE_COMMIT").is_some()) {
+    } else if io::stdin().is_terminal() || remote.is_none() && variable("PRE_COMMIT").is_some() {
         // Run by hand, it judges what `git push` would send.
         vec![Update {
             local: "HEAD".into(),
@@ -38,6 +37,7 @@ pub fn pushes(repository: &Repository, remote: Option<&str>) -> Result<Vec<Push>
     } else {
         parse(&String::from_utf8_lossy(&crate::cli::read_stdin()?))?
     };
+    let remote = Remote { repository, name: remote.as_deref().unwrap_or("origin") };
     let mut pushes = Vec::new();
     for update in updates {
         // A tag may name a blob or a tree, which no cluster is synced from.
@@ -47,12 +47,11 @@ pub fn pushes(repository: &Repository, remote: Option<&str>) -> Result<Vec<Push>
                 .map_err(|_| format!("`{}` is not in this clone", update.local))?;
             continue;
         };
-        let push = Push {
-            base: base(repository, remote.as_deref().unwrap_or("origin"), &update, &commit)?,
-            commit,
-        };
-        if push.base.as_ref() != Some(&push.commit) && !pushes.contains(&push) {
-            pushes.push(push);
+        let base = remote.base(&update, &commit)?;
+        let is_repeat = |push: &Push| push.commit == commit && push.base == base;
+        if base.as_ref() != Some(&commit) && !pushes.iter().any(is_repeat) {
+            let target = update.remote_ref.and_then(|name| Some(name.splitn(3, '/').nth(2)?.into()));
+            pushes.push(Push { target, commit, base });
         }
     }
     Ok(pushes)
@@ -76,58 +75,6 @@ fn parse(input: &str) -> Result<Vec<Update>> {
         }));
     }
     Ok(updates)
-}
-
-fn base(
-    repository: &Repository,
-    remote: &str,
-    update: &Update,
-    commit: &str,
-) -> Result<Option<String>> {
-    if let Some(id) = &update.remote {
-        // A force push may replace commits that were never fetched. The last fetch is then the best there is.
-        let branch = update.remote_ref.as_deref().and_then(|name| name.strip_prefix("refs/heads/"));
-        for name in [id.clone()]
-            .into_iter()
-            .chain(branch.map(|branch| format!("refs/remotes/{remote}/{branch}")))
-        {
-            if let Some(known) = repository.commit(&name)? {
-                return Ok(Some(known));
-            }
-        }
-    }
-    for branch in USUAL_DEFAULT_BRANCHES {
-        let Some(default) = repository.commit(&format!("refs/remotes/{remote}/{branch}"))? else {
-            continue;
-        };
-        return match repository.ask(&["merge-base", &default, commit])? {
-            None if repository.is_shallow()? => {
-                Err(format!("the clone is too shallow to show where this branch left {remote}; run `git fetch --unshallow`").into())
-            }
-            fork => Ok(fork),
-        };
-    }
-    newest_shared_commit(repository, remote, commit)
-}
-
-/// Where a commit's history leaves all that the remote is known to have.
-fn newest_shared_commit(
-    repository: &Repository,
-    remote: &str,
-    commit: &str,
-) -> Result<Option<String>> {
-    // A push to an address has no tracking refs of its own.
-    let is_named = repository.ask(&["config", "--get", &format!("remote.{remote}.url")])?.is_some();
-    let known = if is_named { format!("--remotes={remote}") } else { "--remotes".into() };
-    let listed =
-        repository.run(&["rev-list", "--topo-order", "--boundary", commit, "--not", &known])?;
-    if listed.is_empty() {
-        return Ok(Some(commit.into()));
-    }
-    Ok(String::from_utf8_lossy(&listed)
-        .lines()
-        .find_map(|line| line.strip_prefix('-'))
-        .map(str::to_owned))
 }
 
 #[cfg(test)]

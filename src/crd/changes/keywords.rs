@@ -73,6 +73,7 @@ fn unordered<'a>(key: &'static str, new: Node<'a>, old: Node<'a>) -> Option<Chan
             before.as_number()? % after.as_number()? == 0.0
         }
         ("anyOf", Some(after), Some(before)) => lacking(after, before).is_empty(),
+        ("oneOf", Some(after), Some(before)) if is_reordered(after, before) => return None,
         ("allOf", Some(after), Some(before)) => lacking(before, after).is_empty(),
         _ => after.is_none(),
     };
@@ -82,6 +83,24 @@ fn unordered<'a>(key: &'static str, new: Node<'a>, old: Node<'a>) -> Option<Chan
         _ => "changes its",
     });
     Some(if is_wider { change.harmless() } else { change })
+}
+
+fn is_reordered(list: Node, other: Node) -> bool {
+    list.items().len() == other.items().len() && lacking(list, other).is_empty() && lacking(other, list).is_empty()
+}
+
+/// A rule without its spacing, though with that inside its strings.
+fn without_layout(rule: &str) -> String {
+    let (mut quote, mut is_escaped) = (None, false);
+    let matters = |c: &char| {
+        match quote {
+            None => quote = Some(*c).filter(|c| matches!(c, '"' | '\'')),
+            Some(open) if *c == open && !is_escaped => quote = None,
+            Some(_) => is_escaped = *c == '\\' && !is_escaped,
+        }
+        quote.is_some() || !c.is_whitespace()
+    };
+    rule.chars().filter(matters).collect()
 }
 
 /// The items of `wanted` that `list` lacks.
@@ -179,8 +198,7 @@ fn rules<'a>(new: Node<'a>, old: Node<'a>, changes: &mut Vec<Change<'a>>) {
     let entries = |schema: Node<'a>| schema.get(VALIDATIONS).into_iter().flat_map(Node::items);
     // A rule's layout and its messages decide no verdict.
     let meaning = |entry: Node| {
-        let words = entry.str_at(&["rule"]).unwrap_or_default().split_whitespace();
-        (words.collect::<String>(), is_true(entry, "optionalOldSelf"))
+        (without_layout(entry.str_at(&["rule"]).unwrap_or_default()), is_true(entry, "optionalOldSelf"))
     };
     let (after, before): (HashSet<_>, HashSet<_>) =
         (entries(new).map(meaning).collect(), entries(old).map(meaning).collect());

@@ -62,7 +62,16 @@ impl BaseState {
         };
         // A folder of plain manifests, such as a cluster dump, is the earlier self of rendered objects too.
         let Some(rendering) = options.render.as_ref().filter(|_| difference.has_roots) else {
-            return Ok(Self::new(difference, files, layout));
+            let state = Self::new(difference, files, layout);
+            if let Some(Base::Folder(folder)) = &options.base
+                && state.knows_nothing_of(inputs)
+            {
+                outcome.notices.push(format!(
+                    "{} has none of these objects, so nothing is compared; they pair by group, kind, namespace and name",
+                    folder.display()
+                ));
+            }
+            return Ok(state);
         };
         let keys: HashMap<_, _> = difference
             .new
@@ -101,15 +110,19 @@ impl BaseState {
             })?;
             Some(Objects { file: file.clone(), objects: objects_in(&source, drop) })
         };
-        let mut pairs = change::pair(
-            old.collect(),
-            &new.par_iter().filter_map(identities).collect::<Vec<_>>(),
-            &renames,
-        );
+        let mut old: Vec<_> = old.collect();
+        let identities: Vec<_> = new.par_iter().filter_map(identities).collect();
+        change::stored::match_namespaces(&mut old, &identities);
+        let mut pairs = change::pair(old, &identities, &renames);
         let changed = new
             .iter()
             .map(|(key, input)| (input.path.clone(), pairs.remove(key).unwrap_or_default()));
         Self { changed: Some(changed.collect()) }
+    }
+
+    fn knows_nothing_of(&self, inputs: &Inputs) -> bool {
+        let is_new = |input| matches!(self.of(input), FileBase::Changed(old) if old.is_empty());
+        inputs.files.iter().all(is_new)
     }
 
     pub fn of(&self, input: &Input) -> FileBase<'_> {

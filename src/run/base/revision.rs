@@ -22,8 +22,9 @@ pub struct Comparison {
 impl Comparison {
     /// Compares commit `from` with commit `to`, or else with the working tree.
     pub fn new(repository: &Repository, from: &str, to: Option<&str>) -> Result<Self> {
+        let label = format!("base {from:.7}");
         let (earlier, changes) =
-            rayon::join(|| Revision::open(repository, from), || repository.changes(from, to));
+            rayon::join(|| Revision::open(repository, from, label), || repository.changes(from, to));
         Ok(Self { root: repository.root.clone(), earlier: earlier?, changes: changes? })
     }
 
@@ -87,16 +88,17 @@ impl Comparison {
                 .unwrap_or(&input.path);
             let home = &homes[input.argument];
             let key = if input.is_named { home.clone() } else { home.join(below) };
+            // git does not say of a link that what it leads to has changed.
             let differs = input.content.is_some()
                 || touched.contains(key.as_path())
-                || !self.earlier.holds(&key);
+                || !self.earlier.holds_directly(&key);
             differs.then_some((key, input))
         };
         let new: Vec<_> = inputs.files.par_iter().filter_map(differs).collect();
 
         let new_keys: HashSet<_> = new.iter().map(|(key, _)| key.as_path()).collect();
         let mut old_keys: Vec<_> =
-            new_keys.iter().copied().filter(|key| self.earlier.holds(key)).collect();
+            new_keys.iter().copied().filter(|key| self.earlier.reaches(key)).collect();
         let mut renames = HashMap::default();
         for Change { old, new } in &self.changes {
             match (old, new) {

@@ -15,10 +15,14 @@ pub struct Change {
 impl Repository {
     /// The changes from one commit to another, or to the working tree.
     pub fn changes(&self, from: &str, to: Option<&str>) -> Result<Vec<Change>> {
-        let mut arguments =
-            vec!["diff", "--name-status", "-z", "--find-renames", "--no-ext-diff", "--no-textconv"];
-        arguments.extend(["--ignore-submodules", from].into_iter().chain(to).chain(["--"]));
-        let output = self.run(&arguments)?;
+        let diff = |renames| {
+            let mut arguments =
+                vec!["diff", "--name-status", "-z", renames, "--no-ext-diff", "--no-textconv"];
+            arguments.extend(["--ignore-submodules", from].into_iter().chain(to).chain(["--"]));
+            self.run(&arguments)
+        };
+        // Finding renames reads content, which a partial clone may lack for files of no concern.
+        let output = diff("--find-renames").or_else(|_| diff("--no-renames"))?;
         let mut fields = output.split(|byte| *byte == 0);
         let mut changes = Vec::new();
         while let (Some(status), Some(path)) = (fields.next(), fields.next().map(path_from)) {

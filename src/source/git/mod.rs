@@ -1,5 +1,6 @@
 //! Revisions, read through the `git` program with no checkout.
 
+mod blobs;
 mod diff;
 mod revision;
 
@@ -14,21 +15,29 @@ use crate::error::Result;
 
 #[derive(Clone, Debug)]
 pub struct Repository {
-    /// The top of the work tree, with links resolved.
+    /// The top of the work tree, with links resolved. A bare repository is its own top.
     pub root: PathBuf,
+    /// Where git would not find it from `root`.
+    git_dir: Option<PathBuf>,
 }
 
 impl Repository {
     pub fn containing(path: &Path) -> Result<Self> {
         let path = super::paths::absolute(path);
         let folder = path.ancestors().find(|folder| folder.is_dir()).unwrap_or(&path);
-        let output = Self { root: folder.to_owned() }.output(["rev-parse", "--show-toplevel"])?;
-        if !output.status.success() {
-            let reason = String::from_utf8_lossy(&output.stderr);
-            let reason = reason.lines().next().unwrap_or_default();
-            return Err(format!("{} is in no git work tree ({reason})", folder.display()).into());
-        }
-        Ok(Self { root: path_from(output.stdout.trim_ascii_end()) })
+        let here = Self { root: folder.to_owned(), git_dir: None };
+        let root = printed_path(here.command().args(["rev-parse", "--show-toplevel"]))?
+            .map_err(|reason| format!("{} is in no git work tree ({reason})", folder.display()))?;
+        Ok(Self { root, git_dir: None })
+    }
+
+    /// The repository that git runs a hook for. It may be bare, or named by `--git-dir`.
+    pub fn of_hook() -> Result<Self> {
+        let ask = |option| printed_path(Command::new("git").args(["rev-parse", option]));
+        let git_dir = ask("--absolute-git-dir")?
+            .map_err(|reason| format!("there is no git repository here ({reason})"))?;
+        let root = ask("--show-toplevel")?.unwrap_or_else(|_| git_dir.clone());
+        Ok(Self { root, git_dir: Some(git_dir) })
     }
 
     pub fn command(&self) -> Command {
@@ -40,15 +49,12 @@ impl Repository {
             .env("GIT_OPTIONAL_LOCKS", "0");
         // A hook's own settings would tie every command to the folder that the hook began in.
         command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").stdin(Stdio::null());
+        command.envs(self.git_dir.iter().map(|git_dir| ("GIT_DIR", git_dir)));
         command
     }
 
     fn output(&self, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<Output> {
-        Ok(self
-            .command()
-            .args(arguments)
-            .output()
-            .map_err(|error| format!("cannot run git: {error}"))?)
+        output_of(self.command().args(arguments))
     }
 
     /// What a command prints. Its failure is an error.
@@ -85,6 +91,10 @@ impl Repository {
         Ok(self.ask(&["rev-parse", "--is-shallow-repository"])?.as_deref() == Some("true"))
     }
 
+    pub fn is_ancestor(&self, earlier: &str, later: &str) -> Result<bool> {
+        Ok(self.ask(&["merge-base", "--is-ancestor", earlier, later])?.is_some())
+    }
+
     /// Where `HEAD` left `name`.
     pub fn merge_base(&self, name: &str) -> Result<String> {
         let commit = self.commit(name)?;
@@ -99,6 +109,10 @@ impl Repository {
         };
         let remedy = if self.is_shallow()? {
             "the clone is shallow: run `git fetch --unshallow`, or set `fetch-depth: 0` on actions/checkout".into()
+        } else if let Some((start, _)) = name.split_once("..") {
+            format!("--base takes one revision and no range: try --base {start}")
+        } else if commit.is_some() {
+            "name the branch that this one started from, or use --base-dir".into()
         } else if self.commit(&format!("origin/{name}"))?.is_some() {
             format!("try --base origin/{name}")
         } else {
@@ -106,6 +120,20 @@ impl Repository {
         };
         Err(format!("{problem}; {remedy}").into())
     }
+}
+
+fn output_of(command: &mut Command) -> Result<Output> {
+    Ok(command.output().map_err(|error| format!("cannot run git: {error}"))?)
+}
+
+/// The path that a command prints, or the first line of its complaint.
+fn printed_path(command: &mut Command) -> Result<std::result::Result<PathBuf, String>> {
+    let Output { status, stdout, stderr } = output_of(command)?;
+    Ok(if status.success() {
+        Ok(path_from(stdout.strip_suffix(b"\n").unwrap_or(&stdout)))
+    } else {
+        Err(String::from_utf8_lossy(&stderr).lines().next().unwrap_or_default().into())
+    })
 }
 
 #[cfg(unix)]

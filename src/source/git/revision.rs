@@ -1,16 +1,16 @@
 //! The files of one commit.
 
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::process::{Child, ChildStdin, ChildStdout, Stdio};
 use std::sync::{Mutex, PoisonError};
 
 use foldhash::HashMap;
 
+use super::blobs::{BATCH, BlobReader};
 use super::{Repository, path_from};
 use crate::error::Result;
-use crate::source::{Disk, Entry, Files, Ignored, Listing, MAX_FILE_BYTES, is_of_interest, paths};
+use crate::source::{Disk, Entry, Files, Ignored, Listing, is_of_interest, paths};
 
 const LINK_MODE: &[u8] = b"120000";
 const MAX_LINKS: usize = 16;
@@ -20,7 +20,8 @@ const PREFETCHED_BYTES: usize = 64 << 20;
 /// A commit, standing where the working tree does. Paths outside the repository are read from disk.
 pub struct Revision {
     repository: Repository,
-    commit: String,
+    /// What reports call it.
+    label: String,
     /// What `git ls-tree` printed.
     listing: Vec<u8>,
     /// Sorted by path, as git lists them.
@@ -37,15 +38,8 @@ struct Blob {
     is_link: bool,
 }
 
-/// One `git cat-file` process that serves every read.
-struct BlobReader {
-    process: Child,
-    requests: ChildStdin,
-    replies: BufReader<ChildStdout>,
-}
-
 impl Revision {
-    pub fn open(repository: &Repository, commit: &str) -> Result<Self> {
+    pub fn open(repository: &Repository, commit: &str, label: String) -> Result<Self> {
         let listing = repository.run(&["ls-tree", "-r", "-z", "--full-tree", commit])?;
         let (mut blobs, mut submodules) = (Vec::new(), Vec::new());
         let mut start = 0;
@@ -65,10 +59,9 @@ impl Revision {
             }
             start = end + 1;
         }
-        let (repository, commit) = (repository.clone(), commit.to_owned());
         Ok(Self {
-            repository,
-            commit,
+            repository: repository.clone(),
+            label,
             listing,
             blobs,
             submodules,
@@ -77,9 +70,19 @@ impl Revision {
         })
     }
 
-    /// Whether the commit has a file at this path from the repository's top.
-    pub fn holds(&self, path: &Path) -> bool {
+    /// Whether the commit has a file or a link at this path from the repository's top.
+    fn holds(&self, path: &Path) -> bool {
         self.position(&git_path(path)).is_ok()
+    }
+
+    /// Whether the commit has a file here that is no link, and lies behind none.
+    pub fn holds_directly(&self, path: &Path) -> bool {
+        self.position(&git_path(path)).is_ok_and(|index| !self.blobs[index].is_link)
+    }
+
+    /// Whether a path from the repository's top leads to a file of the commit, perhaps by links.
+    pub fn reaches(&self, path: &Path) -> bool {
+        matches!(self.resolve(&self.repository.root.join(path)), Ok(Some(file)) if self.holds(&file))
     }
 
     /// Copies the commit into an empty folder. A link becomes what it leads to, and a chart gets
@@ -169,13 +172,13 @@ impl Revision {
             return Ok(bytes.clone());
         }
         self.with_reader(|reader| {
-            reader.requests.write_all(&self.request(index))?;
-            read_reply(&mut reader.replies)
+            reader.request([self.id(index)])?;
+            reader.reply()
         })
     }
 
-    fn request(&self, index: usize) -> Vec<u8> {
-        [&self.listing[self.blobs[index].id.clone()], b"\n"].concat()
+    fn id(&self, index: usize) -> &[u8] {
+        &self.listing[self.blobs[index].id.clone()]
     }
 
     fn with_reader<T>(&self, talk: impl FnOnce(&mut BlobReader) -> io::Result<T>) -> io::Result<T> {
@@ -217,21 +220,24 @@ impl Files for Revision {
     }
 
     fn variant(&self) -> Option<String> {
-        Some(self.commit.chars().take(10).collect())
+        Some(self.label.clone())
+    }
+
+    fn borrowed(&self) -> Vec<PathBuf> {
+        let folders = self.submodules.iter().map(|submodule| self.repository.root.join(submodule));
+        folders.flat_map(|folder| Disk.walk(&paths::relative(&folder), Ignored::Skip).files).collect()
     }
 
     fn prefetch(&self, paths: &mut dyn Iterator<Item = &Path>) {
         let wanted: Vec<_> =
             paths.filter_map(|path| self.position(&git_path(&self.inside(path)?)).ok()).collect();
         let mut room = PREFETCHED_BYTES;
-        // The requests of one batch fit a pipe's buffer, so writing them never waits for a reader.
-        for batch in wanted.chunks(56) {
-            let requests: Vec<u8> = batch.iter().flat_map(|index| self.request(*index)).collect();
+        for batch in wanted.chunks(BATCH) {
             let replies = self.with_reader(|reader| {
-                reader.requests.write_all(&requests)?;
+                reader.request(batch.iter().map(|index| self.id(*index)))?;
                 Ok(batch
                     .iter()
-                    .filter_map(|index| Some((*index, read_reply(&mut reader.replies).ok()?)))
+                    .filter_map(|index| Some((*index, reader.reply().ok()?)))
                     .collect())
             });
             // A blob that failed here fails again, with its message, when it is read.
@@ -243,46 +249,6 @@ impl Files for Revision {
             }
         }
     }
-}
-
-impl BlobReader {
-    fn start(repository: &Repository) -> io::Result<Self> {
-        let mut command = repository.command();
-        command
-            .args(["cat-file", "--batch"])
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null());
-        let mut process = command.spawn()?;
-        let (requests, replies) =
-            process.stdin.take().zip(process.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
-        Ok(Self { process, requests, replies: BufReader::with_capacity(1 << 16, replies) })
-    }
-}
-
-impl Drop for BlobReader {
-    fn drop(&mut self) {
-        let _ = self.process.kill().and_then(|()| self.process.wait());
-    }
-}
-
-/// A reply is `ID blob SIZE`, the bytes and a line end; or `ID missing`.
-fn read_reply(replies: &mut impl BufRead) -> io::Result<Vec<u8>> {
-    let mut header = String::new();
-    replies.read_line(&mut header)?;
-    let size = header.trim_end().rsplit(' ').next().and_then(|size| size.parse::<u64>().ok());
-    let size = size.ok_or_else(|| {
-        io::Error::other("this clone lacks its content; fetch it without --filter")
-    })?;
-    let mut content = replies.take(size + 1);
-    if size > MAX_FILE_BYTES {
-        io::copy(&mut content, &mut io::sink())?;
-        return Err(crate::source::disk::too_large());
-    }
-    let mut bytes = vec![0; size as usize + 1];
-    content.read_exact(&mut bytes)?;
-    bytes.pop();
-    Ok(bytes)
 }
 
 fn git_path(path: &Path) -> Vec<u8> {
