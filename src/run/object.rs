@@ -1,11 +1,9 @@
 //! Takes one object through the checks that its kind has.
 
-use std::collections::BTreeSet;
-
 use foldhash::{HashMap, HashSet};
 
 use crate::catalog::{Lookup, Resolution};
-use crate::change::stored;
+use crate::change::{self, stored};
 use crate::context::{Context, Extent};
 use crate::discover::TypeMeta;
 use crate::discover::kustomize::{self, Changes};
@@ -178,9 +176,7 @@ impl ObjectChecker<'_> {
             self.check_write(stored::as_applied(new, old).root(), Some(old), schema, &mut when_applied);
             found = found_again(found, &when_applied, |_| false);
         }
-        if of_old.has_errors() {
-            allow_for_faults(&mut found, &of_old, new, old, schema);
-        }
+        change::allow_for_doubt(&mut found, new, old, &of_old, matches!(schema, Resolution::BuiltIn(_)));
         findings.extend(found);
     }
 
@@ -266,33 +262,6 @@ impl ObjectChecker<'_> {
                 of_nested.into_iter().filter(|finding| !known.contains(&finding.location.span)),
             );
         }
-    }
-}
-
-/// A change is not sure to be refused where the old object, read with today's schema, has `faults`.
-fn allow_for_faults(changes: &mut Findings, faults: &Findings, new: Node, old: Node, schema: &Resolution) {
-    let is_built_in = matches!(schema, Resolution::BuiltIn(_));
-    let has_moved = old.get("apiVersion") != new.get("apiVersion");
-    let errors = faults.iter().filter(|fault| fault.severity == Severity::Error);
-    let faulty: BTreeSet<_> = errors.filter_map(|fault| fault.path.as_deref()).collect();
-    // A CRD may have been looser once, so there only a fault in the changed field itself counts.
-    let holds_fault = |path: &str| {
-        let mut below = faulty.range(path..).map_while(|fault| fault.strip_prefix(path));
-        below.any(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
-    };
-    for change in changes.iter_mut().filter(|finding| finding.rule == Rule::ImmutableField) {
-        let doubt = if has_moved && !is_built_in {
-            "the earlier manifest does not fit this `apiVersion`, so a conversion may give it other values"
-        } else if !has_moved
-            && !stored::is_stored(old)
-            && (is_built_in || change.path.as_deref().is_some_and(holds_fault))
-        {
-            "the earlier manifest has errors of its own, so it may never have been applied"
-        } else {
-            continue;
-        };
-        change.severity = change.severity.min(Severity::Warning);
-        change.notes.push(doubt.into());
     }
 }
 

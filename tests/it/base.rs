@@ -227,3 +227,33 @@ fn a_patch_counts_only_for_what_it_sets_before_and_after() {
     project.write("change.yaml", patch("keepDays: 3"));
     assert_eq!(project.findings("--base HEAD"), NONE);
 }
+
+#[test]
+fn a_move_from_a_beta_api_may_spell_out_the_selector() {
+    let old = deployment("web").replace("apps/v1", "extensions/v1beta1");
+    let old = old.replace("  selector:\n    matchLabels:\n      app: web\n", "");
+    assert_eq!(update(&old, &deployment("web")), NONE);
+    assert_eq!(update(&old, &deployment("api")), ["new/a.yaml:8: error immutable-field"]);
+}
+
+#[test]
+fn an_object_that_every_overlay_renames_is_new() {
+    let overlay = |suffix: &str| format!("resources: [../base]\nnameSuffix: -{suffix}\n");
+    let project = Project::repository(&[
+        ("base/web.yaml", &deployment("old")),
+        ("base/kustomization.yaml", "resources: [web.yaml]\n"),
+        ("dev/kustomization.yaml", &overlay("dev")),
+        ("prod/kustomization.yaml", &overlay("prod")),
+    ]);
+    project.write("base/web.yaml", deployment("new"));
+    project.write("dev/kustomization.yaml", overlay("dev2"));
+    assert_eq!(project.findings("--base HEAD"), ["base/web.yaml:8: error immutable-field"]);
+    project.write("prod/kustomization.yaml", overlay("prod2"));
+    assert_eq!(project.findings("--base HEAD"), NONE);
+}
+
+#[test]
+fn a_name_with_a_variable_may_be_another_objects() {
+    let named = |label| deployment(label).replacen("name: web", "name: web-${VERSION}", 1);
+    assert_eq!(update(&named("old"), &named("new")), ["new/a.yaml:8: warning immutable-field"]);
+}

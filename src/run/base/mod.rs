@@ -1,6 +1,7 @@
 //! The earlier state of the checked files. Only files that differ from it are parsed for it.
 
 mod folder;
+mod renaming;
 mod revision;
 
 use std::path::PathBuf;
@@ -11,6 +12,7 @@ use rayon::prelude::*;
 
 pub use revision::Comparison;
 
+use self::renaming::Renaming;
 use super::inputs::{Input, Inputs};
 use super::object::Earlier;
 use super::{Base, Options, Outcome, rendered};
@@ -100,6 +102,7 @@ impl BaseState {
     }
 
     fn new(difference: Difference, files: &dyn Files, layout: &Layout) -> Self {
+        let renaming = Renaming::new(&difference, &layout.kustomizations);
         let Difference { old, new, renames, .. } = difference;
         let old = old
             .into_par_iter()
@@ -114,9 +117,14 @@ impl BaseState {
         let identities: Vec<_> = new.par_iter().filter_map(identities).collect();
         change::stored::match_namespaces(&mut old, &identities);
         let mut pairs = change::pair(old, &identities, &renames);
-        let changed = new
-            .iter()
-            .map(|(key, input)| (input.path.clone(), pairs.remove(key).unwrap_or_default()));
+        let changed = new.iter().map(|(key, input)| {
+            let mut old = pairs.remove(key).unwrap_or_default();
+            if renaming.covers(&input.path) {
+                // Kustomize never renames a CRD.
+                old.retain(|identity, _| identity.parts()[1] == "CustomResourceDefinition");
+            }
+            (input.path.clone(), old)
+        });
         Self { changed: Some(changed.collect()) }
     }
 

@@ -56,10 +56,14 @@ fn check_selector<'a>(
     rules: &mut Rules,
 ) {
     let whole = Comparison { old_is_stored: false, ..comparison };
-    if let Some(change) = whole
-        .change(new.get("selector"), old.get("selector"))
-        .filter(|_| new.get("selector").is_set())
-    {
+    let (selector, old_selector) = (new.get("selector"), old.get("selector"));
+    let change = if old_selector.is_set() || selector.get("matchExpressions").is_filled() {
+        whole.change(selector, old_selector)
+    } else {
+        // The beta APIs made a missing selector from the template's labels.
+        whole.change(selector.get("matchLabels"), old.at(&["template", "metadata", "labels"]))
+    };
+    if let Some(change) = change.filter(|_| selector.is_set()) {
         let help = format!(
             "undo the change (the template may have more labels than the selector), or delete the {kind} before you apply this"
         );
