@@ -7,7 +7,13 @@ use crate::finding::{Findings, Rule, Severity};
 use crate::yaml::Node;
 
 /// Turns doubtful `changes` into warnings. `faults` are those of `old`, read with the new one's schema.
-pub fn allow_for_doubt(changes: &mut Findings, new: Node, old: Node, faults: &Findings, is_built_in: bool) {
+pub fn allow_for_doubt(
+    changes: &mut Findings,
+    new: Node,
+    old: Node,
+    faults: &Findings,
+    is_built_in: bool,
+) {
     if changes.is_empty() {
         return;
     }
@@ -20,13 +26,15 @@ pub fn allow_for_doubt(changes: &mut Findings, new: Node, old: Node, faults: &Fi
         let mut below = faulty.range(path..).map_while(|fault| fault.strip_prefix(path));
         below.any(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
     };
-    let has_variable_name = new.str_at(&["metadata", "name"]).is_some_and(|name| name.contains("${"));
+    let has_variable_name =
+        new.str_at(&["metadata", "name"]).is_some_and(|name| name.contains("${"));
     for change in changes.iter_mut().filter(|finding| finding.rule == Rule::ImmutableField) {
         let doubt = if has_variable_name {
             "the name holds a variable, so this may be another object"
         } else if faults.has_errors() && has_moved && !is_built_in {
             "the earlier manifest does not fit this `apiVersion`, so a conversion may give it other values"
-        } else if may_be_refused && (is_built_in || change.path.as_deref().is_some_and(holds_fault)) {
+        } else if may_be_refused && (is_built_in || change.path.as_deref().is_some_and(holds_fault))
+        {
             "the earlier manifest has errors of its own, so it may never have been applied"
         } else {
             continue;

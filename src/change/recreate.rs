@@ -22,13 +22,16 @@ pub struct Recreator {
 pub fn recreator(object: Node, forced_by: Option<&str>) -> Option<Recreator> {
     // A hook is made anew for each run, so a change to it risks nothing.
     let of_hook = hook_runner(object).map(|who| Recreator { who, severity: Severity::Info });
-    of_hook.or_else(|| Some(Recreator { who: forcer(object, forced_by)?, severity: Severity::Warning }))
+    of_hook.or_else(|| {
+        Some(Recreator { who: forcer(object, forced_by)?, severity: Severity::Warning })
+    })
 }
 
 fn hook_runner(object: Node) -> Option<String> {
     let annotation = |key| object.str_at(&["metadata", "annotations", key]);
     HOOKS.into_iter().find_map(|(hook, policy, tool)| {
-        let stays = annotation(hook)? == "Skip" || matches!(annotation(policy), Some("HookFailed" | "hook-failed"));
+        let stays = annotation(hook)? == "Skip"
+            || matches!(annotation(policy), Some("HookFailed" | "hook-failed"));
         (!stays).then(|| format!("{tool}, because of `{hook}`,"))
     })
 }
@@ -57,7 +60,8 @@ pub fn soften(finding: &mut Finding, recreator: &Recreator) {
         finding.severity = finding.severity.min(recreator.severity);
         finding.message.push_str("; the object will be recreated");
         finding.help = Some(format!(
-            "{} will delete the object and create it again; make sure that is safe", recreator.who
+            "{} will delete the object and create it again; make sure that is safe",
+            recreator.who
         ));
     }
 }

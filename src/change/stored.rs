@@ -8,7 +8,8 @@ use crate::yaml::{Document, Edit, Node};
 
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 /// Maps that no server or controller adds to, so that an entry which is gone was taken out.
-const WHOLLY_WRITTEN: [&str; 5] = ["selector", "data", "binaryData", "parameters", "volumeAttributes"];
+const WHOLLY_WRITTEN: [&str; 5] =
+    ["selector", "data", "binaryData", "parameters", "volumeAttributes"];
 
 /// Whether a server has accepted the object.
 pub fn is_stored(object: Node) -> bool {

@@ -173,10 +173,21 @@ impl ObjectChecker<'_> {
         }
         if stored::is_stored(old) && !stored::is_stored(new) && !found.is_empty() {
             let mut when_applied = Findings::default();
-            self.check_write(stored::as_applied(new, old).root(), Some(old), schema, &mut when_applied);
+            self.check_write(
+                stored::as_applied(new, old).root(),
+                Some(old),
+                schema,
+                &mut when_applied,
+            );
             found = found_again(found, &when_applied, |_| false);
         }
-        change::allow_for_doubt(&mut found, new, old, &of_old, matches!(schema, Resolution::BuiltIn(_)));
+        change::allow_for_doubt(
+            &mut found,
+            new,
+            old,
+            &of_old,
+            matches!(schema, Resolution::BuiltIn(_)),
+        );
         findings.extend(found);
     }
 

@@ -113,7 +113,8 @@ fn a_stored_object_was_applied_whatever_its_faults() {
 
 #[test]
 fn a_dump_of_one_namespace_pairs_with_manifests_that_name_none() {
-    let (stored, new) = (claim("uid: a, namespace: shop", "volumeName: pv-1"), claim("", "volumeName: pv-2"));
+    let (stored, new) =
+        (claim("uid: a, namespace: shop", "volumeName: pv-1"), claim("", "volumeName: pv-2"));
     assert_eq!(update(&stored, &new), CHANGED_CLAIM);
     assert_eq!(update(&stored, &claim("namespace: test", "volumeName: pv-2")), NONE);
     let other = stored.replace("shop", "test").replace("name: data", "name: logs");
@@ -147,7 +148,8 @@ fn a_change_behind_a_link_is_seen() {
 
 #[test]
 fn a_hook_is_made_anew_unless_its_policy_keeps_it() {
-    let hook = |annotations: &str| claim(&format!("annotations: {{{annotations}}}"), "volumeName: pv-2");
+    let hook =
+        |annotations: &str| claim(&format!("annotations: {{{annotations}}}"), "volumeName: pv-2");
     let old = claim("", "volumeName: pv-1");
     assert_eq!(update(&old, &hook("argocd.argoproj.io/hook: PreSync")), NONE);
     assert_eq!(update(&old, &hook("helm.sh/hook: pre-upgrade")), NONE);
@@ -163,7 +165,8 @@ fn a_custom_resource_is_doubted_where_its_old_value_does_not_fit() {
         project.write("a.yaml", backup("a", "north"));
         project.findings("--base HEAD")
     };
-    let (doubted, sure) = (["a.yaml:6: warning immutable-field"], ["a.yaml:6: error immutable-field"]);
+    let (doubted, sure) =
+        (["a.yaml:6: warning immutable-field"], ["a.yaml:6: error immutable-field"]);
     let older = |text: String| text.replace("/v1", "/v1alpha1");
     assert_eq!(severity(backup("a", "nort")), doubted);
     assert_eq!(severity(backup("a", "south\n  days: 1")), sure);
@@ -175,7 +178,10 @@ fn a_custom_resource_is_doubted_where_its_old_value_does_not_fit() {
 fn a_crd_rule_changes_with_the_spaces_in_its_strings_alone() {
     let crd = |rule: &str| CRD.replace("self == oldSelf", rule);
     assert_eq!(update(&crd("self != 'a b'"), &crd("self!='a b'")), NONE);
-    assert_eq!(update(&crd("self != 'a b'"), &crd("self != 'ab'")), ["new/a.yaml:31: warning breaking-crd-change"]);
+    assert_eq!(
+        update(&crd("self != 'a b'"), &crd("self != 'ab'")),
+        ["new/a.yaml:31: warning breaking-crd-change"]
+    );
 }
 
 #[test]

@@ -182,7 +182,8 @@ fn a_bare_repository_can_push() {
 fn a_submodule_lends_its_crds() {
     let crds = Project::repository(&[("crd.yaml", CRD), ("other.yaml", &config_map("Bad"))]);
     let clone = Clone::new(&[("a.yaml", &backup("a", "north"))]);
-    let add = format!("-c protocol.file.allow=always submodule -q add {} vendor", crds.path().display());
+    let add =
+        format!("-c protocol.file.allow=always submodule -q add {} vendor", crds.path().display());
     clone.project.git(&add);
     clone.project.commit();
     clone.passes("-u origin main");

@@ -47,7 +47,9 @@ impl Remote<'_> {
         }
         let Some(default) = self.default_branch()? else { return Ok(None) };
         Ok(match self.repository.ask(&["merge-base", &default, commit])? {
-            Some(start) if start != commit && !self.repository.is_ancestor(&start, tip)? => Some(start),
+            Some(start) if start != commit && !self.repository.is_ancestor(&start, tip)? => {
+                Some(start)
+            }
             _ => None,
         })
     }
@@ -71,7 +73,14 @@ impl Remote<'_> {
         // An address has no tracking refs, nor has a fork that was just added. The other remotes stand in.
         let is_fetched = !self.repository.run(&["rev-parse", &own])?.is_empty();
         let known = if is_fetched { &own } else { "--remotes" };
-        let listed = self.repository.run(&["rev-list", "--topo-order", "--boundary", commit, "--not", known])?;
+        let listed = self.repository.run(&[
+            "rev-list",
+            "--topo-order",
+            "--boundary",
+            commit,
+            "--not",
+            known,
+        ])?;
         if listed.is_empty() {
             // Where only another remote has the commit, it may be this one's first.
             return Ok((is_fetched || !self.is_named()?).then(|| commit.into()));
@@ -81,6 +90,9 @@ impl Remote<'_> {
     }
 
     fn is_named(&self) -> Result<bool> {
-        Ok(self.repository.ask(&["config", "--get", &format!("remote.{}.url", self.name)])?.is_some())
+        Ok(self
+            .repository
+            .ask(&["config", "--get", &format!("remote.{}.url", self.name)])?
+            .is_some())
     }
 }

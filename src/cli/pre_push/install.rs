@@ -15,7 +15,10 @@ pub fn install(repository: &Repository, options: &Options) -> Result<String> {
         && paths::absolute(Path::new(".")) != repository.root
     {
         let (path, top) = (path.display(), repository.root.display());
-        return Err(format!("git runs a hook in {top}, so install it from there, with the path from there to {path}").into());
+        return Err(format!(
+            "git runs a hook in {top}, so install it from there, with the path from there to {path}"
+        )
+        .into());
     }
     // git's answer honours core.hooksPath and linked worktrees.
     let hook = git::path_from(

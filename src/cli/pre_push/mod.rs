@@ -27,7 +27,10 @@ pub fn pre_push(args: &PrePushArgs) -> Result<u8> {
     });
     match status {
         0 => {}
-        COULD_NOT_RUN => output::say("note: ", &format!("the push is stopped unchecked; put that right, or {SKIP}")),
+        COULD_NOT_RUN => output::say(
+            "note: ",
+            &format!("the push is stopped unchecked; put that right, or {SKIP}"),
+        ),
         _ => output::say("note: ", &format!("the push is stopped; commit a correction, or {SKIP}")),
     }
     Ok(status)

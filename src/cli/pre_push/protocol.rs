@@ -50,7 +50,8 @@ pub fn pushes(repository: &Repository, remote: Option<&str>) -> Result<Vec<Push>
         let base = remote.base(&update, &commit)?;
         let is_repeat = |push: &Push| push.commit == commit && push.base == base;
         if base.as_ref() != Some(&commit) && !pushes.iter().any(is_repeat) {
-            let target = update.remote_ref.and_then(|name| Some(name.splitn(3, '/').nth(2)?.into()));
+            let target =
+                update.remote_ref.and_then(|name| Some(name.splitn(3, '/').nth(2)?.into()));
             pushes.push(Push { target, commit, base });
         }
     }

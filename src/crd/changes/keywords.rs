@@ -86,7 +86,9 @@ fn unordered<'a>(key: &'static str, new: Node<'a>, old: Node<'a>) -> Option<Chan
 }
 
 fn is_reordered(list: Node, other: Node) -> bool {
-    list.items().len() == other.items().len() && lacking(list, other).is_empty() && lacking(other, list).is_empty()
+    list.items().len() == other.items().len()
+        && lacking(list, other).is_empty()
+        && lacking(other, list).is_empty()
 }
 
 /// A rule without its spacing, though with that inside its strings.
@@ -198,7 +200,10 @@ fn rules<'a>(new: Node<'a>, old: Node<'a>, changes: &mut Vec<Change<'a>>) {
     let entries = |schema: Node<'a>| schema.get(VALIDATIONS).into_iter().flat_map(Node::items);
     // A rule's layout and its messages decide no verdict.
     let meaning = |entry: Node| {
-        (without_layout(entry.str_at(&["rule"]).unwrap_or_default()), is_true(entry, "optionalOldSelf"))
+        (
+            without_layout(entry.str_at(&["rule"]).unwrap_or_default()),
+            is_true(entry, "optionalOldSelf"),
+        )
     };
     let (after, before): (HashSet<_>, HashSet<_>) =
         (entries(new).map(meaning).collect(), entries(old).map(meaning).collect());

@@ -23,8 +23,10 @@ impl Comparison {
     /// Compares commit `from` with commit `to`, or else with the working tree.
     pub fn new(repository: &Repository, from: &str, to: Option<&str>) -> Result<Self> {
         let label = format!("base {from:.7}");
-        let (earlier, changes) =
-            rayon::join(|| Revision::open(repository, from, label), || repository.changes(from, to));
+        let (earlier, changes) = rayon::join(
+            || Revision::open(repository, from, label),
+            || repository.changes(from, to),
+        );
         Ok(Self { root: repository.root.clone(), earlier: earlier?, changes: changes? })
     }
 

@@ -65,4 +65,3 @@ fn read_reply(replies: &mut impl BufRead) -> io::Result<Vec<u8>> {
     bytes.pop();
     Ok(bytes)
 }
-

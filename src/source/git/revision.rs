@@ -225,7 +225,9 @@ impl Files for Revision {
 
     fn borrowed(&self) -> Vec<PathBuf> {
         let folders = self.submodules.iter().map(|submodule| self.repository.root.join(submodule));
-        folders.flat_map(|folder| Disk.walk(&paths::relative(&folder), Ignored::Skip).files).collect()
+        folders
+            .flat_map(|folder| Disk.walk(&paths::relative(&folder), Ignored::Skip).files)
+            .collect()
     }
 
     fn prefetch(&self, paths: &mut dyn Iterator<Item = &Path>) {
@@ -235,10 +237,7 @@ impl Files for Revision {
         for batch in wanted.chunks(BATCH) {
             let replies = self.with_reader(|reader| {
                 reader.request(batch.iter().map(|index| self.id(*index)))?;
-                Ok(batch
-                    .iter()
-                    .filter_map(|index| Some((*index, reader.reply().ok()?)))
-                    .collect())
+                Ok(batch.iter().filter_map(|index| Some((*index, reader.reply().ok()?))).collect())
             });
             // A blob that failed here fails again, with its message, when it is read.
             let replies: Vec<_> = replies.unwrap_or_default();
