@@ -1,9 +1,9 @@
 //! Slips in the `apiVersion` or `kind` of a custom resource whose CRD is at hand.
 
 use super::{Crd, CrdSet};
-use crate::check::wording::replace_value;
 use crate::discover::TypeMeta;
 use crate::finding::{Finding, Rule, Severity};
+use crate::fix::replace_value;
 use crate::suggest::nearest;
 use crate::yaml::{Node, code};
 

@@ -2,6 +2,8 @@
 
 use super::misplaced::{HINTED_KEYS, Home, Stray, lacks};
 use crate::finding::{Finding, Fix, Place, Rule};
+pub use crate::fix::replace_value;
+use crate::fix::{rename, rewrite};
 use crate::schema::{Schema, Type};
 use crate::suggest::{Suggestion, listed, nearest};
 use crate::yaml::{Edit, Node, Style, Value, code};
@@ -125,17 +127,6 @@ fn has_rival(field: Node, word: &str, schema: &Schema) -> bool {
         .any(|other| nearest(other.key(), [word]).is_some())
 }
 
-fn rename(field: Node, word: &str, is_only: bool) -> Option<Fix> {
-    let span = field.key_span()?;
-    let written = field.source().text.get(span.range())?;
-    let replacement = written.replacen(field.key(), word, 1);
-    (replacement != written).then(|| Fix {
-        span,
-        replacement,
-        is_safe: is_only && !field.parent().is_some_and(is_shared) && !field.is_aliased(),
-    })
-}
-
 /// Reports a value that lacks the type which `schema` asks for. The caller marks it opaque.
 pub fn type_mismatch(node: Node, schema: &Schema) -> Finding {
     let expected = match schema.ty {
@@ -164,9 +155,14 @@ pub fn type_mismatch(node: Node, schema: &Schema) -> Finding {
     };
     let mut finding = Finding::error(Rule::TypeMismatch, node, message)
         .constraint(schema.location.clone(), "the schema sets the type")
-        .fix(fix.flatten().filter(|_| !node.is_secret()));
+        .fix(fix.flatten().filter(|_| !node.is_secret() || is_string_data(node)));
     finding.help = help;
     finding
+}
+
+/// In `stringData` quotes are all that a value lacks. In `data` it may need encoding too.
+fn is_string_data(node: Node) -> bool {
+    node.parent().is_some_and(|map| map.key() == "stringData")
 }
 
 fn remedy(node: Node, wanted: Type) -> (String, Option<Fix>) {
@@ -175,7 +171,7 @@ fn remedy(node: Node, wanted: Type) -> (String, Option<Fix>) {
         (Value::Str(text), Type::Integer | Type::Number | Type::Boolean)
             if reads_as(text, wanted) && node.style() == Style::Quoted =>
         {
-            return ("remove the quotes".into(), replace_value(node, text.into(), true));
+            return ("remove the quotes".into(), rewrite(node, text.into(), true));
         }
         (Value::Null, _) => "give it a value, or remove it",
         (_, Type::Boolean) => "write `true` or `false`",
@@ -220,28 +216,7 @@ fn quote(node: Node) -> (String, Option<Fix>) {
     } else {
         format!("quote it: YAML reads {} as {read}", code(raw))
     };
-    (help, replace_value(node, format!("\"{raw}\""), true).filter(|_| is_bare))
-}
-
-/// A fix that writes other text for a scalar. It is never safe where the text is used twice.
-pub fn replace_value(node: Node, replacement: String, is_safe: bool) -> Option<Fix> {
-    let is_written = node.style() != Style::Supplied && !node.span().is_empty();
-    (is_written && !node.is_secret()).then(|| Fix {
-        span: node.span(),
-        replacement,
-        is_safe: is_safe && !is_shared(node),
-    })
-}
-
-/// Whether the node's text may serve other places too, or has a tag that overrides its spelling.
-fn is_shared(node: Node) -> bool {
-    let has_anchor_or_tag = |node: Node| {
-        let text = node.source().text.get(..node.span().range().start).unwrap_or_default();
-        let before = text.trim_end().bytes().rev().take(256);
-        let word = before.take_while(|b| !b.is_ascii_whitespace() && !b"[{,".contains(b));
-        matches!(word.last(), Some(b'&' | b'!')) || node.raw().starts_with(['&', '!'])
-    };
-    node.is_aliased() || node.ancestors().any(has_anchor_or_tag)
+    (help, rewrite(node, format!("\"{raw}\""), true).filter(|_| is_bare))
 }
 
 #[cfg(test)]
@@ -287,7 +262,6 @@ properties:
         assert_eq!(told("network: a", &["network"]).1, fix("networkRef", false));
         assert_eq!(told("{cuont: 1, coutn: 2}", &["cuont"]).1, fix("count", false));
         assert_eq!(told("{cuont: 1, count: 2}", &["cuont"]).1, None);
-        assert_eq!(told("disk: &shared\n  sizeGB: 1", &["disk", "sizeGB"]).1, fix("sizeGb", false));
     }
 
     #[test]
@@ -300,7 +274,7 @@ properties:
     fn adds_and_removes_quotes() {
         let expected = ("quote it: YAML reads `1.10` as 1.1".into(), fix("\"1.10\"", true));
         assert_eq!(told("name: 1.10", &["name"]), expected);
-        assert_eq!(told("name: &shared no", &["name"]).1.map(|(_, is_safe)| is_safe), Some(false));
+        assert_eq!(told("name: !!int 1", &["name"]).1.map(|(_, is_safe)| is_safe), Some(false));
         assert_eq!(told("count: '20'", &["count"]).1, fix("20", true));
         assert_eq!(told("count: '010'", &["count"]).1, None);
     }

@@ -2,8 +2,8 @@
 
 use super::Crd;
 use crate::builtin::{Field, Rules};
-use crate::check::wording::replace_value;
 use crate::finding::{Finding, Rule};
+use crate::fix::replace_value;
 use crate::go;
 use crate::metadata::Grammar;
 use crate::yaml::quoted;

@@ -3,9 +3,9 @@
 use super::Written;
 use super::api::{self, Api, Stage};
 use super::history::{self, Move};
-use crate::check::wording::replace_value;
 use crate::context::Context;
 use crate::finding::{Finding, Rule};
+use crate::fix::replace_value;
 use crate::release::Release;
 use crate::yaml::code;
 

@@ -2,9 +2,9 @@
 
 use super::api::{self, Api, Stage};
 use super::{Written, history};
-use crate::check::wording::replace_value;
 use crate::context::Context;
 use crate::finding::{Finding, Rule, Severity};
+use crate::fix::replace_value;
 use crate::release::Release;
 use crate::suggest::{Suggestion, nearest};
 use crate::yaml::code;
