@@ -2,7 +2,7 @@
 
 use crate::context::Context;
 use crate::finding::{Finding, Place, Rule, Severity};
-use crate::schema::{KindSchema, Schema};
+use crate::schema::{Constraints, KindSchema, Schema};
 use crate::yaml::{Node, code};
 
 /// A reference by `name`, and the kind of object that it must find.
@@ -86,7 +86,14 @@ pub(super) fn unguarded_conflict(
     schema: &Schema,
     target: impl FnOnce() -> Option<String>,
 ) -> Option<Finding> {
-    if schema.constraints.is_some() || !schema.rules.is_empty() {
+    let has_combinator = |limits: &Constraints| {
+        limits.not.is_some()
+            || [&limits.one_of, &limits.any_of, &limits.all_of].iter().any(|own| !own.is_empty())
+    };
+    let is_guard = |rule: &str| rule.contains("external") || rule.contains("valueFrom");
+    if schema.constraints.as_deref().is_some_and(has_combinator)
+        || schema.rules.iter().any(|validation| is_guard(&validation.rule))
+    {
         return None;
     }
     let set = |key| map.get(key).filter(|node| !node.is_opaque() && node.as_str() != Some(""));

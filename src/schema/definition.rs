@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{KindSchema, Origin, Scale, Schema};
+use super::{KindSchema, Origin, Scale, Schema, Type};
 use crate::finding::{Finding, Findings, Fix, Location, Rule};
 use crate::source::Span;
 use crate::suggest::{listed, nearest};
@@ -172,10 +172,45 @@ fn version(
 }
 
 fn read_root(root: Node) -> Result<Arc<Schema>, Box<Finding>> {
-    match root.is_map() || root.is_null() {
-        true => Ok(Arc::new(Schema::read(root))),
-        false => Err(unusable(root, "its `openAPIV3Schema` is not a map")),
+    if !root.is_map() && !root.is_null() {
+        return Err(unusable(root, "its `openAPIV3Schema` is not a map"));
     }
+    let mut flaw = None;
+    let schema = read_noting_flaw(root, &mut flaw);
+    flaw.map_or(Ok(schema), Err)
+}
+
+fn read_noting_flaw(node: Node, flaw: &mut Option<Box<Finding>>) -> Arc<Schema> {
+    if flaw.is_none() {
+        *flaw = node.fields().find_map(unreadable);
+    }
+    Arc::new(Schema::read_with(node, &mut |child| read_noting_flaw(child, flaw)))
+}
+
+/// A keyword that no server takes as written, and that reading the schema would leave out.
+fn unreadable(keyword: Node) -> Option<Box<Finding>> {
+    let text = keyword.as_str();
+    let wanted = match keyword.key() {
+        "type" if text.is_none_or(|ty| !ty.is_empty() && Type::from_keyword(ty).is_none()) => {
+            "the name of a type"
+        }
+        "properties" if !keyword.is_map() => "a map",
+        "required" | "enum" | "allOf" | "anyOf" | "oneOf" | "x-kubernetes-validations"
+            if !keyword.is_list() =>
+        {
+            "a list"
+        }
+        "minimum" | "maximum" | "multipleOf" | "minLength" | "maxLength" | "minItems"
+        | "maxItems" | "minProperties" | "maxProperties"
+            if keyword.as_number().is_none() =>
+        {
+            "a number"
+        }
+        "$ref" if text.is_some() => return Some(unusable(keyword, "a CRD cannot use `$ref`")),
+        _ => return None,
+    };
+    let is_unset = keyword.is_null() || text.is_some_and(|text| text.contains("${"));
+    (!is_unset).then(|| unusable(keyword, &format!("{} must be {wanted}", keyword.name())))
 }
 
 fn read_scale(scale: Node) -> Scale {

@@ -76,8 +76,8 @@ struct Pass<'a> {
     at: usize,
     /// The start of the line that holds `at`.
     line: usize,
-    /// The start of the spaces and comments before the current token.
-    gap: usize,
+    /// The start of the spaces and comments before the current token, where a value is due.
+    gap: Option<usize>,
     copy: Vec<u8>,
     translation: Translation,
     indents: Vec<Indent>,
@@ -116,7 +116,6 @@ struct Candidate {
 impl<'a> Pass<'a> {
     fn run(&mut self) -> Read<()> {
         loop {
-            self.gap = self.at;
             self.skip_to_token()?;
             let column = self.at - self.line;
             let at_marker = column == 0 && scan::is_end_marker(self.text, self.at);
@@ -130,13 +129,18 @@ impl<'a> Pass<'a> {
                 return Err(Cause::UnclosedBracket.at_offset(bracket.at));
             }
             while !self.in_flow() && self.indents.pop_if(|open| open.column > column).is_some() {
-                self.root_has_ended = self.indents.is_empty();
+                (self.root_has_ended, self.gap) = (self.indents.is_empty(), None);
             }
             if at_end || self.root_has_ended {
                 self.note_ignored_text(at_marker);
                 return Ok(());
             }
+            let awaits_value = match self.peek(0) {
+                b':' | b'-' => is_space(self.peek(1)),
+                first => matches!(first, b'&' | b'!'),
+            };
             self.token(column)?;
+            self.gap = awaits_value.then_some(self.at);
         }
     }
 
@@ -412,9 +416,9 @@ impl<'a> Pass<'a> {
         let (end, is_root) = (block.span.end as usize, self.indents.is_empty());
         let is_outdented = self.at - self.line < self.min_indent();
         let lines_up_with_key = is_outdented && end > header_end;
-        if is_outdented && !lines_up_with_key && self.gap < self.line {
+        if let Some(gap) = self.gap.filter(|_| is_outdented && !lines_up_with_key) {
             // It leaves no room for an indented stand-in, so that joins the line of its key.
-            self.overwrite(self.gap, self.at, b' ');
+            self.overwrite(gap, self.at, b' ');
         }
         // The dialects differ over a scalar without text, at the root, or as far left as its key.
         if end <= header_end || is_root || lines_up_with_key {

@@ -98,6 +98,20 @@ fn a_crd_that_cannot_be_used_is_reported_once() {
 }
 
 #[test]
+fn a_given_crd_with_an_unreadable_keyword_is_not_passed_over() {
+    for keyword in ["type: strnig", "$ref: '#/a'", "required: true", "minimum: low"] {
+        let broken = CRD.replacen("type: string", keyword, 1);
+        let project = Project::new(&[("crd.yaml", &broken), ("apps/a.yaml", &backup("a", "b"))]);
+        for arguments in ["apps --crds crd.yaml", "."] {
+            let run = project.run(&format!("{arguments} --format json"));
+            let findings = run.findings();
+            let is_on_crd = findings.iter().all(|finding| finding.starts_with("crd.yaml:"));
+            assert!(run.code == 1 && is_on_crd, "{keyword}: {}", run.stdout);
+        }
+    }
+}
+
+#[test]
 fn objects_without_a_schema_share_one_warning_for_their_group() {
     let run = Project::new(&[("a.yaml", &backup("a", "b")), ("b.yaml", &backup("B", "b"))])
         .run("--format json");

@@ -167,6 +167,9 @@ fn encodings_give_the_same_text() {
 fn an_empty_block_scalar_may_line_up_with_its_key() {
     assert_reads("a:\n|\nb: 1", &[json!({"a": "", "b": 1})]);
     assert_reads("a:\n  b: # note\n  >-\n  c: 1", &[json!({"a": {"b": "", "c": 1}})]);
+    for stray in ["a: 1\n# note\n|\n", "a:\n  b:\n|\n"] {
+        assert!(read(stray).1.has_errors(), "{stray:?}");
+    }
 }
 
 #[test]
