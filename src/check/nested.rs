@@ -6,8 +6,15 @@ use crate::yaml::Node;
 /// The outermost objects with `apiVersion` and `kind` that a decoded object's schema leaves free.
 pub fn nested_objects<'a>(object: Node<'a>, kind: &KindSchema) -> Vec<Node<'a>> {
     let mut found = Vec::new();
-    collect(object, Some(&kind.root), &mut found);
+    // Few objects hold another, and the tree alone shows that sooner than a walk of the schema.
+    if holds_typed_map(object) {
+        collect(object, Some(&kind.root), &mut found);
+    }
     found
+}
+
+fn holds_typed_map(parent: Node) -> bool {
+    parent.children().any(|node| node.get("apiVersion").is_some() || holds_typed_map(node))
 }
 
 fn collect<'a>(parent: Node<'a>, schema: Option<&Schema>, found: &mut Vec<Node<'a>>) {

@@ -14,10 +14,13 @@ use super::tally::Tally;
 use super::{Run, file};
 use crate::catalog::{Crd, CrdSet};
 use crate::config;
-use crate::discover::Role;
 use crate::discover::kustomize::FluxKustomization;
-use crate::finding::Findings;
+use crate::discover::{CRD_KIND, Role};
+use crate::finding::{Findings, Severity};
 use crate::source::{self, Ignored, paths};
+
+/// Searching a file of this size takes long enough to be done beside its check.
+const LARGE_FILE_BYTES: usize = 1 << 20;
 
 #[derive(Default)]
 struct Pass<'a> {
@@ -34,7 +37,9 @@ pub fn check_all(run: &mut Run, inputs: &Inputs) -> (Tally, CrdSet) {
     let (read, unread): (Vec<_>, Vec<_>) =
         inputs.files.iter().partition(|input| run.focus.reads(input));
     let Pass { mut tally, mut crds, mut flux, mut waiting, faulted } = pass(run, &read, None);
-    if !waiting.is_empty() || !faulted.is_empty() {
+    let mut found =
+        faulted.iter().flat_map(|(_, found)| &found.groups).flat_map(|group| &group.findings);
+    if !waiting.is_empty() || found.any(|finding| finding.severity == Severity::Error) {
         let neighbours = [neighbours(run, inputs), run.files.borrowed()].concat();
         let others = unread
             .iter()
@@ -72,7 +77,8 @@ fn pass<'a>(run: &Run, inputs: &[&'a Input], tree: Option<&CrdSet>) -> Pass<'a> 
 }
 
 /// Gathers from files that are not checked, so that their faults are nobody's concern.
-fn survey<'a>(run: &Run, paths: Vec<&Path>) -> Pass<'a> {
+fn survey<'a>(run: &Run, mut paths: Vec<&Path>) -> Pass<'a> {
+    run.files.narrow(&mut paths, &[CRD_KIND, FluxKustomization::MARK]);
     run.files.prefetch(&mut paths.iter().copied());
     let visit = |mut pass: Pass<'a>, path: &&Path| {
         if let Ok(Ok(source)) = source::read(&**run.files, path) {
@@ -105,10 +111,18 @@ impl<'a> Pass<'a> {
             }
             Err(error) => return self.tally.failures.push(source::unreadable(&input.path, &error)),
         };
-        if tree.is_none() && role.holds_whole_objects() {
-            self.gather(run, &source, input.content.is_none());
-        }
-        match file::check(run, input, role, &source, tree) {
+        let check = || file::check(run, input, role, &source, tree);
+        let mut gather = || {
+            if tree.is_none() && role.holds_whole_objects() {
+                self.gather(run, &source, input.content.is_none());
+            }
+        };
+        let ((), checked) = if source.text.len() > LARGE_FILE_BYTES {
+            rayon::join(gather, check)
+        } else {
+            (gather(), check())
+        };
+        match checked {
             Some(tally) if tree.is_none() && !tally.groups.is_empty() => {
                 self.faulted.push((input, tally))
             }

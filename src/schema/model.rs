@@ -2,9 +2,9 @@
 
 use std::sync::{Arc, OnceLock};
 
-use foldhash::HashMap;
 use serde_json::Value as Json;
 
+use super::Properties;
 use super::{Compiled, Facts};
 use crate::cel;
 use crate::finding::Location;
@@ -126,51 +126,6 @@ pub struct Constraints {
     pub one_of: Vec<Arc<Schema>>,
     pub not: Option<Arc<Schema>>,
     pub compiled: Compiled,
-}
-
-/// An object's declared fields, in the order written.
-#[derive(Debug, Default)]
-pub struct Properties {
-    entries: Vec<(Box<str>, Arc<Schema>)>,
-    /// Empty where there are few enough entries to search.
-    index: HashMap<Box<str>, usize>,
-}
-
-impl Properties {
-    const SEARCHED: usize = 16;
-
-    pub fn get(&self, name: &str) -> Option<&Arc<Schema>> {
-        if self.index.is_empty() {
-            self.entries.iter().find(|(key, _)| **key == *name).map(|(_, schema)| schema)
-        } else {
-            self.index.get(name).map(|position| &self.entries[*position].1)
-        }
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = (&str, &Arc<Schema>)> {
-        self.entries.iter().map(|(name, schema)| (&**name, schema))
-    }
-
-    pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.iter().map(|(name, _)| name)
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.entries.is_empty()
-    }
-}
-
-impl FromIterator<(Box<str>, Arc<Schema>)> for Properties {
-    fn from_iter<I: IntoIterator<Item = (Box<str>, Arc<Schema>)>>(entries: I) -> Self {
-        let entries: Vec<_> = entries.into_iter().collect();
-        let indexed = if entries.len() > Self::SEARCHED { &entries[..] } else { &[] };
-        let index = indexed
-            .iter()
-            .enumerate()
-            .map(|(position, (name, _))| (name.clone(), position))
-            .collect();
-        Self { entries, index }
-    }
 }
 
 impl Type {

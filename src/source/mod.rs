@@ -44,6 +44,9 @@ pub trait Files: Send + Sync {
     /// Announces reads, where many at once cost less than each alone.
     fn prefetch(&self, _paths: &mut dyn Iterator<Item = &Path>) {}
 
+    /// May drop the files that hold none of the `words`, where that costs less than reading them.
+    fn narrow(&self, _paths: &mut Vec<&Path>, _words: &[&str]) {}
+
     fn is_file(&self, path: &Path) -> bool {
         matches!(self.entry(path), Ok(Entry::File))
     }

@@ -120,8 +120,9 @@ impl<'a> Node<'a> {
     #[inline]
     pub fn get(self, key: &str) -> Option<Node<'a>> {
         let Data::Map(children) = self.slot().data else { return None };
-        let is_wanted =
-            |slot: &Slot| slot.key.len as usize == key.len() && self.document.text(slot.key) == key;
+        let is_wanted = |slot: &Slot| {
+            slot.key.len as usize == key.len() && self.document.bytes(slot.key) == key.as_bytes()
+        };
         let offset = self.document.slots[children.range()].iter().position(is_wanted)?;
         Some(Node { index: children.first + offset as u32, ..self })
     }

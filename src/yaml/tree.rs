@@ -137,6 +137,14 @@ impl Document {
         &home[start..start + text.len as usize]
     }
 
+    /// As [`text`](Self::text), without the checks of character boundaries.
+    #[inline]
+    pub(super) fn bytes(&self, text: Text) -> &[u8] {
+        let home = if text.start & Text::OWNED == 0 { &self.source.text } else { &self.strings };
+        let start = (text.start & !Text::OWNED) as usize;
+        &home.as_bytes()[start..start + text.len as usize]
+    }
+
     pub(super) fn own(&mut self, text: &str) -> Text {
         self.write(|strings| strings.push_str(text)).1
     }

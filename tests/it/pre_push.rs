@@ -209,3 +209,14 @@ fn install_refuses_a_path_that_the_hook_would_not_find() {
     assert_eq!(Run::of(&mut command, "").code, 0);
     assert_eq!(Run::of(command.args(["--crds", "crds"]), "").code, 2);
 }
+
+#[test]
+fn a_crd_is_found_among_many_unchanged_files() {
+    let clone = Clone::with_backup();
+    (0..1100)
+        .for_each(|number| clone.project.write(format!("many/{number}.yaml"), config_map("a")));
+    clone.project.commit();
+    clone.passes("--no-verify");
+    clone.commit("a.yaml", &backup("a", "south"));
+    clone.is_stopped_by("immutable-field", "");
+}

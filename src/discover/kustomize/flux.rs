@@ -12,7 +12,7 @@ use crate::source::{Files, Source, paths};
 use crate::yaml::{self, Node};
 
 const GROUP: &str = "kustomize.toolkit.fluxcd.io";
-static MENTION: LazyLock<Finder> = LazyLock::new(|| Finder::new("kustomize.toolkit.fluxcd.io/v"));
+static MENTION: LazyLock<Finder> = LazyLock::new(|| Finder::new(FluxKustomization::MARK));
 
 /// All paths in it are absolute.
 pub struct FluxKustomization {
@@ -26,6 +26,9 @@ pub struct FluxKustomization {
 }
 
 impl FluxKustomization {
+    /// What every file that holds one has in it.
+    pub const MARK: &str = "kustomize.toolkit.fluxcd.io/v";
+
     pub fn all_in(source: &Arc<Source>, files: &dyn Files) -> Vec<Self> {
         let mentions = |text: &str| MENTION.find(text.as_bytes()).is_some();
         if !mentions(&source.text) {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use foldhash::HashMap;
+use rayon::prelude::*;
 
 use super::blobs::{BATCH, BlobReader};
 use super::{Repository, path_from};
@@ -20,6 +21,7 @@ const PREFETCHED_BYTES: usize = 64 << 20;
 /// A commit, standing where the working tree does. Paths outside the repository are read from disk.
 pub struct Revision {
     repository: Repository,
+    commit: String,
     /// What reports call it.
     label: String,
     /// What `git ls-tree` printed.
@@ -61,6 +63,7 @@ impl Revision {
         }
         Ok(Self {
             repository: repository.clone(),
+            commit: commit.to_owned(),
             label,
             listing,
             blobs,
@@ -228,6 +231,43 @@ impl Files for Revision {
         folders
             .flat_map(|folder| Disk.walk(&paths::relative(&folder), Ignored::Skip).files)
             .collect()
+    }
+
+    fn narrow(&self, paths: &mut Vec<&Path>, words: &[&str]) {
+        /// git searches on all cores, which repays its start only in a large tree.
+        const WORTH_A_SEARCH: usize = 1000;
+        if paths.len() < WORTH_A_SEARCH {
+            return;
+        }
+        let mut search = self.repository.command();
+        search.args([
+            "grep",
+            "--files-with-matches",
+            "--null",
+            "--fixed-strings",
+            "--no-color",
+            "--no-recurse-submodules",
+        ]);
+        search.args(words.iter().flat_map(|word| ["-e", word])).args([&self.commit, "--"]);
+        search.args(["yaml", "yml", "json"].map(|extension| format!(":(icase)*.{extension}")));
+        let Some(output) =
+            search.output().ok().filter(|output| matches!(output.status.code(), Some(0 | 1)))
+        else {
+            return;
+        };
+        // Each hit is `COMMIT:PATH`.
+        let hits = output
+            .stdout
+            .split(|byte| *byte == 0)
+            .filter_map(|hit| hit.get(self.commit.len() + 1..));
+        let links = self.blobs.iter().filter(|blob| blob.is_link).map(|blob| self.path_of(blob));
+        let kept: foldhash::HashSet<_> = hits.chain(links).collect();
+        let may_hold = |path: &&Path| {
+            self.inside(path)
+                .map(|inside| git_path(&inside))
+                .is_none_or(|path| kept.contains(&path[..]) || self.position(&path).is_err())
+        };
+        *paths = paths.par_iter().copied().filter(may_hold).collect();
     }
 
     fn prefetch(&self, paths: &mut dyn Iterator<Item = &Path>) {
