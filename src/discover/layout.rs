@@ -91,7 +91,9 @@ impl Layout {
             return Role::Unlisted;
         }
         let path = paths::absolute(path);
-        let stray_patch = || self.kustomizations.is_stray_patch(&path).then_some(Role::Patch);
+        // Nothing applies it, so its `apiVersion` is no cluster's concern.
+        let stray_patch =
+            || self.kustomizations.is_stray_patch(&path).then_some(Role::TargetedPatch);
         self.roles
             .get(&path)
             .copied()
@@ -129,6 +131,10 @@ impl Role {
             Some(_) => Self::TargetedPatch,
             None => Self::Patch,
         }
+    }
+
+    pub fn is_patch(self) -> bool {
+        matches!(self, Self::JsonPatch | Self::TargetedPatch | Self::Patch)
     }
 
     pub fn holds_whole_objects(self) -> bool {

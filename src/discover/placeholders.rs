@@ -1,4 +1,5 @@
-//! Values that are filled in on the way to the cluster: Flux's `${VAR}`, and what SOPS has encrypted.
+//! Values that are filled in on the way to the cluster: Flux's `${VAR}`, the Flux Operator's
+//! `<< inputs.x >>`, the Argo CD Vault Plugin's `<path:…>`, and what SOPS has encrypted.
 
 use std::sync::LazyLock;
 
@@ -6,6 +7,9 @@ use regex::{Captures, Regex};
 use serde_json::Value as Json;
 
 use crate::yaml::{Document, Edit, Node, Style};
+
+/// With this annotation, any `<key>` is looked up in a vault.
+const VAULT_PATH: &str = "avp.kubernetes.io/path";
 
 static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"\$\{(?:[A-Za-z_][A-Za-z0-9_]*:?[=-]([^{}$]+)\})?").expect("the pattern is valid")
@@ -15,7 +19,8 @@ static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
 pub fn mask_placeholders(document: &mut Document) {
     let root = document.root();
     let sops = root.get("sops").filter(|sops| sops.is_map());
-    if sops.is_none() && !root.raw().contains('$') && !root.is_aliased() {
+    let has_marks = memchr::memchr2(b'$', b'<', root.raw().as_bytes()).is_some();
+    if sops.is_none() && !has_marks && !root.is_aliased() {
         return;
     }
     let mut edits: Vec<_> = sops.map(|sops| Edit::Remove(sops.id())).into_iter().collect();
@@ -39,10 +44,21 @@ fn mask(node: Node, is_encrypted: bool, edits: &mut Vec<Edit>) {
                     None => Edit::MarkOpaque(child.id()),
                 })
             }
+            Some(text) if is_bracketed(child, text) => edits.push(Edit::MarkOpaque(child.id())),
             Some(_) => {}
             None => mask(child, is_encrypted, edits),
         }
     }
+}
+
+fn is_bracketed(node: Node, text: &str) -> bool {
+    let root = node.document().root();
+    let uses_vault = || root.at(&["metadata", "annotations", VAULT_PATH]).is_some();
+    text.contains('<')
+        && text.contains('>')
+        && (text.contains("<path:")
+            || text.contains("<<") && root.str_at(&["kind"]) == Some("ResourceSet")
+            || uses_vault())
 }
 
 /// Any text is valid there, so leaving it as written lets a change to it be seen.

@@ -33,6 +33,9 @@ pub fn reason_to_skip(root: Node, meta: TypeMeta) -> Option<&'static str> {
         ("", "builtin", _) => return Some("it configures a Kustomize transformer"),
         ("", "v1", "Config") => return Some("it is a kubeconfig"),
         ("kpt.dev", _, "Kptfile") => return Some("it describes a kpt package"),
+        ("clusterctl.cluster.x-k8s.io", _, "Metadata") => {
+            return Some("it describes a Cluster API provider's releases");
+        }
         ("" | "apps", ..) => {}
         _ if TOOL_GROUPS.iter().any(is_within) => {
             return Some("it configures a tool, and is not applied to a cluster");

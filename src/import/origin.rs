@@ -126,11 +126,7 @@ pub fn fetch(
         {
             pin.reference = git::newest_release(&url, "")?;
         }
-        let checkout = git::checkout(
-            &url,
-            pin.commit.as_deref().or(pin.reference.as_deref()).unwrap_or("HEAD"),
-            &pin.paths,
-        )?;
+        let checkout = checkout(&url, pin)?;
         let top = checkout.folder.path();
         let places: Vec<PathBuf> = if pin.paths.is_empty() {
             vec![top.into()]
@@ -139,6 +135,11 @@ pub fn fetch(
         };
         for place in places.iter().filter(|place| place.exists()) {
             take(catalog::load(&disk, place)?, top, &mut texts, notes)?;
+        }
+        for project in projects::named(&pin.name) {
+            for ((_, kind), text) in &mut texts {
+                project.widened(kind, text).into_iter().for_each(|widened| *text = widened);
+            }
         }
         pin.commit = Some(checkout.commit);
     } else if pin.name == STDIN {
@@ -161,6 +162,17 @@ pub fn fetch(
         return Err(format!("found no CRD in {}{reasons}", pin.name).into());
     }
     Ok(texts)
+}
+
+/// A chart's version is often its project's tag without the `v`.
+fn checkout(url: &str, pin: &mut Pin) -> Result<git::Checkout> {
+    let revision = pin.commit.as_deref().or(pin.reference.as_deref()).unwrap_or("HEAD").to_owned();
+    git::checkout(url, &revision, &pin.paths).or_else(|error| {
+        let tag = format!("v{revision}");
+        let is_bare = git::release(&tag).is_some_and(|(prefix, _)| prefix.is_empty());
+        let found = is_bare.then(|| git::checkout(url, &tag, &pin.paths).ok()).flatten();
+        found.inspect(|_| pin.reference = Some(tag)).ok_or(error)
+    })
 }
 
 fn take(loaded: Loaded, top: &Path, texts: &mut Texts, notes: &mut Vec<String>) -> Result<()> {

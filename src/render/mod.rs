@@ -103,6 +103,7 @@ impl Rendering {
                 folder,
                 "--include-crds".into(),
                 format!("--kube-version={release}.0").into(),
+                format!("--api-versions={}", stable_apis(release)).into(),
             ];
             program::HELM.run(&arguments, self.time_limit, self.allow_remote)
         } else {
@@ -140,6 +141,16 @@ impl Rendering {
             )
             .collect())
     }
+}
+
+/// Offline, Helm knows no kinds and not every group, so a chart that asks for one would fall back
+/// to an API that is long gone.
+fn stable_apis(release: Release) -> String {
+    let stable = crate::builtin::schemas::kinds(release)
+        .filter(|(version, _)| !version.contains("alpha") && !version.contains("beta"));
+    let names =
+        stable.flat_map(|(version, kind)| [version.to_owned(), format!("{version}/{kind}")]);
+    names.collect::<Vec<_>>().join(",")
 }
 
 /// Flux lets a kustomization name files outside its own folder. That is safe to allow only where

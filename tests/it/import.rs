@@ -124,6 +124,14 @@ fn missing_takes_only_what_is_used_from_a_known_project() {
 }
 
 #[test]
+fn a_version_finds_its_tag_with_a_v() {
+    let (project, upstream) = (user(), Project::repository(&[("c.yaml", CRD)]));
+    upstream.git("tag v1.2.3");
+    let account = project.run(&format!("import {} --ref 1.2.3", upstream.path().display()));
+    assert!(succeeds(account).contains(" v1.2.3 "));
+}
+
+#[test]
 fn a_failed_import_changes_nothing() {
     let project = user();
     let sources = Project::new(&[

@@ -59,10 +59,10 @@ fn a_json_patch_is_placed_too() {
 
 #[test]
 fn only_a_render_sees_what_the_layers_add_up_to() {
-    let project = overlay("volumeMounts: [{name: absent, mountPath: /data}]");
+    let project = overlay("tty: true\n        - name: imageless");
     assert_eq!(project.findings("."), NONE);
     if has("kustomize") {
-        assert_eq!(project.findings("--render"), ["prod/patch.yaml:10: error undefined-name"]);
+        assert_eq!(project.findings("--render"), ["prod/patch.yaml:11: error missing-field"]);
     }
 }
 
@@ -151,4 +151,17 @@ fn a_program_that_hangs_is_stopped() {
         "",
     );
     assert!(run.code == 2 && run.stderr.contains("--render-timeout"), "{}", run.stderr);
+}
+
+#[test]
+fn a_chart_is_told_which_apis_the_release_serves() {
+    let template = "{{- if not (.Capabilities.APIVersions.Has \"policy/v1/PodDisruptionBudget\") }}\napiVersion: policy/v1beta1\nkind: PodDisruptionBudget\nmetadata: {name: web}\n{{- end }}\n";
+    let project = Project::repository(&[
+        ("Chart.yaml", "apiVersion: v2\nname: web\nversion: 1.0.0\n"),
+        ("templates/budget.yaml", template),
+        ("templates/web.yaml", &deployment("web")),
+    ]);
+    if has("helm") {
+        assert_eq!(project.findings("--render"), NONE);
+    }
 }

@@ -62,6 +62,8 @@ pub struct Kustomization {
     /// The kustomization files that build its transformers and generators.
     pub plugins: Vec<PathBuf>,
     pub inflates_charts: bool,
+    /// Whether it may hold objects, or give them names, that its readable files do not show.
+    pub is_open: bool,
     /// The entries that name an address, which building it would fetch.
     pub remotes: Vec<Location>,
     pub changes: Changes,
@@ -98,6 +100,7 @@ impl Kustomization {
             components: Vec::new(),
             plugins: Vec::new(),
             inflates_charts: false,
+            is_open: root.is_none(),
             remotes: Vec::new(),
             changes: Changes::default(),
             findings: if is_template { Findings::default() } else { findings },
@@ -119,6 +122,7 @@ impl Kustomization {
 impl Reader<'_> {
     fn read(&mut self, root: Node) {
         self.kustomization.changes.read(root);
+        super::settings::check_types(root, &mut self.kustomization.findings);
         for field in root.fields() {
             let key = KEYS
                 .into_iter()
@@ -130,10 +134,15 @@ impl Reader<'_> {
                 None => self.report_unknown(field),
             }
         }
+        let Kustomization { findings, remotes, inflates_charts, .. } = &self.kustomization;
+        self.kustomization.is_open |=
+            !findings.is_empty() || !remotes.is_empty() || *inflates_charts;
     }
 
     fn read_entry(&mut self, key: &str, entry: Node) {
         let list = |key| entry.get(key).into_iter().flat_map(Node::items);
+        self.kustomization.is_open |= matches!(key, "generators" | "transformers")
+            || key == "patches" && entry.get("options").is_some();
         match key {
             "resources" | "bases" | "components" => self.include(entry, key == "components"),
             "patches" | "patchesJson6902" if entry.is_map() => {
@@ -283,6 +292,7 @@ impl Reader<'_> {
             self.kustomization.remotes.push(Location::of_value(entry));
             return None;
         }
+        self.kustomization.is_open |= found.is_none();
         if found.is_none() && !text.contains("${") && !text.contains("{{") {
             self.report_missing(entry, text, &path);
         }

@@ -2,19 +2,30 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::{LazyLock, OnceLock};
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::{Changes, FILE_NAMES, FluxKustomization, Kustomization};
-use crate::discover::Role;
-use crate::source::{Files, paths};
+use super::{Changes, FILE_NAMES, FluxKustomization, Kustomization, PatchUse};
+use crate::discover::{Role, list_items};
+use crate::finding::Findings;
+use crate::source::{self, Files, paths};
+use crate::yaml::{self, Document, Node};
+
+/// A component cannot be applied alone, and whoever takes it up is likely to set a namespace.
+static UNKNOWN_USER: LazyLock<Changes> =
+    LazyLock::new(|| Changes { namespace: Some("default".into()), ..Changes::default() });
 
 #[derive(Default)]
 pub struct Graph {
     by_path: BTreeMap<PathBuf, Kustomization>,
-    /// For a resource file or a kustomization, the kustomizations that name it.
+    /// For a resource, a patch or a kustomization, the kustomizations that name it.
     includers: HashMap<PathBuf, Vec<PathBuf>>,
+    /// What each resource file holds, once a patch has asked.
+    objects: HashMap<PathBuf, OnceLock<Option<Vec<Document>>>>,
+    /// The `vars` of all kustomizations, since one that any layer declares holds in the whole build.
+    variables: Changes,
     flux: Vec<FluxKustomization>,
 }
 
@@ -32,16 +43,24 @@ impl Graph {
                 unread.extend(
                     children.clone().filter(|child| seen.insert(child.to_path_buf())).cloned(),
                 );
-                for included in children.chain(resources(&kustomization)) {
+                let patches = kustomization.files.iter().filter(|(_, role)| role.is_patch());
+                let switched_off = commented_files(&kustomization);
+                let named = children.chain(resources(&kustomization)).chain(&switched_off);
+                for included in named.chain(patches.map(|(path, _)| path)) {
                     graph
                         .includers
                         .entry(included.clone())
                         .or_default()
                         .push(kustomization.path.clone());
                 }
+                let objects = resources(&kustomization).map(|path| (path.clone(), OnceLock::new()));
+                graph.objects.extend(objects);
+                graph.variables.variables.extend_from_slice(&kustomization.changes.variables);
                 graph.by_path.insert(kustomization.path.clone(), kustomization);
             }
         }
+        graph.variables.variables.sort();
+        graph.variables.variables.dedup();
         graph
     }
 
@@ -93,6 +112,12 @@ impl Graph {
     /// What every layer above a file does to its objects, nearest first.
     pub fn changes_to(&self, file: &Path) -> Vec<&Changes> {
         let (mut layers, flux) = self.layers_over(file);
+        let is_unused = |layer: &&Kustomization| {
+            layer.is_component && !self.includers.contains_key(&layer.path)
+        };
+        let unknown_user = layers.iter().any(is_unused).then(|| &*UNKNOWN_USER);
+        let variables =
+            Some(&self.variables).filter(|all| !layers.is_empty() && !all.variables.is_empty());
         let mut seen: HashSet<_> = layers.iter().map(|layer| &layer.path).collect();
         let mut components: Vec<_> = layers.iter().flat_map(|layer| &layer.components).collect();
         components.extend(flux.iter().flat_map(|layer| &layer.components));
@@ -106,7 +131,36 @@ impl Graph {
             .iter()
             .map(|layer| &layer.changes)
             .chain(flux.iter().map(|layer| &layer.changes))
+            .chain(unknown_user)
+            .chain(variables)
             .collect()
+    }
+
+    /// Where a patch, from a file or inline, is applied.
+    pub fn uses_of<'a>(&'a self, patch: Node, files: &'a dyn Files) -> Vec<PatchUse<'a>> {
+        let path = paths::absolute(&patch.source().path);
+        let owners = self.includers.get(&path).into_iter().flatten().chain([&path]);
+        let is_it = |known: &Document| {
+            known.root().span() == patch.span() && paths::absolute(&known.source().path) == path
+        };
+        let uses = owners.filter_map(|owner| self.get(owner)).flat_map(|owner| {
+            let patches = owner.changes.patches.iter().filter(|known| is_it(&known.document));
+            patches.map(move |patch| PatchUse { patch, owner, graph: self, files })
+        });
+        uses.collect()
+    }
+
+    /// The objects of a resource file, or `None` where some cannot be read.
+    pub fn objects_in(&self, path: &Path, files: &dyn Files) -> Option<&[Document]> {
+        let read = || {
+            let source = source::read(files, &paths::relative(path)).ok()?.ok()?;
+            let mut syntax = Findings::default();
+            let mut objects = yaml::documents(&source, &mut syntax);
+            let items: Vec<_> = objects.iter().flat_map(|one| list_items(one.root())).collect();
+            objects.extend(items);
+            (!syntax.has_errors()).then_some(objects)
+        };
+        self.objects.get(path)?.get_or_init(read).as_deref()
     }
 
     /// The kustomizations that build on a file or on another kustomization, nearest first.
@@ -183,6 +237,17 @@ impl Graph {
         }
         files
     }
+}
+
+/// A file whose entry is commented out will get what its neighbours get, once it is switched on.
+fn commented_files(kustomization: &Kustomization) -> Vec<PathBuf> {
+    let lines = kustomization.source.text.lines().map(str::trim);
+    let entries = lines.filter_map(|line| line.strip_prefix('#')?.trim_start().strip_prefix("- "));
+    let files = entries.filter_map(|entry| entry.split_whitespace().next()).map(Path::new);
+    files
+        .filter(|file| source::is_manifest_name(file))
+        .map(|file| paths::normalized(&kustomization.folder().join(file)))
+        .collect()
 }
 
 fn resources(kustomization: &Kustomization) -> impl Iterator<Item = &PathBuf> {

@@ -1,10 +1,13 @@
 //! A JSON patch, put in a form that a schema can judge.
 
-use super::{Graph, Kustomization, Target};
+use super::PatchUse;
 use crate::discover::TypeMeta;
-use crate::finding::Findings;
-use crate::source::{self, Files, Span};
-use crate::yaml::{self, Document, Edit, Node, Step};
+use crate::finding::{Finding, Rule};
+use crate::source::Span;
+use crate::suggest;
+use crate::yaml::{Document, Edit, Node, Step};
+
+const OPERATIONS: [&str; 6] = ["add", "remove", "replace", "move", "copy", "test"];
 
 /// The keys of these maps are the user's, and may be numbers.
 const FREE_MAPS: [&str; 7] =
@@ -12,14 +15,8 @@ const FREE_MAPS: [&str; 7] =
 
 /// For each operation that sets a value, the merge patch that sets it. There are none where the
 /// patch's targets are not all of one type.
-pub fn as_merge_patches(
-    operations: Node,
-    target: &Target,
-    owner: &Kustomization,
-    graph: &Graph,
-    files: &dyn Files,
-) -> Vec<Document> {
-    let Some((api_version, kind)) = type_of(target, owner, graph, files) else { return Vec::new() };
+pub fn as_merge_patches(operations: Node, usage: PatchUse) -> Vec<Document> {
+    let Some((api_version, kind)) = type_of(usage) else { return Vec::new() };
     let merge_patch = |operation: Node| {
         operation.str_at(&["op"]).filter(|op| matches!(*op, "add" | "replace"))?;
         let steps = steps(operation.get("path")?)?;
@@ -56,35 +53,42 @@ fn steps(pointer: Node) -> Option<Vec<(Option<String>, Span)>> {
     Some(steps)
 }
 
-fn type_of(
-    target: &Target,
-    owner: &Kustomization,
-    graph: &Graph,
-    files: &dyn Files,
-) -> Option<(String, String)> {
+pub fn unknown_operations(operations: Node<'_>) -> impl Iterator<Item = Finding> {
+    operations.items().filter_map(|operation| {
+        let node = operation.get("op")?;
+        let written = node.as_str().filter(|written| !OPERATIONS.contains(written))?;
+        let help = match suggest::nearest(written, OPERATIONS) {
+            Some(nearest) => format!("did you mean `{}`?", nearest.word),
+            None => format!("use {}", suggest::listed(OPERATIONS.map(str::to_owned), "or")),
+        };
+        let message = format!("`op` cannot be {}", node.show());
+        Some(Finding::error(Rule::InvalidEnumValue, node, message).help(help))
+    })
+}
+
+fn type_of(usage: PatchUse) -> Option<(String, String)> {
+    let target = usage.patch.target.as_ref()?;
     let kind = target.kind.as_deref()?;
-    let sources = graph
-        .resources_around(owner)
-        .into_iter()
-        .filter_map(|path| source::read(files, path).ok()?.ok());
-    let documents = sources
-        .filter(|source| source.text.contains(kind))
-        .flat_map(|source| yaml::documents(&source, &mut Findings::default()));
-    let is_target = |document: &Document| {
-        let meta = TypeMeta::of(document.root());
-        meta.kind == kind
-            && target.group.as_deref().is_none_or(|group| group == meta.group)
-            && target.version.as_deref().is_none_or(|version| version == meta.version)
-    };
-    let mut versions: Vec<_> = documents
-        .filter(is_target)
-        .filter_map(|document| Some(document.root().str_at(&["apiVersion"])?.to_owned()))
+    let of_group = usage.candidates(kind).map(|(_, object)| object.root()).filter(|object| {
+        target.group.as_deref().is_none_or(|group| group == TypeMeta::of(*object).group)
+    });
+    let of_group: Vec<_> = of_group.collect();
+    let mut versions: Vec<_> = of_group
+        .iter()
+        .filter(|object| {
+            target
+                .version
+                .as_deref()
+                .is_none_or(|version| version == TypeMeta::of(**object).version)
+        })
+        .filter_map(|object| object.str_at(&["apiVersion"]))
         .collect();
-    versions.sort();
+    versions.sort_unstable();
     versions.dedup();
     let api_version = match (versions.as_slice(), &target.group, &target.version) {
-        ([only], ..) => only.clone(),
-        ([], Some(group), Some(version)) => format!("{group}/{version}"),
+        ([only], ..) => (*only).to_owned(),
+        // Where the objects have moved on to another version, the patch is applied to nothing.
+        ([], Some(group), Some(version)) if of_group.is_empty() => format!("{group}/{version}"),
         _ => return None,
     };
     Some((api_version, kind.to_owned()))

@@ -6,6 +6,8 @@ mod file;
 mod flux;
 mod graph;
 mod json_patch;
+mod settings;
+mod targets;
 
 use std::path::Path;
 
@@ -14,7 +16,8 @@ pub use complete::completed;
 pub use file::Kustomization;
 pub use flux::FluxKustomization;
 pub use graph::Graph;
-pub use json_patch::as_merge_patches;
+pub use json_patch::{as_merge_patches, unknown_operations};
+pub use targets::PatchUse;
 
 pub const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 

@@ -200,6 +200,9 @@ impl FileChecker<'_> {
             let changes = self.run.layout.kustomizations.changes_to(&self.input.path);
             found = checker.not_cleared_by(&changes, &written, &schema, earlier, found);
         }
+        if extent == Extent::Patch {
+            found.extend(self.check_against_targets(&object, &schema));
+        }
         let root = object.root();
         if matches!(earlier, Earlier::Was(_)) {
             self.allow_for_recreation(root, &mut found);

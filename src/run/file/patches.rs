@@ -1,15 +1,17 @@
-//! Kustomizations, and the patches that only their kustomization gives a type.
+//! Kustomizations, and what a patch means for the objects that it is applied to.
+
+use foldhash::HashSet;
 
 use super::FileChecker;
+use crate::catalog::Resolution;
 use crate::config::Comments;
 use crate::context::Extent;
-use crate::discover::kustomize::{self, Kustomization, Patch};
-use crate::discover::{self, Role};
-use crate::finding::{Findings, Rule};
+use crate::discover::kustomize::{self, Kustomization, PatchUse};
+use crate::discover::{self, Role, TypeMeta};
+use crate::finding::{Finding, Findings, Rule};
 use crate::run::ledger::Ledger;
 use crate::run::object::{Earlier, ObjectChecker};
-use crate::source::paths;
-use crate::yaml::{self, Node};
+use crate::yaml::{self, Document, Node};
 
 impl FileChecker<'_> {
     pub(super) fn check_kustomization(
@@ -25,7 +27,9 @@ impl FileChecker<'_> {
             discover::mask_placeholders(&mut document);
             match Role::of_patch(document.root(), patch.target.as_ref()) {
                 Role::JsonPatch => {
-                    self.check_operations(document.root(), patch, &kustomization, ledger)
+                    let (graph, files) = (&self.run.layout.kustomizations, &**self.run.files);
+                    let usage = PatchUse { patch, owner: &kustomization, graph, files };
+                    self.check_operations(document.root(), &[usage], ledger)
                 }
                 role => self.check_root(document, role, Findings::default(), ledger),
             }
@@ -42,59 +46,88 @@ impl FileChecker<'_> {
         let mut documents = yaml::documents(self.source, &mut syntax);
         documents.iter_mut().for_each(discover::mask_placeholders);
         ledger.enter(syntax);
-        let path = paths::absolute(&self.input.path);
-        for owner in self
-            .run
-            .layout
-            .kustomizations
-            .iter()
-            .filter(|owner| owner.files.iter().any(|(file, _)| *file == path))
-        {
-            for patch in owner
-                .changes
-                .patches
-                .iter()
-                .filter(|patch| paths::absolute(&patch.document.source().path) == path)
-            {
-                documents.iter().for_each(|document| {
-                    self.check_operations(document.root(), patch, owner, ledger)
-                });
-            }
+        for operations in documents.iter().map(Document::root) {
+            self.check_operations(operations, &self.uses_of(operations), ledger);
         }
         ledger.close_document(false);
     }
 
-    fn check_operations(
-        &self,
-        operations: Node,
-        patch: &Patch,
-        owner: &Kustomization,
-        ledger: &mut Ledger,
-    ) {
-        let Some(target) = &patch.target else { return };
-        let checker = ObjectChecker { lookup: &self.lookup, context: self.input.profile.context() };
+    /// What is wrong with a decoded merge patch, given the objects that it is for.
+    pub(super) fn check_against_targets(&self, patch: &Document, schema: &Resolution) -> Findings {
+        let (uses, mut findings) = (self.uses_of(patch.root()), Findings::default());
+        findings.extend(uses.iter().find_map(|usage| usage.missing_target(patch.root())));
+        findings.extend(self.wrong_values(patch, schema, &uses));
+        findings
+    }
+
+    fn uses_of(&self, patch: Node) -> Vec<PatchUse<'_>> {
+        self.run.layout.kustomizations.uses_of(patch, &**self.run.files)
+    }
+
+    fn checker(&self) -> ObjectChecker<'_> {
+        ObjectChecker { lookup: &self.lookup, context: self.input.profile.context() }
+    }
+
+    fn check_operations(&self, operations: Node, uses: &[PatchUse], ledger: &mut Ledger) {
+        let (checker, mut found) = (self.checker(), Findings::default());
+        found.extend(kustomize::unknown_operations(operations));
+        ledger.enter(found);
         let values: Vec<_> = operations
             .items()
             .filter_map(|operation| Some(operation.get("value")?.span()))
             .collect();
-        for mut merge_patch in kustomize::as_merge_patches(
-            operations,
-            target,
-            owner,
-            &self.run.layout.kustomizations,
-            &**self.run.files,
-        ) {
-            let schema =
-                self.lookup.resolve(merge_patch.root(), checker.context, &mut Findings::default());
-            let mut found = Findings::default();
-            checker.check(&mut merge_patch, &schema, Extent::Patch, Earlier::Absent, &mut found);
-            // Whether a step of a path is a key or an index is a guess, so only its name is judged.
-            let in_value =
-                |start| values.iter().any(|value| (value.start..=value.end).contains(&start));
-            let is_sure = |finding: &crate::Finding| {
-                finding.rule == Rule::UnknownField || in_value(finding.location.span.start)
-            };
-            ledger.enter(found.into_iter().filter(is_sure));
+        // Whether a step of a path is a key or an index is a guess, so only its name is judged.
+        let is_sure = |finding: &Finding| {
+            let start = finding.location.span.start;
+            finding.rule == Rule::UnknownField
+                || values.iter().any(|value| (value.start..=value.end).contains(&start))
+        };
+        for usage in uses {
+            for mut patch in kustomize::as_merge_patches(operations, *usage) {
+                let schema =
+                    self.lookup.resolve(patch.root(), checker.context, &mut Findings::default());
+                let mut found = Findings::default();
+                checker.check(&mut patch, &schema, Extent::Patch, Earlier::Absent, &mut found);
+                found.extend(self.wrong_values(&patch, &schema, &[*usage]));
+                ledger.enter(found.into_iter().filter(is_sure));
+            }
         }
+    }
+
+    /// A patch is only part of an object, so a finding in it counts where every target has the
+    /// same one after it is patched. A selector by label may spare some targets, hence every.
+    fn wrong_values(
+        &self,
+        patch: &Document,
+        schema: &Resolution,
+        uses: &[PatchUse],
+    ) -> Vec<Finding> {
+        if uses.is_empty() || schema.kind().is_none() || patch.root().raw().contains("$patch") {
+            return Vec::new();
+        }
+        let as_whole = |mut object: Document| {
+            let mut found = Findings::default();
+            self.checker().check(&mut object, schema, Extent::Whole, Earlier::Absent, &mut found);
+            found.into_iter()
+        };
+        let is_of_a_value = |finding: &Finding| {
+            !matches!(finding.rule, Rule::MissingField | Rule::UnknownField | Rule::TypeMismatch)
+                && !matches!(finding.path.as_deref(), Some("metadata.name" | "metadata.namespace"))
+        };
+        let mut suspects: Vec<_> = as_whole(patch.clone()).filter(is_of_a_value).collect();
+        if suspects.is_empty() {
+            return suspects;
+        }
+        let kind = TypeMeta::of(patch.root()).kind;
+        let mut targets = uses.iter().flat_map(|usage| usage.patched(kind)).peekable();
+        if targets.peek().is_none() {
+            return Vec::new();
+        }
+        while let Some(target) = targets.next().filter(|_| !suspects.is_empty()) {
+            let found: HashSet<_> =
+                as_whole(target).map(|finding| (finding.rule, finding.message)).collect();
+            suspects.retain(|suspect| found.contains(&(suspect.rule, suspect.message.clone())));
+        }
+        suspects
     }
 }

@@ -1,0 +1,7 @@
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: web
+roleRef: {kind: ClusterRole, name: view}
+subjects:
+  - {kind: ServiceAccount, name: web}

@@ -1,0 +1,5 @@
+resources:
+  - web.yaml
+  - named.yaml
+  - ../variables
+  # - binding.yaml

@@ -1,0 +1,5 @@
+# A sibling declares the variable.
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: $(APP)

@@ -1,0 +1,17 @@
+namespace: shop
+resources: [../base]
+patches:
+  - path: values.yaml
+  - target: {kind: Deployment}
+    patch: |-
+      - op: add
+        path: /spec/template/spec/dnsPolicy
+        value: Never  # error invalid-enum-value
+  - target: {group: apps, version: v1beta2, kind: Deployment}
+    patch: |-
+      - {op: add, path: /spec/appliedToNothing, value: 1}
+  - patch: |-
+      apiVersion: apps/v1
+      kind: Deployment
+      metadata:
+        name: wbe  # error undefined-name

@@ -1,0 +1,3 @@
+vars:
+  - name: APP
+    objref: {apiVersion: apps/v1, kind: Deployment, name: web}
