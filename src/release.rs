@@ -32,8 +32,8 @@ impl FromStr for Release {
                 Ok(release)
             }
             _ => Err(format!(
-                "crdlint embeds Kubernetes {} to {}; for {major}.{minor}, pass a dump of the cluster's \
-                 OpenAPI with --schemas (kubectl get --raw /openapi/v2 > openapi.json)",
+                "crdlint embeds Kubernetes {} to {}; for {major}.{minor}, name the nearest of those, and \
+                 pass the cluster's OpenAPI with --schemas (kubectl get --raw /openapi/v2 > openapi.json)",
                 Self::OLDEST,
                 Self::NEWEST
             )),

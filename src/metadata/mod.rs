@@ -36,6 +36,14 @@ pub fn check(object: Node, namespaced: Option<bool>, context: Context, findings:
         None => rules.as_warnings(|rules| rules.name(namespace, Grammar::DnsLabel)),
     }
     check_all_but_names(metadata, rules);
+    // Most other kinds have their generation set by the server.
+    if matches!(
+        (group, kind.str()),
+        ("", "ConfigMap" | "Secret" | "Service" | "ServiceAccount")
+            | ("rbac.authorization.k8s.io", _)
+    ) {
+        rules.non_negative(metadata.get("generation"));
+    }
     if naming.has_strict_finalizers {
         metadata.get("finalizers").items().for_each(|name| check_finalizer_domain(name, rules));
     }
@@ -73,6 +81,7 @@ pub fn check_finalizer_domain(finalizer: Field, rules: &mut Rules) {
 
 fn check_all_but_names(metadata: Field, rules: &mut Rules) {
     check_template(metadata, rules);
+    check_cluster_name(metadata.get("clusterName"), rules);
     check_owners(metadata.get("ownerReferences"), rules);
     let finalizers = metadata.get("finalizers");
     finalizers.items().for_each(|name| rules.name_if_set(name, Grammar::QualifiedName));
@@ -84,6 +93,18 @@ fn check_all_but_names(metadata: Field, rules: &mut Rules) {
                 .related(orphan, "this keeps the dependents that the other deletes")
                 .help("keep one of the two"),
         );
+    }
+}
+
+/// The one field that `metadata` has lost. In a built-in kind, decoding has reported it.
+fn check_cluster_name(field: Field, rules: &mut Rules) {
+    if field.is_written() && rules.since(25) && !field.is_unknown() {
+        let message = format!(
+            "Kubernetes {} has no field `clusterName`: it existed until 1.24",
+            rules.release
+        );
+        let help = "remove it, or pass --kubernetes-version with the cluster's release";
+        rules.push(Finding::error(Rule::UnknownField, field.key_place(), message).help(help));
     }
 }
 

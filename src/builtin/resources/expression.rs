@@ -1,12 +1,15 @@
-//! CEL expressions in built-in kinds: their syntax, their variables, and a result that is plainly
-//! of the wrong type. Functions and fields are not checked.
+//! CEL expressions in built-in kinds: their syntax, their variables and, where crdlint knows all
+//! that they use, their types.
 
 use foldhash::HashSet;
 
 use crate::builtin::{Field, Rules};
 use crate::cel::names;
 use crate::cel::syntax::{self, EntryExpr, Expr, IdedExpr, LiteralValue};
+pub use crate::cel::typing::admission::Yields;
+use crate::cel::typing::admission::{self, Variables};
 use crate::finding::{Finding, Rule};
+use crate::metadata::Grammar;
 use crate::suggest::{listed, nearest};
 use crate::yaml::{Node, code};
 
@@ -37,22 +40,31 @@ const PREDECLARED: [&str; 19] = [
     "Object",
 ];
 
-/// What an expression has to give.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Yields {
-    Boolean,
-    Text,
-    TextOrNull,
-    Anything,
-}
+/// The functions of `authorizer` and `jsonpatch`, whose types crdlint does not know.
+const UNTYPED_FUNCTIONS: [&str; 15] = [
+    "allowed",
+    "check",
+    "error",
+    "errored",
+    "escapeKey",
+    "fieldSelector",
+    "group",
+    "labelSelector",
+    "name",
+    "namespace",
+    "path",
+    "reason",
+    "resource",
+    "serviceAccount",
+    "subresource",
+];
+/// With more variables than this, listing them for each expression would be slow.
+const LISTED_VARIABLES: usize = 128;
 
 /// Judges a required expression of a webhook or an admission policy.
 pub fn check_admission(field: Field, yields: Yields, rules: &mut Rules) {
-    let is_declared = |key| {
-        let mut holders = field.parent().into_iter().flat_map(Node::ancestors);
-        holders.any(|holder| Field::from(holder).get(key).is_filled())
-    };
-    let declared = DECLARED_VARIABLES.into_iter().filter(|(_, key)| is_declared(key));
+    let declared =
+        DECLARED_VARIABLES.into_iter().filter(|(_, key)| declaration(field, key).is_some());
     let variables: Vec<_> =
         ADMISSION_VARIABLES.into_iter().chain(declared.map(|(name, _)| name)).collect();
     let Some(tree) = check(field, &variables, yields, rules) else { return };
@@ -61,7 +73,40 @@ pub fn check_admission(field: Field, yields: Yields, rules: &mut Rules) {
         let help =
             if yields == Yields::Boolean { "add `== true`" } else { "wrap it in `string(…)`" };
         rules.push(Finding::error(Rule::InvalidCel, field, message).help(help));
+    } else if !walk(&tree).any(is_untyped)
+        && let Err(fault) =
+            admission::check(&tree, yields, &variables_of(&tree, field), rules.release)
+    {
+        let mut finding = Finding::error(Rule::InvalidCel, field, fault.message);
+        finding.help = fault.help;
+        rules.push(finding);
     }
+}
+
+/// The field `key` of the policy that holds an expression.
+fn declaration<'a>(expression: Field<'a>, key: &'a str) -> Option<Field<'a>> {
+    let holders = expression.parent().into_iter().flat_map(Node::ancestors);
+    holders.map(|holder| Field::from(holder).get(key)).find(|field| field.is_filled())
+}
+
+fn is_untyped(part: &IdedExpr) -> bool {
+    match &part.expr {
+        Expr::Ident(name) => ["authorizer", "JSONPatch", "Object"].contains(&name.as_str()),
+        Expr::Call(call) => UNTYPED_FUNCTIONS.contains(&call.func_name.as_str()),
+        other => matches!(other, Expr::Struct(_)),
+    }
+}
+
+fn variables_of<'a>(tree: &IdedExpr, expression: Field<'a>) -> Variables<'a> {
+    if !walk(tree).any(|part| matches!(&part.expr, Expr::Ident(name) if name == "variables")) {
+        return Variables::Unused;
+    }
+    let list = declaration(expression, "variables").filter(|list| list.len() <= LISTED_VARIABLES);
+    let Some(list) = list.filter(|list| !list.is_unknown()) else { return Variables::Unknown };
+    let names: Vec<_> = list.items().map(|variable| variable.get("name").str()).collect();
+    // A faulty name has its own finding, and `__` would be read as an escape.
+    let is_plain = |name: &&str| Grammar::CIdentifier.accepts(name) && !name.contains("__");
+    if names.iter().all(is_plain) { Variables::Named(names) } else { Variables::Unknown }
 }
 
 /// Judges a required expression that selects devices.
@@ -134,34 +179,19 @@ fn is_untyped_field(tree: &IdedExpr) -> bool {
 /// The first name that nothing declares. A loop's variable counts as declared everywhere.
 fn undeclared<'e>(tree: &'e IdedExpr, variables: &[&str]) -> Option<&'e str> {
     let (mut used, mut bound) = (Vec::new(), HashSet::default());
-    let mut pending = vec![tree];
-    while let Some(next) = pending.pop() {
-        match &next.expr {
+    for part in walk(tree) {
+        match &part.expr {
             Expr::Ident(name) => used.push(name.trim_start_matches('.')),
-            Expr::Select(select) => pending.push(&select.operand),
-            Expr::List(list) => pending.extend(&list.elements),
             Expr::Call(call) => {
-                if call.func_name == "bind"
+                if ["bind", "sortBy"].contains(&call.func_name.as_str())
                     && let Some(Expr::Ident(name)) = call.args.first().map(|first| &first.expr)
                 {
                     bound.insert(name.as_str());
                 }
-                pending.extend(call.args.iter().rev().chain(call.target.as_deref()));
             }
             Expr::Comprehension(each) => {
-                bound.extend(
-                    [&each.iter_var, &each.accu_var]
-                        .into_iter()
-                        .chain(&each.iter_var2)
-                        .map(String::as_str),
-                );
-                pending.extend([&each.result, &each.loop_step, &each.accu_init, &each.iter_range]);
-            }
-            Expr::Map(map) => {
-                pending.extend(map.entries.iter().flat_map(|entry| parts(&entry.expr)))
-            }
-            Expr::Struct(object) => {
-                pending.extend(object.entries.iter().flat_map(|entry| parts(&entry.expr)))
+                let names = [&each.iter_var, &each.accu_var].into_iter().chain(&each.iter_var2);
+                bound.extend(names.map(String::as_str));
             }
             _ => {}
         }
@@ -174,9 +204,35 @@ fn undeclared<'e>(tree: &'e IdedExpr, variables: &[&str]) -> Option<&'e str> {
     })
 }
 
+/// An expression and all its parts, from left to right.
+fn walk(tree: &IdedExpr) -> impl Iterator<Item = &IdedExpr> {
+    let mut pending = vec![tree];
+    std::iter::from_fn(move || {
+        let next = pending.pop()?;
+        match &next.expr {
+            Expr::Select(select) => pending.push(&select.operand),
+            Expr::List(list) => pending.extend(list.elements.iter().rev()),
+            Expr::Call(call) => {
+                pending.extend(call.args.iter().rev().chain(call.target.as_deref()))
+            }
+            Expr::Comprehension(each) => {
+                pending.extend([&each.result, &each.loop_step, &each.accu_init, &each.iter_range]);
+            }
+            Expr::Map(map) => {
+                pending.extend(map.entries.iter().rev().flat_map(|entry| parts(&entry.expr)))
+            }
+            Expr::Struct(object) => {
+                pending.extend(object.entries.iter().rev().flat_map(|entry| parts(&entry.expr)))
+            }
+            _ => {}
+        }
+        Some(next)
+    })
+}
+
 fn parts(entry: &EntryExpr) -> Vec<&IdedExpr> {
     match entry {
-        EntryExpr::MapEntry(entry) => vec![&entry.key, &entry.value],
+        EntryExpr::MapEntry(entry) => vec![&entry.value, &entry.key],
         EntryExpr::StructField(field) => vec![&field.value],
     }
 }

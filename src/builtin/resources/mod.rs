@@ -11,6 +11,7 @@ mod endpoints;
 mod expression;
 mod flow;
 mod ingress;
+mod leftovers;
 mod network;
 mod pair;
 mod pod_group;
@@ -98,8 +99,9 @@ pub fn validate_update(
     context: Context,
     findings: &mut Findings,
 ) {
-    let rules = &mut Rules::new(context, findings);
     let object = Pair { new, old };
+    leftovers::excuse(&kind.kind, object, findings);
+    let rules = &mut Rules::new(context, findings);
     match kind.kind.as_str() {
         "ClusterRoleBinding" | "RoleBinding" => rbac::check_binding_update(object, rules),
         "ConfigMap" => config::check_config_map_update(object, rules),

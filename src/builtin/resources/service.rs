@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use foldhash::HashSet;
+
 use super::Pair;
 use super::endpoints::{check_protocols, check_routable};
 use crate::builtin::{Field, Rules};
@@ -18,7 +20,16 @@ pub fn check(service: Field, rules: &mut Rules) {
     let spec = service.get("spec");
     let annotations = service.at(&["metadata", "annotations"]);
     let service_type = spec.get("type");
-    rules.one_of(service_type, &TYPES);
+    if matches!(service_type.str(), "Headless" | "None") {
+        let finding = Rules::unmet(
+            Rule::InvalidEnumValue,
+            service_type,
+            "must be \"ClusterIP\" in a headless Service",
+        );
+        rules.push(finding.help("remove `type`, and set `clusterIP: None`"));
+    } else {
+        rules.one_of(service_type, &TYPES);
+    }
     check_ports(spec, rules);
     metadata::check_labels(spec.get("selector"), rules);
     check_affinity(spec, rules);
@@ -53,6 +64,13 @@ fn is_headless(spec: Field) -> bool {
 
 fn needs_ports(spec: Field) -> bool {
     type_of(spec) != "ExternalName" && !is_headless(spec) && !spec.get("clusterIP").is_unknown()
+}
+
+fn is_external(spec: Field) -> bool {
+    match type_of(spec) {
+        "ClusterIP" => spec.get("externalIPs").is_filled(),
+        name => name != "ExternalName",
+    }
 }
 
 fn needs_health_check(spec: Field) -> bool {
@@ -170,12 +188,14 @@ fn check_load_balancer(spec: Field, annotations: Field, rules: &mut Rules) {
         "healthCheckNodePort",
         "loadBalancerSourceRanges",
     ]);
-    let is_external = match type_of(spec) {
-        "ClusterIP" => spec.get("externalIPs").is_filled() && rules.since(29),
-        name => name != "ExternalName",
-    };
-    if !is_external && matches!(policy.str(), "Cluster" | "Local") {
-        rules.forbidden_by(policy, service_type);
+    let takes_policy = is_external(spec) && (type_of(spec) != "ClusterIP" || rules.since(29));
+    if !takes_policy && matches!(policy.str(), "Cluster" | "Local") {
+        let finding = Rules::refused(policy, "unless `type` is NodePort or LoadBalancer");
+        rules.push(if service_type.is_set() {
+            finding.related(service_type, "this rules it out")
+        } else {
+            finding
+        });
     }
     if !health_port.is_zero()
         && matches!(policy.str(), "" | "Cluster" | "Local")
@@ -311,6 +331,43 @@ pub fn check_update(service: Pair, rules: &mut Rules) {
     if needs_health_check(spec.new) && needs_health_check(spec.old) && !port.new.is_zero() {
         check_allocated(port, "a Service keeps its health check port", rules);
     }
+}
+
+/// The fields that the old Service had a use for and the new one merely keeps. Where the new one
+/// has no use for them, the server clears them before it judges the change.
+pub fn dropped_by_change(spec: Pair<'_>) -> Vec<Field<'_>> {
+    let old_type = type_of(spec.old);
+    let (had_address, was_balancer) = (old_type != "ExternalName", old_type == "LoadBalancer");
+    let defaults = [
+        ("ipFamilyPolicy", "SingleStack"),
+        ("externalTrafficPolicy", "Cluster"),
+        ("allocateLoadBalancerNodePorts", "true"),
+    ];
+    let became_name = had_address && type_of(spec.new) == "ExternalName";
+    let mut fields: Vec<_> = [
+        ("clusterIP", became_name),
+        ("clusterIPs", became_name),
+        ("ipFamilies", became_name),
+        ("ipFamilyPolicy", became_name),
+        ("externalTrafficPolicy", is_external(spec.old)),
+        ("healthCheckNodePort", needs_health_check(spec.old)),
+        ("allocateLoadBalancerNodePorts", was_balancer),
+        ("loadBalancerClass", was_balancer),
+    ]
+    .into_iter()
+    .filter(|(key, was_used)| *was_used && spec.get(key).change(&defaults).is_none())
+    .filter_map(|(key, _)| spec.new.get(key).present())
+    .collect();
+    let [new, old] = [spec.new, spec.old].map(|spec| {
+        spec.get("ports").items().map(|port| port.get("nodePort")).filter(|port| !port.is_zero())
+    });
+    let held: HashSet<_> = old.map(Field::int).collect();
+    if (was_balancer || old_type == "NodePort")
+        && new.clone().all(|port| held.contains(&port.int()))
+    {
+        fields.extend(new);
+    }
+    fields
 }
 
 /// Where `clusterIP` is left out, the server allocates one on create and keeps it on update.

@@ -63,6 +63,11 @@ pub fn is_builtin_group(group: &str) -> bool {
     TABLE.groups.contains(group)
 }
 
+/// Whether any embedded release serves this version of a kind.
+pub fn is_embedded(group: &str, version: &str, kind: &str) -> bool {
+    named(kind).iter().any(|api| (api.group, api.version) == (group, version))
+}
+
 /// The one that a new manifest should use, out of those that the release serves.
 pub fn preferred(
     apis: impl IntoIterator<Item = &'static Api>,

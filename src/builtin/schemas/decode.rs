@@ -4,7 +4,7 @@
 use base64::Engine;
 use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 
-use super::types;
+use super::{confusions, types};
 use crate::check::wording::{self, Outermost, replace_value};
 use crate::context::Extent;
 use crate::finding::{Finding, Findings, Place, Rule};
@@ -86,11 +86,15 @@ impl Decoder<'_> {
 
     #[cold]
     fn unknown(&mut self, field: Node, schema: &Schema) {
+        // Older releases have this one, so it is left to `metadata::check`, which knows the target.
+        if self.release.is_none() && field.key() == "clusterName" {
+            return;
+        }
         if let Some(finding) = self.of_another_release(field) {
             // Rules that look for the field then see a value that they cannot judge, and no gap.
             self.edits.push(Edit::MarkOpaque(field.id()));
             self.findings.push(finding);
-        } else {
+        } else if !confusions::report(field, schema, self.edits, self.findings) {
             let finding =
                 wording::unknown_field_or_block(field, schema, self.outermost, self.edits);
             self.findings.extend(finding);
@@ -101,10 +105,7 @@ impl Decoder<'_> {
         let releases = types::releases_with(field, self.root, (self.root_type)()?)?;
         let (first, last) = releases.into_inner();
         let (name, place) = (code(field.key()), Place::key(field));
-        let Some(release) = self.release else {
-            let message = format!("the field {name} existed only until Kubernetes {last}");
-            return Some(Finding::warning(Rule::UnknownField, place, message).help("remove it"));
-        };
+        let release = self.release?;
         let (when, other) = match release {
             _ if release < first => ("exists from", first),
             _ if release > last => ("existed until", last),
@@ -150,6 +151,11 @@ fn scalar_mistake(node: Node, schema: &Schema) -> Option<Finding> {
         (_, None, _) if !schema.int_or_string => None,
         (_, _, Some("byte")) => {
             Some(wording::type_mismatch(node, schema).help(base64_help(node)).fix(None))
+        }
+        (Value::Map, Some(Type::String), _) if node.key() == "matchLabels" => {
+            let help =
+                "this selector is a plain map: remove `matchLabels`, and indent its labels less";
+            Some(wording::type_mismatch(node, schema).help(help))
         }
         _ => Some(wording::type_mismatch(node, schema)),
     }

@@ -1,6 +1,7 @@
 //! The embedded schemas of built-in kinds, and decoding as the server's Go types do.
 
 mod api;
+mod confusions;
 mod decode;
 mod history;
 mod lifecycle;
@@ -11,7 +12,7 @@ mod types;
 use std::fmt;
 use std::sync::{Arc, LazyLock};
 
-pub use api::is_builtin_group;
+pub use api::{is_builtin_group, is_embedded};
 use decode::Decoder;
 
 use crate::check::wording::Outermost;

@@ -202,14 +202,6 @@ fn schemas_keep_enums_and_defaults_for_explain() {
 }
 
 #[test]
-fn metadata_that_an_older_release_takes_is_only_a_warning() {
-    let (metadata, mut findings) = (document("{clusterName: a, lables: {}}"), Findings::default());
-    decode_metadata(metadata.root(), &mut Vec::new(), &mut findings);
-    let severities: Vec<_> = findings.iter().map(|finding| finding.severity).collect();
-    assert_eq!(severities, [Severity::Warning, Severity::Error]);
-}
-
-#[test]
 fn a_removed_api_is_never_suggested() {
     let finding = api_finding("policy/v1", "PodSecurityPolicy", None).unwrap();
     assert!(finding.fix.is_none());

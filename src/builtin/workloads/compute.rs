@@ -81,7 +81,7 @@ fn check_requirements(resources: Field, standard: &[&str], rules: &mut Rules) {
             "the request for {}, {}, {relation} its limit of {}",
             request.name(),
             request.show(),
-            limit.show()
+            if limit.is_set() { limit.show() } else { "0, which an empty limit stands for".into() }
         );
         let help = if can_overcommit {
             "lower the request, or raise the limit"

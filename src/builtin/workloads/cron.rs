@@ -134,9 +134,14 @@ pub fn check_time_zone(zone: Field, rules: &mut Rules) {
         return;
     }
     let zones = || TZ_VARIANTS.iter().map(|zone| zone.name());
-    let by_city = zones()
-        .find(|zone| zone.rsplit('/').next().is_some_and(|city| city.eq_ignore_ascii_case(name)));
-    let help = match by_city.or_else(|| Some(nearest(&name.replace(' ', "_"), zones())?.word)) {
+    let typed = name.replace(' ', "_");
+    let by_name = zones().find(|zone| {
+        let city = zone.rsplit('/').next().unwrap_or(zone);
+        [*zone, city].iter().any(|known| known.eq_ignore_ascii_case(&typed))
+    });
+    // An abbreviation that is one letter off, such as EST for PST, is another part of the world.
+    let close = || Some(nearest(&typed, zones().filter(|zone| zone.contains('/')))?.word);
+    let help = match by_name.or_else(close) {
         Some(meant) => format!("did you mean {}?", quoted(meant)),
         None => "use a name from the IANA database, such as \"Europe/Paris\" or \"Etc/UTC\"".into(),
     };

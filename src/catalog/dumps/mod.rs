@@ -9,7 +9,7 @@ use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use template::Template;
 
-use crate::builtin::schemas::is_builtin_group;
+use crate::builtin::schemas::{is_builtin_group, is_embedded};
 use crate::finding::Finding;
 use crate::release::Release;
 use crate::schema::json_schema::{self, Dialect, Files};
@@ -149,6 +149,8 @@ impl Dumps {
     fn read(&self, place: &Place, id: &KindId) -> Option<Result<KindSchema, Box<Finding>>> {
         match place {
             Place::OpenApi(dump) => dump.read(id, is_builtin_group(&id.group), &self.files),
+            // A JSON Schema tells less of a Go type than the pack does, and may be of any release.
+            _ if is_embedded(&id.group, &id.version, &id.kind) => None,
             Place::Template(template, release) => {
                 template.paths(id, *release).iter().find_map(|path| {
                     match self.files.load(path)? {

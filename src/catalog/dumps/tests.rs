@@ -75,6 +75,15 @@ fn every_layout_is_found() {
 }
 
 #[test]
+fn a_json_schema_serves_only_for_a_built_in_kind_that_is_not_embedded() {
+    let schema = || json!({"type": "object"});
+    let folder = folder(&[("apps/deployment_v1.json", schema()), ("apps/fleet_v1.json", schema())]);
+    let dumps = open(&folder, "").unwrap();
+    assert!(dumps.find("apps", "v1", "Deployment").is_none());
+    assert!(dumps.find("apps", "v1", "Fleet").is_some());
+}
+
+#[test]
 fn a_schema_is_not_used_for_another_kind_than_its_own() {
     let declared = json!({"type": "object", "x-kubernetes-group-version-kind": [widget_id()]});
     let folder =

@@ -33,11 +33,33 @@ pub struct Checker<'e, 's> {
 impl<'e, 's> Checker<'e, 's> {
     /// The typed expression, and whether it mentions `oldSelf`.
     pub fn run(tree: &'e IdedExpr, scope: Scope<'s>) -> Result<(Term<'e>, bool), Failure> {
-        let (inference, objects, locals) = Default::default();
-        let mut checker = Self { scope, inference, objects, locals, uses_old_self: false };
-        let mut term = checker.check(tree)?;
-        checker.settle(&mut term);
+        let mut checker = Self::new(scope);
+        let term = checker.settled(tree)?;
         Ok((term, checker.uses_old_self))
+    }
+
+    /// The typed expression, where each property of the scope's shape is a variable.
+    pub fn run_among(tree: &'e IdedExpr, scope: Scope<'s>) -> Checked<'e>
+    where
+        's: 'e,
+    {
+        let mut checker = Self::new(scope);
+        for name in scope.shape.property_names() {
+            let ty = checker.type_of(scope.shape.property(name).ok_or(Failure::Unsure)?);
+            checker.locals.push((name, ty));
+        }
+        checker.settled(tree)
+    }
+
+    fn new(scope: Scope<'s>) -> Self {
+        let (inference, objects, locals) = Default::default();
+        Self { scope, inference, objects, locals, uses_old_self: false }
+    }
+
+    fn settled(&mut self, tree: &'e IdedExpr) -> Checked<'e> {
+        let mut term = self.check(tree)?;
+        self.settle(&mut term);
+        Ok(term)
     }
 
     fn settle(&self, term: &mut Term) {

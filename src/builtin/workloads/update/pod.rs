@@ -5,6 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::{Change, Comparison, account_change, report};
 use crate::builtin::workloads::annotations::{APP_ARMOR_PREFIX, MIRROR};
 use crate::builtin::workloads::gates::{kept, list_or_map_name};
+use crate::builtin::workloads::names::Names;
 use crate::builtin::workloads::scheduling::{REQUIRED, pod_terms};
 use crate::builtin::{Field, Rules};
 use crate::finding::{Finding, Rule};
@@ -23,6 +24,8 @@ pub fn check<'a>(
 ) {
     let [new, old] = [new_pod, old_pod].map(|pod| pod.get("spec"));
     let is_gated = kept(old, "schedulingGates", rules.release).is_filled();
+    // Servers up to 1.25 take a Pod's volumes in a new order, and those from 1.29 do not.
+    let takes_new_order = !rules.since(29);
     let is_mutable =
         |field: Node| match (field.parent().map(list_or_map_name).unwrap_or_default(), field.key())
         {
@@ -32,6 +35,7 @@ pub fn check<'a>(
             ("spec", "terminationGracePeriodSeconds") => [new, old].iter().all(|spec| {
                 spec.get(field.key()).int().is_some_and(|seconds| seconds < 0 || seconds == 1)
             }),
+            ("spec", "volumes") => takes_new_order && are_same_volumes(new, old, comparison),
             ("spec", "nodeSelector") | ("affinity", "nodeAffinity") => is_gated,
             _ => false,
         };
@@ -81,6 +85,16 @@ pub fn check<'a>(
         let reason = "while a Pod is gated, the choice of nodes can only be narrowed";
         report(wider_node_choice(new, old, comparison), reason, RECREATE, rules);
     }
+}
+
+fn are_same_volumes<'a>(new: Field<'a>, old: Field<'a>, comparison: Comparison) -> bool {
+    let [new, old] = [new, old].map(|spec| spec.get("volumes"));
+    let before = Names::of(old);
+    new.len() == old.len()
+        && new.items().all(|volume| {
+            let old = before.find(volume.get("name").str());
+            old.is_some_and(|old| comparison.change(volume, old).is_none())
+        })
 }
 
 fn longer_deadline<'a>(new: Field<'a>, old: Field<'a>) -> Option<Change<'a>> {
