@@ -31,7 +31,7 @@ pub fn in_api_version(object: Node, sets: &[&CrdSet]) -> Option<Finding> {
         }
         // The server takes no CRD whose group lacks a dot or has a capital.
         let is_sure = !meta.group.contains('.') || meta.group.eq_ignore_ascii_case(&crd.group);
-        is_slip_for(meta.group, &crd.group)
+        (is_slip_for(meta.group, &crd.group) || is_other_service(meta, &crd.group))
             .then(|| slip(meta, written, &api_version(crd, meta), is_sure, false))
     })
 }
@@ -54,15 +54,24 @@ fn api_version(crd: &Crd, meta: TypeMeta) -> String {
 }
 
 fn is_slip_for(written: &str, group: &str) -> bool {
-    let first = |group: &'_ str| group.split('.').next().unwrap_or_default().to_owned();
-    let domain = |group: &'_ str| group.rsplit_once('.').map(|(rest, _)| rest.to_owned());
+    let [written_first, first] = [written, group].map(|own| own.split('.').next().unwrap_or(own));
+    let [written_domain, domain] = [written, group].map(|own| Some(own.rsplit_once('.')?.0));
     let is_cut_short = group.strip_prefix(written).is_some_and(|rest| rest.starts_with('.'));
     let is_mistyped = written.len().abs_diff(group.len()) <= 1
         && strsim::osa_distance(&written.to_ascii_lowercase(), group) <= 1
-        && (first(written).eq_ignore_ascii_case(&first(group))
-            || first(group).len() > LONGEST_ACRONYM);
-    (is_cut_short || is_mistyped || domain(written) == domain(group))
+        && (written_first.eq_ignore_ascii_case(first) || first.len() > LONGEST_ACRONYM);
+    (is_cut_short || is_mistyped || written_domain == domain)
         && !crate::import::knows_group(written)
+}
+
+/// A ComputeImage in `storage.example.com`, where the kind's name begins with its own service.
+fn is_other_service(meta: TypeMeta, group: &str) -> bool {
+    let (Some((service, domain)), Some((_, written))) =
+        (group.split_once('.'), meta.group.split_once('.'))
+    else {
+        return false;
+    };
+    domain == written && meta.kind.to_ascii_lowercase().starts_with(service)
 }
 
 fn slip(meta: TypeMeta, written: Node, meant: &str, is_sure: bool, is_safe: bool) -> Finding {

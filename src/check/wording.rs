@@ -132,6 +132,7 @@ pub fn type_mismatch(node: Node, schema: &Schema) -> Finding {
     let expected = match schema.ty {
         _ if schema.int_or_string => "an integer or a string",
         Some(ty) => ty.in_words(),
+        None if schema.format.is_some() => "a string",
         None => "a value",
     };
     let found = match node.value() {

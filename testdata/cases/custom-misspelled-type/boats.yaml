@@ -41,3 +41,16 @@ metadata: {name: boat-9}
 apiVersion: river.example.net/v1
 kind: TugBoat  # warning missing-schema
 metadata: {name: boat-10}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: dockcranes.dock.example.com}
+spec:
+  group: dock.example.com
+  scope: Namespaced
+  names: {kind: DockCrane, plural: dockcranes}
+  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]
+---
+apiVersion: harbour.example.com/v1  # warning unknown-api
+kind: DockCrane
+metadata: {name: in-another-service}
