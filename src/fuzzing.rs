@@ -1,13 +1,15 @@
-//! What the targets in `fuzz/` call. Each panics where its input shows a fault.
+//! What the targets in `fuzz/` and the property tests call. A target panics where it finds a fault.
 //!
 //! All work stays on the calling thread, which needs a stack as large as a worker's.
 
-use std::sync::Once;
+use std::sync::{Arc, Once};
 
 use serde_json::{Value, json};
 
+use crate::finding::Findings;
 use crate::go::quantity::Quantity;
 use crate::go::regex;
+use crate::source::Source;
 use crate::{ConfigChoice, Format, Options, ReportOptions, run};
 
 /// Any file: both readers give the same tree, and every check copes with it.
@@ -96,6 +98,13 @@ pub fn cel(rule: &str) {
 pub fn crd(bytes: &[u8]) {
     let head = b"apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\n";
     check_and_report([head, bytes].concat());
+}
+
+/// The documents of a text that parse, for property tests to write in other styles.
+pub fn as_json(text: &str) -> Vec<Value> {
+    let source = Arc::new(Source::new("input.yaml", text));
+    let documents = crate::yaml::documents(&source, &mut Findings::default());
+    documents.iter().map(|document| document.root().to_json()).collect()
 }
 
 fn object(api_version: &str, kind: &str, name: &str, spec: Value) -> String {

@@ -10,7 +10,7 @@ use toml::Spanned;
 use crate::finding::{Finding, Location, Rule};
 use crate::source::{Source, Span};
 use crate::suggest;
-use crate::yaml::code;
+use crate::yaml::{Slip, code};
 
 #[derive(Deserialize)]
 struct Versioned {
@@ -35,6 +35,10 @@ pub fn read<T: DeserializeOwned>(source: &Arc<Source>, newest: u32) -> Result<T,
 
 fn explain(source: &Arc<Source>, error: &toml::de::Error) -> Box<Finding> {
     let (span, message) = (error.span().unwrap_or_default(), error.message());
+    let is_syntax = toml::from_str::<toml::Table>(&source.text).is_err();
+    if let Some(slip) = Slip::near(&source.text, span.start).filter(|_| is_syntax) {
+        return Box::new(mistake(source, slip.span.range(), slip.message).help(slip.help));
+    }
     let noun = [("unknown field", "key"), ("unknown variant", "value")]
         .into_iter()
         .find_map(|(serde_words, noun)| message.starts_with(serde_words).then_some(noun));

@@ -1,5 +1,6 @@
 //! Makes an object what the server would store: pruned, without stray nulls, typed and defaulted.
 
+use super::surplus_field;
 use super::wording::{Outermost, type_mismatch, unknown_field, unknown_field_or_block};
 use crate::builtin::schemas::decode_metadata_within;
 use crate::context::Extent;
@@ -177,7 +178,10 @@ impl<'a> Decoder<'a> {
             }
         };
         let mut edits = Vec::new();
-        let finding = unknown_field_or_block(field, schema, self.outermost, &mut edits);
+        let finding = match self.findings.is_full() {
+            true => Some(surplus_field(field, &mut edits)),
+            false => unknown_field_or_block(field, schema, self.outermost, &mut edits),
+        };
         if severity == Severity::Warning {
             let note = "this CRD keeps unknown fields, so the API server stores it unchecked";
             self.findings.extend(finding.map(|mut finding| {

@@ -18,6 +18,7 @@ mod prose;
 mod references;
 mod required;
 mod scale;
+mod surplus;
 mod validate;
 pub mod wording;
 
@@ -25,4 +26,5 @@ pub use decode::decode;
 pub use immutable::validate_update;
 pub use nested::nested_objects;
 pub use references::references;
+pub use surplus::surplus_field;
 pub use validate::{check_default, validate, with_generated_name};

@@ -23,6 +23,13 @@ const COULD_NOT_RUN: u8 = 2;
 
 /// Runs the program on this process's arguments and streams.
 pub fn main() -> ExitCode {
+    // A panic's own message may quote the input, which may be a Secret.
+    if std::env::var_os("RUST_BACKTRACE").is_none() {
+        std::panic::set_hook(Box::new(|panic| {
+            let place = panic.location().map(ToString::to_string).unwrap_or_default();
+            output::say("error: ", &format!("crdlint panicked at {place}"));
+        }));
+    }
     let arguments: Vec<_> = std::env::args_os().collect();
     let cli = match Cli::try_parse_from(&arguments) {
         Ok(cli) => cli,

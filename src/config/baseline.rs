@@ -8,6 +8,7 @@ use super::STATE_FOLDER;
 use crate::error::Result;
 use crate::finding::Finding;
 use crate::source::{self, Files, paths};
+use crate::yaml::Slip;
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -50,10 +51,15 @@ impl Baseline {
     pub fn load(files: &dyn Files, path: &Path, root: &Path) -> Result<Self> {
         let bytes = files.read(path).map_err(|error| source::unreadable(path, &error))?;
         let text = crate::yaml::decode(path.to_owned(), bytes)?.text;
-        let broken = |error| {
+        let broken = |error: serde_json::Error| {
+            let lines_before = text.split_inclusive('\n').take(error.line().saturating_sub(1));
+            let (reason, remedy) = match Slip::near(&text, lines_before.map(str::len).sum()) {
+                Some(slip) => (format!("{} (line {})", slip.message, error.line()), slip.help),
+                None => (error.to_string(), "restore it"),
+            };
+            let path = path.display();
             format!(
-                "{} is no baseline: {error}; restore it, or delete it and use --write-baseline",
-                path.display()
+                "{path} is no baseline: {reason}; {remedy}, or delete it and use --write-baseline"
             )
         };
         let json: serde_json::Value = serde_json::from_str(&text).map_err(broken)?;

@@ -14,7 +14,7 @@ pub use globs::PathGlobs;
 pub use policy::Policy;
 
 use crate::release::Release;
-use crate::source::{Files, paths};
+use crate::source::{Entry, Files, paths};
 
 /// The folder that holds imported CRDs, their lock file and the baseline.
 pub const STATE_FOLDER: &str = ".crdlint";
@@ -39,7 +39,9 @@ pub fn find_above(files: &dyn Files, start: &Path, name: &str) -> Option<PathBuf
     let mut folders = start
         .ancestors()
         .take_while(|folder| top.as_ref().is_none_or(|top| folder.starts_with(top)));
-    folders.find(|folder| files.entry(&folder.join(name)).is_ok()).map(Path::to_owned)
+    // Opening a pipe would wait for ever.
+    let is_there = |path: &Path| files.entry(path).is_ok_and(|entry| entry != Entry::Stream);
+    folders.find(|folder| is_there(&folder.join(name))).map(Path::to_owned)
 }
 
 /// Where a project keeps its state: beside the nearest state folder, else at the top of the

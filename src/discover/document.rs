@@ -5,7 +5,7 @@ use crate::context::Extent;
 use crate::finding::{Finding, Place, Rule};
 use crate::fix::rename;
 use crate::suggest;
-use crate::yaml::{Document, Edit, Node, code};
+use crate::yaml::{Document, Edit, Node, code, find_top_key};
 
 pub const CRD_KIND: &str = "CustomResourceDefinition";
 const TYPE_KEYS: [&str; 2] = ["apiVersion", "kind"];
@@ -132,12 +132,7 @@ pub fn list_items(list: Node<'_>) -> impl Iterator<Item = Document> {
 
 /// Whether a text that does not parse was meant for a cluster.
 pub fn looks_like_manifest(text: &str) -> bool {
-    let has_key = |key: &str| {
-        text.match_indices(key).any(|(start, _)| {
-            let before = text[..start].chars().next_back();
-            matches!(before, None | Some('\n' | '"' | '{' | '\u{feff}'))
-        })
-    };
+    let has_key = |key: &str| find_top_key(text, key).is_some();
     ["apiVersion", "kind", "metadata"].into_iter().filter(|key| has_key(key)).count() >= 2
 }
 

@@ -9,8 +9,10 @@ pub use rule::Rule;
 use crate::source::Span;
 use crate::yaml::Node;
 
-/// The most findings that one file keeps. The rest are only counted.
+/// The most findings that one file shows. The rest are only counted.
 pub const MAX_FINDINGS_PER_FILE: usize = 1000;
+/// The most findings that are held in memory for one object, and for one file.
+pub const MAX_HELD_FINDINGS: usize = 250_000;
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
@@ -173,9 +175,17 @@ pub struct Findings(Vec<Finding>);
 impl Findings {
     /// Keeps a finding, unless it rests on a value that cannot be judged.
     pub fn push(&mut self, finding: Finding) {
-        if !finding.rests_on_opaque {
-            self.0.push(finding);
+        if finding.rests_on_opaque || self.0.len() > MAX_HELD_FINDINGS {
+            return;
         }
+        self.0.push(match self.0.first().filter(|_| self.0.len() == MAX_HELD_FINDINGS) {
+            Some(first) => {
+                let message = format!("the object has more than {MAX_HELD_FINDINGS} findings");
+                Finding::error(Rule::LimitExceeded, first.location.clone(), message)
+                    .help("correct these to see the rest")
+            }
+            None => finding,
+        });
     }
 
     /// Whether more findings would only be dropped, so that costly wording can be left out.

@@ -63,7 +63,8 @@ pub fn report(tally: Tally) -> Report {
         .groups
         .iter()
         .filter(|group| group.is_judged_object && group.findings.iter().any(is_error))
-        .count();
+        .count()
+        + tally.surplus.invalid;
     let mut all: Vec<_> = tally.groups.into_iter().flat_map(|group| group.findings).collect();
     all.sort_by(Finding::order);
     all.dedup_by(|later, kept| kept.absorbs(later));
@@ -74,10 +75,10 @@ pub fn report(tally: Tally) -> Report {
         valid: tally.judged - invalid,
         invalid,
         skipped: tally.skipped,
-        errors: count(Severity::Error),
-        warnings: count(Severity::Warning),
+        errors: count(Severity::Error) + tally.surplus.errors,
+        warnings: count(Severity::Warning) + tally.surplus.warnings,
         ignored: tally.ignored,
-        omitted: all.len(),
+        omitted: all.len() + tally.surplus.errors + tally.surplus.warnings,
     };
     let shown = all
         .chunk_by(|one, other| one.location.source.path == other.location.source.path)

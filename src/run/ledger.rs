@@ -9,7 +9,7 @@ use crate::config::{Comments, CommentsByPlace};
 use crate::discover::TypeMeta;
 use crate::finding::{Finding, Findings, Resource, Rule, Severity};
 use crate::render::Origins;
-use crate::yaml::{Document, Node, code};
+use crate::yaml::{self, Document, Node, code};
 
 pub struct Ledger<'a> {
     run: &'a Run<'a>,
@@ -36,8 +36,7 @@ impl<'a> Ledger<'a> {
 
     /// Enters findings that belong to no object.
     pub fn enter(&mut self, findings: impl IntoIterator<Item = Finding>) {
-        let findings = findings.into_iter().filter_map(|finding| self.admitted(finding)).collect();
-        self.tally.add(false, findings);
+        self.enter_group(false, findings.into_iter().collect());
     }
 
     pub fn enter_object(&mut self, object: Node, is_judged: bool, mut findings: Findings) {
@@ -45,10 +44,15 @@ impl<'a> Ledger<'a> {
         if !findings.is_empty() {
             let resource = Resource::of(object);
             findings.iter_mut().for_each(|finding| finding.resource = Some(resource.clone()));
-            let findings =
-                findings.into_iter().filter_map(|finding| self.admitted(finding)).collect();
-            self.tally.add(is_judged, findings);
+            self.enter_group(is_judged, findings.into_iter().collect());
         }
+    }
+
+    fn enter_group(&mut self, is_judged_object: bool, mut findings: Vec<Finding>) {
+        yaml::blame_lookalikes(&mut findings);
+        let findings = findings.into_iter().filter_map(|finding| self.admitted(finding)).collect();
+        self.tally.add(is_judged_object, findings);
+        self.tally.trim();
     }
 
     /// As an error it joins the object's `findings`. As a warning it is shared by its API group,

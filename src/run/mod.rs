@@ -18,14 +18,16 @@ mod rendered;
 mod tally;
 mod trace;
 mod twins;
+mod workers;
 
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 pub use explain::explain_kind;
 pub use fixing::plan_fixes;
 pub use options::{Base, BaselineUse, ConfigChoice, Options, Outcome, Progress, STDIN};
 pub use push::{Push, check_push};
+pub(crate) use workers::on_workers;
 
 use self::base::{BaseState, Comparison};
 use self::focus::Focus;
@@ -39,9 +41,6 @@ use crate::discover::Layout;
 use crate::error::Result;
 use crate::finding::{Finding, Rule, Severity};
 use crate::source::{Disk, Files};
-
-/// Every pass recurses as deep as its input nests, up to the reader's limit.
-const STACK_BYTES: usize = 64 << 20;
 
 /// What all files of a run share.
 struct Run<'a> {
@@ -67,14 +66,6 @@ pub(crate) fn check_here(options: &Options) -> Result<Outcome> {
         _ => None,
     };
     check_tree(options, &(Arc::new(Disk) as Arc<dyn Files>), comparison.as_ref(), Focus::Everything)
-}
-
-/// Runs on threads whose stacks are large enough.
-pub(crate) fn on_workers<T: Send>(job: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-    static POOL: OnceLock<std::result::Result<rayon::ThreadPool, rayon::ThreadPoolBuildError>> =
-        OnceLock::new();
-    let pool = POOL.get_or_init(|| rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build());
-    pool.as_ref().map_err(|error| format!("cannot start threads: {error}"))?.install(job)
 }
 
 /// The path that says which repository and project a run is about.

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use super::inputs::{Input, Inputs};
 use super::ledger::Ledger;
 use super::tally::Tally;
+use super::workers::contained;
 use super::{Run, file};
 use crate::catalog::{Crd, CrdSet};
 use crate::config;
@@ -69,7 +70,9 @@ fn pass<'a>(run: &Run, inputs: &[&'a Input], tree: Option<&CrdSet>) -> Pass<'a> 
     run.options.progress.expect(inputs.len());
     run.files.prefetch(&mut inputs.iter().map(|input| input.path.as_path()));
     let visit = |mut pass: Box<Pass<'a>>, input: &&'a Input| {
-        pass.visit(run, input, tree);
+        if let Err(reason) = contained(|| pass.visit(run, input, tree)) {
+            pass.tally.failures.push(format!("cannot check {}: {reason}", input.path.display()));
+        }
         run.options.progress.advance();
         pass
     };

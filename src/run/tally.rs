@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::references::References;
 use super::twins::Sighting;
 use crate::crd;
-use crate::finding::{Finding, Rule, Severity};
+use crate::finding::{Finding, MAX_HELD_FINDINGS, Rule, Severity};
 use crate::suggest::{counted, listed};
 
 #[derive(Default)]
@@ -18,6 +18,9 @@ pub struct Tally {
     pub skipped: usize,
     pub ignored: usize,
     pub groups: Vec<Group>,
+    /// How many findings were put in `groups`.
+    held: usize,
+    pub surplus: Surplus,
     pub missing: BTreeMap<String, MissingGroup>,
     pub crd_names: Vec<crd::Names>,
     pub failures: Vec<String>,
@@ -40,6 +43,14 @@ pub struct Group {
     pub findings: Vec<Finding>,
 }
 
+/// Counts of what [`Tally::trim`] has let go.
+#[derive(Default)]
+pub struct Surplus {
+    pub invalid: usize,
+    pub errors: usize,
+    pub warnings: usize,
+}
+
 /// The objects of one API group that have no schema. They share one warning, at the first.
 pub struct MissingGroup {
     first: Option<Finding>,
@@ -48,9 +59,27 @@ pub struct MissingGroup {
 }
 
 impl Tally {
+    /// Appends a tally of later documents of the same file.
     pub fn merge(mut self, later: Self) -> Self {
         self.absorb(later);
+        self.trim();
         self
+    }
+
+    /// Holds on to a file's first findings, and counts the rest. The result is the same however
+    /// the file was divided among threads.
+    pub fn trim(&mut self) {
+        while let Some(last) =
+            self.groups.pop_if(|last| self.held - last.findings.len() >= MAX_HELD_FINDINGS)
+        {
+            let count =
+                |severity| last.findings.iter().filter(|it| it.severity == severity).count();
+            self.held -= last.findings.len();
+            self.surplus.invalid +=
+                usize::from(last.is_judged_object && count(Severity::Error) > 0);
+            self.surplus.errors += count(Severity::Error);
+            self.surplus.warnings += count(Severity::Warning);
+        }
     }
 
     /// Appends a tally of later files or documents.
@@ -60,6 +89,10 @@ impl Tally {
         self.skipped += later.skipped;
         self.ignored += later.ignored;
         self.groups.extend(later.groups);
+        self.held += later.held;
+        self.surplus.invalid += later.surplus.invalid;
+        self.surplus.errors += later.surplus.errors;
+        self.surplus.warnings += later.surplus.warnings;
         self.crd_names.extend(later.crd_names);
         self.failures.extend(later.failures);
         self.trace.extend(later.trace);
@@ -79,6 +112,7 @@ impl Tally {
 
     pub fn add(&mut self, is_judged_object: bool, findings: Vec<Finding>) {
         if !findings.is_empty() {
+            self.held += findings.len();
             self.groups.push(Group { is_judged_object, findings });
         }
     }
@@ -128,5 +162,27 @@ impl Tally {
             .iter()
             .flat_map(|group| &group.findings)
             .any(|finding| finding.severity == Severity::Error && is_there(finding))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::finding::Findings;
+
+    #[test]
+    fn findings_past_the_limit_are_counted_and_not_held() {
+        let document = crate::yaml::document("a: 1");
+        let finding = Finding::warning(Rule::InvalidValue, document.root(), "");
+        let mut of_object = Findings::default();
+        of_object.extend(std::iter::repeat_n(finding.clone(), MAX_HELD_FINDINGS + 5));
+        assert_eq!(of_object.len(), MAX_HELD_FINDINGS + 1);
+        assert_eq!(of_object[MAX_HELD_FINDINGS].rule, Rule::LimitExceeded);
+
+        let (mut first, mut later) = (Tally::default(), Tally::default());
+        first.add(true, of_object.into_iter().collect());
+        later.add(true, vec![Finding::error(Rule::InvalidValue, document.root(), ""), finding]);
+        let Tally { groups, surplus, .. } = first.merge(later);
+        assert_eq!([groups.len(), surplus.invalid, surplus.errors, surplus.warnings], [1; 4]);
     }
 }

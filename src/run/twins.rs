@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::change::Identity;
 use crate::discover::kustomize::Graph;
-use crate::finding::{Finding, Location, Resource, Rule};
+use crate::finding::{Finding, Location, MAX_HELD_FINDINGS, Resource, Rule};
 use crate::source::{self, Files, Source, Span, paths};
 use crate::yaml::Node;
 
@@ -57,6 +57,7 @@ pub fn in_file(source: &Arc<Source>, sightings: &[Sighting]) -> Vec<Finding> {
             .then(|| sighting.twin(source, Location::new(source, first), "this file"))
     });
     twins
+        .take(MAX_HELD_FINDINGS)
         .map(|twin| twin.help("the later one replaces the earlier; rename or remove one of them"))
         .collect()
 }

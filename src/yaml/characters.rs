@@ -1,8 +1,9 @@
 //! Characters that YAML forbids, and those that only look like its punctuation.
 
+use super::limits::MAX_KEY_CHARS;
 use super::problem::{Cause, Read};
-use super::{Node, Style};
-use crate::finding::{Finding, Findings, Place, Rule};
+use super::{Node, Style, slip};
+use crate::finding::{Finding, Findings, Place, Rule, Severity};
 use crate::source::Span;
 
 pub(super) const CURLY_QUOTES: [char; 6] = ['“', '”', '„', '‘', '’', '‚'];
@@ -45,16 +46,39 @@ pub(super) fn report_lookalikes(root: Node, findings: &mut Findings) {
     findings.extend(first_lookalike(root));
 }
 
+/// Where an error points at such a character, this makes it name the cause, and drops the findings
+/// that follow from it. A false space changes the document's shape, so that all others do.
+pub fn blame_lookalikes(findings: &mut Vec<Finding>) {
+    let cause_of = |finding: &Finding| {
+        let raw = finding.location.source.text.get(finding.location.span.range())?;
+        lookalike(Some(raw).filter(|raw| raw.len() <= MAX_KEY_CHARS)?)
+    };
+    let Some((index, cause)) = findings.iter().enumerate().find_map(|(index, finding)| {
+        Some((index, cause_of(finding).filter(|_| finding.severity == Severity::Error)?))
+    }) else {
+        return;
+    };
+    let mut culprit = findings.remove(index);
+    let (message, help) = words(&cause);
+    (culprit.message, culprit.help, culprit.fix) = (message, Some(help.into()), None);
+    findings.retain(|finding| cause == Cause::CurlyQuote && cause_of(finding).is_none());
+    findings.push(culprit);
+}
+
 fn first_lookalike(node: Node) -> Option<Finding> {
-    let text = &node.source().text;
-    let key = node.key_span().map_or("", |span| &text[span.range()]);
+    let warning = |cause, place: Place| {
+        let (message, help) = words(&cause);
+        Finding::warning(Rule::SuspiciousValue, place, message).help(help)
+    };
+    let key = node.key_span().map_or("", |span| &node.source().text[span.range()]);
     let is_bare = node.style() == Style::Plain && node.as_str().is_some();
-    lookalike(key, || Place::key(node))
-        .or_else(|| lookalike(if is_bare { node.raw() } else { "" }, || node.into()))
+    (lookalike(key).map(|cause| warning(cause, Place::key(node))))
+        .or_else(|| Some(warning(lookalike(if is_bare { node.raw() } else { "" })?, node.into())))
         .or_else(|| node.children().filter(|child| !child.slot().aliased).find_map(first_lookalike))
 }
 
-fn lookalike(raw: &str, place: impl Fn() -> Place) -> Option<Finding> {
+/// What is amiss with a key or a value as it is written.
+fn lookalike(raw: &str) -> Option<Cause> {
     if raw.is_ascii() || raw.starts_with(['"', '\'']) {
         return None;
     }
@@ -62,17 +86,27 @@ fn lookalike(raw: &str, place: impl Fn() -> Place) -> Option<Finding> {
     let follows_indicator = first_word
         .split_once(is_false_space)
         .is_some_and(|(before, _)| matches!(before, "" | "-") || before.ends_with(':'));
-    let (message, help) = if follows_indicator {
-        (
+    if follows_indicator {
+        return Some(Cause::NonBreakingSpace);
+    }
+    slip::stray(raw.chars().next()?)
+        .filter(|cause| *cause != Cause::CurlyQuote || raw.ends_with(CURLY_QUOTES))
+}
+
+fn words(cause: &Cause) -> (String, &'static str) {
+    let (message, help) = match cause {
+        Cause::NonBreakingSpace => (
             "a non-breaking or invisible space is read as text here, not as a space",
             "replace every such space in the file with an ordinary one",
-        )
-    } else if raw.starts_with(CURLY_QUOTES) && raw.ends_with(CURLY_QUOTES) {
-        ("curly quotes are read as part of the text", "replace them with straight quotes")
-    } else if raw.starts_with(super::stream::BOM) {
-        ("an invisible byte order mark is read as text here", "delete it, or type the line again")
-    } else {
-        return None;
+        ),
+        Cause::CurlyQuote => {
+            ("curly quotes are read as part of the text", "replace them with straight quotes")
+        }
+        Cause::ByteOrderMark => (
+            "an invisible byte order mark is read as text here",
+            "delete it, or type the line again",
+        ),
+        _ => return cause.words(),
     };
-    Some(Finding::warning(Rule::SuspiciousValue, place(), message).help(help))
+    (message.into(), help)
 }

@@ -9,8 +9,8 @@ use granit_parser::ErrorKind;
 use super::characters::{CURLY_QUOTES, is_false_space};
 use super::limits::{MAX_DEPTH, MAX_DOCUMENT_BYTES, MAX_KEY_CHARS, MAX_NODES, MIB};
 use super::problem::{Cause, Limit, Problem};
-use super::scan;
 use super::stream::BOM;
+use super::{scan, slip};
 use crate::finding::{Finding, Location, Rule};
 use crate::source::{Source, Span};
 
@@ -29,9 +29,8 @@ impl Problem {
 
     /// What a parser trips over is often only the effect of something near it.
     fn culprit(&self, text: &str, start: usize) -> Option<Box<Problem>> {
-        let is_marker = |line: &str| ["<<<<<<< ", ">>>>>>> "].iter().any(|it| line.starts_with(it));
-        if let Some((at, _)) = lines(text, start).find(|(_, line)| is_marker(line)) {
-            return Some(Cause::ConflictMarker.at(Span::new(at, at + "<<<<<<<".len())));
+        if let Some(problem) = slip::foreign_line(text, start) {
+            return Some(problem);
         }
         let at = self.span.start as usize;
         let mut nearby = [None, None];
@@ -51,12 +50,15 @@ impl Problem {
                 .or_else(|| found(here, template))
                 .or_else(|| found(here, curly_quote))
                 .or_else(|| found(before, false_space))
+                .or_else(|| found(here, slash_comment))
+                .or_else(|| found(before, slash_comment))
+                .or_else(|| found(lines(text, start).next(), slash_comment))
                 .or_else(|| found(before.filter(|(_, line)| is_statement(line)), template)),
         }
     }
 }
 
-fn lines(text: &str, start: usize) -> impl Iterator<Item = (usize, &str)> {
+pub(super) fn lines(text: &str, start: usize) -> impl Iterator<Item = (usize, &str)> {
     text[start..]
         .split_inclusive('\n')
         .scan(start, |next, line| Some((std::mem::replace(next, *next + line.len()), line)))
@@ -66,10 +68,18 @@ fn false_space(line: &str) -> Option<(usize, Cause)> {
     if line.starts_with(BOM) {
         return Some((0, Cause::ByteOrderMark));
     }
-    let at = line.find(is_false_space)?;
+    // Windows-1252's non-breaking space is no UTF-8.
+    let (at, found) = line
+        .char_indices()
+        .find(|(_, found)| is_false_space(*found) || *found == char::REPLACEMENT_CHARACTER)?;
     let before = line[..at].trim_ascii();
-    (matches!(before, "" | "-") || before.ends_with([':', '"', '\'', ']', '}', '|']))
-        .then_some((at, Cause::NonBreakingSpace))
+    (matches!(before, "" | "-") || before.ends_with([':', '"', '\'', ']', '}', '|', '{', ',']))
+        .then_some((at, slip::stray(found)?))
+}
+
+fn slash_comment(line: &str) -> Option<(usize, Cause)> {
+    let content = line.trim_ascii_start();
+    content.starts_with("// ").then_some((line.len() - content.len(), Cause::SlashComment))
 }
 
 fn is_statement(line: &str) -> bool {
@@ -96,7 +106,7 @@ pub(super) fn visible(text: &str, span: Span) -> Span {
 }
 
 impl Cause {
-    fn words(&self) -> (String, &'static str) {
+    pub(super) fn words(&self) -> (String, &'static str) {
         let (message, help) = match self {
             Self::Limit(limit) => return limit.words(),
             Self::ControlCharacter(found) => {
@@ -122,16 +132,26 @@ impl Cause {
             Self::Unusual => NOT_YAML,
             Self::Tab => ("YAML does not allow a tab here", "indent with spaces"),
             Self::NonBreakingSpace => (
-                "this is a non-breaking or invisible space, which YAML reads as text",
+                "this is a non-breaking or invisible space, which is read as text",
                 "replace every such space in the file with an ordinary one",
             ),
             Self::CurlyQuote => {
-                ("YAML does not read a curly quote as a quote", "replace it with a straight quote")
+                ("a curly quote is not read as a quote", "replace it with a straight quote")
             }
             Self::ByteOrderMark => (
                 "this line starts with an invisible byte order mark",
                 "delete it; it comes from joining files that were saved with one",
             ),
+            Self::NotUtf8 => (
+                "this character is not UTF-8; it may have been a non-breaking space or a curly quote",
+                "type it again, and save the file as UTF-8",
+            ),
+            Self::Fence => {
+                ("this is the fence of a Markdown code block", "remove the lines of backticks")
+            }
+            Self::SlashComment => {
+                ("`//` starts no comment in JSON or YAML", "remove the line; in YAML, use `#`")
+            }
             Self::ConflictMarker => (
                 "the file holds an unresolved merge conflict",
                 "keep one side, and remove the markers",

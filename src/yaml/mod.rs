@@ -21,6 +21,7 @@ mod problem;
 mod scalar;
 mod scan;
 mod size;
+mod slip;
 mod stream;
 #[cfg(test)]
 mod tests;
@@ -30,11 +31,13 @@ mod write;
 use std::sync::Arc;
 
 pub use agreement::readers_disagree;
+pub use characters::blame_lookalikes;
 pub use describe::{code, quoted};
 pub use edit::Edit;
 pub use graft::Step;
 pub use node::{Node, Nodes, Value};
 pub use size::check_size;
+pub use slip::{Slip, find_top_key};
 pub use stream::{decode, split};
 pub use tree::{Document, NodeId, Style};
 
@@ -73,6 +76,10 @@ fn parse_with(
         Ok((builder, root)) => {
             let document = builder.finish(root?, findings);
             if !is_ordinary {
+                if let Some(problem) = slip::obscured_type(document.root(), span) {
+                    findings.push(problem.explain(source, span));
+                    return None;
+                }
                 characters::report_lookalikes(document.root(), findings);
             }
             Some(document).filter(|document| !document.root().is_null())

@@ -15,14 +15,11 @@ pub(super) const BOM: &str = "\u{feff}";
 /// Turns a file's bytes into text.
 pub fn decode(path: PathBuf, mut bytes: Vec<u8>) -> Result<Source, Box<Finding>> {
     let (text, encoding) = match bytes.as_slice() {
+        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => return Err(unreadable(path, "UTF-32")),
         [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes, Encoding::Utf16Le),
         [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes, Encoding::Utf16Be),
         [1..=0xff, 0, 1..=0xff, 0, ..] | [0, 1..=0xff, 0, 1..=0xff, ..] => {
-            let place = Location::new(&Arc::new(Source::new(path, "")), Span::default());
-            let message = "the file is UTF-16 without a byte order mark, which kubectl cannot read";
-            return Err(Finding::error(Rule::YamlSyntax, place, message)
-                .help("save it as UTF-8")
-                .into());
+            return Err(unreadable(path, "UTF-16 without a byte order mark"));
         }
         [0xef, 0xbb, 0xbf, ..] => {
             bytes.drain(..BOM.len());
@@ -31,6 +28,12 @@ pub fn decode(path: PathBuf, mut bytes: Vec<u8>) -> Result<Source, Box<Finding>>
         _ => utf8(bytes, Encoding::Utf8),
     };
     Ok(Source { encoding, ..Source::new(path, text) })
+}
+
+fn unreadable(path: PathBuf, encoding: &str) -> Box<Finding> {
+    let place = Location::new(&Arc::new(Source::new(path, "")), Span::default());
+    let message = format!("the file is {encoding}, which neither kubectl nor crdlint can read");
+    Finding::error(Rule::YamlSyntax, place, message).help("save it as UTF-8").into()
 }
 
 fn utf8(bytes: Vec<u8>, encoding: Encoding) -> (String, Encoding) {

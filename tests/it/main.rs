@@ -14,8 +14,11 @@ mod import;
 mod picture;
 #[cfg(unix)]
 mod pre_push;
+mod properties;
 mod render;
+mod robustness;
 mod rule_pages;
 mod samples;
+mod saved_files;
 mod streams;
 mod support;

@@ -5,6 +5,7 @@ use base64::Engine;
 use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 
 use super::{confusions, types};
+use crate::check::surplus_field;
 use crate::check::wording::{self, Outermost, replace_value};
 use crate::context::Extent;
 use crate::finding::{Finding, Findings, Place, Rule};
@@ -90,7 +91,9 @@ impl Decoder<'_> {
         if self.release.is_none() && field.key() == "clusterName" {
             return;
         }
-        if let Some(finding) = self.of_another_release(field) {
+        if self.findings.is_full() {
+            self.findings.push(surplus_field(field, self.edits));
+        } else if let Some(finding) = self.of_another_release(field) {
             // Rules that look for the field then see a value that they cannot judge, and no gap.
             self.edits.push(Edit::MarkOpaque(field.id()));
             self.findings.push(finding);

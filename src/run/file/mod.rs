@@ -2,8 +2,8 @@
 
 mod patches;
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
@@ -38,6 +38,8 @@ struct FileChecker<'a> {
     origins: Option<Arc<Origins<'a>>>,
     /// Whether the same object could be in it twice, or also in another file of its kustomization.
     may_hold_twins: AtomicBool,
+    /// Takes a look at the whole file, so it is kept for the next broken document.
+    excuse: OnceLock<Option<&'static str>>,
 }
 
 /// `None` where the file must wait for `tree`, the CRDs of all checked files.
@@ -60,6 +62,7 @@ pub fn check(
             .is_rendered
             .then(|| Arc::new(Origins::new(&input.path, &run.layout.kustomizations))),
         may_hold_twins: AtomicBool::new(documents.len() > 1 || role == Role::Resource),
+        excuse: OnceLock::new(),
     };
     let mut ledger = Ledger::new(run, input);
     let kustomization =
@@ -104,7 +107,7 @@ impl FileChecker<'_> {
                     self.check_root(document, self.role, syntax, &mut ledger);
                 }
                 None if syntax.is_empty() => {}
-                None => match self.excuse_for_not_parsing() {
+                None => match *self.excuse.get_or_init(|| self.excuse_for_not_parsing()) {
                     Some(reason) => ledger.skip(reason),
                     None => ledger.enter(syntax),
                 },
