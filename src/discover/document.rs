@@ -8,6 +8,8 @@ use crate::suggest;
 use crate::yaml::{Document, Edit, Node, code, find_top_key};
 
 pub const CRD_KIND: &str = "CustomResourceDefinition";
+/// Each level copies all that it holds.
+const MAX_NESTED_LISTS: usize = 8;
 const TYPE_KEYS: [&str; 2] = ["apiVersion", "kind"];
 
 /// An object's `apiVersion` and `kind`. What is absent is empty.
@@ -22,7 +24,7 @@ pub enum Shape {
     Object(Extent),
     /// It has `items` and a kind that ends in `List`, so it is a List unless a CRD defines that kind.
     List,
-    /// It is meant as an object, but kubectl cannot tell of which kind.
+    /// It is meant as an object, but its kind cannot be told, or it is a List past a limit.
     Untyped(Box<Finding>),
     /// None of ours, for this reason.
     Foreign(&'static str),
@@ -64,10 +66,23 @@ pub fn classify(root: Node, role: Role) -> Shape {
         return Shape::Object(Extent::Patch);
     }
     let has_items = || root.get("items").is_some_and(|items| items.is_list() || items.is_null());
-    if meta.kind.ends_with("List") && has_items() {
-        Shape::List
-    } else {
-        Shape::Object(Extent::Whole)
+    if !meta.kind.ends_with("List") || !has_items() {
+        return Shape::Object(Extent::Whole);
+    }
+    list_below(root, MAX_NESTED_LISTS).map_or(Shape::List, |list| {
+        let message = format!("Lists are nested more than {MAX_NESTED_LISTS} levels deep");
+        let finding = Finding::error(Rule::LimitExceeded, list, message);
+        Shape::Untyped(Box::new(finding.help("put their items in one List")))
+    })
+}
+
+/// The `kind` of a List that lies within this many others.
+fn list_below(list: Node<'_>, levels: usize) -> Option<Node<'_>> {
+    let kind =
+        list.get("kind").filter(|kind| kind.as_str().is_some_and(|it| it.ends_with("List")))?;
+    match levels.checked_sub(1) {
+        Some(left) => list.get("items")?.items().find_map(|item| list_below(item, left)),
+        None => Some(kind),
     }
 }
 

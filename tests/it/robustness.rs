@@ -45,6 +45,22 @@ fn nesting_is_checked_up_to_its_limit_and_refused_past_it() {
 }
 
 #[test]
+fn lists_in_lists_are_checked_up_to_their_limit_and_refused_past_it() {
+    for (depth, rule) in [(8, "invalid-name"), (9, "limit-exceeded")] {
+        let lists = "{apiVersion: v1, kind: List, items: [".repeat(depth);
+        let text = lists + "{" + &MISNAMED.replace('\n', ", ") + "}" + &"]}".repeat(depth);
+        let project = Project::new(&[("a.yaml", &text)]);
+        assert_eq!(project.findings(""), [format!("a.yaml:1: error {rule}")]);
+    }
+}
+
+#[test]
+fn every_broken_document_of_a_long_stream_is_counted() {
+    let project = Project::new(&[("a.yaml", &format!("{MISNAMED}data: [\n---\n").repeat(5000))]);
+    assert_eq!(summary(&project)["errors"], 5000);
+}
+
+#[test]
 fn deeply_nested_combinators_give_the_innermost_reason() {
     for keyword in ["allOf", "anyOf", "oneOf"] {
         let open = format!(r#""{keyword}": [{{"#).repeat(400);
