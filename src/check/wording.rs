@@ -2,7 +2,7 @@
 
 use super::misplaced::{HINTED_KEYS, Home, Stray, lacks};
 use crate::finding::{Finding, Fix, Place, Rule};
-pub use crate::fix::replace_value;
+use crate::fix::replace_value;
 use crate::fix::{rename, rewrite};
 use crate::schema::{Schema, Type};
 use crate::suggest::{Suggestion, listed, nearest};

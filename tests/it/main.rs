@@ -9,6 +9,7 @@ mod base;
 mod cli;
 mod config;
 mod docs;
+mod fixes;
 mod fixtures;
 mod import;
 mod picture;

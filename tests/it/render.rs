@@ -15,7 +15,8 @@ fn has(program: &str) -> bool {
     if !is_there {
         let test = std::thread::current().name().unwrap_or_default().to_owned();
         // The test runner hides what `eprintln!` prints.
-        writeln!(std::io::stderr(), "left out, for want of {program}: {test}").unwrap();
+        let line = format!("left out, for want of {program}: {test}\n");
+ std::io::stderr().write_all(line.as_bytes()).unwrap();
     }
     is_there
 }

@@ -72,5 +72,3 @@ fn the_manual_page_has_the_options_of_every_command() {
         assert!(page.contains(option), "{option}");
     }
 }
-#[path = "fixes.rs"]
-mod fixes;

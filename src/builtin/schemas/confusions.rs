@@ -162,9 +162,9 @@ impl Keys {
             Self::OneOf(keys) => keys.contains(&field.key()),
             // The parts of an expression that lacks its list are no labels.
             Self::Labels => {
-                !(field.is_map() || field.is_list() || field.is_null())
-                    && !["key", "operator", "topologyKey"].contains(&field.key())
-                    && !field.key().to_lowercase().starts_with("match")
+                let is_scalar = !(field.is_map() || field.is_list() || field.is_null());
+                let is_part = ["key", "operator", "topologyKey"].contains(&field.key()) || field.key().to_lowercase().starts_with("match");
+                is_scalar && !is_part
             }
         }
     }

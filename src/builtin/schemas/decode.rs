@@ -6,7 +6,8 @@ use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 
 use super::{confusions, types};
 use crate::check::surplus_field;
-use crate::check::wording::{self, Outermost, replace_value};
+use crate::check::wording::{self, Outermost};
+use crate::fix::replace_value;
 use crate::context::Extent;
 use crate::finding::{Finding, Findings, Place, Rule};
 use crate::go::quantity::Quantity;
