@@ -16,7 +16,7 @@ fn has(program: &str) -> bool {
         let test = std::thread::current().name().unwrap_or_default().to_owned();
         // The test runner hides what `eprintln!` prints.
         let line = format!("left out, for want of {program}: {test}\n");
- std::io::stderr().write_all(line.as_bytes()).unwrap();
+        std::io::stderr().write_all(line.as_bytes()).unwrap();
     }
     is_there
 }

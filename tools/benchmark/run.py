@@ -54,7 +54,9 @@ def run(job: Job) -> tuple[Timing, str]:
     command = ["time", "--format=\n%M", *job.command]
     with subprocess.Popen(feed, stdout=subprocess.PIPE) as feeder:
         start = time.perf_counter()
-        done = subprocess.run(command, cwd=job.folder, stdin=feeder.stdout, capture_output=True, text=True)
+        done = subprocess.run(
+            command, cwd=job.folder, stdin=feeder.stdout, capture_output=True, text=True, check=False
+        )
         seconds = time.perf_counter() - start
     if done.returncode not in (0, 1):
         sys.exit(f"{' '.join(job.command)} failed: {done.stderr}")

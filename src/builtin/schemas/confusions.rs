@@ -163,7 +163,8 @@ impl Keys {
             // The parts of an expression that lacks its list are no labels.
             Self::Labels => {
                 let is_scalar = !(field.is_map() || field.is_list() || field.is_null());
-                let is_part = ["key", "operator", "topologyKey"].contains(&field.key()) || field.key().to_lowercase().starts_with("match");
+                let is_part = ["key", "operator", "topologyKey"].contains(&field.key())
+                    || field.key().to_lowercase().starts_with("match");
                 is_scalar && !is_part
             }
         }
