@@ -62,7 +62,9 @@ pub fn classify(root: Node, role: Role) -> Shape {
     if let Some(reason) = tools::reason_to_skip(root, meta) {
         return Shape::Foreign(reason);
     }
-    if is_patch || root.raw().contains('$') && has_patch_directive(root) {
+    if is_patch
+        || memchr::memchr(b'$', root.raw().as_bytes()).is_some() && has_patch_directive(root)
+    {
         return Shape::Object(Extent::Patch);
     }
     let has_items = || root.get("items").is_some_and(|items| items.is_list() || items.is_null());
@@ -155,12 +157,22 @@ pub fn looks_like_manifest(text: &str) -> bool {
 pub fn is_template(text: &str) -> bool {
     const ACTIONS: [&str; 8] =
         ["if ", "range ", "with ", "define ", "include ", "template ", "end", "/*"];
-    text.lines().map(str::trim_start).any(|line| match line.strip_prefix("{{") {
+    // Megabytes of CRDs pass through here, so it searches for the marks and does not walk the lines.
+    let opens_line = |at: &usize| {
+        text[..*at]
+            .trim_end_matches([' ', '\t'])
+            .bytes()
+            .next_back()
+            .is_none_or(|byte| byte == b'\n')
+    };
+    let mut marks =
+        memchr::memchr2_iter(b'{', b'#', text.as_bytes()).filter(opens_line).map(|at| &text[at..]);
+    marks.any(|rest| match rest.strip_prefix("{{") {
         Some(action) => {
             action.starts_with("- ")
-                || ACTIONS.iter().any(|word| action.trim_start().starts_with(word))
+                || ACTIONS.iter().any(|word| action.trim_start_matches(' ').starts_with(word))
         }
-        None => line.starts_with("{%") || line.starts_with("#%"),
+        None => rest.starts_with("{%") || rest.starts_with("#%"),
     })
 }
 

@@ -139,8 +139,9 @@ impl Collector<'_, '_> {
         bytes: Option<Vec<u8>>,
         is_placeless: bool,
     ) -> Result<()> {
-        let project =
-            self.profiles.project_at(if is_placeless { Path::new(".") } else { &path })?;
+        let project = self
+            .profiles
+            .project_at(path.parent().filter(|_| !is_placeless).unwrap_or(Path::new(".")))?;
         let content = bytes.map(|bytes| yaml::decode(path.clone(), bytes).map(Arc::new));
         self.add_file(path.clone(), project, true, content)?;
         self.inputs.arguments.push(Argument { path, is_folder: false, is_placeless });

@@ -171,11 +171,16 @@ impl Run<'_> {
         );
         late.sort_by(Finding::order);
         let mut comments = CommentsByPlace::default();
-        for finding in late {
-            let Some(profile) = profiles.at(&finding.location.source.path)? else { continue };
-            let comments = comments.around(&finding);
-            let admitted = self.admitted(finding, &profile, comments, tally);
-            tally.add(false, admitted.into_iter().collect());
+        let mut late = late.into_iter().peekable();
+        while let Some(path) = late.peek().map(|finding| finding.location.source.path.clone()) {
+            let profile = profiles.at(&path)?;
+            while let Some(finding) = late.next_if(|finding| finding.location.source.path == path) {
+                let comments = comments.around(&finding);
+                let admitted = profile
+                    .as_ref()
+                    .and_then(|profile| self.admitted(finding, profile, comments, tally));
+                tally.add(false, admitted.into_iter().collect());
+            }
         }
         let warnings = tally.missing_warnings();
         tally.add(false, warnings);

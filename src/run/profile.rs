@@ -37,6 +37,8 @@ pub struct Profiles<'a> {
     options: &'a Options,
     files: &'a Arc<dyn Files>,
     projects: Vec<Project>,
+    project_by_place: HashMap<PathBuf, usize>,
+    /// By config file and root.
     project_by_paths: HashMap<(Option<PathBuf>, PathBuf), usize>,
     /// By project, and the sections of its config that hold.
     profiles: HashMap<(usize, Vec<usize>), Arc<Profile>>,
@@ -63,6 +65,7 @@ impl<'a> Profiles<'a> {
             options,
             files,
             projects: Vec::new(),
+            project_by_place: HashMap::default(),
             project_by_paths: HashMap::default(),
             profiles: HashMap::default(),
             loaded: Vec::new(),
@@ -74,6 +77,15 @@ impl<'a> Profiles<'a> {
 
     /// The number of the project that a file or folder is in.
     pub fn project_at(&mut self, path: &Path) -> Result<usize> {
+        if let Some(number) = self.project_by_place.get(path) {
+            return Ok(*number);
+        }
+        let number = self.find_project(path)?;
+        self.project_by_place.insert(path.to_owned(), number);
+        Ok(number)
+    }
+
+    fn find_project(&mut self, path: &Path) -> Result<usize> {
         let files = &**self.files;
         let config_path = match &self.options.config {
             ConfigChoice::Nearest => config::find_above(files, path, CONFIG_FILE)

@@ -46,33 +46,35 @@ pub enum Origin {
     JsonSchema,
 }
 
+/// The fields that every check reads come first and stay in this order, so that they share cache lines.
 #[derive(Debug, Default)]
+#[repr(C)]
 pub struct Schema {
     /// `None` takes any type.
     pub ty: Option<Type>,
-    pub format: Option<Box<str>>,
-    pub description: Option<Box<str>>,
     pub nullable: bool,
-    pub default: Option<Json>,
+    pub int_or_string: bool,
+    pub preserves_unknown_fields: bool,
+    pub embedded_resource: bool,
+    /// Whether this node or any below it has rules.
+    pub holds_rules: bool,
+    /// Most nodes have none.
+    pub constraints: Option<Box<Constraints>>,
+    /// Read through [`Schema::facts`].
+    pub facts: OnceLock<Option<Box<Facts>>>,
+    pub format: Option<Box<str>>,
     pub properties: Properties,
     pub additional: Additional,
     pub items: Option<Arc<Schema>>,
     pub required: Vec<Box<str>>,
-    pub int_or_string: bool,
-    pub preserves_unknown_fields: bool,
-    pub embedded_resource: bool,
     pub list_type: ListType,
-    /// Most nodes have none.
-    pub constraints: Option<Box<Constraints>>,
+    pub description: Option<Box<str>>,
+    pub default: Option<Json>,
     pub rules: Vec<cel::Validation>,
-    /// Whether this node or any below it has rules.
-    pub holds_rules: bool,
     /// The key that opens this schema in its file. Built-in schemas have none.
     pub location: Option<Location>,
     /// Where in that file the keywords that limit a value are written.
     pub keyword_spans: Vec<(&'static str, Span)>,
-    /// Read through [`Schema::facts`].
-    pub facts: OnceLock<Option<Box<Facts>>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

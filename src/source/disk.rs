@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 
 use ignore::gitignore::Gitignore;
@@ -16,6 +17,9 @@ use super::{
 
 /// Most manifests fit, so that reading one needs no call to learn its size.
 const USUAL_FILE_BYTES: usize = 8 << 10;
+
+/// Links that lead to more links multiply, with no cycle to detect.
+const MAX_FOLDER_LINKS: usize = 10_000;
 
 pub struct Disk;
 
@@ -60,9 +64,18 @@ impl Files for Disk {
             .threads(rayon::current_num_threads());
         walk.git_ignore(ignored == Ignored::Skip).parents(in_repository).require_git(in_repository);
         let (sender, receiver) = mpsc::channel();
+        let links = &AtomicUsize::new(0);
         walk.build_parallel().run(|| {
             let sender = sender.clone();
             Box::new(move |entry| {
+                let is_folder_link = |entry: &DirEntry| {
+                    entry.path_is_symlink() && entry.file_type().is_some_and(|kind| kind.is_dir())
+                };
+                if entry.as_ref().is_ok_and(is_folder_link)
+                    && links.fetch_add(1, Ordering::Relaxed) >= MAX_FOLDER_LINKS
+                {
+                    return WalkState::Quit;
+                }
                 let sent = entry
                     .map_or_else(|error| stumble(&error), listed)
                     .map(|found| sender.send(found));
@@ -70,6 +83,13 @@ impl Files for Disk {
             })
         });
         drop(sender);
+        if links.load(Ordering::Relaxed) > MAX_FOLDER_LINKS {
+            let failure = format!(
+                "{} leads through more than {MAX_FOLDER_LINKS} links to folders; name the folders to check",
+                folder.display()
+            );
+            return Listing { failures: vec![failure], ..Listing::default() };
+        }
         let mut listing = Listing::default();
         for found in receiver {
             match found {

@@ -222,3 +222,16 @@ mod linux {
         assert_eq!(fs::read_dir(project.path()).unwrap().count(), 1);
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn links_that_multiply_are_refused() {
+    let project = Project::new(&[("24/a.yaml", "")]);
+    for (level, name) in (0..24).flat_map(|level| [(level, "left"), (level, "right")]) {
+        let folder = project.path().join(level.to_string());
+        std::fs::create_dir_all(&folder).unwrap();
+        std::os::unix::fs::symlink(format!("../{}", level + 1), folder.join(name)).unwrap();
+    }
+    let run = project.run("0");
+    assert!(run.code == 2 && run.stderr.contains("links to folders"), "{}", run.stderr);
+}

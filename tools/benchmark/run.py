@@ -12,6 +12,7 @@ from __future__ import annotations
 import argparse
 import json
 import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -72,12 +73,18 @@ def measure(rounds: int, *jobs: Job) -> list[Timing]:
     ]
 
 
-def require_valid(job: Job, resources: int | None = None) -> None:
+def require_valid(job: Job, at_least: int) -> None:
     """A fast run counts only if it checked everything and found it valid."""
     summary = json.loads(run(Job([*job.command, "--format=json"], job.folder, job.stdin))[1])["summary"]
-    expected = summary["resources"] if resources is None else resources
-    if not expected or summary["valid"] != expected or summary["skipped"] or summary["errors"]:
-        sys.exit(f"{' '.join(job.command)}: expected {expected} valid resources, got {summary}")
+    if summary["valid"] < at_least or summary["valid"] != summary["resources"] or summary["errors"]:
+        sys.exit(f"{' '.join(job.command)}: expected {at_least} valid resources and no others, got {summary}")
+
+
+def require_judged(output: str, resources: int) -> None:
+    """kubeconform refuses a few valid resources. Many refusals mean that its schemas are missing."""
+    valid = re.search(rf"Summary: {resources} resources? found .* Valid: (\d+),.* Skipped: 0", output)
+    if not valid or int(valid[1]) < resources * 0.95:
+        sys.exit(f"kubeconform did not check the workload: {output[-300:]}")
 
 
 def git(folder: Path, *arguments: str) -> str:
@@ -118,8 +125,10 @@ def compare_with_peer(args: argparse.Namespace, folder: Path) -> None:
     ]
     for _, path, stdin, resources in workloads:
         require_valid(Job([*ours, path], folder, stdin), resources)
+    require_judged(run(Job([*peer, "one.yaml"], folder))[1], 1)
     trials = {count: run(Job([*peer, f"-n={count}", "tree"], folder)) for count in WORKER_COUNTS}
     workers = min(trials, key=lambda count: trials[count][0].seconds)
+    require_judged(trials[workers][1], RESOURCES)
     print(f"kubeconform -n={workers}: {trials[workers][1].splitlines()[-1]}\n")
 
     print("| Workload | crdlint | kubeconform | Times its speed | `rg -c` |\n|---|---|---|---|---|")
@@ -139,7 +148,7 @@ def compare_with_itself(args: argparse.Namespace, small: Path, large: Path, repo
     comparisons = [
         ("`tree` ten times as large", Job([*ours, "tree"], large), Job([*ours, "tree"], small), RESOURCES * 10),
         (f"`--base`, {CHANGED_FILES} changed files", Job([*ours, ".", "--base=HEAD~"], repository), plain, RESOURCES),
-        (f"`pre-push`, {CHANGED_FILES} changed files", Job([ours[0], "pre-push", "origin", *flags], repository, pushed), plain, None),
+        (f"`pre-push`, {CHANGED_FILES} changed files", Job([ours[0], "pre-push", "origin", *flags], repository, pushed), plain, CHANGED_FILES),
     ]
     print("\n| Workload | crdlint | A plain run of `tree` | Times its time |\n|---|---|---|---|")
     for name, job, yardstick, resources in comparisons:

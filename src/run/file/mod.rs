@@ -83,9 +83,12 @@ pub fn check(
     let sightings = std::mem::take(&mut ledger.tally.sightings);
     ledger.tally.late.extend(twins::in_file(source, &sightings));
     let mut tally = ledger.tally;
-    tally.listed.extend(
-        (role == Role::Resource && !input.is_rendered).then(|| (input.path.clone(), sightings)),
-    );
+    if role == Role::Resource && !input.is_rendered {
+        tally.listed.push((input.path.clone(), sightings));
+    } else if documents.len() > DOCUMENTS_PER_TASK {
+        // The report need not wait while a long stream's are freed.
+        rayon::spawn(|| drop(sightings));
+    }
     tally.files = usize::from(run.focus.covers(&input.path) || tally.judged + tally.skipped > 0);
     (!checker.lookup.wanted_tree()).then_some(tally)
 }
