@@ -75,7 +75,8 @@ impl Node<'_> {
     pub fn is_secret(self) -> bool {
         let is_secret_object = |node: Node| node.str_at(&["kind"]) == Some("Secret");
         self.ancestors().any(|node| match node.key() {
-            "data" | "stringData" | LAST_APPLIED => node.ancestors().any(is_secret_object),
+            // Searching `data` itself for each of its values would be quadratic.
+            "data" | "stringData" | LAST_APPLIED => node.ancestors().skip(1).any(is_secret_object),
             _ => false,
         })
     }

@@ -99,6 +99,13 @@ fn a_file_shows_a_thousand_findings_and_counts_the_rest() {
 }
 
 #[test]
+fn every_mistake_in_a_large_config_map_is_counted() {
+    let entries = repeated(30_000, |index| format!("  k{index}: 1\n"));
+    let project = Project::new(&[("a.yaml", &format!("{MISNAMED}data:\n{entries}"))]);
+    assert_eq!(summary(&project)["errors"], 30_001);
+}
+
+#[test]
 fn a_file_past_the_size_limit_is_refused_unread() {
     let project = Project::new(&[("a.yaml", MISNAMED)]);
     let sparse = std::fs::File::create(project.path().join("b.yaml")).unwrap();
