@@ -110,8 +110,10 @@ impl Tally {
         }
     }
 
-    pub fn add(&mut self, is_judged_object: bool, findings: Vec<Finding>) {
+    pub fn add(&mut self, is_judged_object: bool, mut findings: Vec<Finding>) {
         if !findings.is_empty() {
+            // Most groups hold one finding, in room for four.
+            findings.shrink_to_fit();
             self.held += findings.len();
             self.groups.push(Group { is_judged_object, findings });
         }
