@@ -2,7 +2,6 @@
 
 use super::misplaced::{HINTED_KEYS, Home, Stray, lacks};
 use crate::finding::{Finding, Fix, Place, Rule};
-use crate::fix::replace_value;
 use crate::fix::{rename, rewrite};
 use crate::schema::{Schema, Type};
 use crate::suggest::{Suggestion, listed, nearest};
