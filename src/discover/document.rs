@@ -49,7 +49,7 @@ pub fn classify(root: Node, role: Role) -> Shape {
         return Shape::Foreign(reason);
     }
     if meta.version.is_empty() && meta.group.is_empty() || meta.kind.is_empty() {
-        let finding = untyped(root, if meta.kind.is_empty() { "kind" } else { "apiVersion" })
+        let finding = untyped(root, if meta.kind.is_empty() { "kind" } else { "apiVersion" }, role)
             .filter(|_| !is_patch);
         return finding.map_or(Shape::Foreign("it is no Kubernetes object"), |finding| {
             Shape::Untyped(Box::new(finding))
@@ -99,12 +99,15 @@ fn has_patch_directive(node: Node) -> bool {
         .any(|child| child.key() == "$patch" || !is_carried(&child) && has_patch_directive(child))
 }
 
-/// Values files have a `kind` too, so only a document with a name and the other key counts as a slip.
-fn untyped(root: Node, key: &str) -> Option<Finding> {
-    root.at(&["metadata", "name"])?;
+/// Values files have a `kind` too, so a document counts as a slip only if it has a name and the
+/// other key, or if a kustomization lists it as a resource.
+fn untyped(root: Node, key: &str, role: Role) -> Option<Finding> {
     let misspelled =
         |key| root.fields().find(|field| suggest::nearest(field.key(), [key]).is_some());
-    TYPE_KEYS.iter().find_map(|key| root.get(key).or_else(|| misspelled(*key)))?;
+    if role != Role::Resource || root.fields().len() == 0 || root.holds_opaque() {
+        root.at(&["metadata", "name"])?;
+        TYPE_KEYS.iter().find_map(|key| root.get(key).or_else(|| misspelled(*key)))?;
+    }
     if let Some(value) = root.get(key).filter(|value| !value.is_null() && value.as_str().is_none())
     {
         let message = format!("`{key}` must be a string, but it is {}", value.type_name());

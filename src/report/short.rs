@@ -5,14 +5,21 @@ use std::io::{self, Write};
 use super::Report;
 use super::escape::for_terminal;
 use super::position::{Position, Positions};
+use super::words::is_rendered;
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let mut positions = Positions::default();
     for finding in &report.findings {
-        let Position { line, column } = positions.start(&finding.location);
+        let Position { mut line, mut column } = positions.start(&finding.location);
+        let mut aside = String::new();
+        // An editor would jump to that line of the file, which has no such line.
+        if is_rendered(&finding.location.source) {
+            aside = format!(" (line {line} of the rendered text)");
+            (line, column) = (1, 1);
+        }
         let help = finding.help.as_ref().map(|help| format!("; {help}")).unwrap_or_default();
         let text = format!(
-            "{}:{line}:{column}: {}: {}{help} [{}]",
+            "{}:{line}:{column}: {}: {}{aside}{help} [{}]",
             finding.location.source.path.display(),
             finding.severity.name(),
             finding.message,

@@ -166,3 +166,19 @@ fn a_chart_is_told_which_apis_the_release_serves() {
         assert_eq!(project.findings("--render"), NONE);
     }
 }
+
+#[test]
+fn a_finding_with_no_source_line_points_at_no_wrong_one() {
+    if has("kustomize") {
+        let project = Project::new(&[(
+            "kustomization.yaml",
+            "configMapGenerator: [{name: Bad, literals: [a=b]}]\n",
+        )]);
+        let line = project.run("--render --format short").stdout;
+        assert!(
+            line.starts_with("kustomization.yaml:1:1: error")
+                && line.contains("of the rendered text"),
+            "{line}"
+        );
+    }
+}
