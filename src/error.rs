@@ -1,6 +1,7 @@
 //! Why a run could not do its job.
 
 use crate::finding::Finding;
+use crate::source::ReadError;
 
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -23,12 +24,18 @@ impl From<String> for Error {
 
 impl From<Box<Finding>> for Error {
     fn from(finding: Box<Finding>) -> Self {
-        Self::Located(finding)
+        Self::from(*finding)
     }
 }
 
 impl From<Finding> for Error {
     fn from(finding: Finding) -> Self {
-        Self::Located(Box::new(finding))
+        Self::Located(Box::new(finding.concealed()))
+    }
+}
+
+impl From<ReadError> for Error {
+    fn from(error: ReadError) -> Self {
+        Finding::of_unreadable(&error).map_or_else(|| error.to_string().into(), Self::from)
     }
 }

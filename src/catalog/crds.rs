@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use super::header::{self, Body, Header};
 use crate::finding::{Finding, Findings, Location, Rule};
 use crate::schema::Definition;
-use crate::source::{self, Files, Source, Span, paths};
+use crate::source::{self, Files, Source, paths};
 
 #[derive(Default)]
 pub struct CrdSet {
@@ -30,8 +30,12 @@ pub struct Crd {
 struct CrdFile {
     path: PathBuf,
     absolute: PathBuf,
-    files: Option<Arc<dyn Files>>,
-    source: OnceLock<Result<Arc<Source>, Box<Finding>>>,
+    text: Text,
+}
+
+enum Text {
+    Kept(Arc<Source>),
+    Dropped(Arc<dyn Files>, OnceLock<Result<Arc<Source>, Box<Finding>>>),
 }
 
 impl Crd {
@@ -48,8 +52,10 @@ impl Crd {
         let file = Arc::new(CrdFile {
             path: source.path.clone(),
             absolute: paths::absolute(&source.path),
-            files: files.cloned(),
-            source: if files.is_some() { OnceLock::new() } else { Ok(source.clone()).into() },
+            text: match files {
+                Some(files) => Text::Dropped(files.clone(), OnceLock::new()),
+                None => Text::Kept(source.clone()),
+            },
         });
         let crd = |Header { group, kind, body }| Self {
             group,
@@ -82,7 +88,7 @@ impl Crd {
         }
         match &self.body {
             Body::Unread(span) => {
-                let source = self.file.source.get_or_init(|| self.file.read()).clone()?;
+                let source = self.file.source()?;
                 Ok(source.text.get(span.range()).unwrap_or_default().replace("\r\n", "\n"))
             }
             Body::Parsed(document) => Ok(header::as_authored(document).root().to_yaml()),
@@ -93,7 +99,7 @@ impl Crd {
         match &self.body {
             Body::Parsed(document) => Definition::read(document.root()),
             Body::Unread(span) => {
-                let source = self.file.source.get_or_init(|| self.file.read()).clone()?;
+                let source = self.file.source()?;
                 let changed =
                     || unusable(&self.file.path, "the file changed while it was being read".into());
                 source.text.get(span.range()).ok_or_else(changed)?;
@@ -106,16 +112,21 @@ impl Crd {
 }
 
 impl CrdFile {
-    fn read(&self) -> Result<Arc<Source>, Box<Finding>> {
-        let files = self.files.as_deref().unwrap_or(&source::Disk);
-        let unreadable = |error| unusable(&self.path, source::unreadable(&self.path, &error));
-        source::read(files, &self.path).map_err(unreadable)?
+    fn source(&self) -> Result<Arc<Source>, Box<Finding>> {
+        match &self.text {
+            Text::Kept(source) => Ok(source.clone()),
+            Text::Dropped(files, source) => {
+                let unreadable = |error| Finding::of_unreadable_schema(&self.path, &error).into();
+                source
+                    .get_or_init(|| source::read(&**files, &self.path).map_err(unreadable))
+                    .clone()
+            }
+        }
     }
 }
 
 fn unusable(path: &Path, message: String) -> Box<Finding> {
-    let location = Location::new(&Arc::new(Source::new(path, "")), Span::default());
-    Box::new(Finding::error(Rule::UnusableSchema, location, message))
+    Box::new(Finding::error(Rule::UnusableSchema, Location::of_file(path), message))
 }
 
 impl CrdSet {

@@ -8,8 +8,7 @@ use rayon::prelude::*;
 use super::{Crd, CrdSet};
 use crate::error::Result;
 use crate::finding::{Finding, Findings, Location, Rule};
-use crate::source::{self, Entry, Files, Ignored, Source, Span};
-use crate::yaml;
+use crate::source::{self, Entry, Files, Ignored, ReadError, Source};
 
 /// The CRDs at one path, and what is wrong with those that could not be indexed.
 #[derive(Default)]
@@ -43,7 +42,8 @@ pub fn load(files: &Arc<dyn Files>, path: &Path) -> Result<Loaded> {
 
 /// Indexes a text that is in no file.
 pub fn load_bytes(name: &Path, bytes: Vec<u8>) -> Result<Loaded> {
-    assemble(name, vec![Ok(index_contents(vec![(name.to_owned(), bytes)], None, None))])
+    let source = source::decode(name.to_owned(), bytes);
+    assemble(name, vec![Ok(index_sources([source], None))])
 }
 
 fn assemble(path: &Path, indexed: Vec<Result<(Vec<Crd>, Findings)>>) -> Result<Loaded> {
@@ -54,10 +54,9 @@ fn assemble(path: &Path, indexed: Vec<Result<(Vec<Crd>, Findings)>>) -> Result<L
         findings.extend(problems);
     }
     if crds.is_empty() && findings.is_empty() {
-        let location = Location::new(&Arc::new(Source::new(path, "")), Span::default());
         let finding = Finding::warning(
             Rule::UnusableSchema,
-            location,
+            Location::of_file(path),
             format!("{} holds no CRD", path.display()),
         );
         findings.push(finding.help("JSON Schemas and OpenAPI dumps go to --schemas"));
@@ -67,25 +66,28 @@ fn assemble(path: &Path, indexed: Vec<Result<(Vec<Crd>, Findings)>>) -> Result<L
 
 fn index(files: &Arc<dyn Files>, path: &Path, can_reread: bool) -> Result<(Vec<Crd>, Findings)> {
     let unreadable = |error| source::unreadable(path, &error);
-    let bytes = files.read(path).map_err(unreadable)?;
-    let (contents, home) = if source::is_archive(path) {
-        (source::unpack(path, &bytes).map_err(unreadable)?, None)
+    let content = files.read(path).map_err(unreadable)?;
+    let (contents, home) = if source::is_archive(path) && !source::is_stand_in(&content.bytes) {
+        (source::unpack(path, &content.bytes).map_err(unreadable)?, None)
     } else {
-        (vec![(path.to_owned(), bytes)], Some(files).filter(|_| can_reread))
+        (vec![(path.to_owned(), content.bytes)], can_reread.then_some(files))
     };
-    Ok(index_contents(contents, home, files.variant()))
+    let sources = contents.into_iter().map(|(path, bytes)| {
+        let source = source::decode(path, bytes)?;
+        Ok(Source { variant: files.variant(), is_outside: content.is_outside, ..source })
+    });
+    Ok(index_sources(sources, home))
 }
 
-fn index_contents(
-    contents: Vec<(PathBuf, Vec<u8>)>,
+fn index_sources(
+    sources: impl IntoIterator<Item = std::result::Result<Source, ReadError>>,
     home: Option<&Arc<dyn Files>>,
-    variant: Option<String>,
 ) -> (Vec<Crd>, Findings) {
     let (mut crds, mut findings) = (Vec::new(), Findings::default());
-    for (path, bytes) in contents {
-        match yaml::decode(path, bytes) {
+    for source in sources {
+        match source {
             Ok(source) => {
-                let source = Arc::new(Source { variant: variant.clone(), ..source });
+                let source = Arc::new(source);
                 let mut problems = Findings::default();
                 let found = Crd::all_in(&source, home, &mut problems);
                 // A template's first lines read as a CRD's do, and it must not hide a real one.
@@ -98,7 +100,15 @@ fn index_contents(
                 }
                 findings.extend(problems.into_iter().map(excuse_template));
             }
-            Err(finding) => findings.push(*finding),
+            Err(ReadError::Filtered { path, state }) => {
+                let message = format!("the file is {state}, so no CRD in it is used");
+                findings.push(Finding::warning(
+                    Rule::UnusableSchema,
+                    Location::of_file(&path),
+                    message,
+                ));
+            }
+            Err(error) => findings.extend(Finding::of_unreadable(&error)),
         }
     }
     (crds, findings)

@@ -1,5 +1,6 @@
 //! The command line.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -73,6 +74,9 @@ pub struct CheckArgs {
     /// Check each object as an update of itself in the merge base of REF and HEAD
     #[arg(long, value_name = "REF", help_heading = "Updates")]
     pub base: Option<String>,
+    /// Compare with REF itself and not with the merge base, as after a force push
+    #[arg(long, requires = "base", help_heading = "Updates")]
+    pub exact_base: bool,
     /// Check each object as an update of itself in DIR, which mirrors the checked folder
     #[arg(long, value_name = "DIR", conflicts_with = "base", help_heading = "Updates")]
     pub base_dir: Option<PathBuf>,
@@ -178,7 +182,7 @@ pub struct StrictnessArgs {
     pub no_baseline: bool,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "Output")]
 pub struct OutputArgs {
     /// How the report on standard output is written
@@ -193,6 +197,26 @@ pub struct OutputArgs {
     /// Say what was done with each file and object, and show findings of severity `info`
     #[arg(long, short)]
     pub verbose: bool,
+}
+
+impl OutputArgs {
+    /// The reports that a command line asks for, though it does not parse as a whole.
+    pub fn salvaged(arguments: &[OsString]) -> Self {
+        let words: Vec<_> = arguments.iter().map(|word| word.to_string_lossy()).collect();
+        let mut words = words.iter().take_while(|word| *word != "--").peekable();
+        let mut salvaged = Self::default();
+        while let Some(word) = words.next() {
+            let next = words.peek().map_or("", |next| next);
+            match word.split_once('=').unwrap_or((word, next)) {
+                ("--format", name) => {
+                    salvaged.format = Format::from_str(name, false).unwrap_or_default()
+                }
+                ("--output", file) => salvaged.files.extend(output_file(file)),
+                _ => {}
+            }
+        }
+        salvaged
+    }
 }
 
 fn output_file(text: &str) -> Result<(Format, PathBuf), String> {
@@ -255,6 +279,7 @@ impl CheckArgs {
                     .map_or(Rendering::default().time_limit, Duration::from_secs),
             }),
             base: self.base.clone().map(Base::Revision).or(self.base_dir.clone().map(Base::Folder)),
+            exact_base: self.exact_base,
             baseline: if self.write_baseline { BaselineUse::Write } else { options.baseline },
             verbose: self.output.verbose,
             ..options

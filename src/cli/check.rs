@@ -3,13 +3,21 @@
 use std::path::Path;
 
 use super::args::CheckArgs;
-use super::{output, progress, watch};
+use super::{COULD_NOT_RUN, output, progress, watch};
 use crate::error::Result;
 use crate::fix::FileFix;
 use crate::run::{self, Options, STDIN};
 use crate::suggest::counted;
 
-pub fn check(args: &CheckArgs) -> Result<u8> {
+pub fn check(args: &CheckArgs) -> u8 {
+    run(args).unwrap_or_else(|error| {
+        output::present_error(error, &args.output);
+        COULD_NOT_RUN
+    })
+}
+
+fn run(args: &CheckArgs) -> Result<u8> {
+    output::vet_files(&args.output)?;
     let mut options = args.options();
     if options.paths.is_empty() && options.stdin_filename.is_some() {
         options.paths.push(STDIN.into());
@@ -31,18 +39,19 @@ pub fn check(args: &CheckArgs) -> Result<u8> {
         (true, ..) => watch::watch(&options, &args.output),
         (_, true, _) => fix(&options, args),
         (.., true) => diff(&options),
-        _ => output::present(
+        _ => Ok(output::present(
             &progress::showing(&options.progress, || run::check(&options))?,
             &args.output,
-        ),
+        )),
     }
 }
 
 fn fix(options: &Options, args: &CheckArgs) -> Result<u8> {
     let corrections = progress::showing(&options.progress, || run::plan_fixes(options))?;
     let (mut written, mut failures) = (Vec::new(), Vec::new());
+    let disk = options.disk();
     for file in corrections.files {
-        match file.write() {
+        match file.write(&disk) {
             Ok(()) => written.push(file),
             Err(error) => failures.push(error.to_string()),
         }
@@ -55,7 +64,7 @@ fn fix(options: &Options, args: &CheckArgs) -> Result<u8> {
     };
     outcome.failures.extend(failures);
     outcome.notices.extend((!written.is_empty()).then(|| format!("fixed {}", extent(&written))));
-    output::present(&outcome, &args.output)
+    Ok(output::present(&outcome, &args.output))
 }
 
 fn diff(options: &Options) -> Result<u8> {

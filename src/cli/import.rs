@@ -15,7 +15,7 @@ pub fn import(args: &ImportArgs) -> Result<()> {
             &import::project_names().into_iter().flat_map(|name| [name, "\n"]).collect::<String>(),
         );
     }
-    let root = crate::config::project_root(&Disk, Path::new("."));
+    let root = crate::config::project_root(&Disk::default(), Path::new("."));
     let missing = || -> Result<_> {
         let options = Options {
             paths: vec![paths::relative(&root)],

@@ -9,13 +9,15 @@ mod manual;
 mod output;
 mod pre_push;
 mod progress;
+mod report_file;
 mod watch;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use self::args::{Cli, Command};
+use self::args::{Cli, Command, OutputArgs};
 use crate::error::Result;
 use crate::source;
 
@@ -31,29 +33,33 @@ pub fn main() -> ExitCode {
         }));
     }
     let arguments: Vec<_> = std::env::args_os().collect();
-    let cli = match Cli::try_parse_from(&arguments) {
-        Ok(cli) => cli,
-        Err(error) => {
-            match habits::advice(&arguments).filter(|_| error.use_stderr()) {
-                Some(advice) => output::say("error: ", &advice),
-                // It quotes arguments, which a hook or a glob takes from the names of files.
-                None if error.use_stderr() => {
-                    error.to_string().lines().for_each(|line| output::say("", line));
-                }
-                None => drop(error.print()),
-            }
-            return ExitCode::from(if error.use_stderr() { COULD_NOT_RUN } else { 0 });
+    ExitCode::from(match Cli::try_parse_from(&arguments) {
+        Ok(cli) => dispatch(&cli).unwrap_or_else(|error| {
+            output::show_error(error, cli.check.output.color);
+            COULD_NOT_RUN
+        }),
+        Err(error) if error.use_stderr() => {
+            refuse_usage(&error, &arguments);
+            COULD_NOT_RUN
         }
-    };
-    ExitCode::from(dispatch(&cli).unwrap_or_else(|error| {
-        output::show_error(error, cli.check.output.color);
-        COULD_NOT_RUN
-    }))
+        Err(help) => {
+            let _ = help.print();
+            0
+        }
+    })
+}
+
+fn refuse_usage(error: &clap::Error, arguments: &[OsString]) {
+    let text = habits::advice(arguments).map_or(error.to_string(), |it| format!("error: {it}"));
+    // It quotes arguments, which a hook or a glob takes from the names of files.
+    text.lines().for_each(|line| output::say("", line));
+    let reason = text.lines().next().unwrap_or_default().trim_start_matches("error: ");
+    output::report_failure(reason.into(), &OutputArgs::salvaged(arguments));
 }
 
 fn dispatch(cli: &Cli) -> Result<u8> {
     match &cli.command {
-        None => return check::check(&cli.check),
+        None => return Ok(check::check(&cli.check)),
         Some(Command::PrePush(args)) => return pre_push::pre_push(args),
         Some(Command::Explain { subject, schemas }) => {
             output::print(&explain::explain(subject.as_deref(), &schemas.options())?)?;

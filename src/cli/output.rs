@@ -6,52 +6,80 @@ use std::path::Path;
 
 use clap::ColorChoice;
 
+use super::COULD_NOT_RUN;
 use super::args::OutputArgs;
+use super::report_file::ReportFile;
 use crate::error::{Error, Result};
 use crate::report::{self, Format, for_terminal};
 use crate::run::Outcome;
-use crate::source::{self, paths};
+use crate::source::paths;
+
+/// Refuses a report's file before any work is done, and before `--fix` changes anything.
+pub fn vet_files(args: &OutputArgs) -> Result<()> {
+    for (_, path) in &args.files {
+        ReportFile::at(path).map_err(|error| unwritable(path, &error))?;
+    }
+    Ok(())
+}
 
 /// Writes everything that a run has to say, and returns its exit status.
-pub fn present(outcome: &Outcome, args: &OutputArgs) -> Result<u8> {
+pub fn present(outcome: &Outcome, args: &OutputArgs) -> u8 {
     outcome.trace.iter().for_each(|(file, what)| say("", &format!("{}: {what}", file.display())));
+    let unwritten = write_reports(outcome, args);
+    outcome.notices.iter().for_each(|notice| say_lines("note: ", notice));
+    outcome.failures.iter().chain(&unwritten).for_each(|failure| say_lines("error: ", failure));
+    if unwritten.is_empty() { outcome.exit_code() } else { COULD_NOT_RUN }
+}
+
+/// Says why a run stopped, to the person and in every report that was asked for.
+pub fn present_error(error: Error, args: &OutputArgs) {
+    let failure = match &error {
+        Error::Message(message) => message.clone(),
+        Error::Located(finding) => report::obstacle_line(finding),
+    };
+    show_error(error, args.color);
+    report_failure(failure, args);
+}
+
+/// Puts a failure that the person has been told of in the reports, so that none from an earlier
+/// run passes for this one's.
+pub fn report_failure(failure: String, args: &OutputArgs) {
+    let outcome = Outcome::of_failure(failure);
+    let unwritten = write_reports(&outcome, args);
+    let news = unwritten.iter().filter(|reason| !outcome.failures.contains(reason));
+    news.for_each(|reason| say_lines("error: ", reason));
+}
+
+/// Writes as many of the reports as it can, and says why it could not write the others.
+fn write_reports(outcome: &Outcome, args: &OutputArgs) -> Vec<String> {
     let options = report::Options { colour: false, root: paths::repository_root(Path::new(".")) };
+    let mut unwritten = Vec::new();
     let report = &outcome.report;
-    let for_screen =
-        report::Options { colour: wants_colour(args.color, &io::stdout()), ..options.clone() };
-    // "No problems" would mislead a reader where nothing could be checked.
-    let has_nothing_to_show =
+    let has_only_failures =
         !outcome.failures.is_empty() && report.summary.resources == 0 && report.findings.is_empty();
-    if !(has_nothing_to_show && matches!(args.format, Format::Pretty | Format::Github)) {
-        print_with(|out| report.write(args.format, &for_screen, out))?;
+    // A person reads those on standard error.
+    if !(has_only_failures && matches!(args.format, Format::Pretty | Format::Short)) {
+        let colour = wants_colour(args.color, &io::stdout());
+        let for_screen = report::Options { colour, ..options.clone() };
+        let printed = print_with(|out| outcome.write(args.format, &for_screen, out));
+        unwritten.extend(printed.err().map(|error| error.to_string()));
     }
     for (format, path) in &args.files {
-        write_file(path, |out| report.write(*format, &options, out))?;
+        let written = ReportFile::at(path)
+            .and_then(|file| file.write(|out| outcome.write(*format, &options, out)));
+        unwritten.extend(written.err().map(|error| unwritable(path, &error)));
     }
-    if let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY")
-        .filter(|path| args.format == Format::Github && !has_nothing_to_show && !path.is_empty())
-    {
+    let summary = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty());
+    if let (Format::Github, Some(path)) = (args.format, summary) {
         let file = OpenOptions::new().append(true).create(true).open(&path);
-        file.and_then(|mut file| report.write_job_summary(&options, &mut file))
-            .map_err(|error| unwritable(path.as_ref(), &error))?;
+        let written = file.and_then(|mut file| outcome.write_job_summary(&options, &mut file));
+        unwritten.extend(written.err().map(|error| unwritable(path.as_ref(), &error)));
     }
-    outcome.notices.iter().for_each(|notice| say_lines("note: ", notice));
-    outcome.failures.iter().for_each(|failure| say_lines("error: ", failure));
-    Ok(outcome.exit_code())
+    unwritten
 }
 
-fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    // A device or a pipe must be written to, not replaced.
-    let written = if path.exists() && !path.is_file() {
-        OpenOptions::new().write(true).open(path).and_then(|mut stream| write(&mut stream))
-    } else {
-        source::write_atomically(path, write)
-    };
-    written.map_err(|error| unwritable(path, &error))
-}
-
-fn unwritable(path: &Path, error: &io::Error) -> Error {
-    format!("cannot write {}: {error}", path.display()).into()
+fn unwritable(path: &Path, error: &io::Error) -> String {
+    format!("cannot write {}: {error}", path.display())
 }
 
 /// Writes to standard output. A reader that has gone is no failure, so the verdict stands.

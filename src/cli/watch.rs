@@ -12,7 +12,7 @@ use super::output;
 use crate::config;
 use crate::error::Result;
 use crate::run::{self, Base, ConfigChoice, Options};
-use crate::source::{self, Disk, paths};
+use crate::source::{self, paths};
 
 /// An editor saves in several steps, so a check waits until files have been still this long.
 const CALM: Duration = Duration::from_millis(80);
@@ -40,8 +40,8 @@ pub fn watch(options: &Options, args: &OutputArgs) -> Result<u8> {
         }
         output::say("crdlint: ", "checking");
         match run::check(options) {
-            Ok(outcome) => drop(output::present(&outcome, args)?),
-            Err(error) => output::show_error(error, args.color),
+            Ok(outcome) => drop(output::present(&outcome, args)),
+            Err(error) => output::present_error(error, args),
         }
         output::say("crdlint: ", "watching for changes");
         changes.recv().map_err(|_| String::from("the watch has ended"))?;
@@ -60,9 +60,10 @@ fn watched(options: &Options) -> Vec<(PathBuf, RecursiveMode)> {
     let config = if let ConfigChoice::File(path) = &options.config { Some(path) } else { None };
     let given = checked.iter().chain(&options.crds).chain(&options.packs).chain(base).chain(config);
     let given = given.cloned().chain(options.schemas.iter().map(PathBuf::from));
-    let root = config::project_root(&Disk, &checked[0]);
+    let disk = options.disk();
+    let root = config::project_root(&disk, &checked[0]);
     let configs =
-        checked.iter().filter_map(|path| config::find_above(&Disk, path, source::CONFIG_FILE));
+        checked.iter().filter_map(|path| config::find_above(&disk, path, source::CONFIG_FILE));
     let steering = configs.chain([root.clone()]).map(|folder| folder.join(source::CONFIG_FILE));
     let mut folders: Vec<_> = given
         .chain(steering)

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::STATE_FOLDER;
 use crate::error::Result;
 use crate::finding::Finding;
-use crate::source::{self, Files, paths};
+use crate::source::{self, Disk, Files, paths};
 use crate::yaml::Slip;
 
 const FORMAT_VERSION: u32 = 1;
@@ -37,6 +37,8 @@ pub struct Baseline {
     root: PathBuf,
     /// How many findings each entry still covers.
     allowances: foldhash::HashMap<Entry, usize>,
+    /// Whether the file has other keys, and so is some other program's.
+    is_foreign: bool,
 }
 
 pub fn default_path(root: &Path) -> PathBuf {
@@ -45,15 +47,23 @@ pub fn default_path(root: &Path) -> PathBuf {
 
 impl Baseline {
     pub fn empty(path: &Path, root: &Path) -> Self {
-        Self { path: path.to_owned(), root: root.to_owned(), allowances: Default::default() }
+        Self {
+            path: path.to_owned(),
+            root: root.to_owned(),
+            allowances: Default::default(),
+            is_foreign: false,
+        }
     }
 
     pub fn load(files: &dyn Files, path: &Path, root: &Path) -> Result<Self> {
-        let bytes = files.read(path).map_err(|error| source::unreadable(path, &error))?;
-        let text = crate::yaml::decode(path.to_owned(), bytes)?.text;
+        let source = source::read(files, path)?;
+        let text = &source.text;
         let broken = |error: serde_json::Error| {
             let lines_before = text.split_inclusive('\n').take(error.line().saturating_sub(1));
-            let (reason, remedy) = match Slip::near(&text, lines_before.map(str::len).sum()) {
+            let (reason, remedy) = match Slip::near(text, lines_before.map(str::len).sum()) {
+                _ if source.is_outside => {
+                    ("it lies outside the repository".into(), "check the path")
+                }
                 Some(slip) => (format!("{} (line {})", slip.message, error.line()), slip.help),
                 None => (error.to_string(), "restore it"),
             };
@@ -62,7 +72,7 @@ impl Baseline {
                 "{path} is no baseline: {reason}; {remedy}, or delete it and use --write-baseline"
             )
         };
-        let json: serde_json::Value = serde_json::from_str(&text).map_err(broken)?;
+        let json: serde_json::Value = serde_json::from_str(text).map_err(broken)?;
         if let Some(version) =
             json["version"].as_u64().filter(|version| *version != u64::from(FORMAT_VERSION))
         {
@@ -70,6 +80,8 @@ impl Baseline {
             return Err(format!("{path} has format version {version}, and this crdlint reads version {FORMAT_VERSION}; upgrade crdlint").into());
         }
         let mut baseline = Self::empty(path, root);
+        let mut keys = json.as_object().into_iter().flat_map(serde_json::Map::keys);
+        baseline.is_foreign = keys.any(|key| key != "version" && key != "findings");
         for entry in Stored::deserialize(json).map_err(broken)?.findings {
             *baseline.allowances.entry(entry).or_default() += 1;
         }
@@ -78,35 +90,44 @@ impl Baseline {
 
     /// Whether the baseline holds a finding. An entry that stands once covers one finding.
     pub fn covers(&mut self, finding: &Finding) -> bool {
-        let entry = self.entry(finding);
-        let allowance = self.allowances.get_mut(&entry).filter(|allowance| **allowance > 0);
-        allowance.map(|allowance| *allowance -= 1).is_some()
+        // An earlier release named the object and field of a file outside the repository too.
+        for entry in [self.entry(finding), self.entry(&finding.clone().concealed())] {
+            if let Some(allowance @ 1..) = self.allowances.get_mut(&entry) {
+                *allowance -= 1;
+                return true;
+            }
+        }
+        false
     }
 
-    /// Stores `findings` in place of the entries at or below the `checked` paths. Others stay.
+    /// Stores `findings` in place of the entries of the files that are outdated. Others stay.
     pub fn write<'a>(
         &self,
+        disk: &Disk,
         findings: impl Iterator<Item = &'a Finding>,
-        checked: &[PathBuf],
+        is_outdated: impl Fn(&Path) -> bool,
     ) -> Result<usize> {
-        let checked: Vec<_> = checked.iter().map(|path| paths::absolute(path)).collect();
-        let fresh: Vec<_> = findings.map(|finding| self.entry(finding)).collect();
+        let unwritable = |reason: String| format!("cannot write {}: {reason}", self.path.display());
+        let destination = disk.destination(&self.path).map_err(|it| unwritable(it.to_string()))?;
+        if self.is_foreign {
+            return Err(unwritable("it holds something other than a baseline".into()).into());
+        }
+        let fresh: Vec<_> = findings.map(|it| self.entry(&it.clone().concealed())).collect();
         let renewed: foldhash::HashSet<_> = fresh.iter().collect();
-        let stays = |entry: &Entry| {
-            let file = self.root.join(&entry.file);
-            !renewed.contains(entry) && !checked.iter().any(|path| file.starts_with(path))
-        };
+        let stays =
+            |entry: &Entry| !renewed.contains(entry) && !is_outdated(&self.root.join(&entry.file));
         let kept = self.allowances.iter().filter(|(entry, _)| stays(entry));
         let mut entries: Vec<_> =
             kept.flat_map(|(entry, count)| std::iter::repeat_n(entry.clone(), *count)).collect();
         entries.extend_from_slice(&fresh);
         entries.sort();
         let stored = Stored { version: FORMAT_VERSION, findings: entries };
-        source::write_atomically(&self.path, |out| {
-            serde_json::to_writer_pretty(&mut *out, &stored)?;
-            writeln!(out)
-        })
-        .map_err(|error| format!("cannot write {}: {error}", self.path.display()))?;
+        destination
+            .replace(|out| {
+                serde_json::to_writer_pretty(&mut *out, &stored)?;
+                writeln!(out)
+            })
+            .map_err(|error| unwritable(error.to_string()))?;
         Ok(fresh.len())
     }
 

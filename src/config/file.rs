@@ -14,8 +14,8 @@ use super::policy::Ignore;
 use super::{Policy, Settings};
 use crate::error::{Error, Result};
 use crate::finding::{Finding, Location, Rule, Severity};
-use crate::source::{self, Disk, Files, Source, Span, paths};
-use crate::yaml::{self, code};
+use crate::source::{self, Files, Source, Span, paths};
+use crate::yaml::code;
 use crate::{suggest, toml_file};
 
 const FORMAT_VERSION: u32 = 1;
@@ -80,8 +80,7 @@ enum Level {
 
 impl Config {
     pub fn load(files: &dyn Files, path: &Path) -> Result<Self> {
-        let bytes = files.read(path).map_err(|error| source::unreadable(path, &error))?;
-        let source = Arc::new(yaml::decode(path.to_owned(), bytes)?);
+        let source = source::read(files, path)?;
         let folder = paths::absolute(path).parent().map(Path::to_owned).unwrap_or_default();
         Reader { files, source: &source, folder }.config(toml_file::read(&source, FORMAT_VERSION)?)
     }
@@ -255,7 +254,7 @@ impl Reader<'_> {
 
     fn existing(&self, text: &Spanned<String>) -> Result<PathBuf> {
         let path = self.resolved(text.get_ref());
-        match self.files.entry(&path).or_else(|_| Disk.entry(&path)) {
+        match self.files.entry(&path).or_else(|_| self.files.disk().entry(&path)) {
             Ok(_) => Ok(path),
             Err(error) => {
                 let finding = self.mistake(text.span(), source::unreadable(&path, &error));

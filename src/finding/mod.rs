@@ -1,7 +1,9 @@
 //! The one type that checks produce, and the table of rules.
 
+mod outside;
 mod place;
 mod rule;
+mod unreadable;
 
 pub use place::{Location, Place};
 pub use rule::Rule;

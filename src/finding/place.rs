@@ -1,5 +1,6 @@
 //! Where a finding points.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use crate::source::{Source, Span};
@@ -24,6 +25,11 @@ pub struct Place {
 impl Location {
     pub fn new(source: &Arc<Source>, span: Span) -> Self {
         Self { source: source.clone(), span }
+    }
+
+    /// A file as a whole.
+    pub(crate) fn of_file(path: &Path) -> Self {
+        Self::new(&Arc::new(Source::new(path, "")), Span::default())
     }
 
     /// A node's key, or else the first thing written in it, or else its nearest written parent.

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use similar::udiff::UnifiedHunkHeader;
-use similar::{Algorithm, DiffTag};
+use similar::{Algorithm, DiffOp, DiffTag};
 
 use super::FileFix;
 use crate::report::{RepositoryPaths, escape_except, for_terminal, slashed};
@@ -31,8 +31,7 @@ impl FileFix {
         let mut paths = RepositoryPaths::new(None);
         let path = paths.of(self.path());
         let mut diff = format!("--- {}\n+++ {}\n", heading("a/", path), heading("b/", path));
-        let operations = similar::capture_diff_slices(Algorithm::Myers, &old.lines, &new.lines);
-        for hunk in similar::group_diff_ops(operations, CONTEXT_LINES) {
+        for hunk in similar::group_diff_ops(operations(&old.lines, &new.lines), CONTEXT_LINES) {
             let _ = writeln!(diff, "{}", UnifiedHunkHeader::new(&hunk));
             for (tag, before, after) in hunk.iter().map(|operation| operation.as_tag_tuple()) {
                 if tag == DiffTag::Equal {
@@ -45,6 +44,26 @@ impl FileFix {
         }
         diff
     }
+}
+
+/// A fix stays on its line, so a search for moved lines would only cost quadratic time.
+fn operations(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
+    if old.len() != new.len() {
+        return similar::capture_diff_slices(Algorithm::Patience, old, new);
+    }
+    let is_same: Vec<_> = old.iter().zip(new).map(|(old, new)| old == new).collect();
+    let mut operations = Vec::new();
+    let mut index = 0;
+    for run in is_same.chunk_by(bool::eq) {
+        let len = run.len();
+        operations.push(if run[0] {
+            DiffOp::Equal { old_index: index, new_index: index, len }
+        } else {
+            DiffOp::Replace { old_index: index, old_len: len, new_index: index, new_len: len }
+        });
+        index += len;
+    }
+    operations
 }
 
 impl<'a> Side<'a> {

@@ -5,7 +5,7 @@ use std::io;
 use std::path::PathBuf;
 
 use super::FileFix;
-use crate::source::{self, Encoding};
+use crate::source::{Disk, Encoding};
 
 /// Why a file was left unchanged.
 #[derive(Debug, thiserror::Error)]
@@ -29,14 +29,14 @@ enum Reason {
 
 impl FileFix {
     /// Saves the fixes. A reader sees the old file or the new one, never a part.
-    pub fn write(&self) -> Result<(), Error> {
-        self.save().map_err(|reason| Error { path: self.path().to_owned(), reason })
+    pub fn write(&self, disk: &Disk) -> Result<(), Error> {
+        self.save(disk).map_err(|reason| Error { path: self.path().to_owned(), reason })
     }
 
-    fn save(&self) -> Result<(), Reason> {
-        // Renaming over a symbolic link would replace the link.
-        let target = self.path().canonicalize()?;
-        let metadata = fs::metadata(&target)?;
+    fn save(&self, disk: &Disk) -> Result<(), Reason> {
+        let destination = disk.destination(self.path())?;
+        let target = destination.path();
+        let metadata = fs::metadata(target)?;
         if !metadata.is_file() {
             return Err(Reason::NotAFile);
         }
@@ -44,10 +44,10 @@ impl FileFix {
             return Err(Reason::ReadOnly);
         }
         // A rename needs only the folder's permission, so ask for the file's own.
-        File::options().write(true).open(&target)?;
+        File::options().write(true).open(target)?;
 
         let encoding = self.original.encoding;
-        let on_disk = fs::read(&target)?;
+        let on_disk = fs::read(target)?;
         let bom = encoded("\u{feff}", encoding);
         let has_bom = encoding != Encoding::Utf8 && on_disk.starts_with(&bom);
         let (bom, body) = on_disk.split_at(if has_bom { bom.len() } else { 0 });
@@ -59,7 +59,7 @@ impl FileFix {
         if body != encoded(&self.original.text, encoding) {
             return Err(Reason::Changed);
         }
-        Ok(source::write_atomically(&target, |file| file.write_all(&[bom, &fixed].concat()))?)
+        Ok(destination.replace(|file| file.write_all(&[bom, &fixed].concat()))?)
     }
 }
 

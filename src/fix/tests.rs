@@ -1,11 +1,9 @@
 use std::fs;
 use std::io;
-use std::process::Command;
 
 use super::*;
 use crate::finding::{Finding, Location, Rule};
-use crate::source::{Encoding, Span};
-use crate::yaml;
+use crate::source::{self, Destination, Disk, Encoding, Span};
 
 fn finding(source: &Arc<Source>, old: &str, new: &str) -> Finding {
     let start = source.text.find(old).unwrap();
@@ -26,7 +24,7 @@ fn fixed(text: &str, changes: &[(&str, &str)]) -> Option<String> {
 
 /// Plans `famliy` → `family` for the file at `path`.
 fn planned_on_disk(path: &Path) -> FileFix {
-    let source = yaml::decode(path.to_owned(), fs::read(path).unwrap()).unwrap();
+    let source = source::decode(path.to_owned(), fs::read(path).unwrap()).unwrap();
     planned(source, &[("famliy", "family")]).unwrap()
 }
 
@@ -102,11 +100,11 @@ fn git_applies_the_diff() {
         ("##[a].yaml", "famliy: x\nb: 1"),
     ] {
         let folder = tempfile::tempdir().unwrap();
-        let source = yaml::decode(name.into(), text.into()).unwrap();
+        let source = source::decode(name.into(), text.into()).unwrap();
         let diff = planned(source, &[("famliy", "family")]).unwrap().diff();
         fs::write(folder.path().join(name), text).unwrap();
         fs::write(folder.path().join("patch"), &diff).unwrap();
-        let git = Command::new("git").args(["apply", "patch"]).current_dir(&folder).output();
+        let git = source::program::git().args(["apply", "patch"]).current_dir(&folder).output();
         assert!(git.unwrap().status.success(), "{diff}");
         let patched = fs::read_to_string(folder.path().join(name)).unwrap();
         assert_eq!(patched, text.replace("famliy", "family"));
@@ -132,8 +130,8 @@ fn the_encoding_stays() {
         |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
     ];
     for encode in encoders {
-        let (_folder, path) = file_with(encode("\u{feff}famliy: é😀\r\n"));
-        planned_on_disk(&path).write().unwrap();
+        let (folder, path) = file_with(encode("\u{feff}famliy: é😀\r\n"));
+        planned_on_disk(&path).write(&Disk::new(&[], &[folder.path()])).unwrap();
         assert_eq!(fs::read(&path).unwrap(), encode("\u{feff}family: é😀\r\n"));
     }
 }
@@ -147,31 +145,42 @@ fn a_link_stays_a_link_and_its_target_keeps_its_mode() {
     let link = folder.path().join("link.yaml");
     symlink("a.yaml", &link).unwrap();
     let (by_link, by_name) = (planned_on_disk(&link), planned_on_disk(&path));
-    by_link.write().unwrap();
+    by_link.write(&Disk::new(&[], &[folder.path()])).unwrap();
     assert!(link.is_symlink());
     assert_eq!(fs::read_to_string(&path).unwrap(), "family: x\n");
     assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o750);
-    by_name.write().unwrap();
+    by_name.write(&Disk::new(&[], &[folder.path()])).unwrap();
 }
 
 #[test]
 fn a_changed_or_read_only_file_is_refused() {
-    let (_folder, path) = file_with("famliy: x\n");
+    let (folder, path) = file_with("famliy: x\n");
     let fix = planned_on_disk(&path);
     fs::write(&path, "famliy: y\n").unwrap();
-    assert!(fix.write().unwrap_err().to_string().contains("a.yaml: it changed"));
+    assert!(
+        fix.write(&Disk::new(&[], &[folder.path()]))
+            .unwrap_err()
+            .to_string()
+            .contains("a.yaml: it changed")
+    );
 
     let mut permissions = path.metadata().unwrap().permissions();
     permissions.set_readonly(true);
     fs::set_permissions(&path, permissions).unwrap();
-    assert!(planned_on_disk(&path).write().unwrap_err().to_string().ends_with("read-only"));
+    assert!(
+        planned_on_disk(&path)
+            .write(&Disk::new(&[], &[folder.path()]))
+            .unwrap_err()
+            .to_string()
+            .ends_with("read-only")
+    );
     assert_eq!(fs::read_to_string(&path).unwrap(), "famliy: y\n");
 }
 
 #[test]
 fn a_full_disk_loses_nothing_and_leaves_nothing() {
     let (folder, path) = file_with("famliy: x\n");
-    let result = crate::source::write_atomically(&path, |file| {
+    let result = Destination::named(&path).unwrap().replace(|file| {
         file.write_all(b"fam")?;
         Err(io::ErrorKind::StorageFull.into())
     });

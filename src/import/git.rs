@@ -1,20 +1,15 @@
-//! Fetches some paths of a git repository. It is the only code here that may use the network.
+//! Fetches some paths of a git repository.
 
 use std::path::Path;
-use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
 
 use crate::error::Result;
+use crate::source::program;
 
-/// A stranger's repository gets to run nothing, and its links stay plain files.
-const SETTINGS: [&str; 5] = [
-    "core.hooksPath=/dev/null",
-    "core.symlinks=false",
-    "core.autocrlf=false",
-    "protocol.ext.allow=never",
-    "advice.detachedHead=false",
-];
+/// A stranger's links stay plain files, and its files keep their bytes.
+const SETTINGS: [&str; 3] =
+    ["core.symlinks=false", "core.autocrlf=false", "advice.detachedHead=false"];
 
 pub struct Checkout {
     pub folder: TempDir,
@@ -85,8 +80,8 @@ fn scratch(url: &str) -> Result<TempDir> {
 }
 
 fn run(folder: &Path, arguments: &[&str]) -> std::result::Result<String, String> {
-    let mut command = Command::new("git");
-    command.current_dir(folder).env("GIT_LFS_SKIP_SMUDGE", "1").stdin(Stdio::null());
+    let mut command = program::fetching_git();
+    command.current_dir(folder).env("GIT_LFS_SKIP_SMUDGE", "1");
     // Inside a hook, these would point every command at the user's own repository.
     for variable in
         ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"]

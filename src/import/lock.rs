@@ -1,7 +1,6 @@
 //! `.crdlint/crds.lock`: where each imported CRD came from, and what it held.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -10,7 +9,7 @@ use sha2::{Digest, Sha256};
 use crate::config::STATE_FOLDER;
 use crate::error::Result;
 use crate::finding::{Finding, Location, Rule};
-use crate::source::{self, Files, Source, Span, paths};
+use crate::source::{self, Files, paths};
 use crate::toml_file;
 
 const FORMAT_VERSION: u32 = 1;
@@ -69,8 +68,7 @@ impl Lock {
         if !files.is_file(&path) {
             return Ok(Self::default());
         }
-        let source =
-            source::read(files, &path).map_err(|error| source::unreadable(&path, &error))??;
+        let source = source::read(files, &path)?;
         let lock: Self = toml_file::read(&source, FORMAT_VERSION)?;
         lock.copies()
             .try_for_each(|copy| copy.file_name().map(drop))
@@ -94,11 +92,11 @@ impl Lock {
         let verify = |copy: &Copy| {
             let path = folder.join(copy.file_name().ok()?);
             let problem = match files.read(&path) {
-                Ok(bytes) if digest(&bytes) == copy.sha256 => return None,
+                Ok(content) if digest(&content.bytes) == copy.sha256 => return None,
                 Ok(_) => "no longer matches its digest in the lock file",
                 Err(_) => "is in the lock file, but cannot be read",
             };
-            let location = Location::new(&Arc::new(Source::new(path, "")), Span::default());
+            let location = Location::of_file(&path);
             let finding = Finding::warning(
                 Rule::ModifiedImport,
                 location,

@@ -15,7 +15,7 @@ use self::lock::{Copy, Pin};
 use self::origin::Texts;
 use crate::error::Result;
 use crate::run::STDIN;
-use crate::source::Disk;
+use crate::source::{self, Disk};
 use crate::suggest::{counted, listed};
 
 /// With no source, no `missing` and no `update`, an import restores the pinned copies.
@@ -43,7 +43,10 @@ struct Import<'a> {
 
 /// Imports into the project at `root`, and says what it did, line by line.
 pub fn import(request: &Request, root: &Path) -> Result<Vec<String>> {
-    let before = Lock::read(&Disk, root)?;
+    // Two imports must not both start from the same pins.
+    let _lock = source::lock_folder(root);
+    let disk = request.disk(root);
+    let before = Lock::read(&disk, root)?;
     let mut import =
         Import { request, root, lock: before.clone(), texts: BTreeMap::new(), account: Vec::new() };
     match &request.missing {
@@ -52,7 +55,7 @@ pub fn import(request: &Request, root: &Path) -> Result<Vec<String>> {
         None => import.named()?.into_iter().try_for_each(|pin| import.add(pin, None))?,
     }
     if !import.texts.is_empty() || import.lock != before {
-        store::store(root, &before, &import.lock, &import.texts)?;
+        store::store(&disk, root, &before, &import.lock, &import.texts)?;
     }
     Ok(import.account)
 }
@@ -64,6 +67,12 @@ pub fn project_names() -> BTreeSet<&'static str> {
 
 pub fn knows_group(group: &str) -> bool {
     !projects::defining(group).is_empty()
+}
+
+impl Request {
+    fn disk(&self, root: &Path) -> Disk {
+        Disk::new(&[root], &self.sources.iter().map(Path::new).collect::<Vec<_>>())
+    }
 }
 
 impl Import<'_> {

@@ -8,7 +8,7 @@ use super::lock::Pin;
 use super::{Request, git, projects};
 use crate::catalog::{self, Loaded};
 use crate::error::Result;
-use crate::finding::Severity;
+use crate::finding::{Finding, Severity};
 use crate::run::STDIN;
 use crate::source::{self, Disk, Files, paths};
 use crate::suggest;
@@ -114,7 +114,6 @@ pub fn fetch(
     root: &Path,
     notes: &mut Vec<String>,
 ) -> Result<Texts> {
-    let disk: Arc<dyn Files> = Arc::new(Disk);
     let mut texts = Texts::new();
     if let Some(url) = pin.git.clone() {
         if let Some(path) = pin.paths.iter().find(|path| {
@@ -128,6 +127,7 @@ pub fn fetch(
         }
         let checkout = checkout(&url, pin)?;
         let top = checkout.folder.path();
+        let disk: Arc<dyn Files> = Arc::new(Disk::new(&[], &[top]));
         let places: Vec<PathBuf> = if pin.paths.is_empty() {
             vec![top.into()]
         } else {
@@ -150,6 +150,7 @@ pub fn fetch(
             notes,
         )?;
     } else {
+        let disk: Arc<dyn Files> = Arc::new(request.disk(root));
         take(
             catalog::load(&disk, &paths::relative(&root.join(&pin.name)))?,
             root,
@@ -178,7 +179,7 @@ fn checkout(url: &str, pin: &mut Pin) -> Result<git::Checkout> {
 fn take(loaded: Loaded, top: &Path, texts: &mut Texts, notes: &mut Vec<String>) -> Result<()> {
     let shown = |path: &Path| path.strip_prefix(top).unwrap_or(path).display().to_string();
     let is_empty = loaded.crds.is_empty();
-    for finding in loaded.findings {
+    for finding in loaded.findings.into_iter().map(Finding::concealed) {
         if finding.severity == Severity::Error {
             return Err(finding.into());
         }

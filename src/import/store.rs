@@ -8,9 +8,11 @@ use std::path::{Path, PathBuf};
 use super::lock::{self, Lock};
 use crate::config::STATE_FOLDER;
 use crate::error::Result;
+use crate::source::Disk;
 
 /// `texts` has the new copies, by file name. Copies that only `before` names are removed.
 pub fn store(
+    disk: &Disk,
     root: &Path,
     before: &Lock,
     after: &Lock,
@@ -24,6 +26,8 @@ pub fn store(
         )
         .into());
     }
+    let unwritable = |error| format!("cannot write in {}: {error}", state.display());
+    disk.destination(&copies).map_err(unwritable)?;
     let lock_text = after.to_text()?;
     let files = texts
         .iter()
@@ -35,7 +39,7 @@ pub fn store(
         fs::create_dir_all(&copies).and_then(|()| replace_all(&state, files.collect()))
     {
         new_folders.into_iter().for_each(|folder| drop(fs::remove_dir(folder)));
-        return Err(format!("cannot write in {}: {error}", state.display()).into());
+        return Err(unwritable(error).into());
     }
     let kept: foldhash::HashSet<_> = after.copies().flat_map(lock::Copy::file_name).collect();
     for name in before.copies().flat_map(lock::Copy::file_name).filter(|name| !kept.contains(name))

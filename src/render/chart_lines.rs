@@ -13,13 +13,13 @@ use crate::yaml::{self, Node};
 static VALUES_PATH: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\.Values((?:\.\w+)+)").expect("the pattern is valid"));
 
-pub fn origin(chart: &Path, spot: Spot) -> Option<Location> {
+pub fn origin(chart: &Path, spot: Spot, disk: &Disk) -> Option<Location> {
     let object = spot.node.document().root();
     let rendered = &object.source().text;
     // Helm heads each document with `# Source: CHART/templates/FILE`.
     let (_, heading) = rendered[..object.span().start as usize].rsplit_once("# Source: ")?;
     let (_, inside) = heading.lines().next()?.trim().split_once('/')?;
-    let read = |file: &str| source::read(&Disk, &paths::normalized(&chart.join(file))).ok()?.ok();
+    let read = |file: &str| source::read(disk, &paths::normalized(&chart.join(file))).ok();
     let template = read(inside).filter(|_| !inside.contains(".."))?;
 
     let named = spot.node.ancestors().find(|node| node.key_span().is_some())?;

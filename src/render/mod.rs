@@ -65,7 +65,7 @@ pub fn is_root(file: &Path, layout: &Layout, checked: &HashSet<PathBuf>) -> bool
 }
 
 fn is_library(chart_file: &Path) -> bool {
-    let Ok(Ok(source)) = source::read(&Disk, chart_file) else { return false };
+    let Ok(source) = source::read(&Disk::default(), chart_file) else { return false };
     yaml::documents(&source, &mut Default::default())
         .iter()
         .any(|chart| chart.root().str_at(&["type"]) == Some("library"))
@@ -115,12 +115,13 @@ impl Rendering {
                 self.allow_remote,
             )
         };
-        let source = yaml::decode(shown.to_owned(), output?).map_err(|finding| finding.message)?;
+        let source =
+            source::decode(shown.to_owned(), output?).map_err(|error| error.to_string())?;
         Ok(Source { variant: Some("rendered".into()), ..source })
     }
 
     fn kustomize_flags(&self, root: &Path) -> Result<Vec<&'static str>, String> {
-        let graph = Graph::read(&Disk, vec![root.to_owned()]);
+        let graph = Graph::read(&Disk::new(&[root], &[]), vec![root.to_owned()]);
         if let Some(remote) =
             graph.iter().flat_map(|layer| &layer.remotes).next().filter(|_| !self.allow_remote)
         {

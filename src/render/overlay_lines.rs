@@ -18,15 +18,14 @@ pub struct OverlaySources<'a> {
 }
 
 impl<'a> OverlaySources<'a> {
-    pub fn read(graph: &'a Graph, root: &'a Kustomization) -> Self {
+    pub fn read(graph: &'a Graph, root: &'a Kustomization, disk: &Disk) -> Self {
         let layers = graph.below(root);
         let parse = |source: &_| yaml::documents(source, &mut Findings::default());
         let files = layers
             .iter()
             .flat_map(|layer| &layer.files)
             .filter(|(_, role)| *role == Role::Resource);
-        let sources =
-            files.filter_map(|(path, _)| source::read(&Disk, &paths::relative(path)).ok()?.ok());
+        let sources = files.filter_map(|(path, _)| source::read(disk, &paths::relative(path)).ok());
         let mut resources: Vec<_> = sources.flat_map(|source| parse(&source)).collect();
         let items: Vec<_> =
             resources.iter().flat_map(|document| discover::list_items(document.root())).collect();

@@ -35,7 +35,7 @@ impl Tool {
         allows_remote: bool,
     ) -> Result<Vec<u8>, String> {
         for words in self.commands {
-            let mut command = Command::new(words[0]);
+            let mut command = crate::source::program::command(words[0]);
             command.args(&words[1..]).args(arguments);
             if !allows_remote {
                 // A second guard, behind the refusal of remote entries.

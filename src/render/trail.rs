@@ -7,13 +7,14 @@ use super::chart_lines;
 use super::overlay_lines::OverlaySources;
 use crate::discover::kustomize::Graph;
 use crate::finding::{Finding, Location, Rule};
-use crate::source::paths;
+use crate::source::{Disk, paths};
 use crate::yaml::Node;
 
 /// What one rendered text was made from.
 pub struct Origins<'a> {
     root: &'a Path,
     graph: &'a Graph,
+    disk: &'a Disk,
     /// Read only once there is a finding to place. `None` for a chart.
     overlay: OnceLock<Option<OverlaySources<'a>>>,
 }
@@ -28,8 +29,8 @@ pub struct Spot<'a> {
 }
 
 impl<'a> Origins<'a> {
-    pub fn new(root: &'a Path, graph: &'a Graph) -> Self {
-        Self { root, graph, overlay: OnceLock::new() }
+    pub fn new(root: &'a Path, graph: &'a Graph, disk: &'a Disk) -> Self {
+        Self { root, graph, disk, overlay: OnceLock::new() }
     }
 
     /// `object` is the rendered document as it was parsed.
@@ -51,11 +52,15 @@ impl<'a> Origins<'a> {
             .then(|| node_at(object, location))??;
         let spot = Spot { node, is_key: node.key_span() == Some(location.span), prefers_base };
         let overlay = self.overlay.get_or_init(|| {
-            Some(OverlaySources::read(self.graph, self.graph.get(&paths::absolute(self.root))?))
+            Some(OverlaySources::read(
+                self.graph,
+                self.graph.get(&paths::absolute(self.root))?,
+                self.disk,
+            ))
         });
         match overlay {
             Some(overlay) => overlay.origin(spot),
-            None => chart_lines::origin(self.root.parent()?, spot),
+            None => chart_lines::origin(self.root.parent()?, spot, self.disk),
         }
     }
 }

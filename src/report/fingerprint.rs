@@ -21,9 +21,17 @@ pub fn fingerprints(findings: &[Finding], root: Option<&Path>) -> Vec<String> {
         let earlier: &mut u64 = seen.entry(identity.clone().finalize()).or_default();
         let digest = identity.chain_update(earlier.to_be_bytes()).finalize();
         *earlier += 1;
-        digest[..BYTES].iter().map(|byte| format!("{byte:02x}")).collect()
+        hexadecimal(&digest)
     };
     findings.iter().map(fingerprint).collect()
+}
+
+pub fn of_failure(failure: &str) -> String {
+    hexadecimal(&Sha256::digest(failure))
+}
+
+fn hexadecimal(digest: &[u8]) -> String {
+    digest[..BYTES].iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 fn identity(finding: &Finding, file: &Path) -> Sha256 {

@@ -11,7 +11,17 @@ use crate::finding::Severity;
 /// The runner cuts a message at 4,096 characters.
 const MAX_MESSAGE: usize = 4000;
 
-pub fn write(report: &Report, options: &Options, out: &mut dyn Write) -> io::Result<()> {
+pub fn write(
+    report: &Report,
+    failures: &[String],
+    options: &Options,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    // A step shows only its first ten errors.
+    for failure in failures {
+        let message = escape_data(&words::line(failure));
+        writeln!(out, "::error title=crdlint could not check everything::{message}")?;
+    }
     for entry in worst_first(report, options) {
         let level = match entry.finding.severity {
             Severity::Error => "error",
@@ -22,7 +32,7 @@ pub fn write(report: &Report, options: &Options, out: &mut dyn Write) -> io::Res
         let message = escape_data(&words::clipped(&entry.paragraph(), MAX_MESSAGE));
         writeln!(out, "::{level} {}::{message}", properties(&entry))?;
     }
-    writeln!(out, "{}", report.summary.sentence())
+    writeln!(out, "{}", report.summary.sentence(failures))
 }
 
 fn properties(entry: &Entry) -> String {

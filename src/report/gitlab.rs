@@ -5,14 +5,33 @@ use std::io::{self, Write};
 use serde_json::{Value, json};
 
 use super::entry::{Entry, entries};
-use super::{Options, Report, fingerprints, json};
+use super::fingerprint::of_failure;
+use super::recognize::INCOMPLETE_RUN;
+use super::{Options, Report, fingerprints, json, words};
 use crate::finding::Severity;
 
-pub fn write(report: &Report, options: &Options, out: &mut dyn Write) -> io::Result<()> {
+pub fn write(
+    report: &Report,
+    failures: &[String],
+    options: &Options,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     let fingerprints = fingerprints(&report.findings, options.root.as_deref());
     let entries = entries(report, options);
-    let issues: Vec<_> = entries.iter().zip(&fingerprints).map(|(e, id)| issue(e, id)).collect();
+    let issues = entries.iter().zip(&fingerprints).map(|(entry, id)| issue(entry, id));
+    let issues: Vec<_> = failures.iter().map(|failure| blocker(failure)).chain(issues).collect();
     json::write_value(&issues, out)
+}
+
+/// The format has no other way to say that a run failed, and every issue needs a place.
+fn blocker(failure: &str) -> Value {
+    json!({
+        "description": format!("crdlint could not check everything: {}", words::line(failure)),
+        "check_name": INCOMPLETE_RUN,
+        "fingerprint": of_failure(failure),
+        "severity": "blocker",
+        "location": {"path": ".", "lines": {"begin": 1}},
+    })
 }
 
 fn issue(entry: &Entry, fingerprint: &str) -> Value {

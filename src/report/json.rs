@@ -17,6 +17,8 @@ struct JsonReport<'a> {
     version: u32,
     findings: Vec<JsonFinding<'a>>,
     summary: Summary,
+    #[serde(skip_serializing_if = "<[String]>::is_empty")]
+    failures: &'a [String],
 }
 
 #[derive(Serialize)]
@@ -52,10 +54,10 @@ struct Start<'a> {
     column: usize,
 }
 
-pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+pub fn write(report: &Report, failures: &[String], out: &mut dyn Write) -> io::Result<()> {
     let mut positions = Positions::default();
     let findings = report.findings.iter().map(|f| JsonFinding::new(f, &mut positions)).collect();
-    write_value(&JsonReport { version: VERSION, findings, summary: report.summary }, out)
+    write_value(&JsonReport { version: VERSION, findings, summary: report.summary, failures }, out)
 }
 
 impl<'a> JsonFinding<'a> {

@@ -4,23 +4,31 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 
 use super::entry::{Entry, entries};
+use super::recognize::INCOMPLETE_RUN;
 use super::{Options, Report, words};
 use crate::finding::Severity;
 
-pub fn write(report: &Report, options: &Options, out: &mut dyn Write) -> io::Result<()> {
+pub fn write(
+    report: &Report,
+    failures: &[String],
+    options: &Options,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     let entries = entries(report, options);
     writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
-    writeln!(out, r#"<testsuites name="crdlint" {}>"#, counts(&entries))?;
-    if entries.is_empty() {
+    writeln!(out, r#"<testsuites name="crdlint" {}>"#, counts(&entries, failures))?;
+    if !failures.is_empty() {
+        write_failures(failures, out)?;
+    } else if entries.is_empty() {
         // CI systems take a report with no case for a broken one.
-        writeln!(out, r#"  <testsuite name="crdlint" {}>"#, counts(&entries))?;
+        writeln!(out, r#"  <testsuite name="crdlint" {}>"#, counts(&[], &[]))?;
         writeln!(out, r#"    <testcase classname="crdlint" name="manifests"/>"#)?;
         writeln!(out, "  </testsuite>")?;
     }
     let mut names = HashMap::new();
     for in_file in entries.chunk_by(|a, b| a.site.path == b.site.path) {
         let file = escaped(&words::line(&in_file[0].site.file()));
-        writeln!(out, r#"  <testsuite name="{file}" {}>"#, counts(in_file))?;
+        writeln!(out, r#"  <testsuite name="{file}" {}>"#, counts(in_file, &[]))?;
         for entry in in_file {
             write_case(entry, &file, &unique_name(entry, &mut names), out)?;
         }
@@ -29,9 +37,23 @@ pub fn write(report: &Report, options: &Options, out: &mut dyn Write) -> io::Res
     writeln!(out, "</testsuites>")
 }
 
-fn counts(entries: &[Entry]) -> String {
+/// JUnit calls a finding a failure, and a failure of the run an error.
+fn counts(entries: &[Entry], run_failures: &[String]) -> String {
     let failures = entries.iter().filter(|entry| entry.finding.severity == Severity::Error).count();
-    format!(r#"tests="{}" failures="{failures}" errors="0""#, entries.len().max(1))
+    let errors = run_failures.len();
+    let tests = (entries.len() + errors).max(1);
+    format!(r#"tests="{tests}" failures="{failures}" errors="{errors}""#)
+}
+
+fn write_failures(failures: &[String], out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, r#"  <testsuite name="crdlint" {}>"#, counts(&[], failures))?;
+    for (number, failure) in (1..).zip(failures) {
+        let text = escaped(&words::line(failure));
+        writeln!(out, r#"    <testcase classname="crdlint" name="{INCOMPLETE_RUN} ({number})">"#)?;
+        writeln!(out, r#"      <error type="{INCOMPLETE_RUN}" message="{text}">{text}</error>"#)?;
+        writeln!(out, "    </testcase>")?;
+    }
+    writeln!(out, "  </testsuite>")
 }
 
 /// GitLab keeps only the first case of a name, and follows a case between runs by its name.

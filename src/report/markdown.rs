@@ -3,13 +3,22 @@
 use std::io::{self, Write};
 
 use super::entry::worst_first;
-use super::{Options, Report};
+use super::{Options, Report, words};
 
 /// GitHub drops a summary of more than 1 MiB. The rest is room for the last line.
 const MAX_BYTES: usize = 1_000_000;
+const MAX_FAILURES: usize = 50;
 
-pub fn write(report: &Report, options: &Options, out: &mut dyn Write) -> io::Result<()> {
-    let mut page = format!("## crdlint\n\n{}\n\n", report.summary.sentence());
+pub fn write(
+    report: &Report,
+    failures: &[String],
+    options: &Options,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let mut page = format!("## crdlint\n\n{}\n\n", report.summary.sentence(failures));
+    for failure in failures.iter().take(MAX_FAILURES) {
+        page.push_str(&format!("- {}\n\n", with_code(&words::line(failure))));
+    }
     let entries = worst_first(report, options);
     if !entries.is_empty() {
         page.push_str("| Severity | Place | Rule | Finding |\n|---|---|---|---|\n");

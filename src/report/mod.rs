@@ -10,6 +10,7 @@ mod junit;
 mod markdown;
 mod position;
 mod pretty;
+mod recognize;
 mod repository;
 mod sarif;
 mod short;
@@ -24,6 +25,7 @@ use std::path::PathBuf;
 
 pub use escape::{escape_except, for_terminal};
 pub use fingerprint::fingerprints;
+pub use recognize::is_report;
 pub use repository::{RepositoryPaths, slashed};
 
 use crate::finding::Finding;
@@ -87,26 +89,54 @@ pub fn write_obstacle(finding: Finding, options: &Options, out: &mut dyn Write) 
     pretty::write_findings(&[finding], options, &mut secrets, out).map(drop)
 }
 
+/// The same mistake on one line, as a failure of the run.
+pub fn obstacle_line(finding: &Finding) -> String {
+    let finding = Secrets::default().redacted(finding).unwrap_or_else(|| finding.clone());
+    let line = position::Positions::default().start(&finding.location).line;
+    let help = finding.help.map(|help| format!("; {help}")).unwrap_or_default();
+    format!("{}:{line}: {}{help}", finding.location.source.path.display(), finding.message)
+}
+
 impl Report {
+    /// Writes the findings alone. [`Outcome::write`](crate::Outcome::write) also says what failed.
     pub fn write(&self, format: Format, options: &Options, out: &mut dyn Write) -> io::Result<()> {
-        let mut secrets = Secrets::default();
-        let report = self.redacted(&mut secrets);
-        let out = &mut io::BufWriter::new(out);
-        match format {
-            Format::Pretty => pretty::write(&report, options, &mut secrets, out),
-            Format::Short => short::write(&report, out),
-            Format::Json => json::write(&report, out),
-            Format::Sarif => sarif::write(&report, options, out),
-            Format::Github => github::write(&report, options, out),
-            Format::Gitlab => gitlab::write(&report, options, out),
-            Format::Junit => junit::write(&report, options, out),
-        }?;
-        out.flush()
+        self.write_with(&[], format, options, out)
     }
 
     /// Writes every finding in Markdown, for the file that `GITHUB_STEP_SUMMARY` names.
     pub fn write_job_summary(&self, options: &Options, out: &mut dyn Write) -> io::Result<()> {
-        markdown::write(&self.redacted(&mut Secrets::default()), options, out)
+        self.write_job_summary_with(&[], options, out)
+    }
+
+    pub(crate) fn write_with(
+        &self,
+        failures: &[String],
+        format: Format,
+        options: &Options,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
+        let mut secrets = Secrets::default();
+        let report = self.redacted(&mut secrets);
+        let out = &mut io::BufWriter::new(out);
+        match format {
+            Format::Pretty => pretty::write(&report, failures, options, &mut secrets, out),
+            Format::Short => short::write(&report, failures, out),
+            Format::Json => json::write(&report, failures, out),
+            Format::Sarif => sarif::write(&report, failures, options, out),
+            Format::Github => github::write(&report, failures, options, out),
+            Format::Gitlab => gitlab::write(&report, failures, options, out),
+            Format::Junit => junit::write(&report, failures, options, out),
+        }?;
+        out.flush()
+    }
+
+    pub(crate) fn write_job_summary_with(
+        &self,
+        failures: &[String],
+        options: &Options,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
+        markdown::write(&self.redacted(&mut Secrets::default()), failures, options, out)
     }
 
     fn redacted(&self, secrets: &mut Secrets) -> Cow<'_, Self> {

@@ -25,13 +25,14 @@ struct Printer<'a> {
 
 pub fn write(
     report: &Report,
+    failures: &[String],
     options: &Options,
     secrets: &mut Secrets,
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let fixes = write_findings(&report.findings, options, secrets, out)?;
     let mut buffer = new_buffer(options);
-    print_summary(&report.summary, fixes, &mut buffer)?;
+    print_summary(&report.summary, failures, fixes, &mut buffer)?;
     out.write_all(buffer.as_slice())
 }
 
@@ -71,7 +72,7 @@ impl Printer<'_> {
         let owner = finding.resource.as_ref().map(|resource| resource.to_string());
         let owner = owner.filter(|owner| !owner.is_empty());
         let owner = owner.map(|owner| format!("in {}", clipped(&owner, MAX_NAME)));
-        let has_snippet = !is_whole_file(&finding.location);
+        let has_snippet = !is_whole_file(&finding.location) && !finding.location.source.is_outside;
         let (shown, cited): (Vec<&Related>, Vec<&Related>) = (finding.related.iter())
             .partition(|it| has_snippet && !it.is_constraint && !is_whole_file(&it.location));
 
@@ -145,14 +146,20 @@ impl Printer<'_> {
     }
 }
 
-fn print_summary(summary: &Summary, fixable: usize, out: &mut Buffer) -> io::Result<()> {
+fn print_summary(
+    summary: &Summary,
+    failures: &[String],
+    fixable: usize,
+    out: &mut Buffer,
+) -> io::Result<()> {
     let colour = match (summary.errors, summary.warnings) {
+        _ if !failures.is_empty() => Color::Red,
         (0, 0) => Color::Green,
         (0, _) => Color::Yellow,
         _ => Color::Red,
     };
     out.set_color(ColorSpec::new().set_bold(true).set_fg(Some(colour)))?;
-    write!(out, "{}", summary.verdict())?;
+    write!(out, "{}", summary.verdict(failures))?;
     out.reset()?;
     writeln!(out, " {}", summary.scope(fixable))
 }

@@ -21,7 +21,12 @@ const MAX_DESCRIPTION: usize = 1000;
 const ENCODED_IN_URI: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
-pub fn write(report: &Report, options: &Options, out: &mut dyn Write) -> io::Result<()> {
+pub fn write(
+    report: &Report,
+    failures: &[String],
+    options: &Options,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     let fingerprints = fingerprints(&report.findings, options.root.as_deref());
     let mut entries: Vec<_> = entries(report, options).into_iter().zip(fingerprints).collect();
     let left_out = entries.len().saturating_sub(MAX_RESULTS) + report.summary.omitted;
@@ -30,11 +35,17 @@ pub fn write(report: &Report, options: &Options, out: &mut dyn Write) -> io::Res
         entries.truncate(MAX_RESULTS);
     }
     let rules: BTreeSet<Rule> = entries.iter().map(|(entry, _)| entry.finding.rule).collect();
-    let mut invocation = json!({"executionSuccessful": true});
+    let failure =
+        |failure: &String| json!({"level": "error", "message": message(&words::line(failure))});
+    let mut notifications: Vec<_> = failures.iter().map(failure).collect();
     if left_out > 0 {
         let text =
             format!("the report leaves out {}", crate::suggest::counted(left_out, "finding"));
-        invocation["toolExecutionNotifications"] = json!([{"message": {"text": text}}]);
+        notifications.push(json!({"message": {"text": text}}));
+    }
+    let mut invocation = json!({"executionSuccessful": failures.is_empty()});
+    if !notifications.is_empty() {
+        invocation["toolExecutionNotifications"] = notifications.into();
     }
     let mut log = json!({
         "$schema": SCHEMA,

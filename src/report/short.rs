@@ -5,9 +5,10 @@ use std::io::{self, Write};
 use super::Report;
 use super::escape::for_terminal;
 use super::position::{Position, Positions};
+use super::recognize::INCOMPLETE_RUN;
 use super::words::is_rendered;
 
-pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+pub fn write(report: &Report, failures: &[String], out: &mut dyn Write) -> io::Result<()> {
     let mut positions = Positions::default();
     for finding in &report.findings {
         let Position { mut line, mut column } = positions.start(&finding.location);
@@ -26,6 +27,9 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             finding.rule.id(),
         );
         writeln!(out, "{}", for_terminal(&text))?;
+    }
+    if !failures.is_empty() {
+        writeln!(out, "crdlint: error: the run is incomplete [{INCOMPLETE_RUN}]")?;
     }
     Ok(())
 }

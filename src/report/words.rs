@@ -59,7 +59,12 @@ pub fn citation(related: &Related, place: &str) -> String {
 
 impl Summary {
     /// "2 errors and 1 warning"
-    pub(super) fn verdict(&self) -> String {
+    pub(super) fn verdict(&self, failures: &[String]) -> String {
+        if !failures.is_empty() {
+            let (errors, warnings) =
+                (counted(self.errors, "error"), counted(self.warnings, "warning"));
+            return format!("The run is incomplete, with {errors} and {warnings} so far");
+        }
         match (self.errors, self.warnings) {
             (0, 0) => "No problems".into(),
             (errors, 0) => counted(errors, "error"),
@@ -88,7 +93,7 @@ impl Summary {
         }
     }
 
-    pub(super) fn sentence(&self) -> String {
-        format!("{} {}", self.verdict(), self.scope(0))
+    pub(super) fn sentence(&self, failures: &[String]) -> String {
+        format!("{} {}", self.verdict(failures), self.scope(0))
     }
 }

@@ -1,7 +1,10 @@
 //! From a tally to the report: the baseline, the counts, the order, and the limit for each file.
 
-use std::path::PathBuf;
+use std::path::Path;
 
+use foldhash::HashSet;
+
+use super::inputs::Inputs;
 use super::profile::Project;
 use super::tally::Tally;
 use super::{BaselineUse, Outcome};
@@ -9,7 +12,7 @@ use crate::config::baseline::{self, Baseline};
 use crate::error::Result;
 use crate::finding::{Finding, MAX_FINDINGS_PER_FILE, Severity};
 use crate::report::{Report, Summary};
-use crate::source::Files;
+use crate::source::{self, Files, paths};
 use crate::suggest::counted;
 
 /// Takes the findings that the project has accepted out of the tally, or accepts those in it.
@@ -17,12 +20,14 @@ pub fn apply_baseline(
     usage: BaselineUse,
     files: &dyn Files,
     project: &Project,
-    checked: &[PathBuf],
+    inputs: &Inputs,
     tally: &mut Tally,
     outcome: &mut Outcome,
 ) -> Result<()> {
     let configured = project.config.as_ref().and_then(|config| config.baseline.clone());
     let path = configured.clone().unwrap_or_else(|| baseline::default_path(&project.root));
+    // Two writers must not both start from the same entries.
+    let _lock = if usage == BaselineUse::Write { source::lock_folder(&project.root) } else { None };
     let mut baseline = match usage {
         BaselineUse::Ignore => return Ok(()),
         _ if files.is_file(&path) => Baseline::load(files, &path, &project.root)?,
@@ -44,8 +49,8 @@ pub fn apply_baseline(
             return Ok(());
         }
         let findings = tally.groups.iter().flat_map(|group| &group.findings);
-        let count = baseline
-            .write(findings.filter(|finding| finding.severity > Severity::Info), checked)?;
+        let findings = findings.filter(|finding| finding.severity > Severity::Info);
+        let count = baseline.write(files.disk(), findings, outdated(inputs, tally, files))?;
         outcome.notices.push(format!("wrote {} to {}", counted(count, "finding"), path.display()));
         baseline = Baseline::load(files, &path, &project.root)?;
     }
@@ -57,7 +62,21 @@ pub fn apply_baseline(
     Ok(())
 }
 
-pub fn report(tally: Tally) -> Report {
+/// Tells the files whose earlier entries this run replaces: those that it checked or found deleted.
+fn outdated(inputs: &Inputs, tally: &Tally, files: &dyn Files) -> impl Fn(&Path) -> bool {
+    let mut checked: HashSet<_> = inputs.files.iter().map(|it| paths::absolute(&it.path)).collect();
+    for (_, unread) in &tally.filtered {
+        checked.remove(&paths::absolute(unread));
+    }
+    let walked: Vec<_> = inputs.arguments.iter().map(|it| paths::absolute(&it.path)).collect();
+    move |file| {
+        let is_deleted = || !files.is_file(file) && files.absence(file).is_none();
+        checked.contains(file)
+            || walked.iter().any(|folder| file.starts_with(folder)) && is_deleted()
+    }
+}
+
+pub fn report(tally: Tally, keeps_all_findings: bool) -> Report {
     let is_error = |finding: &Finding| finding.severity == Severity::Error;
     let invalid = tally
         .groups
@@ -65,11 +84,12 @@ pub fn report(tally: Tally) -> Report {
         .filter(|group| group.is_judged_object && group.findings.iter().any(is_error))
         .count()
         + tally.surplus.invalid;
-    let mut all: Vec<_> = tally.groups.into_iter().flat_map(|group| group.findings).collect();
+    let all = tally.groups.into_iter().flat_map(|group| group.findings);
+    let mut all: Vec<_> = all.map(Finding::concealed).collect();
     all.sort_by(Finding::order);
     all.dedup_by(|later, kept| kept.absorbs(later));
     let count = |severity| all.iter().filter(|finding| finding.severity == severity).count();
-    let mut summary = Summary {
+    let summary = Summary {
         files: tally.files,
         resources: tally.judged + tally.skipped,
         valid: tally.judged - invalid,
@@ -78,27 +98,31 @@ pub fn report(tally: Tally) -> Report {
         errors: count(Severity::Error) + tally.surplus.errors,
         warnings: count(Severity::Warning) + tally.surplus.warnings,
         ignored: tally.ignored,
-        omitted: all.len() + tally.surplus.errors + tally.surplus.warnings,
+        omitted: tally.surplus.errors + tally.surplus.warnings,
     };
-    let shown = all
-        .chunk_by(|one, other| one.location.source.path == other.location.source.path)
-        .flat_map(shown_of_file);
-    let mut shown = shown.collect::<Vec<_>>().into_iter();
-    all.retain(|_| shown.next() == Some(true));
-    summary.omitted -= all.len();
-    Report { findings: all, summary }
+    let mut report = Report { findings: all, summary };
+    if !keeps_all_findings {
+        limit_each_file(&mut report);
+    }
+    report
 }
 
-/// Which of a file's findings fit the limit. Errors have the first claim on it.
-fn shown_of_file(findings: &[Finding]) -> impl Iterator<Item = bool> {
-    let errors = findings
-        .iter()
-        .filter(|finding| finding.severity == Severity::Error)
-        .count()
-        .min(MAX_FINDINGS_PER_FILE);
-    let mut room = [MAX_FINDINGS_PER_FILE - errors, errors];
-    findings.iter().map(move |finding| {
-        let room = &mut room[usize::from(finding.severity == Severity::Error)];
-        room.checked_sub(1).map(|left| *room = left).is_some()
-    })
+/// Leaves out the findings of a file that pass the limit. Errors have the first claim on it.
+pub fn limit_each_file(report: &mut Report) {
+    let is_error = |finding: &Finding| finding.severity == Severity::Error;
+    let same_file = |a: &Finding, b: &Finding| a.location.source.path == b.location.source.path;
+    let mut is_shown = Vec::with_capacity(report.findings.len());
+    for of_file in report.findings.chunk_by(same_file) {
+        let errors = of_file.iter().filter(|finding| is_error(finding)).count();
+        let mut room_for_errors = errors.min(MAX_FINDINGS_PER_FILE);
+        let mut room_for_others = MAX_FINDINGS_PER_FILE - room_for_errors;
+        for finding in of_file {
+            let room = if is_error(finding) { &mut room_for_errors } else { &mut room_for_others };
+            is_shown.push(*room > 0);
+            *room = room.saturating_sub(1);
+        }
+    }
+    report.summary.omitted += is_shown.iter().filter(|is_shown| !**is_shown).count();
+    let mut is_shown = is_shown.into_iter();
+    report.findings.retain(|_| is_shown.next() == Some(true));
 }

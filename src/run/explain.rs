@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::finding::Findings;
 use crate::release::Release;
 use crate::schema::{self, KindSchema};
-use crate::source::{self, Disk, Files, Ignored, paths};
+use crate::source::{self, Files, Ignored, paths};
 use crate::{builtin, suggest};
 
 /// Describes `[API-VERSION/]KIND[.FIELD...]`. The kind may be in any case, and a group alone may stand before it.
@@ -30,7 +30,7 @@ pub fn explain_kind(subject: &str, options: &Options) -> Result<String> {
     let name = steps.next().unwrap_or_default();
     let fields: Vec<_> = steps.filter(|step| !step.is_empty()).collect();
     on_workers(|| {
-        let files: Arc<dyn Files> = Arc::new(Disk);
+        let files: Arc<dyn Files> = Arc::new(options.disk());
         let mut profiles = Profiles::new(options, &files);
         let here = Path::new(".");
         let project = profiles.project_at(here)?;
@@ -69,7 +69,7 @@ fn crds_below(files: &Arc<dyn Files>, root: &Path) -> CrdSet {
         .files
         .into_par_iter()
         .filter(|path| source::is_manifest_name(path));
-    let sources = listed.filter_map(|path| source::read(&**files, &path).ok()?.ok());
+    let sources = listed.filter_map(|path| source::read(&**files, &path).ok());
     let crds: Vec<_> = sources
         .flat_map_iter(|source| Crd::all_in(&source, Some(files), &mut Findings::default()))
         .collect();

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{Options, Outcome, check};
+use super::{Options, Outcome, check, conclude};
 use crate::error::Result;
 use crate::fix::{self, FileFix};
 
-/// A round reaches one level further, and a thousand findings further into a file.
+/// A round reaches one level further.
 const MAX_ROUNDS: usize = 50;
 
 /// The corrections that are safe, none of them written yet.
@@ -20,8 +20,8 @@ pub struct Corrections {
 }
 
 pub fn plan_fixes(options: &Options) -> Result<Corrections> {
-    let before = check(options)?;
-    let mut options = options.clone();
+    let mut options = Options { keeps_all_findings: true, ..options.clone() };
+    let mut before = check(&options)?;
     let (mut files, mut after) = (BTreeMap::<PathBuf, FileFix>::new(), None::<Outcome>);
     for _ in 0..MAX_ROUNDS {
         let latest = after.as_ref().unwrap_or(&before);
@@ -39,6 +39,9 @@ pub fn plan_fixes(options: &Options) -> Result<Corrections> {
             files.insert(path, all);
         }
         after = Some(check(&options)?);
+    }
+    for outcome in after.iter_mut().chain([&mut before]) {
+        conclude::limit_each_file(&mut outcome.report);
     }
     Ok(Corrections { files: files.into_values().collect(), before, after })
 }

@@ -11,10 +11,11 @@ use super::{Base, Options, Outcome};
 use crate::config::PathGlobs;
 use crate::discover::Layout;
 use crate::error::Result;
-use crate::source::{self, CONFIG_FILE, Content, Entry, Files, Ignored, paths};
-use crate::yaml;
+use crate::source::{self, CONFIG_FILE, Entry, Files, Ignored, ReadError, Source, paths};
 
 const STDIN_NAME: &str = "<stdin>";
+
+type Content = std::result::Result<Arc<Source>, ReadError>;
 
 /// One path of the command line.
 pub struct Argument {
@@ -60,8 +61,8 @@ impl Inputs {
 }
 
 impl Input {
-    pub fn read(&self, files: &dyn Files) -> std::io::Result<Content> {
-        self.content.clone().map_or_else(|| source::read(files, &self.path), Ok)
+    pub fn read(&self, files: &dyn Files) -> Content {
+        self.content.clone().unwrap_or_else(|| source::read(files, &self.path))
     }
 }
 
@@ -116,16 +117,19 @@ impl Collector<'_, '_> {
         if path == Path::new(STDIN) {
             let name = self.options.stdin_filename.clone().map(paths::without_leading_dot);
             let is_placeless = name.is_none();
+            let name = name.unwrap_or(STDIN_NAME.into());
             let bytes = self.options.stdin.clone().unwrap_or_default();
-            return self.add_named(name.unwrap_or(STDIN_NAME.into()), Some(bytes), is_placeless);
+            let content = source::decode(name.clone(), bytes).map(Arc::new);
+            return self.add_named(name, Some(content), is_placeless);
         }
         let path = paths::without_leading_dot(path.to_owned());
-        let entry = self.files.entry(&path);
-        match entry.and_then(|entry| {
-            Ok((entry, (entry == Entry::Stream).then(|| self.files.read(&path)).transpose()?))
-        }) {
-            Ok((Entry::Folder, _)) => self.add_folder(path),
-            Ok((entry, bytes)) => self.add_named(path, bytes, entry == Entry::Stream),
+        match self.files.entry(&path) {
+            Ok(Entry::Folder) => self.add_folder(path),
+            Ok(Entry::File) => self.add_named(path, None, false),
+            Ok(Entry::Stream) => {
+                let content = source::read(self.files, &path);
+                self.add_named(path, Some(content), true)
+            }
             Err(error) => {
                 self.outcome.failures.push(source::unreadable(&path, &error));
                 Ok(())
@@ -136,13 +140,12 @@ impl Collector<'_, '_> {
     fn add_named(
         &mut self,
         path: PathBuf,
-        bytes: Option<Vec<u8>>,
+        content: Option<Content>,
         is_placeless: bool,
     ) -> Result<()> {
         let project = self
             .profiles
             .project_at(path.parent().filter(|_| !is_placeless).unwrap_or(Path::new(".")))?;
-        let content = bytes.map(|bytes| yaml::decode(path.clone(), bytes).map(Arc::new));
         self.add_file(path.clone(), project, true, content)?;
         self.inputs.arguments.push(Argument { path, is_folder: false, is_placeless });
         Ok(())

@@ -86,6 +86,10 @@ impl<'a> Ledger<'a> {
         } else if let Some(slip) = slip {
             findings.push(slip);
             None
+        } else if object.source().is_outside {
+            // A shared warning would name its kind.
+            findings.push(finding);
+            None
         } else {
             self.admitted(finding)
         };

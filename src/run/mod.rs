@@ -40,7 +40,7 @@ use crate::crd;
 use crate::discover::Layout;
 use crate::error::Result;
 use crate::finding::{Finding, Rule, Severity};
-use crate::source::{Disk, Files};
+use crate::source::{Files, git, paths};
 
 /// What all files of a run share.
 struct Run<'a> {
@@ -59,13 +59,17 @@ pub fn check(options: &Options) -> Result<Outcome> {
 
 /// [`check`] on the current thread and its pool.
 pub(crate) fn check_here(options: &Options) -> Result<Outcome> {
+    let disk = options.disk();
     let comparison = match &options.base {
-        Some(Base::Revision(name)) => {
-            Some(Comparison::with_working_tree(name, first_place(options))?)
-        }
+        Some(Base::Revision(name)) => Some(Comparison::with_working_tree(
+            name,
+            options.exact_base,
+            first_place(options),
+            &disk,
+        )?),
         _ => None,
     };
-    check_tree(options, &(Arc::new(Disk) as Arc<dyn Files>), comparison.as_ref(), Focus::Everything)
+    check_tree(options, &(Arc::new(disk) as Arc<dyn Files>), comparison.as_ref(), Focus::Everything)
 }
 
 /// The path that says which repository and project a run is about.
@@ -103,15 +107,16 @@ fn check_tree(
     outcome.trace.append(&mut tally.trace);
     outcome.trace.sort_by(|(one, _), (other, _)| one.cmp(other));
     outcome.notices.extend(run.unrendered_charts(&inputs));
+    outcome.notices.extend(tally.filtered_notices());
+    outcome.notices.extend(run.absent_submodules(&inputs));
     outcome
         .failures
         .extend(run.found_nothing(&inputs, &tally).filter(|_| outcome.failures.is_empty()));
-    let checked: Vec<_> = inputs.arguments.iter().map(|argument| argument.path.clone()).collect();
     conclude::apply_baseline(
         options.baseline,
         &**files,
         profiles.project(project),
-        &checked,
+        &inputs,
         &mut tally,
         &mut outcome,
     )?;
@@ -121,7 +126,7 @@ fn check_tree(
             .extend(missing.kinds.iter().map(|kind| (group.clone(), kind.clone())));
     }
     outcome.deny_warnings = profiles.denies_warnings();
-    outcome.report = conclude::report(tally);
+    outcome.report = conclude::report(tally, options.keeps_all_findings);
     Ok(outcome)
 }
 
@@ -194,6 +199,21 @@ impl Run<'_> {
         (charts > 0 && self.options.render.is_none() && matches!(self.focus, Focus::Everything)).then(|| {
             let charts = crate::suggest::counted(charts, "Helm chart");
             format!("the templates of {charts} are not checked; use --render, or `helm template CHART | crdlint -`")
+        })
+    }
+
+    fn absent_submodules(&self, inputs: &Inputs) -> Option<String> {
+        if !matches!(self.focus, Focus::Everything) {
+            return None;
+        }
+        let folders = inputs.arguments.iter().filter(|argument| argument.is_folder);
+        let absent = folders.flat_map(|folder| git::absent_submodules(&folder.path));
+        let absent: Vec<_> = absent.map(|it| paths::relative(&it).display().to_string()).collect();
+        (!absent.is_empty()).then(|| {
+            format!(
+                "a submodule that is not checked out is not checked: {}; run `git submodule update --init`",
+                crate::suggest::listed(absent, "and")
+            )
         })
     }
 

@@ -1,13 +1,14 @@
 //! What a caller asks of a run, and what it gets back.
 
-use std::path::PathBuf;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::release::Release;
 use crate::render::Rendering;
-use crate::report::Report;
-use crate::source::Source;
+use crate::report::{self, Format, Report};
+use crate::source::{Disk, Source};
 
 /// The argument that stands for standard input.
 pub const STDIN: &str = "-";
@@ -26,6 +27,8 @@ pub struct Options {
     pub packs: Vec<PathBuf>,
     pub release: Option<Release>,
     pub base: Option<Base>,
+    /// Takes the very commit that [`Base::Revision`] names, as after a force push.
+    pub exact_base: bool,
     /// Checks what Kustomize and Helm produce, by running them.
     pub render: Option<Rendering>,
     pub config: ConfigChoice,
@@ -42,6 +45,8 @@ pub struct Options {
     pub progress: Arc<Progress>,
     /// Corrected texts that stand in for their files.
     pub(crate) unsaved: foldhash::HashMap<PathBuf, Arc<Source>>,
+    /// Lifts the limit on the findings of one file, for a caller that acts on them.
+    pub(crate) keeps_all_findings: bool,
 }
 
 /// The earlier state that objects are updates of.
@@ -94,7 +99,59 @@ pub struct Outcome {
     pub(crate) deny_warnings: bool,
 }
 
+impl Options {
+    /// The working tree, bounded by the checked repositories and the paths that are named here.
+    pub(crate) fn disk(&self) -> Disk {
+        let here = Path::new(".");
+        let stdin = self.stdin_filename.as_deref().unwrap_or(here);
+        let place = |path| if path == Path::new(STDIN) { stdin } else { path };
+        let mut checked: Vec<_> = self.paths.iter().map(PathBuf::as_path).map(place).collect();
+        // A pipe is checked with the config of the working directory.
+        if checked.iter().all(|path| path.exists() && !path.is_file() && !path.is_dir()) {
+            checked.push(here);
+        }
+        let mut named: Vec<_> = self.crds.iter().chain(&self.packs).map(PathBuf::as_path).collect();
+        for location in &self.schemas {
+            named.extend(match location.split_once("{{") {
+                Some((fixed, _)) => fixed.rsplit_once('/').map(|(folder, _)| Path::new(folder)),
+                None => Some(Path::new(location)),
+            });
+        }
+        if let Some(Base::Folder(folder)) = &self.base {
+            named.push(folder);
+        }
+        if let ConfigChoice::File(config) = &self.config {
+            named.extend(config.ancestors().take(2));
+        }
+        Disk::new(&checked, &named)
+    }
+}
+
 impl Outcome {
+    /// The outcome of a run that stopped before it had checked anything.
+    pub(crate) fn of_failure(failure: String) -> Self {
+        Self { failures: vec![failure], ..Self::default() }
+    }
+
+    /// Writes the report, and with it the failures that make it incomplete.
+    pub fn write(
+        &self,
+        format: Format,
+        options: &report::Options,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
+        self.report.write_with(&self.failures, format, options, out)
+    }
+
+    /// As [`Self::write`], in Markdown, for the file that `GITHUB_STEP_SUMMARY` names.
+    pub fn write_job_summary(
+        &self,
+        options: &report::Options,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
+        self.report.write_job_summary_with(&self.failures, options, out)
+    }
+
     /// 0 where the manifests pass, 1 where they fail, and 2 where the run could not do its job.
     pub fn exit_code(&self) -> u8 {
         let summary = &self.report.summary;

@@ -17,8 +17,8 @@ use crate::catalog::{Crd, CrdSet};
 use crate::config;
 use crate::discover::kustomize::FluxKustomization;
 use crate::discover::{CRD_KIND, Role};
-use crate::finding::{Findings, Severity};
-use crate::source::{self, Ignored, paths};
+use crate::finding::{Finding, Findings, Severity};
+use crate::source::{self, Ignored, ReadError, paths};
 
 /// Searching a file of this size takes long enough to be done beside its check.
 const LARGE_FILE_BYTES: usize = 1 << 20;
@@ -84,7 +84,7 @@ fn survey<'a>(run: &Run, mut paths: Vec<&Path>) -> Pass<'a> {
     run.files.narrow(&mut paths, &[CRD_KIND, FluxKustomization::MARK]);
     run.files.prefetch(&mut paths.iter().copied());
     let visit = |mut pass: Pass<'a>, path: &&Path| {
-        if let Ok(Ok(source)) = source::read(&**run.files, path) {
+        if let Ok(source) = source::read(&**run.files, path) {
             pass.gather(run, &source, true);
         }
         pass
@@ -108,11 +108,19 @@ impl<'a> Pass<'a> {
             _ => input.read(&**run.files),
         };
         let source = match read {
-            Ok(Ok(source)) => source,
-            Ok(Err(finding)) => {
-                return self.settle_unread(run, input, |ledger| ledger.enter([*finding]));
+            Ok(source) => source,
+            Err(ReadError::Io { message, .. }) => return self.tally.failures.push(message),
+            Err(ReadError::Filtered { path, state }) => {
+                if run.focus.covers(&path) {
+                    self.tally.filtered.insert((state, path));
+                }
+                return self
+                    .settle_unread(run, input, |ledger| ledger.skip(&format!("it is {state}")));
             }
-            Err(error) => return self.tally.failures.push(source::unreadable(&input.path, &error)),
+            Err(error) => {
+                let finding = Finding::of_unreadable(&error);
+                return self.settle_unread(run, input, |ledger| ledger.enter(finding));
+            }
         };
         let check = || file::check(run, input, role, &source, tree);
         let mut gather = || {

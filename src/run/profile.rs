@@ -15,7 +15,7 @@ use crate::finding::{Finding, Rule};
 use crate::import;
 use crate::pack::Packs;
 use crate::release::Release;
-use crate::source::{self, CONFIG_FILE, Disk, Files, paths};
+use crate::source::{self, CONFIG_FILE, Files, paths};
 
 pub struct Profile {
     pub catalog: Catalog,
@@ -161,8 +161,7 @@ impl<'a> Profiles<'a> {
         let schemas = [options.schemas.as_slice(), &settings.schemas].concat();
         let pack = |path: &PathBuf| {
             Ok(source::read(&**self.files, path)
-                .or_else(|_| source::read(&Disk, path))
-                .map_err(|error| source::unreadable(path, &error))??)
+                .or_else(|_| source::read(self.files.disk(), path))?)
         };
         let packs =
             settings.packs.iter().chain(&options.packs).map(pack).collect::<Result<Vec<_>>>()?;
@@ -183,7 +182,8 @@ impl<'a> Profiles<'a> {
         let root = self.projects[project].root.clone();
         let (folder, lock) = (import::copies_folder(&root), import::lock_path(&root));
         // A project may leave its copies to a fresh import, and so out of git.
-        let files: &dyn Files = if self.files.is_folder(&folder) { &**self.files } else { &Disk };
+        let files: &dyn Files =
+            if self.files.is_folder(&folder) { &**self.files } else { self.files.disk() };
         if files.is_file(&lock) && self.verified.insert(root.clone()) {
             self.of_imports.extend(import::Lock::read(files, &root)?.verify(files, &root));
         }
@@ -194,7 +194,7 @@ impl<'a> Profiles<'a> {
         Ok(match self.dumps.entry((locations, release)) {
             Entry::Occupied(known) => known.get().clone(),
             Entry::Vacant(slot) => {
-                let dumps = Dumps::open(&slot.key().0, release)?;
+                let dumps = Dumps::open(&slot.key().0, release, self.files.disk())?;
                 slot.insert(Arc::new(dumps)).clone()
             }
         })
@@ -206,8 +206,11 @@ impl<'a> Profiles<'a> {
             return Ok(loaded.clone());
         }
         // Downloaded CRDs that git ignores are in no commit.
-        let files =
-            if self.files.entry(path).is_ok() { self.files.clone() } else { Arc::new(Disk) };
+        let files = if self.files.entry(path).is_ok() {
+            self.files.clone()
+        } else {
+            Arc::new(self.files.disk().clone())
+        };
         let loaded = Arc::new(catalog::load(&files, &paths::without_leading_dot(path.to_owned()))?);
         self.loaded.push((absolute, loaded.clone()));
         Ok(loaded)

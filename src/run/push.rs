@@ -22,25 +22,29 @@ pub struct Push {
 }
 
 pub fn check_push(options: &Options, repository: &Repository, push: &Push) -> Result<Outcome> {
-    let options = &Options { paths: vec![paths::relative(&repository.root)], ..options.clone() };
+    let mut options = Options { paths: vec![paths::relative(&repository.root)], ..options.clone() };
+    let disk = options.disk();
     let open = || {
         let label = match &push.target {
             Some(target) => format!("pushed to {target}"),
             None => format!("commit {:.7}", push.commit),
         };
-        Revision::open(repository, &push.commit, label)
+        Revision::open(repository, &push.commit, label, &disk)
             .map(|revision| Arc::new(revision) as Arc<dyn Files>)
     };
     on_workers(|| {
         let Some(base) = &push.base else {
-            return check_tree(options, &open()?, None, Focus::WholeCommit);
+            return check_tree(&options, &open()?, None, Focus::WholeCommit);
         };
         let (files, comparison) =
-            rayon::join(open, || Comparison::new(repository, base, Some(&push.commit)));
+            rayon::join(open, || Comparison::new(repository, base, Some(&push.commit), &disk));
         let (files, comparison) = (files?, comparison?);
+        // A walk of a commit leaves its submodules out.
+        let moved = comparison.changes.moved_submodules.iter();
+        options.paths.extend(moved.map(|folder| paths::relative(&repository.root.join(folder))));
         match focus(repository, &comparison, &*files)? {
-            Some(focus) => check_tree(options, &files, Some(&comparison), focus),
-            None => Ok(Outcome::default()),
+            Some(focus) => check_tree(&options, &files, Some(&comparison), focus),
+            None => Ok(Outcome { notices: comparison.notices(), ..Outcome::default() }),
         }
     })
 }
@@ -52,10 +56,14 @@ fn focus(
     files: &dyn Files,
 ) -> Result<Option<Focus>> {
     let place = |key: &std::path::Path| paths::relative(&repository.root.join(key));
-    let has_deletions =
-        comparison.changes.iter().any(|change| change.old.is_some() && change.old != change.new);
+    let has_deletions = comparison
+        .changes
+        .files
+        .iter()
+        .any(|change| change.old.is_some() && change.old != change.new);
     let changed = comparison
         .changes
+        .files
         .iter()
         .filter_map(|change| Some((change.old.as_deref(), place(change.new.as_deref()?))));
     let changed: Vec<_> = changed.filter(|(_, path)| source::is_of_interest(path)).collect();
@@ -66,7 +74,7 @@ fn focus(
     let mut kinds = HashSet::default();
     for (old, path) in &changed {
         // What cannot be read is reported by the file's own check.
-        if let Ok(Ok(new)) = source::read(files, path)
+        if let Ok(new) = source::read(files, path)
             && catalog::mentions_crd(&new.text)
         {
             let old = old.map(|key| comparison.read(key)).transpose()?.flatten();

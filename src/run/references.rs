@@ -13,6 +13,8 @@ use crate::{check, suggest};
 #[derive(Default)]
 pub struct References {
     defined: Vec<(String, String)>,
+    /// Those in files that may not be quoted, and so not suggested.
+    defined_outside: Vec<(String, String)>,
     wanted: Vec<((String, String), Finding)>,
 }
 
@@ -20,8 +22,9 @@ impl References {
     /// Notes an object and, where `kind` is given, what it refers to.
     pub fn record(&mut self, object: Node, kind: Option<&KindSchema>, context: Context) {
         let name = object.str_at(&["metadata", "name"]);
-        self.defined
-            .extend(name.map(|name| (TypeMeta::of(object).kind.to_owned(), name.to_owned())));
+        let defined =
+            if object.source().is_outside { &mut self.defined_outside } else { &mut self.defined };
+        defined.extend(name.map(|name| (TypeMeta::of(object).kind.to_owned(), name.to_owned())));
         for reference in kind.into_iter().flat_map(|kind| check::references(object, kind, context))
         {
             let Some(name) = reference.name.as_str().filter(|_| !reference.name.is_opaque()) else {
@@ -40,13 +43,14 @@ impl References {
 
     pub fn merge(&mut self, other: Self) {
         self.defined.extend(other.defined);
+        self.defined_outside.extend(other.defined_outside);
         self.wanted.extend(other.wanted);
     }
 
     pub fn dangling(self) -> Vec<Finding> {
         /// Each suggestion searches every name.
         const SUGGESTIONS: usize = 100;
-        let defined: HashSet<_> = self.defined.iter().collect();
+        let defined: HashSet<_> = self.defined.iter().chain(&self.defined_outside).collect();
         let mut dangling: Vec<_> =
             self.wanted.into_iter().filter(|(target, _)| !defined.contains(target)).collect();
         dangling.sort_by(|(_, one), (_, other)| one.order(other));

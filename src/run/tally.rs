@@ -24,6 +24,8 @@ pub struct Tally {
     pub missing: BTreeMap<String, MissingGroup>,
     pub crd_names: Vec<crd::Names>,
     pub failures: Vec<String>,
+    /// The files whose text a git filter withholds, by what is in its place.
+    pub filtered: BTreeSet<(&'static str, PathBuf)>,
     pub trace: Vec<(PathBuf, String)>,
     /// Findings that no comment or policy has seen yet, because one document alone cannot give them.
     pub late: Vec<Finding>,
@@ -55,6 +57,8 @@ pub struct Surplus {
 pub struct MissingGroup {
     first: Option<Finding>,
     pub kinds: BTreeSet<String>,
+    /// Those of the objects that the warning stands for.
+    warned_kinds: BTreeSet<String>,
     objects: usize,
 }
 
@@ -95,6 +99,7 @@ impl Tally {
         self.surplus.warnings += later.surplus.warnings;
         self.crd_names.extend(later.crd_names);
         self.failures.extend(later.failures);
+        self.filtered.extend(later.filtered);
         self.trace.extend(later.trace);
         later.missing.into_iter().for_each(|(group, missing)| self.merge_missing(group, missing));
         self.late.extend(later.late);
@@ -122,10 +127,10 @@ impl Tally {
     /// `warning` is `None` where the object is reported on its own, or not at all.
     pub fn add_missing(&mut self, group: &str, kind: &str, warning: Option<Finding>) {
         let objects = usize::from(warning.is_some());
-        self.merge_missing(
-            group.to_owned(),
-            MissingGroup { first: warning, kinds: [kind.to_owned()].into(), objects },
-        );
+        let warned_kinds = warning.iter().map(|_| kind.to_owned()).collect();
+        let kinds = [kind.to_owned()].into();
+        let missing = MissingGroup { first: warning, kinds, warned_kinds, objects };
+        self.merge_missing(group.to_owned(), missing);
     }
 
     fn merge_missing(&mut self, group: String, more: MissingGroup) {
@@ -135,6 +140,7 @@ impl Tally {
         };
         known.first = [known.first.take(), more.first].into_iter().flatten().min_by(Finding::order);
         known.kinds.extend(more.kinds);
+        known.warned_kinds.extend(more.warned_kinds);
         known.objects += more.objects;
     }
 
@@ -145,7 +151,7 @@ impl Tally {
             if missing.objects > 1 {
                 let (objects, kinds) = (
                     counted(missing.objects, "object"),
-                    listed(missing.kinds.iter().cloned(), "and"),
+                    listed(missing.warned_kinds.iter().cloned(), "and"),
                 );
                 finding.message = format!(
                     "no CRD for {kinds} in `{group}`, so only the metadata of {objects} is checked"
@@ -154,6 +160,15 @@ impl Tally {
             Some(finding)
         };
         self.missing.iter_mut().filter_map(warning).collect()
+    }
+
+    pub fn filtered_notices(&self) -> Vec<String> {
+        let filtered: Vec<_> = self.filtered.iter().collect();
+        let notice = |files: &[&(&str, PathBuf)]| {
+            let names = listed(files.iter().map(|(_, path)| path.display().to_string()), "and");
+            format!("a file that is {} is not checked: {names}", files[0].0)
+        };
+        filtered.chunk_by(|one, other| one.0 == other.0).map(notice).collect()
     }
 
     pub fn has_errors_in(&self, file: &Path) -> bool {

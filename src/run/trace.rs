@@ -14,6 +14,9 @@ pub fn object(
     earlier: Earlier,
     context: Context,
 ) -> String {
+    if object.source().is_outside {
+        return "an object is checked, and not named: the file lies outside the repository".into();
+    }
     let how = match (extent, earlier) {
         (Extent::Patch, _) => " as a patch".into(),
         (_, Earlier::Absent) => String::new(),

@@ -87,10 +87,7 @@ pub fn in_kustomizations(
                     continue;
                 }
                 let [source, first_source] = [path, first_path].map(|path| {
-                    sources
-                        .entry(path)
-                        .or_insert_with(|| source::read(files, path).ok()?.ok())
-                        .clone()
+                    sources.entry(path).or_insert_with(|| source::read(files, path).ok()).clone()
                 });
                 findings.extend(source.zip(first_source).map(|(source, first_source)| {
                     let place = kustomization.source.path.display().to_string();

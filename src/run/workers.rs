@@ -47,14 +47,15 @@ mod tests {
 
     use super::*;
     use crate::run::{ConfigChoice, Focus, Options, check_tree};
-    use crate::source::{Entry, Files, Ignored, Listing};
+    use crate::source::{Content, Disk, Entry, Files, Ignored, Listing};
 
-    struct Faulty;
+    struct Faulty(Disk);
 
     impl Files for Faulty {
-        fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        fn read(&self, path: &Path) -> io::Result<Content> {
             assert!(!path.ends_with("a.yaml"), "a stand-in for a bug");
-            Ok(b"{apiVersion: v1, kind: ConfigMap, metadata: {name: B}}".into())
+            let bytes = b"{apiVersion: v1, kind: ConfigMap, metadata: {name: B}}".into();
+            Ok(Content { bytes, is_outside: false })
         }
 
         fn entry(&self, path: &Path) -> io::Result<Entry> {
@@ -65,13 +66,17 @@ mod tests {
         fn walk(&self, _: &Path, _: Ignored) -> Listing {
             Listing::default()
         }
+
+        fn disk(&self) -> &Disk {
+            &self.0
+        }
     }
 
     #[test]
     fn a_panic_in_one_file_leaves_the_others_checked() {
         let paths = vec!["a.yaml".into(), "b.yaml".into()];
         let options = Options { paths, config: ConfigChoice::None, ..Options::default() };
-        let files: Arc<dyn Files> = Arc::new(Faulty);
+        let files: Arc<dyn Files> = Arc::new(Faulty(Disk::default()));
         let outcome = on_workers(|| check_tree(&options, &files, None, Focus::Everything)).unwrap();
         let failure = "cannot check a.yaml: crdlint met a bug of its own; please report it";
         assert_eq!(outcome.failures, [failure]);

@@ -1,35 +1,42 @@
 //! Files' bytes, from a folder, a git revision or standard input.
+//!
+//! A checked repository is untrusted, so what crosses its border passes one place: reads in
+//! `boundary`, writes in `write`, and programs in `program`.
 
 mod archive;
-mod atomic;
+mod boundary;
 mod disk;
 pub mod git;
 pub mod paths;
+pub mod program;
+mod read;
 mod text;
+mod write;
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 pub use archive::{is_archive, unpack};
-pub use atomic::write_atomically;
-pub use disk::{Disk, is_git_ignored, read_limited};
-pub use git::{Repository, Revision};
+pub use disk::{Disk, read_limited};
+pub use git::{Absence, Repository, Revision};
+pub use read::{ReadError, decode, is_stand_in, read, unreadable};
 pub use text::{Encoding, Source, Span};
-
-use crate::finding::Finding;
+pub use write::{Destination, lock_folder};
 
 /// The largest file that is read: several times a dump of a large cluster.
 pub const MAX_FILE_BYTES: u64 = 256 << 20;
 
 /// A tree of files. Paths are absolute, or relative to the working directory.
 pub trait Files: Send + Sync {
-    fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
+    fn read(&self, path: &Path) -> io::Result<Content>;
 
     fn entry(&self, path: &Path) -> io::Result<Entry>;
 
     /// The files below a folder that [`is_of_interest`] accepts, in order, without dot paths.
     fn walk(&self, folder: &Path, ignored: Ignored) -> Listing;
+
+    /// The working tree, which supplies what a commit lacks.
+    fn disk(&self) -> &Disk;
 
     /// What tells these files from those on disk. See [`Source::variant`].
     fn variant(&self) -> Option<String> {
@@ -47,6 +54,11 @@ pub trait Files: Send + Sync {
     /// May drop the files that hold none of the `words`, where that costs less than reading them.
     fn narrow(&self, _paths: &mut Vec<&Path>, _words: &[&str]) {}
 
+    /// Why the repository may have a file that is not there.
+    fn absence(&self, path: &Path) -> Option<Absence> {
+        self.disk().absence(path)
+    }
+
     fn is_file(&self, path: &Path) -> bool {
         matches!(self.entry(path), Ok(Entry::File))
     }
@@ -54,6 +66,12 @@ pub trait Files: Send + Sync {
     fn is_folder(&self, path: &Path) -> bool {
         matches!(self.entry(path), Ok(Entry::Folder))
     }
+}
+
+pub struct Content {
+    pub bytes: Vec<u8>,
+    /// See [`Source::is_outside`].
+    pub is_outside: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,22 +114,4 @@ pub fn is_of_interest(path: &Path) -> bool {
         || path
             .file_name()
             .is_some_and(|name| name == CONFIG_FILE || name == "Kptfile" || name == "Kustomization")
-}
-
-/// The message for a file that cannot be read.
-pub fn unreadable(path: &Path, error: &io::Error) -> String {
-    let reason = error.to_string();
-    format!(
-        "cannot read {}: {}",
-        path.display(),
-        reason.split(" (os error").next().unwrap_or_default()
-    )
-}
-
-/// A file's text, or a finding where its bytes are no text.
-pub type Content = Result<Arc<Source>, Box<Finding>>;
-
-pub fn read(files: &dyn Files, path: &Path) -> io::Result<Content> {
-    let decoded = crate::yaml::decode(path.to_owned(), files.read(path)?);
-    Ok(decoded.map(|source| Arc::new(Source { variant: files.variant(), ..source })))
 }

@@ -1,4 +1,4 @@
-//! Arithmetic on paths, without asking the file system.
+//! Arithmetic on paths.
 
 use std::path::{Component, Path, PathBuf};
 use std::sync::LazyLock;
@@ -21,6 +21,14 @@ pub fn normalized(path: &Path) -> PathBuf {
         }
     }
     result
+}
+
+/// The absolute path, with the links followed in as much of it as exists.
+pub fn resolved(path: &Path) -> PathBuf {
+    let path = WORKING_DIRECTORY.join(path);
+    let resolve =
+        |known: &Path| Some(dunce::canonicalize(known).ok()?.join(path.strip_prefix(known).ok()?));
+    normalized(path.ancestors().find_map(resolve).as_ref().unwrap_or(&path))
 }
 
 /// The way from the working directory to a path, as a user would type it.

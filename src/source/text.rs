@@ -23,6 +23,8 @@ pub struct Source {
     pub encoding: Encoding,
     /// Set where the text is not what `path` holds on disk: a git revision, or `rendered`.
     pub variant: Option<String>,
+    /// Whether the file lies outside the checked repository, so that nothing of it may be shown.
+    pub(crate) is_outside: bool,
 }
 
 impl Source {
@@ -32,6 +34,7 @@ impl Source {
             text: text.into(),
             encoding: Encoding::Utf8,
             variant: None,
+            is_outside: false,
         }
     }
 

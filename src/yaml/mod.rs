@@ -38,7 +38,7 @@ pub use graft::Step;
 pub use node::{Node, Nodes, Value};
 pub use size::check_size;
 pub use slip::{Slip, find_top_key};
-pub use stream::{decode, split};
+pub use stream::split;
 pub use tree::{Document, NodeId, Style};
 
 use build::Builder;

@@ -1,56 +1,14 @@
-//! From a file's bytes to the text of its documents, as kubectl gets there.
+//! Splits a file's text into documents, as kubectl does.
 
-use std::path::PathBuf;
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 use serde::de::IgnoredAny;
 
-use crate::finding::{Finding, Location, Rule};
-use crate::source::{Encoding, Source, Span};
+use crate::source::Span;
 
 pub(super) const SEPARATOR: &str = "---";
 pub(super) const BOM: &str = "\u{feff}";
-
-/// Turns a file's bytes into text.
-pub fn decode(path: PathBuf, mut bytes: Vec<u8>) -> Result<Source, Box<Finding>> {
-    let (text, encoding) = match bytes.as_slice() {
-        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => return Err(unreadable(path, "UTF-32")),
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes, Encoding::Utf16Le),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes, Encoding::Utf16Be),
-        [1..=0xff, 0, 1..=0xff, 0, ..] | [0, 1..=0xff, 0, 1..=0xff, ..] => {
-            return Err(unreadable(path, "UTF-16 without a byte order mark"));
-        }
-        [0xef, 0xbb, 0xbf, ..] => {
-            bytes.drain(..BOM.len());
-            utf8(bytes, Encoding::Utf8WithBom)
-        }
-        _ => utf8(bytes, Encoding::Utf8),
-    };
-    Ok(Source { encoding, ..Source::new(path, text) })
-}
-
-fn unreadable(path: PathBuf, encoding: &str) -> Box<Finding> {
-    let place = Location::new(&Arc::new(Source::new(path, "")), Span::default());
-    let message = format!("the file is {encoding}, which neither kubectl nor crdlint can read");
-    Finding::error(Rule::YamlSyntax, place, message).help("save it as UTF-8").into()
-}
-
-fn utf8(bytes: Vec<u8>, encoding: Encoding) -> (String, Encoding) {
-    match String::from_utf8(bytes) {
-        Ok(text) => (text, encoding),
-        Err(error) => (String::from_utf8_lossy(error.as_bytes()).into_owned(), Encoding::Lossy),
-    }
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16, encoding: Encoding) -> (String, Encoding) {
-    let (pairs, odd_byte) = bytes.as_chunks();
-    let units: Vec<_> = pairs.iter().copied().map(unit).collect();
-    match String::from_utf16(&units) {
-        Ok(text) if odd_byte.is_empty() => (text, encoding),
-        _ => (String::from_utf16_lossy(&units), Encoding::Lossy),
-    }
-}
 
 /// The documents of a stream, without their `---` lines.
 ///

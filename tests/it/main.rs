@@ -2,6 +2,8 @@
 
 // A failed `unwrap` is how a test's helper reports a broken setup.
 #![allow(clippy::unwrap_used)]
+// Tests start programs as a user does.
+#![allow(clippy::disallowed_methods)]
 
 #[cfg(unix)]
 mod action;

@@ -15,6 +15,7 @@ use crate::release::Release;
 use crate::schema::json_schema::{self, Dialect, Files};
 use crate::schema::openapi::{KindId, OpenApi};
 use crate::schema::{KindSchema, Origin};
+use crate::source::Disk;
 use crate::yaml::{Document, Node};
 
 /// Enough for `apis/GROUP/VERSION.json` below a folder or two.
@@ -41,8 +42,8 @@ enum Place {
 
 impl Dumps {
     /// Reads the OpenAPI dumps. A JSON Schema in a folder is read when an object needs it.
-    pub fn open(locations: &[String], release: Release) -> Result<Self, String> {
-        let mut dumps = Self::default();
+    pub fn open(locations: &[String], release: Release, disk: &Disk) -> Result<Self, String> {
+        let mut dumps = Self { files: Files::new(disk.clone()), ..Self::default() };
         for location in locations {
             dumps
                 .add(location, release)
@@ -124,7 +125,7 @@ impl Dumps {
     fn load(&self, path: &Path) -> Result<Arc<Document>, String> {
         let loaded =
             self.files.load(path).ok_or_else(|| format!("{} is not a file", path.display()))?;
-        loaded.map_err(|finding| format!("{}: {}", path.display(), finding.message))
+        loaded.map_err(|finding| format!("{}: {}", path.display(), finding.concealed().message))
     }
 
     /// The schema of a kind, or the `unusable-schema` finding that says why it cannot be used.

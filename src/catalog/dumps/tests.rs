@@ -17,7 +17,8 @@ fn folder(files: &[(&str, Json)]) -> TempDir {
 }
 
 fn open(folder: &TempDir, location: &str) -> Result<Dumps, String> {
-    Dumps::open(&[format!("{}/{location}", folder.path().display())], Release(34))
+    let disk = Disk::new(&[], &[folder.path()]);
+    Dumps::open(&[format!("{}/{location}", folder.path().display())], Release(34), &disk)
 }
 
 fn widget(schema: Json) -> Result<Arc<Schema>, Box<Finding>> {
@@ -31,7 +32,8 @@ fn widget_id() -> Json {
 
 #[test]
 fn a_url_is_refused() {
-    let refusal = Dumps::open(&["https://example.com/{{.Group}}.json".into()], Release(34));
+    let refusal =
+        Dumps::open(&["https://example.com/{{.Group}}.json".into()], Release(34), &Disk::default());
     assert!(refusal.err().unwrap().contains("stays offline"));
 }
 

@@ -3,11 +3,21 @@
 use std::fs;
 use std::path::Path;
 
+use sha2::{Digest, Sha256};
+
 use crate::error::Result;
 use crate::run::{ConfigChoice, Options};
-use crate::source::{self, Repository, git, paths};
+use crate::source::{Destination, Repository, paths};
 
 const HEADER: &str = "#!/bin/sh\n# Written by `crdlint pre-push --install`.\n";
+/// Starts the hook's last line, which tells whether anyone has edited the lines above it.
+const CHECKSUM: &str = "# Checksum: ";
+const FALLBACK: &str = r#"[ -x "$crdlint" ] || crdlint=crdlint"#;
+/// git gives the refs once, so the line reads them into a file that it and the hook both open.
+const SAVE_INPUT: &str =
+    r#"refs=$(mktemp) && cat >"$refs" && exec <"$refs" 9<"$refs" && rm "$refs""#;
+/// A line that leaves no input for the commands after it.
+const GREEDY_LINE: &str = r#"crdlint pre-push "$@" || exit"#;
 
 /// Writes the hook, and says what it did.
 pub fn install(repository: &Repository, options: &Options) -> Result<String> {
@@ -20,22 +30,73 @@ pub fn install(repository: &Repository, options: &Options) -> Result<String> {
         )
         .into());
     }
-    // git's answer honours core.hooksPath and linked worktrees.
-    let hook = git::path_from(
-        repository.run(&["rev-parse", "--git-path", "hooks/pre-push"])?.trim_ascii_end(),
-    );
-    let hook = paths::relative(&repository.root.join(hook));
-    let script = script();
-    let is_ours =
-        |text: String| text.starts_with(HEADER) && text.lines().count() == script.lines().count();
-    if hook.symlink_metadata().is_ok() && !fs::read_to_string(&hook).is_ok_and(is_ours) {
+    let hook = paths::relative(&repository.hook_path("pre-push")?);
+    if hook.symlink_metadata().is_ok()
+        && !fs::read_to_string(&hook).is_ok_and(|it| is_unedited(&it))
+    {
         let hook = hook.display();
-        return Err(format!("{hook} exists and is left as it is; add this line to it, before anything reads standard input:\ncrdlint pre-push \"$@\" || exit").into());
+        let line = shared_line(&arguments());
+        return Err(format!("{hook} exists and is left as it is; add this line to it, before anything reads standard input:\n{line}").into());
     }
-    source::write_atomically(&hook, |out| out.write_all(script.as_bytes()))
+    Destination::named(&hook)
+        .and_then(|destination| destination.replace(|out| out.write_all(script().as_bytes())))
         .and_then(|()| make_executable(&hook))
         .map_err(|error| format!("cannot write {}: {error}", hook.display()))?;
-    Ok(format!("installed {}", hook.display()))
+    let mut account = format!("installed {}", hook.display());
+    if is_for_every_repository(repository, &hook)? {
+        account.push_str("\nnote: git's global core.hooksPath names that folder, so the hook runs in every repository");
+    }
+    Ok(account)
+}
+
+/// Warns of a hook in which crdlint takes the refs away from a later command, such as git-lfs.
+pub fn warning_for_hook(repository: &Repository) -> Option<String> {
+    let hook = paths::relative(&repository.hook_path("pre-push").ok()?);
+    let text = fs::read_to_string(&hook).ok()?;
+    let commands = text.lines().map(str::trim).filter(|it| !it.is_empty() && !it.starts_with('#'));
+    commands.skip_while(|line| *line != GREEDY_LINE).nth(1)?;
+    Some(format!(
+        "the commands after crdlint in {} get no input, so git-lfs would upload nothing; replace crdlint's line with: {}",
+        hook.display(),
+        shared_line("pre-push")
+    ))
+}
+
+/// The line for a hook that runs other commands too.
+fn shared_line(arguments: &str) -> String {
+    format!(r#"{SAVE_INPUT} && crdlint {arguments} -- "$@" <&9 || exit"#)
+}
+
+fn is_for_every_repository(repository: &Repository, hook: &Path) -> Result<bool> {
+    let local = repository.ask(&["config", "--local", "--includes", "core.hooksPath"])?;
+    let git_dir = repository.ask(&["rev-parse", "--git-common-dir"])?.unwrap_or_default();
+    let own = [repository.root.clone(), repository.root.join(git_dir)];
+    Ok(local.is_none()
+        && !own.iter().any(|folder| paths::absolute(hook).starts_with(paths::absolute(folder))))
+}
+
+fn is_unedited(hook: &str) -> bool {
+    match hook.rsplit_once(CHECKSUM) {
+        Some((body, sum)) => sum.trim_end() == checksum(body),
+        None => hook.strip_prefix(HEADER).is_some_and(is_without_checksum),
+    }
+}
+
+/// The hook of release 0.1.0 has none, so every word of it must be one that it could have written.
+fn is_without_checksum(body: &str) -> bool {
+    let [program, FALLBACK, call] = body.lines().collect::<Vec<_>>()[..] else { return false };
+    let arguments =
+        call.strip_prefix(r#"exec "$crdlint" "#).and_then(|it| it.strip_suffix(r#" -- "$@""#));
+    // Outside its quotes there are only plain words.
+    let is_literal = |text: &str| {
+        let bare = text.split('\'').step_by(2);
+        bare.flat_map(str::chars).all(|c| is_plain(c) || c == ' ' || c == '\\')
+    };
+    program.strip_prefix("crdlint=").is_some_and(is_literal) && arguments.is_some_and(is_literal)
+}
+
+fn checksum(body: &str) -> String {
+    Sha256::digest(body)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 fn relative_path_in(options: &Options) -> Option<&Path> {
@@ -51,19 +112,27 @@ fn relative_path_in(options: &Options) -> Option<&Path> {
 fn script() -> String {
     let program = std::env::current_exe()
         .map_or("crdlint".into(), |path| path.to_string_lossy().into_owned());
+    let (program, arguments) = (quoted(&program), arguments());
+    let body =
+        format!("{HEADER}crdlint={program}\n{FALLBACK}\nexec \"$crdlint\" {arguments} -- \"$@\"\n");
+    format!("{body}{CHECKSUM}{}\n", checksum(&body))
+}
+
+/// This command line without `--install`, for a shell.
+fn arguments() -> String {
     let arguments = std::env::args_os().skip(1).filter(|argument| argument != "--install");
-    let arguments: Vec<_> = arguments.map(|argument| quoted(&argument.to_string_lossy())).collect();
-    format!(
-        "{HEADER}crdlint={}\n[ -x \"$crdlint\" ] || crdlint=crdlint\nexec \"$crdlint\" {} -- \"$@\"\n",
-        quoted(&program),
-        arguments.join(" ")
-    )
+    arguments.map(|argument| quoted(&argument.to_string_lossy())).collect::<Vec<_>>().join(" ")
 }
 
 fn quoted(word: &str) -> String {
-    let is_plain =
-        !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./=".contains(c));
-    if is_plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+    if !word.is_empty() && word.chars().all(is_plain) {
+        return word.into();
+    }
+    format!("'{}'", word.replace('\'', r"'\''"))
+}
+
+fn is_plain(character: char) -> bool {
+    character.is_ascii_alphanumeric() || "-_./=".contains(character)
 }
 
 #[cfg(unix)]

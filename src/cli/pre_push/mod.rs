@@ -14,15 +14,15 @@ use crate::source::Repository;
 const SKIP: &str = "skip the check with `git push --no-verify`";
 
 pub fn pre_push(args: &PrePushArgs) -> Result<u8> {
-    let repository = Repository::of_hook()?;
     let options =
         Options { verbose: args.output.verbose, ..args.strictness.tighten(args.schemas.options()) };
     if args.install {
-        output::say("", &install::install(&repository, &options)?);
+        let account = install::install(&Repository::of_environment()?, &options)?;
+        account.lines().for_each(|line| output::say("", line));
         return Ok(0);
     }
-    let status = check(args, &options, &repository).unwrap_or_else(|error| {
-        output::show_error(error, args.output.color);
+    let status = check(args, &options).unwrap_or_else(|error| {
+        output::present_error(error, &args.output);
         COULD_NOT_RUN
     });
     match status {
@@ -36,7 +36,12 @@ pub fn pre_push(args: &PrePushArgs) -> Result<u8> {
     Ok(status)
 }
 
-fn check(args: &PrePushArgs, options: &Options, repository: &Repository) -> Result<u8> {
+fn check(args: &PrePushArgs, options: &Options) -> Result<u8> {
+    output::vet_files(&args.output)?;
+    let repository = &Repository::of_environment()?;
+    if let Some(warning) = install::warning_for_hook(repository) {
+        output::say("warning: ", &warning);
+    }
     let mut outcome = Outcome::default();
     for push in protocol::pushes(repository, args.remote.as_deref())? {
         outcome = outcome.merge(progress::showing(&options.progress, || {
@@ -45,6 +50,7 @@ fn check(args: &PrePushArgs, options: &Options, repository: &Repository) -> Resu
     }
     let has_no_news = outcome.report.summary.resources == 0
         && outcome.report.findings.is_empty()
+        && outcome.notices.is_empty()
         && outcome.failures.is_empty();
     if has_no_news
         && args.output.format == Format::Pretty
@@ -53,5 +59,5 @@ fn check(args: &PrePushArgs, options: &Options, repository: &Repository) -> Resu
     {
         return Ok(0);
     }
-    output::present(&outcome, &args.output)
+    Ok(output::present(&outcome, &args.output))
 }

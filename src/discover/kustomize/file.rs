@@ -7,7 +7,7 @@ use super::{Changes, FILE_NAMES, Patch, Target};
 use crate::discover::{Role, TypeMeta};
 use crate::finding::{Finding, Findings, Location, Place, Rule, Severity};
 use crate::fix::rename;
-use crate::source::{self, Entry, Files, Ignored, Source, paths};
+use crate::source::{self, Absence, Entry, Files, Ignored, Source, paths};
 use crate::suggest;
 use crate::yaml::{self, Document, Node, code};
 
@@ -78,7 +78,7 @@ struct Reader<'a> {
 impl Kustomization {
     /// `None` where the file cannot be read, or only has the name: Flux has a Kustomization kind too.
     pub fn read(files: &dyn Files, path: &Path) -> Option<Self> {
-        Self::of(files, path, source::read(files, &paths::relative(path)).ok()?.ok()?)
+        Self::of(files, path, source::read(files, &paths::relative(path)).ok()?)
     }
 
     /// As [`read`](Self::read), where the text is at hand.
@@ -182,6 +182,7 @@ impl Reader<'_> {
         match FILE_NAMES.iter().map(|name| path.join(name)).find(|file| self.files.is_file(file)) {
             Some(file) if is_component => self.kustomization.components.push(file),
             Some(file) => self.kustomization.bases.push(file),
+            None if self.warn_of_checkout(entry, &path.join(FILE_NAMES[0])) => {}
             None => {
                 let message = format!("the folder {} has no kustomization.yaml", entry.show());
                 let help = "add one there, or list the folder's files here";
@@ -268,7 +269,7 @@ impl Reader<'_> {
     fn documents(&mut self, entry: Option<Node>, role: Role) -> Vec<Document> {
         let source = self
             .file(entry, role)
-            .and_then(|path| source::read(self.files, &paths::relative(&path)).ok()?.ok());
+            .and_then(|path| source::read(self.files, &paths::relative(&path)).ok());
         source.map(|source| yaml::documents(&source, &mut Findings::default())).unwrap_or_default()
     }
 
@@ -300,6 +301,9 @@ impl Reader<'_> {
     }
 
     fn report_missing(&mut self, entry: Node, text: &str, path: &Path) {
+        if self.warn_of_checkout(entry, path) {
+            return;
+        }
         let mut finding = Finding::error(
             Rule::MissingFile,
             entry,
@@ -311,13 +315,25 @@ impl Reader<'_> {
             None if self.files.is_file(&self.kustomization.path.with_file_name("Chart.yaml")) => {
                 return;
             }
-            None if source::is_git_ignored(path) => {
+            None if self.files.absence(path) == Some(Absence::Ignored) => {
                 finding.severity = Severity::Warning;
-                "git ignores it, so something must make it before Kustomize runs".into()
+                Absence::Ignored.explanation().into()
             }
             None => "add the file, or remove this entry".into(),
         });
         self.kustomization.findings.push(finding);
+    }
+
+    /// Warns if the checkout is what lacks a path, and says whether it did.
+    fn warn_of_checkout(&mut self, entry: Node, path: &Path) -> bool {
+        let Some(absence @ (Absence::Submodule | Absence::Sparse)) = self.files.absence(path)
+        else {
+            return false;
+        };
+        let message = format!("{} is not checked out, so it is not checked", entry.show());
+        let finding = Finding::warning(Rule::MissingFile, entry, message);
+        self.kustomization.findings.push(finding.help(absence.explanation()));
+        true
     }
 
     fn similar_file(&self, path: &Path) -> Option<String> {

@@ -153,7 +153,7 @@ impl Graph {
     /// The objects of a resource file, or `None` where some cannot be read.
     pub fn objects_in(&self, path: &Path, files: &dyn Files) -> Option<&[Document]> {
         let read = || {
-            let source = source::read(files, &paths::relative(path)).ok()?.ok()?;
+            let source = source::read(files, &paths::relative(path)).ok()?;
             let mut syntax = Findings::default();
             let mut objects = yaml::documents(&source, &mut syntax);
             let items: Vec<_> = objects.iter().flat_map(|one| list_items(one.root())).collect();

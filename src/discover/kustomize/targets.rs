@@ -70,7 +70,8 @@ impl<'a> PatchUse<'a> {
         }
         let owner = self.owner.source.path.display();
         let message = format!("{owner} has no {kind} named {} to patch", quoted(name));
-        let help = match suggest::nearest(name, names()) {
+        let shown = self.candidates(kind).filter(|(_, object)| !object.source().is_outside);
+        let help = match suggest::nearest(name, shown.map(|(_, object)| name_of(object.root()))) {
             Some(nearest) => format!("did you mean {}?", code(nearest.word)),
             None => {
                 "correct the patch's `kind` and `name`, or add the object to `resources`".into()

@@ -9,7 +9,7 @@ use super::Difference;
 use crate::discover::kustomize;
 use crate::error::{Error, Result};
 use crate::run::inputs::{self, Argument, Inputs};
-use crate::source::{self, Disk, Entry, Files, Ignored, paths};
+use crate::source::{self, Disk, Entry, Files, Ignored, ReadError, paths};
 
 pub fn difference<'a>(
     base: &Path,
@@ -17,7 +17,7 @@ pub fn difference<'a>(
     files: &dyn Files,
 ) -> Result<Difference<'a>> {
     let base = &paths::without_leading_dot(base.to_owned());
-    let old_files = list(base)?;
+    let old_files = list(base, files.disk())?;
     let is_only = inputs.arguments.len() == 1;
     let mirrors: Vec<_> =
         inputs.arguments.iter().map(|argument| mirror(base, argument, is_only)).collect();
@@ -31,8 +31,11 @@ pub fn difference<'a>(
 
     let compare = |path: &PathBuf| -> Result<_> {
         let key = paths::normalized(path);
-        let old = source::read(&Disk, path).map_err(|error| source::unreadable(path, &error))?.ok();
-        let new = by_key.get(key.as_path()).and_then(|input| input.read(files).ok()?.ok());
+        let old = match source::read(files.disk(), path) {
+            Err(error @ ReadError::Io { .. }) => return Err(error.into()),
+            old => old.ok(),
+        };
+        let new = by_key.get(key.as_path()).and_then(|input| input.read(files).ok());
         let is_same = old.as_ref().zip(new).is_some_and(|(old, new)| old.text == new.text);
         Ok((key, is_same, old.filter(|_| !is_same)))
     };
@@ -50,17 +53,17 @@ pub fn difference<'a>(
     })
 }
 
-fn list(base: &Path) -> Result<Vec<PathBuf>> {
+fn list(base: &Path, disk: &Disk) -> Result<Vec<PathBuf>> {
     let missing = |error| {
         format!(
             "{}; --base-dir takes the folder with the earlier manifests",
             source::unreadable(base, &error)
         )
     };
-    if Disk.entry(base).map_err(missing)? != Entry::Folder {
+    if disk.entry(base).map_err(missing)? != Entry::Folder {
         return Ok(vec![base.to_owned()]);
     }
-    let listing = Disk.walk(base, Ignored::Keep);
+    let listing = disk.walk(base, Ignored::Keep);
     match listing.failures.into_iter().next() {
         Some(failure) => Err(Error::Message(failure)),
         None => {

@@ -62,6 +62,7 @@ impl BaseState {
             (None, Some(Base::Folder(folder))) => folder::difference(folder, inputs, files)?,
             (None, _) => return Ok(Self::default()),
         };
+        outcome.notices.extend(comparison.into_iter().flat_map(Comparison::notices));
         // A folder of plain manifests, such as a cluster dump, is the earlier self of rendered objects too.
         let Some(rendering) = options.render.as_ref().filter(|_| difference.has_roots) else {
             let state = Self::new(difference, files, layout);
@@ -108,7 +109,7 @@ impl BaseState {
             .into_par_iter()
             .map(|(file, source)| Objects { file, objects: objects_in(&source, |object| object) });
         let identities = |(file, input): &(PathBuf, &Input)| {
-            let source = input.read(files).ok()?.ok().filter(|_| {
+            let source = input.read(files).ok().filter(|_| {
                 input.is_rendered || !matches!(layout.role(&input.path), Role::Skipped(_))
             })?;
             Some(Objects { file: file.clone(), objects: objects_in(&source, drop) })

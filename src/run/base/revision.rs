@@ -1,7 +1,9 @@
 //! `--base` and `pre-push`: an earlier commit.
 
+use std::collections::BTreeSet;
+use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
@@ -9,43 +11,73 @@ use rayon::prelude::*;
 use super::Difference;
 use crate::error::Result;
 use crate::run::inputs::{Input, Inputs};
-use crate::source::git::Change;
-use crate::source::{self, Files, Repository, Revision, Source, paths};
+use crate::source::git::{Change, Changes};
+use crate::source::{self, Disk, Files, ReadError, Repository, Revision, Source, paths};
 
 /// A commit, and which files have changed since.
 pub struct Comparison {
     root: PathBuf,
     earlier: Revision,
-    pub changes: Vec<Change>,
+    pub changes: Changes,
+    /// The earlier files whose text a git filter withholds.
+    filtered: Mutex<BTreeSet<String>>,
 }
 
 impl Comparison {
     /// Compares commit `from` with commit `to`, or else with the working tree.
-    pub fn new(repository: &Repository, from: &str, to: Option<&str>) -> Result<Self> {
+    pub fn new(repository: &Repository, from: &str, to: Option<&str>, disk: &Disk) -> Result<Self> {
         let label = format!("base {from:.7}");
         let (earlier, changes) = rayon::join(
-            || Revision::open(repository, from, label),
+            || Revision::open(repository, from, label, disk),
             || repository.changes(from, to),
         );
-        Ok(Self { root: repository.root.clone(), earlier: earlier?, changes: changes? })
+        Ok(Self {
+            root: repository.root.clone(),
+            earlier: earlier?,
+            changes: changes?,
+            filtered: Mutex::default(),
+        })
     }
 
-    /// Compares the working tree that holds `path` with the merge base of `name` and `HEAD`.
-    pub fn with_working_tree(name: &str, path: &Path) -> Result<Self> {
+    /// Compares the working tree that holds `path` with `name`, or with where `HEAD` left it.
+    pub fn with_working_tree(name: &str, is_exact: bool, path: &Path, disk: &Disk) -> Result<Self> {
         let repository = Repository::containing(path).map_err(|error| {
             format!("{error}; --base needs one, and --base-dir compares with a folder")
         })?;
-        Self::new(&repository, &repository.merge_base(name)?, None)
+        let base =
+            if is_exact { repository.exact_base(name)? } else { repository.merge_base(name)? };
+        Self::new(&repository, &base, None, disk)
+    }
+
+    /// What could not be compared so far.
+    pub fn notices(&self) -> Vec<String> {
+        let submodules = self.changes.uncompared_submodules.iter().map(|folder| {
+            format!(
+                "the submodule {} has moved, and is not compared because this clone lacks one of its two commits",
+                paths::relative(&self.root.join(folder)).display()
+            )
+        });
+        let filtered = self.filtered.lock().unwrap_or_else(PoisonError::into_inner);
+        submodules.chain(filtered.iter().cloned()).collect()
     }
 
     /// A file of the earlier commit, by its path from the repository's top.
     pub fn read(&self, key: &Path) -> Result<Option<Arc<Source>>> {
         let path = paths::relative(&self.root.join(key));
         match source::read(&self.earlier, &path) {
-            Ok(content) => Ok(content.ok()),
+            Ok(source) => Ok(Some(source)),
             // A link may lead nowhere, or to a folder.
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
-            Err(error) => Err(format!("in the base, {}", source::unreadable(&path, &error)).into()),
+            Err(ReadError::Io { kind: io::ErrorKind::NotFound, .. }) => Ok(None),
+            Err(ReadError::Io { message, .. }) => Err(format!("in the base, {message}").into()),
+            Err(ReadError::Encoding { .. }) => Ok(None),
+            Err(ReadError::Filtered { state, .. }) => {
+                let notice = format!(
+                    "{} is not compared, because in the base it is {state}",
+                    path.display()
+                );
+                self.filtered.lock().unwrap_or_else(PoisonError::into_inner).insert(notice);
+                Ok(None)
+            }
         }
     }
 
@@ -55,9 +87,8 @@ impl Comparison {
             let folder = tempfile::tempdir()?;
             self.earlier.write_to(folder.path()).map(|()| folder)
         };
-        Ok(export().map_err(|error: std::io::Error| {
-            format!("cannot copy the base for --render: {error}")
-        })?)
+        Ok(export()
+            .map_err(|error: io::Error| format!("cannot copy the base for --render: {error}"))?)
     }
 
     pub(super) fn difference<'a>(&self, inputs: &'a Inputs) -> Result<Difference<'a>> {
@@ -75,14 +106,14 @@ impl Comparison {
                     self.root.display()
                 )
             };
-            resolved(&argument.path)
+            paths::resolved(&paths::absolute(&argument.path))
                 .strip_prefix(&self.root)
                 .map(Path::to_owned)
                 .map_err(|_| outside())
         });
         let homes = homes.collect::<std::result::Result<Vec<_>, _>>()?;
         let touched: HashSet<_> =
-            self.changes.iter().filter_map(|change| change.new.as_deref()).collect();
+            self.changes.files.iter().filter_map(|change| change.new.as_deref()).collect();
         let differs = |input: &'a Input| {
             let below = input
                 .path
@@ -99,10 +130,13 @@ impl Comparison {
         let new: Vec<_> = inputs.files.par_iter().filter_map(differs).collect();
 
         let new_keys: HashSet<_> = new.iter().map(|(key, _)| key.as_path()).collect();
-        let mut old_keys: Vec<_> =
-            new_keys.iter().copied().filter(|key| self.earlier.reaches(key)).collect();
+        let mut old_keys: Vec<_> = new_keys
+            .iter()
+            .copied()
+            .filter(|key| self.earlier.reaches(&self.root.join(key)))
+            .collect();
         let mut renames = HashMap::default();
-        for Change { old, new } in &self.changes {
+        for Change { old, new } in &self.changes.files {
             match (old, new) {
                 (Some(old), Some(new)) if old != new && new_keys.contains(new.as_path()) => {
                     renames.insert(new.clone(), old.clone());
@@ -126,12 +160,4 @@ impl Comparison {
         });
         Ok(Difference { old: old.collect::<Result<_>>()?, new, renames, has_roots: true })
     }
-}
-
-/// An absolute path with the links resolved in as much of it as exists, as git gives its own.
-fn resolved(path: &Path) -> PathBuf {
-    let path = paths::absolute(path);
-    let resolve =
-        |known: &Path| Some(dunce::canonicalize(known).ok()?.join(path.strip_prefix(known).ok()?));
-    path.ancestors().find_map(resolve).map_or(path.clone(), |path| paths::normalized(&path))
 }

@@ -58,9 +58,9 @@ pub fn check(
         role,
         lookup: input.profile.catalog.lookup(tree, &input.path),
         base: run.base.of(input),
-        origins: input
-            .is_rendered
-            .then(|| Arc::new(Origins::new(&input.path, &run.layout.kustomizations))),
+        origins: input.is_rendered.then(|| {
+            Arc::new(Origins::new(&input.path, &run.layout.kustomizations, run.files.disk()))
+        }),
         may_hold_twins: AtomicBool::new(documents.len() > 1 || role == Role::Resource),
         excuse: OnceLock::new(),
     };

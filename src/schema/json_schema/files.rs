@@ -7,36 +7,41 @@ use foldhash::HashMap;
 
 use super::unusable;
 use crate::finding::{Finding, Findings, Location, Rule};
-use crate::source::Source;
+use crate::source::{self, Disk};
 use crate::yaml::{self, Document};
 
 type Loaded = Result<Arc<Document>, Box<Finding>>;
 
 #[derive(Default)]
-pub struct Files(Mutex<HashMap<PathBuf, Arc<OnceLock<Loaded>>>>);
+pub struct Files {
+    disk: Disk,
+    known: Mutex<HashMap<PathBuf, Arc<OnceLock<Loaded>>>>,
+}
 
 impl Files {
+    pub fn new(disk: Disk) -> Self {
+        Self { disk, known: Mutex::default() }
+    }
+
     /// `None` where there is no such file.
     pub fn load(&self, path: &Path) -> Option<Loaded> {
         // Files that refer to each other spell their paths ever longer.
         let identity = path.canonicalize().ok().filter(|path| path.is_file())?;
         let slot = self
-            .0
+            .known
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
             .entry(identity)
             .or_default()
             .clone();
-        Some(slot.get_or_init(|| parse(path)).clone())
+        Some(slot.get_or_init(|| parse(&self.disk, path)).clone())
     }
 }
 
-fn parse(path: &Path) -> Loaded {
-    let start = || Location::new(&Arc::new(Source::new(path, "")), Default::default());
-    let bytes = std::fs::read(path).map_err(|error| unusable(start(), &error.to_string()))?;
-    let source = yaml::decode(path.to_owned(), bytes)
-        .map_err(|found| unusable(found.location, &found.message))?;
-    let (source, mut findings) = (Arc::new(source), Findings::default());
+fn parse(disk: &Disk, path: &Path) -> Loaded {
+    let start = || Location::of_file(path);
+    let source = source::read(disk, path).map_err(|error| unusable(start(), &error.to_string()))?;
+    let mut findings = Findings::default();
     let document = yaml::split(&source.text)
         .into_iter()
         .find_map(|span| yaml::parse(&source, span, &mut findings));

@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdin, ChildStdout, Stdio};
 
-use super::Repository;
+use super::{REFETCH, Repository};
 use crate::source::MAX_FILE_BYTES;
 
 /// This many ids fit a pipe's buffer, so that asking for them never waits for a reader.
@@ -53,7 +53,7 @@ fn read_reply(replies: &mut impl BufRead) -> io::Result<Vec<u8>> {
     replies.read_line(&mut header)?;
     let size = header.trim_end().rsplit(' ').next().and_then(|size| size.parse::<u64>().ok());
     let size = size.ok_or_else(|| {
-        io::Error::other("this partial clone lacks its content; run `git fetch --refetch --no-filter`, or clone without a filter")
+        io::Error::other(format!("this partial clone lacks its content; {REFETCH}"))
     })?;
     let mut content = replies.take(size + 1);
     if size > MAX_FILE_BYTES {

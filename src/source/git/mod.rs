@@ -1,17 +1,26 @@
 //! Revisions, read through the `git` program with no checkout.
 
 mod blobs;
+mod checkout;
 mod diff;
+mod export;
+pub mod lfs;
 mod revision;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
+use std::process::{Command, Output};
 
-pub use diff::Change;
+pub(super) use checkout::Checkouts;
+pub use checkout::{Absence, absent_submodules};
+pub use diff::{Change, Changes};
 pub use revision::Revision;
 
+use super::{paths, program};
 use crate::error::Result;
+
+const SUBMODULE_MODE: &[u8] = b"160000";
+const REFETCH: &str = "run `git fetch --refetch --no-filter`, or clone without a filter";
 
 #[derive(Clone, Debug)]
 pub struct Repository {
@@ -23,33 +32,63 @@ pub struct Repository {
 
 impl Repository {
     pub fn containing(path: &Path) -> Result<Self> {
-        let path = super::paths::absolute(path);
+        let path = paths::absolute(path);
         let folder = path.ancestors().find(|folder| folder.is_dir()).unwrap_or(&path);
-        let here = Self { root: folder.to_owned(), git_dir: None };
-        let root = printed_path(here.command().args(["rev-parse", "--show-toplevel"]))?
-            .map_err(|reason| format!("{} is in no git work tree ({reason})", folder.display()))?;
-        Ok(Self { root, git_dir: None })
+        let folder = paths::resolved(folder);
+        // No commit can hold a `.git`, so git never starts in a folder of a stranger's making.
+        let top = paths::repository_root(&folder);
+        // A hook gets `GIT_DIR` alone, which would make any folder the top.
+        let is_set = |name| std::env::var_os(name).is_some();
+        if (is_set("GIT_WORK_TREE") || is_set("GIT_DIR") && top.is_none())
+            && let Ok(named) = Self::of_environment()
+            && folder.starts_with(&named.root)
+        {
+            return Ok(named);
+        }
+        let refusal = |reason| format!("{} is in no git work tree ({reason})", folder.display());
+        let top = top.ok_or_else(|| refusal("neither it nor a folder above has a .git".into()))?;
+        let root = printed_path(Self::at(&top).command().args(["rev-parse", "--show-toplevel"]))?;
+        Ok(Self::at(&root.map_err(refusal)?))
+    }
+
+    /// The work tree whose `.git` is in `top`.
+    pub fn at(top: &Path) -> Self {
+        Self { root: top.to_owned(), git_dir: None }
     }
 
     /// The repository that git runs a hook for. It may be bare, or named by `--git-dir`.
-    pub fn of_hook() -> Result<Self> {
-        let ask = |option| printed_path(Command::new("git").args(["rev-parse", option]));
+    pub fn of_environment() -> Result<Self> {
+        let ask = |option| {
+            let mut git = program::git();
+            // Outside a work tree, the user has gone into a bare repository on purpose.
+            if paths::repository_root(Path::new(".")).is_none() {
+                git.args(["-c", "safe.bareRepository=all"]);
+            }
+            printed_path(git.args(["rev-parse", option]))
+        };
         let git_dir = ask("--absolute-git-dir")?
             .map_err(|reason| format!("there is no git repository here ({reason})"))?;
         let root = ask("--show-toplevel")?.unwrap_or_else(|_| git_dir.clone());
         Ok(Self { root, git_dir: Some(git_dir) })
     }
 
-    pub fn command(&self) -> Command {
-        let mut command = Command::new("git");
-        // A partial clone would otherwise fetch what it lacks, and a check never uses the network.
-        command
-            .current_dir(&self.root)
-            .env("GIT_NO_LAZY_FETCH", "1")
-            .env("GIT_OPTIONAL_LOCKS", "0");
+    /// The submodule at a path from the top, if it is checked out.
+    fn submodule(&self, folder: &Path) -> Option<Self> {
+        let top = self.root.join(folder);
+        (top.join(".git").exists() && paths::resolved(&top) == top).then(|| Self::at(&top))
+    }
+
+    fn command(&self) -> Command {
+        let mut command = program::git();
+        command.current_dir(&self.root);
         // A hook's own settings would tie every command to the folder that the hook began in.
-        command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").stdin(Stdio::null());
-        command.envs(self.git_dir.iter().map(|git_dir| ("GIT_DIR", git_dir)));
+        command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
+        if let Some(git_dir) = &self.git_dir {
+            command.env("GIT_DIR", git_dir);
+            if *git_dir != self.root {
+                command.env("GIT_WORK_TREE", &self.root);
+            }
+        }
         command
     }
 
@@ -64,7 +103,12 @@ impl Repository {
             return Ok(output.stdout);
         }
         let reason = String::from_utf8_lossy(&output.stderr);
-        Err(format!("git {} failed: {}", arguments.first().unwrap_or(&""), reason.trim()).into())
+        let name = arguments.iter().find(|word| !word.starts_with('-') && !word.contains('='));
+        let mut message = format!("git {} failed: {}", name.unwrap_or(&""), reason.trim());
+        if self.ask(&["config", "--get-regexp", r"^remote\..*\.promisor$"])?.is_some() {
+            message.push_str(&format!("\nthis is a partial clone; {REFETCH}"));
+        }
+        Err(message.into())
     }
 
     /// What a command prints, or `None` where it answers no.
@@ -87,6 +131,30 @@ impl Repository {
         ])
     }
 
+    /// Whether the index holds a file or a link.
+    pub fn tracks(&self, path: &Path) -> Result<bool> {
+        let folder = paths::resolved(path.parent().unwrap_or(path));
+        let mut git = self.command();
+        git.args(["--literal-pathspecs", "ls-files", "--error-unmatch", "--"]);
+        // Only 1 says that it is not there.
+        let status = output_of(git.arg(folder.join(path.file_name().unwrap_or_default())))?.status;
+        Ok(status.code() != Some(1))
+    }
+
+    /// Where git looks for a hook. It honours `core.hooksPath` and linked worktrees.
+    pub fn hook_path(&self, name: &str) -> Result<PathBuf> {
+        // Every command here overrides the setting, so the last value is crdlint's own.
+        let values = self.run(&["config", "--type=path", "--get-all", "-z", "core.hooksPath"])?;
+        let folder = match values.split(|byte| *byte == 0).rev().nth(2) {
+            Some(configured) => path_from(configured),
+            None => {
+                let git_dir = self.run(&["rev-parse", "--git-common-dir"])?;
+                path_from(git_dir.trim_ascii_end()).join("hooks")
+            }
+        };
+        Ok(self.root.join(folder).join(name))
+    }
+
     pub fn is_shallow(&self) -> Result<bool> {
         Ok(self.ask(&["rev-parse", "--is-shallow-repository"])?.as_deref() == Some("true"))
     }
@@ -95,14 +163,24 @@ impl Repository {
         Ok(self.ask(&["merge-base", "--is-ancestor", earlier, later])?.is_some())
     }
 
+    /// The commit that `name` leads to, with a remedy where this clone lacks it.
+    pub fn exact_base(&self, name: &str) -> Result<String> {
+        match self.commit(name)? {
+            Some(commit) => Ok(commit),
+            None => Err(self.unusable_base(name, None)?.into()),
+        }
+    }
+
     /// Where `HEAD` left `name`.
     pub fn merge_base(&self, name: &str) -> Result<String> {
-        let commit = self.commit(name)?;
-        if let Some(commit) = &commit
-            && let Some(base) = self.ask(&["merge-base", commit, "HEAD"])?
-        {
-            return Ok(base);
+        let commit = self.exact_base(name)?;
+        match self.ask(&["merge-base", &commit, "HEAD"])? {
+            Some(base) => Ok(base),
+            None => Err(self.unusable_base(name, Some(&commit))?.into()),
         }
+    }
+
+    fn unusable_base(&self, name: &str, commit: Option<&str>) -> Result<String> {
         let problem = match commit {
             Some(_) => format!("the base `{name}` has no commit in common with HEAD"),
             None => format!("the base `{name}` is not in this clone"),
@@ -118,7 +196,7 @@ impl Repository {
         } else {
             "check its name, or fetch it with `git fetch`".into()
         };
-        Err(format!("{problem}; {remedy}").into())
+        Ok(format!("{problem}; {remedy}"))
     }
 }
 

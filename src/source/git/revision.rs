@@ -3,15 +3,15 @@
 use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::blobs::{BATCH, BlobReader};
-use super::{Repository, path_from};
+use super::{Absence, Repository, lfs, path_from};
 use crate::error::Result;
-use crate::source::{Disk, Entry, Files, Ignored, Listing, is_of_interest, paths};
+use crate::source::{Content, Disk, Entry, Files, Ignored, Listing, is_of_interest, paths};
 
 const LINK_MODE: &[u8] = b"120000";
 const MAX_LINKS: usize = 16;
@@ -21,6 +21,7 @@ const PREFETCHED_BYTES: usize = 64 << 20;
 /// A commit, standing where the working tree does. Paths outside the repository are read from disk.
 pub struct Revision {
     repository: Repository,
+    disk: Disk,
     commit: String,
     /// What reports call it.
     label: String,
@@ -28,10 +29,18 @@ pub struct Revision {
     listing: Vec<u8>,
     /// Sorted by path, as git lists them.
     blobs: Vec<Blob>,
-    /// Their content is in no commit of this repository, so it is read from disk.
-    submodules: Vec<PathBuf>,
+    submodules: Vec<Submodule>,
+    lfs_store: OnceLock<Option<PathBuf>>,
     reader: Mutex<Option<BlobReader>>,
     prefetched: Mutex<HashMap<usize, Vec<u8>>>,
+}
+
+struct Submodule {
+    /// From the repository's top.
+    folder: PathBuf,
+    commit: String,
+    /// `None` where this clone lacks the commit, so that the folder on disk stands in.
+    revision: OnceLock<Option<Revision>>,
 }
 
 struct Blob {
@@ -40,8 +49,16 @@ struct Blob {
     is_link: bool,
 }
 
+/// Where a path leads.
+enum Place<'a> {
+    /// From the repository's top.
+    Own(PathBuf),
+    Submodule(&'a Revision, PathBuf),
+    Disk(PathBuf),
+}
+
 impl Revision {
-    pub fn open(repository: &Repository, commit: &str, label: String) -> Result<Self> {
+    pub fn open(repository: &Repository, commit: &str, label: String, disk: &Disk) -> Result<Self> {
         let listing = repository.run(&["ls-tree", "-r", "-z", "--full-tree", commit])?;
         let (mut blobs, mut submodules) = (Vec::new(), Vec::new());
         let mut start = 0;
@@ -57,17 +74,24 @@ impl Revision {
                         is_link,
                     });
                 }
-                tab => submodules.extend(tab.map(|tab| path_from(&entry[tab + 1..]))),
+                Some(tab) => submodules.push(Submodule {
+                    folder: path_from(&entry[tab + 1..]),
+                    commit: String::from_utf8_lossy(&entry[14..tab]).into_owned(),
+                    revision: OnceLock::new(),
+                }),
+                None => {}
             }
             start = end + 1;
         }
         Ok(Self {
             repository: repository.clone(),
+            disk: disk.clone(),
             commit: commit.to_owned(),
             label,
             listing,
             blobs,
             submodules,
+            lfs_store: OnceLock::new(),
             reader: Mutex::default(),
             prefetched: Mutex::default(),
         })
@@ -83,48 +107,25 @@ impl Revision {
         self.position(&git_path(path)).is_ok_and(|index| !self.blobs[index].is_link)
     }
 
-    /// Whether a path from the repository's top leads to a file of the commit, perhaps by links.
+    /// Whether a path leads to a file of the commit or of its submodules, perhaps by links.
     pub fn reaches(&self, path: &Path) -> bool {
-        matches!(self.resolve(&self.repository.root.join(path)), Ok(Some(file)) if self.holds(&file))
+        match self.locate(path) {
+            Ok(Place::Own(file)) => self.holds(&file),
+            Ok(Place::Submodule(revision, path)) => revision.reaches(&path),
+            Ok(Place::Disk(_)) | Err(_) => false,
+        }
     }
 
-    /// Copies the commit into an empty folder. A link becomes what it leads to, and a chart gets
-    /// the dependencies that Helm has downloaded beside it on disk.
-    pub fn write_to(&self, folder: &Path) -> io::Result<()> {
-        // The marker makes the copy a repository of its own, wherever it lies.
-        std::fs::create_dir(folder.join(".git"))?;
-        let write = |path: &Path, bytes: Vec<u8>| {
-            let path = folder.join(path.strip_prefix(&self.repository.root).unwrap_or(path));
-            std::fs::create_dir_all(path.parent().unwrap_or(folder))
-                .and_then(|()| std::fs::write(path, bytes))
-        };
-        for (index, blob) in self.blobs.iter().enumerate() {
-            let path = paths::normalized(&self.repository.root.join(path_from(self.path_of(blob))));
-            if !path.starts_with(&self.repository.root) {
-                continue;
-            }
-            let dependencies = path
-                .ends_with("Chart.yaml")
-                .then(|| Disk.walk(&path.with_file_name("charts"), Ignored::Keep).files);
-            for archive in dependencies
-                .into_iter()
-                .flatten()
-                .filter(|file| crate::source::is_archive(file) && !self.is_file(file))
-            {
-                write(&archive, Disk.read(&archive)?)?;
-            }
-            match blob.is_link.then(|| self.entry(&path)) {
-                None => write(&path, self.blob(index)?)?,
-                Some(Ok(Entry::File)) => write(&path, self.read(&path)?)?,
-                Some(Ok(Entry::Folder)) => self
-                    .walk(&path, Ignored::Keep)
-                    .files
-                    .iter()
-                    .try_for_each(|file| write(file, self.read(file)?))?,
-                Some(_) => {}
-            }
-        }
-        Ok(())
+    /// Every file and link of the commit and of its submodules, as absolute paths.
+    pub(super) fn all_paths(&self) -> Vec<PathBuf> {
+        let root = &self.repository.root;
+        let own = self.blobs.iter().map(|blob| root.join(path_from(self.path_of(blob))));
+        let revisions = self.submodules.iter().filter_map(|submodule| self.revision_of(submodule));
+        own.chain(revisions.flat_map(Self::all_paths)).collect()
+    }
+
+    pub(super) fn root(&self) -> &Path {
+        &self.repository.root
     }
 
     fn position(&self, path: &[u8]) -> std::result::Result<usize, usize> {
@@ -144,28 +145,54 @@ impl Revision {
             .map_while(move |blob| Some((blob, self.path_of(blob).strip_prefix(&prefix[..])?)))
     }
 
+    /// The path from the repository's top, as it is spelled.
     fn inside(&self, path: &Path) -> Option<PathBuf> {
-        let inside = paths::absolute(path).strip_prefix(&self.repository.root).ok()?.to_owned();
-        (!self.submodules.iter().any(|submodule| inside.starts_with(submodule))).then_some(inside)
+        Some(paths::absolute(path).strip_prefix(&self.repository.root).ok()?.to_owned())
     }
 
-    /// The path from the repository's top with links followed, or `None` where it leads outside.
-    fn resolve(&self, path: &Path) -> io::Result<Option<PathBuf>> {
-        let mut path = self.inside(path);
+    /// Follows the commit's links.
+    fn locate(&self, path: &Path) -> io::Result<Place<'_>> {
+        let mut path = path.to_owned();
         for _ in 0..MAX_LINKS {
-            let Some(current) = &path else { return Ok(None) };
-            let nearest = current
+            let Some(inside) = self.inside(&path) else { return Ok(Place::Disk(path)) };
+            if let Some(submodule) =
+                self.submodules.iter().find(|it| inside.starts_with(&it.folder))
+            {
+                return Ok(match self.revision_of(submodule) {
+                    Some(revision) => Place::Submodule(revision, path),
+                    None => Place::Disk(path),
+                });
+            }
+            let nearest = inside
                 .ancestors()
                 .find_map(|part| Some((part, self.position(&git_path(part)).ok()?)));
             let Some((link, index)) = nearest.filter(|(_, index)| self.blobs[*index].is_link)
             else {
-                return Ok(path);
+                return Ok(Place::Own(inside));
             };
             let target =
                 self.repository.root.join(link).with_file_name(path_from(&self.blob(index)?));
-            path = self.inside(&target.join(current.strip_prefix(link).unwrap_or(current)));
+            path = paths::normalized(&target.join(inside.strip_prefix(link).unwrap_or(&inside)));
         }
         Err(io::Error::other("it is a cycle of links"))
+    }
+
+    fn revision_of<'a>(&self, submodule: &'a Submodule) -> Option<&'a Revision> {
+        let open = || {
+            let repository = self.repository.submodule(&submodule.folder)?;
+            Self::open(&repository, &submodule.commit, self.label.clone(), &self.disk).ok()
+        };
+        submodule.revision.get_or_init(open).as_ref()
+    }
+
+    /// A file's content, which Git LFS may keep beside the commit.
+    fn file(&self, index: usize) -> io::Result<Vec<u8>> {
+        let blob = self.blob(index)?;
+        let object = lfs::object_id(&blob).and_then(|id| {
+            let store = self.lfs_store.get_or_init(|| lfs::store_of(&self.repository));
+            lfs::read_object(store.as_ref()?, id)
+        });
+        Ok(object.unwrap_or(blob))
     }
 
     fn blob(&self, index: usize) -> io::Result<Vec<u8>> {
@@ -194,24 +221,40 @@ impl Revision {
 }
 
 impl Files for Revision {
-    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        let Some(inside) = self.resolve(path)? else { return Disk.read(path) };
-        self.blob(self.position(&git_path(&inside)).map_err(|_| not_committed())?)
+    fn read(&self, path: &Path) -> io::Result<Content> {
+        match self.locate(path)? {
+            Place::Own(inside) => {
+                let index = self.position(&git_path(&inside)).map_err(|_| not_committed())?;
+                Ok(Content { bytes: self.file(index)?, is_outside: false })
+            }
+            Place::Submodule(revision, path) => revision.read(&path),
+            Place::Disk(path) => self.disk.read(&path),
+        }
     }
 
     fn entry(&self, path: &Path) -> io::Result<Entry> {
-        match self.resolve(path)? {
-            None => Disk.entry(path),
-            Some(inside) if self.holds(&inside) => Ok(Entry::File),
-            Some(inside) if inside == Path::new("") || self.below(&inside).next().is_some() => {
-                Ok(Entry::Folder)
-            }
-            Some(_) => Err(not_committed()),
+        let inside = match self.locate(path)? {
+            Place::Own(inside) => inside,
+            Place::Submodule(revision, path) => return revision.entry(&path),
+            Place::Disk(path) => return self.disk.entry(&path),
+        };
+        if self.holds(&inside) {
+            Ok(Entry::File)
+        } else if inside == Path::new("") || self.below(&inside).next().is_some() {
+            Ok(Entry::Folder)
+        } else {
+            Err(not_committed())
         }
     }
 
     fn walk(&self, folder: &Path, ignored: Ignored) -> Listing {
-        let Ok(Some(inside)) = self.resolve(folder) else { return Disk.walk(folder, ignored) };
+        let inside = match self.locate(folder) {
+            Ok(Place::Own(inside)) => inside,
+            Ok(Place::Submodule(revision, path)) if path == folder => {
+                return revision.walk(folder, ignored);
+            }
+            _ => return self.disk.walk(folder, ignored),
+        };
         let is_hidden =
             |path: &[u8]| path.starts_with(b".") || path.windows(2).any(|pair| pair == b"/.");
         let folder = paths::normalized(folder);
@@ -226,11 +269,20 @@ impl Files for Revision {
         Some(self.label.clone())
     }
 
+    fn disk(&self) -> &Disk {
+        &self.disk
+    }
+
     fn borrowed(&self) -> Vec<PathBuf> {
-        let folders = self.submodules.iter().map(|submodule| self.repository.root.join(submodule));
+        let folders = self.submodules.iter().map(|it| self.repository.root.join(&it.folder));
         folders
-            .flat_map(|folder| Disk.walk(&paths::relative(&folder), Ignored::Skip).files)
+            .flat_map(|folder| self.walk(&paths::relative(&folder), Ignored::Skip).files)
             .collect()
+    }
+
+    fn absence(&self, path: &Path) -> Option<Absence> {
+        // A sparse checkout takes nothing from a commit.
+        self.disk.absence(path).filter(|absence| *absence != Absence::Sparse)
     }
 
     fn narrow(&self, paths: &mut Vec<&Path>, words: &[&str]) {
@@ -248,7 +300,9 @@ impl Files for Revision {
             "--no-color",
             "--no-recurse-submodules",
         ]);
-        search.args(words.iter().flat_map(|word| ["-e", word])).args([&self.commit, "--"]);
+        search
+            .args(words.iter().chain([&lfs::MARK]).flat_map(|word| ["-e", word]))
+            .args([&self.commit, "--"]);
         search.args(["yaml", "yml", "json"].map(|extension| format!(":(icase)*.{extension}")));
         let Some(output) =
             search.output().ok().filter(|output| matches!(output.status.code(), Some(0 | 1)))

@@ -2,7 +2,6 @@ use serde_json::json;
 
 use super::read;
 use crate::finding::{Rule, Severity};
-use crate::yaml;
 
 /// Each text has one finding, which starts at the `^` and says the given words.
 #[track_caller]
@@ -40,7 +39,9 @@ fn files_as_people_save_them_have_their_cause_named() {
         ("a: 1 # ^\u{1b}[0m", "U+001B"),
     ]);
     let bytes = "a: 1".encode_utf16().flat_map(u16::to_le_bytes).collect();
-    assert!(yaml::decode("a.yaml".into(), bytes).unwrap_err().message.contains("UTF-16"));
+    assert!(
+        crate::source::decode("a.yaml".into(), bytes).unwrap_err().to_string().contains("UTF-16")
+    );
 }
 
 #[test]

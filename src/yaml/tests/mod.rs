@@ -15,7 +15,8 @@ use crate::yaml;
 
 /// The documents of a file, and what is wrong with them.
 fn read(bytes: impl AsRef<[u8]>) -> (Vec<Json>, Findings) {
-    let source = Arc::new(yaml::decode("test.yaml".into(), bytes.as_ref().to_vec()).unwrap());
+    let source =
+        Arc::new(crate::source::decode("test.yaml".into(), bytes.as_ref().to_vec()).unwrap());
     let mut findings = Findings::default();
     let spans = yaml::split(&source.text).into_iter();
     let documents = spans.filter_map(|span| yaml::parse(&source, span, &mut findings));

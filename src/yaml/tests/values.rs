@@ -156,10 +156,10 @@ fn encodings_give_the_same_text() {
         (units().flat_map(u16::to_le_bytes).collect(), Encoding::Utf16Le),
         (units().flat_map(u16::to_be_bytes).collect(), Encoding::Utf16Be),
     ] {
-        let source = yaml::decode("a.yaml".into(), bytes).unwrap();
+        let source = crate::source::decode("a.yaml".into(), bytes).unwrap();
         assert_eq!((source.text.as_str(), source.encoding), ("a: é😀\n", encoding));
     }
-    let source = yaml::decode("a.yaml".into(), b"a: \xe9".into()).unwrap();
+    let source = crate::source::decode("a.yaml".into(), b"a: \xe9".into()).unwrap();
     assert_eq!((source.text.as_str(), source.encoding), ("a: \u{fffd}", Encoding::Lossy));
 }
 

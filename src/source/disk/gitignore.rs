@@ -1,0 +1,109 @@
+//! `.gitignore` files, read as git reads them. The user's own excludes do not count, so that a
+//! laptop and CI check the same files.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
+
+use foldhash::HashMap;
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
+use crate::source::{Repository, paths, read_limited};
+
+pub struct IgnoreFiles {
+    /// Absolute. No file above it counts.
+    top: PathBuf,
+    ignores_case: OnceLock<bool>,
+    /// By folder, as a walk spells it.
+    known: RwLock<HashMap<PathBuf, Arc<Patterns>>>,
+}
+
+/// What holds in one folder.
+struct Patterns {
+    /// Absolute.
+    folder: PathBuf,
+    /// The nearest file comes last.
+    files: Vec<Arc<Gitignore>>,
+}
+
+/// Whether a `.gitignore` of its repository names a file, which need not exist.
+pub fn is_ignored(path: &Path) -> bool {
+    let Some(top) = paths::repository_root(path) else { return false };
+    let (path, ignore_files) = (paths::absolute(path), IgnoreFiles::for_walk_of(&top));
+    let mut places = path.ancestors().take_while(|place| *place != top);
+    places.any(|place| ignore_files.exclude(place, place != path))
+}
+
+impl IgnoreFiles {
+    pub fn for_walk_of(folder: &Path) -> Self {
+        let top = paths::repository_root(folder).unwrap_or_else(|| paths::absolute(folder));
+        Self { top, ignores_case: OnceLock::new(), known: RwLock::default() }
+    }
+
+    /// Whether a pattern names this very path. A walk has already passed the folders above it.
+    pub fn exclude(&self, path: &Path, is_folder: bool) -> bool {
+        let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { return false };
+        let patterns = self.patterns_in(folder);
+        if patterns.files.is_empty() {
+            return false;
+        }
+        let path = patterns.folder.join(name);
+        let mut verdicts = patterns.files.iter().rev().map(|file| file.matched(&path, is_folder));
+        verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
+    }
+
+    fn patterns_in(&self, spelled: &Path) -> Arc<Patterns> {
+        if let Some(known) = self.known.read().unwrap_or_else(PoisonError::into_inner).get(spelled)
+        {
+            return known.clone();
+        }
+        let folder = paths::absolute(spelled);
+        let is_top = folder == self.top || folder.join(".git").exists();
+        let mut files = match folder.parent() {
+            Some(parent) if !is_top => self.patterns_in(&paths::relative(parent)).files.clone(),
+            _ => Vec::new(),
+        };
+        files.extend(self.read(&folder).map(Arc::new));
+        let patterns = Arc::new(Patterns { folder, files });
+        let mut known = self.known.write().unwrap_or_else(PoisonError::into_inner);
+        known.insert(spelled.to_owned(), patterns.clone());
+        patterns
+    }
+
+    /// git passes over a file that is a link or unreadable, and a line that is no pattern.
+    fn read(&self, folder: &Path) -> Option<Gitignore> {
+        let path = folder.join(".gitignore");
+        if !fs::symlink_metadata(&path).ok()?.is_file() {
+            return None;
+        }
+        let bytes = read_limited(File::open(&path).ok()?, Vec::new()).ok()?;
+        let mut builder = GitignoreBuilder::new(folder);
+        builder.case_insensitive(self.ignores_case()).ok()?;
+        for line in String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').lines() {
+            let _ = builder.add_line(None, &with_literal_braces(line));
+        }
+        builder.build().ok()
+    }
+
+    fn ignores_case(&self) -> bool {
+        *self.ignores_case.get_or_init(|| {
+            let question = ["config", "--type=bool", "core.ignorecase"];
+            let answer = Repository::at(&self.top).ask(&question);
+            matches!(answer, Ok(Some(answer)) if answer == "true")
+        })
+    }
+}
+
+/// The matcher would expand `{a,b}`, and git does not.
+fn with_literal_braces(pattern: &str) -> String {
+    let mut escaped = String::with_capacity(pattern.len());
+    let mut characters = pattern.chars();
+    while let Some(character) = characters.next() {
+        match character {
+            '\\' => escaped.extend(std::iter::once('\\').chain(characters.next())),
+            '{' | '}' => escaped.extend(['\\', character]),
+            _ => escaped.push(character),
+        }
+    }
+    escaped
+}

@@ -1,0 +1,93 @@
+//! The working tree.
+
+mod gitignore;
+mod walk;
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::Arc;
+
+use super::boundary::Boundary;
+use super::git::Checkouts;
+use super::{Absence, Content, Destination, Entry, Files, Ignored, Listing, MAX_FILE_BYTES};
+
+/// The default has no boundary to speak of: every file is outside it.
+#[derive(Clone, Debug, Default)]
+pub struct Disk {
+    boundary: Arc<Boundary>,
+    checkouts: Arc<Checkouts>,
+}
+
+impl Disk {
+    /// For a run on the `checked` paths, whose command line also gives the `named` ones.
+    pub fn new(checked: &[&Path], named: &[&Path]) -> Self {
+        Self { boundary: Arc::new(Boundary::new(checked, named)), checkouts: Arc::default() }
+    }
+
+    /// Whether a path, with its links followed, is neither in a checked repository nor named.
+    pub fn is_outside(&self, path: &Path) -> bool {
+        !self.boundary.holds(path)
+    }
+
+    /// Allows a write to a path that the repository has chosen.
+    pub fn destination(&self, path: &Path) -> io::Result<Destination> {
+        Destination::within(&self.boundary, path)
+    }
+}
+
+impl Files for Disk {
+    fn read(&self, path: &Path) -> io::Result<Content> {
+        let own = fs::symlink_metadata(path)?;
+        let (metadata, is_inside) = if own.is_symlink() {
+            (fs::metadata(path)?, self.boundary.holds(path))
+        } else {
+            (own, self.boundary.holds_plain_file(path))
+        };
+        // Opening a pipe may wait for ever.
+        if !metadata.is_file() && !metadata.is_dir() && !self.boundary.names(path) {
+            return Err(io::Error::other("a pipe or device is read only when it is named"));
+        }
+        if metadata.len() > MAX_FILE_BYTES {
+            return Err(too_large());
+        }
+        let room = Vec::with_capacity(metadata.len() as usize + 1);
+        Ok(Content { bytes: read_limited(File::open(path)?, room)?, is_outside: !is_inside })
+    }
+
+    fn entry(&self, path: &Path) -> io::Result<Entry> {
+        let metadata = fs::metadata(path)?;
+        Ok(match (metadata.is_file(), metadata.is_dir()) {
+            (true, _) => Entry::File,
+            (_, true) => Entry::Folder,
+            _ => Entry::Stream,
+        })
+    }
+
+    fn walk(&self, folder: &Path, ignored: Ignored) -> Listing {
+        walk::walk(folder, ignored)
+    }
+
+    fn disk(&self) -> &Disk {
+        self
+    }
+
+    fn absence(&self, path: &Path) -> Option<Absence> {
+        let absence = self.checkouts.absence(path);
+        absence.or_else(|| gitignore::is_ignored(path).then_some(Absence::Ignored))
+    }
+}
+
+/// Appends the rest of a stream to `bytes`, up to the limit for a file.
+pub fn read_limited(stream: impl Read, mut bytes: Vec<u8>) -> io::Result<Vec<u8>> {
+    stream.take(MAX_FILE_BYTES + 1 - bytes.len() as u64).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > MAX_FILE_BYTES { Err(too_large()) } else { Ok(bytes) }
+}
+
+pub(super) fn too_large() -> io::Error {
+    let message = format!(
+        "it is larger than the limit of {} MiB; split it, or exclude it",
+        MAX_FILE_BYTES >> 20
+    );
+    io::Error::new(io::ErrorKind::FileTooLarge, message)
+}
