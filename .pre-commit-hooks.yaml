@@ -4,6 +4,9 @@
   entry: crdlint --force-exclude
   language: python
   types_or: [yaml, json]
+  # What `crdlint .` reads. Those types alone cover more extensions, and dot files and folders.
+  files: '(?i)\.(ya?ml|json)$'
+  exclude: '(^|/)\.'
   # One process: crdlint uses all cores itself, and reads the CRDs once.
   require_serial: true
   stages: [pre-commit, pre-merge-commit, manual]

@@ -36,6 +36,9 @@ inputs:
     default: ""
 
 outputs:
+  completed:
+    description: Whether crdlint checked everything, with or without findings. If not, the counts are partial or empty.
+    value: ${{ steps.check.outputs.completed || 'false' }}
   errors:
     description: The number of errors
     value: ${{ steps.check.outputs.errors }}
@@ -51,20 +54,24 @@ outputs:
 
 runs:
   using: composite
+  # The steps start $BASH, because a search for `bash` could end in the checked repository.
+  # Each script learns where the SARIF report goes, to write its own failure there.
   steps:
     - id: download
       name: Look for a release
       if: inputs.binary == ''
       shell: bash
-      run: bash "$GITHUB_ACTION_PATH/action/download.sh"
+      run: '"$BASH" "$GITHUB_ACTION_PATH/action/download.sh"'
       env:
         ACTION_REPOSITORY: ${{ github.action_repository }}
         ACTION_REF: ${{ github.action_ref }}
+        INPUT_SARIF_FILE: ${{ inputs.sarif-file }}
+        INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
 
     - id: cache
       name: Restore an earlier build
       if: steps.download.outputs.cache-key
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ steps.download.outputs.folder }}
         key: ${{ steps.download.outputs.cache-key }}
@@ -72,15 +79,16 @@ runs:
     - name: Build crdlint
       if: steps.download.outputs.cache-key && steps.cache.outputs.cache-hit != 'true'
       shell: bash
-      # From the action's folder, so that the checked repository's Cargo settings do not apply.
-      run: cd "$GITHUB_ACTION_PATH" && cargo install --locked --force --path . --root "$FOLDER"
+      run: '"$BASH" "$GITHUB_ACTION_PATH/action/build.sh"'
       env:
-        FOLDER: ${{ steps.download.outputs.folder }}
+        INSTALL_ROOT: ${{ steps.download.outputs.folder }}
+        INPUT_SARIF_FILE: ${{ inputs.sarif-file }}
+        INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
 
     # Saved before the check, because a failed job saves no cache at its end.
     - name: Save the build
       if: steps.download.outputs.cache-key && steps.cache.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ steps.download.outputs.folder }}
         key: ${{ steps.download.outputs.cache-key }}
@@ -88,8 +96,7 @@ runs:
     - id: check
       name: Check the manifests
       shell: bash
-      run: bash "$GITHUB_ACTION_PATH/action/check.sh"
-      working-directory: ${{ inputs.working-directory }}
+      run: '"$BASH" "$GITHUB_ACTION_PATH/action/check.sh"'
       env:
         CRDLINT: ${{ inputs.binary || steps.download.outputs.binary }}
         INPUT_PATHS: ${{ inputs.paths }}
@@ -99,4 +106,6 @@ runs:
         INPUT_RENDER: ${{ inputs.render }}
         INPUT_SARIF_FILE: ${{ inputs.sarif-file }}
         INPUT_ARGS: ${{ inputs.args }}
+        INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
+        EVENT_BEFORE: ${{ github.event.before }}
         MERGE_GROUP_BASE: ${{ github.event.merge_group.base_sha }}

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Installs the release binary that the action's tag names. Where there is none, it outputs a
 # `cache-key`, which makes the next steps build the action's own checkout.
-set -euo pipefail
+# shellcheck source=action/common.sh
+source "$GITHUB_ACTION_PATH/action/common.sh"
 
 folder=$RUNNER_TEMP/crdlint
 {
@@ -19,9 +20,20 @@ case $RUNNER_OS-$RUNNER_ARCH in
 esac
 archive=crdlint-$target.tar.gz
 
+# Only a version tag has a release, and `v1` or `v1.2` stands for the version that it points at.
+# A branch or a pinned commit gets exactly its own code.
+version=v$(awk -F '"' '/^version = / { print $2; exit }' "$GITHUB_ACTION_PATH/Cargo.toml")
+if [[ $ACTION_REF =~ ^v[0-9]+\.[0-9]+\.[0-9]+$ ]]; then
+  release=$ACTION_REF
+elif [[ $version == "$ACTION_REF".* ]]; then
+  release=$version
+else
+  release=
+fi
+
 download() {
   curl --fail --silent --show-error --location --retry 3 --max-time 120 --output "$1" \
-    "$GITHUB_SERVER_URL/$ACTION_REPOSITORY/releases/download/$ACTION_REF/$1"
+    "$GITHUB_SERVER_URL/$ACTION_REPOSITORY/releases/download/$release/$1"
 }
 
 sha256() {
@@ -30,11 +42,9 @@ sha256() {
 
 mkdir -p "$folder"
 cd "$folder"
-# Only a version tag has a release. A branch or a pinned commit gets exactly its own code.
-if [[ $target && $ACTION_REF =~ ^v[0-9]+\.[0-9]+\.[0-9]+$ ]] && download SHA256SUMS && download "$archive"; then
+if [[ $target && $release ]] && download SHA256SUMS && download "$archive"; then
   if ! grep -qxF "$(sha256 <"$archive")  $archive" SHA256SUMS; then
-    echo "::error title=crdlint::$archive does not match the checksum of release $ACTION_REF"
-    exit 2
+    fail "$archive does not match the checksum of release $release"
   fi
   tar -xzf "$archive" --strip-components 1
 else
@@ -44,3 +54,4 @@ else
   # A build links against its runner image's C library.
   echo "cache-key=crdlint-${ImageOS:-$RUNNER_OS}-$RUNNER_ARCH-$digest" >>"$GITHUB_OUTPUT"
 fi
+finish 0

@@ -1,0 +1,10 @@
+#!/usr/bin/env bash
+# Builds the action's own checkout into $INSTALL_ROOT.
+# shellcheck source=action/common.sh
+source "$GITHUB_ACTION_PATH/action/common.sh"
+
+# From the action's folder, so that the checked repository's Cargo settings do not apply.
+cd "$GITHUB_ACTION_PATH"
+cargo install --locked --force --path . --root "$INSTALL_ROOT" ||
+  fail "cannot build crdlint; install a current Rust, use a version tag of the action, or set binary"
+finish 0
