@@ -8,6 +8,7 @@ use crate::suggest;
 use crate::yaml::{Document, Edit, Node, code, find_top_key};
 
 pub const CRD_KIND: &str = "CustomResourceDefinition";
+pub const NO_OBJECT: &str = "it is no Kubernetes object";
 /// Each level copies all that it holds.
 const MAX_NESTED_LISTS: usize = 8;
 const TYPE_KEYS: [&str; 2] = ["apiVersion", "kind"];
@@ -26,6 +27,8 @@ pub enum Shape {
     List,
     /// It is meant as an object, but its kind cannot be told, or it is a List past a limit.
     Untyped(Box<Finding>),
+    /// Nothing in it speaks of an object, though it may be a piece that was cut off one.
+    Fragment,
     /// None of ours, for this reason.
     Foreign(&'static str),
 }
@@ -48,12 +51,18 @@ pub fn classify(root: Node, role: Role) -> Shape {
     if let Role::Skipped(reason) = role {
         return Shape::Foreign(reason);
     }
-    if meta.version.is_empty() && meta.group.is_empty() || meta.kind.is_empty() {
-        let finding = untyped(root, if meta.kind.is_empty() { "kind" } else { "apiVersion" }, role)
-            .filter(|_| !is_patch);
-        return finding.map_or(Shape::Foreign("it is no Kubernetes object"), |finding| {
-            Shape::Untyped(Box::new(finding))
-        });
+    let lacks_version = meta.version.is_empty() && meta.group.is_empty();
+    // kubectl reads the items of such a List all the same.
+    let is_list_of_objects = meta.kind == "List" && items(root).any(is_typed);
+    if meta.kind.is_empty() || lacks_version && !is_list_of_objects {
+        if is_patch {
+            return Shape::Foreign(NO_OBJECT);
+        }
+        let key = if meta.kind.is_empty() { "kind" } else { "apiVersion" };
+        return match untyped(root, key, role) {
+            Some(finding) => Shape::Untyped(Box::new(finding)),
+            None => Shape::Fragment,
+        };
     }
     if root.holds_opaque() && TYPE_KEYS.iter().filter_map(|key| root.get(key)).any(Node::is_opaque)
     {
@@ -67,6 +76,9 @@ pub fn classify(root: Node, role: Role) -> Shape {
     {
         return Shape::Object(Extent::Patch);
     }
+    if let Some(finding) = items_not_in_a_list(root, meta) {
+        return Shape::Untyped(Box::new(finding));
+    }
     let has_items = || root.get("items").is_some_and(|items| items.is_list() || items.is_null());
     if !meta.kind.ends_with("List") || !has_items() {
         return Shape::Object(Extent::Whole);
@@ -76,6 +88,29 @@ pub fn classify(root: Node, role: Role) -> Shape {
         let finding = Finding::error(Rule::LimitExceeded, list, message);
         Shape::Untyped(Box::new(finding.help("put their items in one List")))
     })
+}
+
+fn items(list: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    list.get("items").into_iter().flat_map(Node::items)
+}
+
+fn is_typed(node: Node) -> bool {
+    TYPE_KEYS.iter().all(|key| node.get(key).is_some())
+}
+
+fn items_not_in_a_list(list: Node, meta: TypeMeta) -> Option<Finding> {
+    if !meta.kind.ends_with("List") {
+        return None;
+    }
+    let items = list.get("items")?;
+    // A custom kind may end in `List` too, and have `items` of any type.
+    let is_kubectl_list = meta.kind == "List" && meta.group.is_empty();
+    let is_one_object = is_typed(items) || items.at(&["metadata", "name"]).is_some();
+    if items.is_list() || items.is_null() || !is_kubectl_list && !is_one_object {
+        return None;
+    }
+    let message = format!("`items` must be a list, but it is {}", items.type_name());
+    Some(Finding::error(Rule::TypeMismatch, items, message).help("start each item with `- `"))
 }
 
 /// The `kind` of a List that lies within this many others.
@@ -104,9 +139,14 @@ fn has_patch_directive(node: Node) -> bool {
 fn untyped(root: Node, key: &str, role: Role) -> Option<Finding> {
     let misspelled =
         |key| root.fields().find(|field| suggest::nearest(field.key(), [key]).is_some());
-    if role != Role::Resource || root.fields().len() == 0 || root.holds_opaque() {
-        root.at(&["metadata", "name"])?;
-        TYPE_KEYS.iter().find_map(|key| root.get(key).or_else(|| misspelled(*key)))?;
+    let is_listed = role == Role::Resource && root.fields().len() > 0 && !root.holds_opaque();
+    let has_name_and_type = root.at(&["metadata", "name"]).is_some()
+        && TYPE_KEYS.iter().any(|key| root.get(key).is_some() || misspelled(*key).is_some());
+    let has_all_in_any_case = ["apiVersion", "kind", "metadata"]
+        .iter()
+        .all(|key| root.fields().any(|field| field.key().eq_ignore_ascii_case(key)));
+    if !is_listed && !has_name_and_type && !has_all_in_any_case {
+        return None;
     }
     if let Some(value) = root.get(key).filter(|value| !value.is_null() && value.as_str().is_none())
     {
@@ -134,7 +174,7 @@ fn untyped(root: Node, key: &str, role: Role) -> Option<Finding> {
 pub fn list_items(list: Node<'_>) -> impl Iterator<Item = Document> {
     let item_kind = TypeMeta::of(list).kind.strip_suffix("List").filter(|kind| !kind.is_empty());
     let inherited = item_kind.zip(list.str_at(&["apiVersion"]));
-    list.get("items").into_iter().flat_map(Node::items).map(move |item| {
+    items(list).map(move |item| {
         let mut document = item.to_document();
         if let Some((kind, api_version)) = inherited.filter(|_| item.is_map()) {
             let root = document.root().id();
@@ -156,29 +196,6 @@ pub fn looks_like_manifest(text: &str) -> bool {
     ["apiVersion", "kind", "metadata"].into_iter().filter(|key| has_key(key)).count() >= 2
 }
 
-/// Whether a text has the control lines of a Go or Jinja template.
-pub fn is_template(text: &str) -> bool {
-    const ACTIONS: [&str; 8] =
-        ["if ", "range ", "with ", "define ", "include ", "template ", "end", "/*"];
-    // Megabytes of CRDs pass through here, so it searches for the marks and does not walk the lines.
-    let opens_line = |at: &usize| {
-        text[..*at]
-            .trim_end_matches([' ', '\t'])
-            .bytes()
-            .next_back()
-            .is_none_or(|byte| byte == b'\n')
-    };
-    let mut marks =
-        memchr::memchr2_iter(b'{', b'#', text.as_bytes()).filter(opens_line).map(|at| &text[at..]);
-    marks.any(|rest| match rest.strip_prefix("{{") {
-        Some(action) => {
-            action.starts_with("- ")
-                || ACTIONS.iter().any(|word| action.trim_start_matches(' ').starts_with(word))
-        }
-        None => rest.starts_with("{%") || rest.starts_with("#%"),
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -188,7 +205,7 @@ mod tests {
     fn one_key_alone_is_no_object() {
         assert!(matches!(
             classify(document("kind: DaemonSet\nreplicas: 2").root(), Role::Unlisted),
-            Shape::Foreign(_)
+            Shape::Fragment
         ));
         assert!(matches!(
             classify(document("kind: Pod\nmetadata: {name: a}").root(), Role::Unlisted),

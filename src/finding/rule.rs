@@ -42,6 +42,7 @@ rules! {
     DuplicateItem = "duplicate-item",
     DuplicateKey = "duplicate-key",
     DuplicateObject = "duplicate-object",
+    EmptyInput = "empty-input",
     ForbiddenField = "forbidden-field",
     ImmutableField = "immutable-field",
     InvalidCel = "invalid-cel",
@@ -88,6 +89,7 @@ impl Rule {
                 | CrdNameConflict
                 | DanglingReference
                 | DuplicateObject
+                | EmptyInput
                 | ImmutableField
                 | MissingFile
                 | MissingSchema

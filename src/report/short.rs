@@ -29,7 +29,8 @@ pub fn write(report: &Report, failures: &[String], out: &mut dyn Write) -> io::R
         writeln!(out, "{}", for_terminal(&text))?;
     }
     if !failures.is_empty() {
-        writeln!(out, "crdlint: error: the run is incomplete [{INCOMPLETE_RUN}]")?;
+        // In the shape of a finding, which is all that an editor's matcher reads.
+        writeln!(out, "crdlint:1:1: error: the run is incomplete [{INCOMPLETE_RUN}]")?;
     }
     Ok(())
 }

@@ -31,6 +31,8 @@ pub struct Input {
     /// The position of the argument that led here.
     pub argument: usize,
     pub is_named: bool,
+    /// As its [`Argument`] is.
+    pub is_placeless: bool,
     /// Where it cannot be read from `path`.
     pub content: Option<Content>,
     /// Whether `content` is what was rendered from the kustomization or chart at `path`.
@@ -146,7 +148,11 @@ impl Collector<'_, '_> {
         let project = self
             .profiles
             .project_at(path.parent().filter(|_| !is_placeless).unwrap_or(Path::new(".")))?;
+        let known = self.inputs.files.len();
         self.add_file(path.clone(), project, true, content)?;
+        if let Some(added) = self.inputs.files.get_mut(known) {
+            added.is_placeless = is_placeless;
+        }
         self.inputs.arguments.push(Argument { path, is_folder: false, is_placeless });
         Ok(())
     }
@@ -218,6 +224,7 @@ impl Collector<'_, '_> {
             profile,
             argument: self.inputs.arguments.len(),
             is_named,
+            is_placeless: false,
             content,
             is_rendered: false,
             is_covered: false,

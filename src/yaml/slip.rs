@@ -55,14 +55,22 @@ pub(super) fn foreign_line(text: &str, start: usize) -> Option<Box<Problem>> {
 /// Where a word stands as a key at the top level would, in a text that may not parse.
 pub fn find_top_key(text: &str, key: &str) -> Option<usize> {
     let is_content = |line: &&str| !matches!(line.trim_ascii().get(..1), Some("#" | "-") | None);
-    let first = text.lines().find(is_content).unwrap_or_default();
+    let mut lines = text.lines().filter(is_content);
+    let mut first = lines.next().unwrap_or_default();
+    let is_flow = first.trim_ascii_start().starts_with('{');
+    // As in KYAML.
+    if first.trim_ascii() == "{" {
+        first = lines.next().unwrap_or_default();
+    }
     let margin = first.len() - first.trim_start_matches(' ').len();
     text.match_indices(key).map(|(start, _)| start).find(|start| {
         let before = text[..*start].trim_end_matches(' ');
         let spaces = start - before.len();
         match before.chars().next_back() {
             None | Some('\n' | '\r') => spaces == 0 || spaces == margin,
-            Some('"' | '{' | '\t') => spaces == 0,
+            Some('{') => spaces == 0 || is_flow,
+            Some('"' | '\t') => spaces == 0,
+            Some(',') => is_flow,
             // As in a pasted diff.
             Some('+') => spaces == 0 && (before == "+" || before.ends_with("\n+")),
             Some(other) => stray(other).is_some(),

@@ -115,6 +115,21 @@ impl Changes {
         }));
     }
 
+    /// Whether this layer may pick objects of a kind by their group or version.
+    pub fn may_select_by_version(&self, kind: &str) -> bool {
+        let selects = |patch: &Patch| match &patch.target {
+            Some(target) => {
+                (target.group.is_some() || target.version.is_some())
+                    && target.kind.as_deref().is_none_or(|pattern| is_match(pattern, kind))
+            }
+            None => patch.document.root().str_at(&["kind"]) == Some(kind),
+        };
+        // Which objects these two read from is not kept.
+        !self.replacements.is_empty()
+            || !self.variables.is_empty()
+            || self.patches.iter().any(selects)
+    }
+
     /// Whether objects may leave this layer under another identity.
     pub fn may_rename(&self) -> bool {
         self.namespace.is_some()

@@ -18,8 +18,8 @@ use crate::catalog::{CrdSet, Lookup, Resolution};
 use crate::config::Comments;
 use crate::context::Extent;
 use crate::discover::kustomize::Kustomization;
-use crate::discover::{self, Role, Shape, TypeMeta};
-use crate::finding::{Findings, Rule, Severity};
+use crate::discover::{self, Role, Shape, TemplateMarks, TypeMeta};
+use crate::finding::{Finding, Findings, Location, Rule, Severity};
 use crate::render::Origins;
 use crate::source::{Source, Span, paths};
 use crate::yaml::{self, Document};
@@ -38,8 +38,10 @@ struct FileChecker<'a> {
     origins: Option<Arc<Origins<'a>>>,
     /// Whether the same object could be in it twice, or also in another file of its kustomization.
     may_hold_twins: AtomicBool,
-    /// Takes a look at the whole file, so it is kept for the next broken document.
-    excuse: OnceLock<Option<&'static str>>,
+    /// These take a look at the whole file, so they are kept for the next broken document.
+    template_marks: OnceLock<TemplateMarks>,
+    looks_like_manifest: OnceLock<bool>,
+    first_object: OnceLock<Option<Span>>,
 }
 
 /// `None` where the file must wait for `tree`, the CRDs of all checked files.
@@ -62,7 +64,9 @@ pub fn check(
             Arc::new(Origins::new(&input.path, &run.layout.kustomizations, run.files.disk()))
         }),
         may_hold_twins: AtomicBool::new(documents.len() > 1 || role == Role::Resource),
-        excuse: OnceLock::new(),
+        template_marks: OnceLock::new(),
+        looks_like_manifest: OnceLock::new(),
+        first_object: OnceLock::new(),
     };
     let mut ledger = Ledger::new(run, input);
     let kustomization =
@@ -80,6 +84,10 @@ pub fn check(
             ledger.tally = runs.reduce(Tally::default, Tally::merge);
         }
     }
+    let Tally { judged, skipped, ignored, groups, .. } = &ledger.tally;
+    if input.is_placeless && judged + skipped + ignored + groups.len() == 0 {
+        ledger.enter([empty_input(source)]);
+    }
     let sightings = std::mem::take(&mut ledger.tally.sightings);
     ledger.tally.late.extend(twins::in_file(source, &sightings));
     let mut tally = ledger.tally;
@@ -91,6 +99,12 @@ pub fn check(
     }
     tally.files = usize::from(run.focus.covers(&input.path) || tally.judged + tally.skipped > 0);
     (!checker.lookup.wanted_tree()).then_some(tally)
+}
+
+fn empty_input(source: &Source) -> Finding {
+    let place = Location::of_file(&source.path);
+    Finding::warning(Rule::EmptyInput, place, "the input holds no Kubernetes object")
+        .help("see whether the command that feeds it failed")
 }
 
 impl FileChecker<'_> {
@@ -110,7 +124,7 @@ impl FileChecker<'_> {
                     self.check_root(document, self.role, syntax, &mut ledger);
                 }
                 None if syntax.is_empty() => {}
-                None => match *self.excuse.get_or_init(|| self.excuse_for_not_parsing()) {
+                None => match self.excuse_for_not_parsing(syntax[0].location.span) {
                     Some(reason) => ledger.skip(reason),
                     None => ledger.enter(syntax),
                 },
@@ -122,17 +136,20 @@ impl FileChecker<'_> {
     }
 
     /// Editor settings and templated configs do not parse either, and are nobody's mistake.
-    fn excuse_for_not_parsing(&self) -> Option<&'static str> {
+    fn excuse_for_not_parsing(&self, error: Span) -> Option<&'static str> {
         let (text, path) = (&self.source.text, &self.input.path);
         let is_json =
             path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
         let in_chart = || self.run.layout.chart_of(&paths::absolute(path)).is_some();
         if self.role != Role::Unlisted {
-            None
-        } else if discover::is_template(text) || text.contains("{{") && in_chart() {
+            return None;
+        }
+        let marks = *self.template_marks.get_or_init(|| TemplateMarks::of(text));
+        let may_be_action = marks.may_explain(text, error);
+        if marks.is_template() || may_be_action && in_chart() {
             Some("it is a template")
-        } else if discover::looks_like_manifest(text)
-            || self.input.is_named && !is_json && !text.contains("{{")
+        } else if *self.looks_like_manifest.get_or_init(|| discover::looks_like_manifest(text))
+            || self.input.is_named && !is_json && !may_be_action
         {
             None
         } else {
@@ -154,13 +171,26 @@ impl FileChecker<'_> {
             Shape::List => {
                 ledger.enter(findings);
                 self.may_hold_twins.store(true, Ordering::Relaxed);
-                return discover::list_items(root)
-                    .for_each(|item| self.check_root(item, role, Findings::default(), ledger));
+                let written = root.get("items").into_iter().flat_map(yaml::Node::items);
+                for (item, written) in discover::list_items(root).zip(written) {
+                    match discover::untyped_item(root, written, role) {
+                        Some(finding) => ledger.enter([finding]),
+                        None => self.check_root(item, role, Findings::default(), ledger),
+                    }
+                }
+                return;
             }
             Shape::Untyped(_) if !self.run.focus.covers(&self.input.path) => return,
             Shape::Untyped(finding) => {
                 findings.push(*finding);
                 return ledger.enter_object(root, true, findings);
+            }
+            Shape::Fragment => {
+                let first = self.first_object.get_or_init(|| discover::first_object(self.source));
+                return match first.and_then(|first| discover::untyped_document(root, first)) {
+                    Some(finding) => ledger.enter([finding]),
+                    None => ledger.skip(discover::NO_OBJECT),
+                };
             }
             Shape::Foreign(reason) => return ledger.skip(reason),
         };
@@ -190,6 +220,7 @@ impl FileChecker<'_> {
         // Kustomize ignores the type of a patch that has a target.
         if role != Role::TargetedPatch {
             checker.vet_version_fixes(&object, extent, &mut of_api);
+            self.withhold_fixes_under_patches(root, &mut of_api);
             findings.extend(of_api);
         }
         let earlier = self.base.earlier(root);
@@ -235,6 +266,25 @@ impl FileChecker<'_> {
             !matches!(schema, Resolution::Missing | Resolution::Unusable(_)),
             findings,
         );
+    }
+
+    /// A patch that selects an object by its version would stop applying, and Kustomize says nothing.
+    fn withhold_fixes_under_patches(&self, object: yaml::Node, of_api: &mut Findings) {
+        if of_api.iter().all(|finding| finding.fix.is_none()) {
+            return;
+        }
+        let layers = self.run.layout.kustomizations.changes_to(&self.input.path);
+        if !layers.iter().any(|layer| layer.may_select_by_version(TypeMeta::of(object).kind)) {
+            return;
+        }
+        for finding in of_api.iter_mut() {
+            if let Some(fix) = &mut finding.fix {
+                fix.is_safe = false;
+                finding.notes.push(
+                    "a kustomization may select it by this version; change both together".into(),
+                );
+            }
+        }
     }
 
     fn allow_for_recreation(&self, object: yaml::Node, findings: &mut Findings) {
