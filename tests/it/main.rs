@@ -8,20 +8,29 @@
 #[cfg(unix)]
 mod action;
 mod base;
+#[cfg(unix)]
+mod checkouts;
 mod cli;
 mod config;
 mod docs;
 mod fixes;
 mod fixtures;
 mod import;
+mod incomplete;
+#[cfg(unix)]
+mod nothing_lost;
 mod picture;
 #[cfg(unix)]
 mod pre_push;
 mod properties;
+mod released;
 mod render;
 mod robustness;
 mod rule_pages;
 mod samples;
 mod saved_files;
+mod silent;
 mod streams;
 mod support;
+#[cfg(unix)]
+mod untrusted;

@@ -1,6 +1,6 @@
 //! What the commands may print, and what they must not.
 
-use crate::support::{CRDLINT, Project, Run};
+use crate::support::{CRDLINT, FORMATS, Project, Run};
 
 const HOSTILE: &str = "a\u{202e}##[error]\u{9b}\n::error::b";
 
@@ -43,18 +43,9 @@ fn a_description_stays_text() {
 fn a_password_that_a_comma_splits_stays_hidden() {
     let secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: a}\nstringData: {a: x,hunter 2}\n";
     let project = Project::new(&[("a.yaml", secret)]);
-    for format in ["pretty", "short", "json", "sarif", "github", "gitlab", "junit"] {
+    for format in FORMATS {
         let run = project.run(&format!("--format {format}"));
         assert!(run.code == 1 && !run.stdout.contains("hunter"), "{}", run.stdout);
-    }
-}
-
-#[test]
-fn a_run_that_checked_nothing_does_not_say_that_all_is_well() {
-    let misconfigured = Project::new(&[("crdlint.toml", "oops = 1\n")]).run("");
-    for run in [misconfigured, Project::new(&[]).run("absent --format github")] {
-        assert_eq!((run.code, run.stdout.as_str()), (2, ""));
-        assert!(!run.stderr.contains("No problems"), "{}", run.stderr);
     }
 }
 

@@ -9,6 +9,8 @@ use serde_json::Value;
 
 pub const CRDLINT: &str = env!("CARGO_BIN_EXE_crdlint");
 
+pub const FORMATS: [&str; 7] = ["pretty", "short", "json", "sarif", "github", "gitlab", "junit"];
+
 /// A path in this repository.
 pub fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
@@ -55,6 +57,13 @@ impl Project {
         let path = self.path().join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, content).unwrap();
+    }
+
+    #[cfg(unix)]
+    pub fn link(&self, path: &str, target: impl AsRef<Path>) {
+        let path = self.path().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(target, path).unwrap();
     }
 
     pub fn read(&self, path: &str) -> String {
@@ -122,6 +131,11 @@ impl Run {
         };
         assert!(!run.stderr.contains("panicked"), "{}", run.stderr);
         run
+    }
+
+    /// All that it printed.
+    pub fn text(&self) -> String {
+        format!("{}{}", self.stdout, self.stderr)
     }
 
     pub fn json(&self) -> Value {
