@@ -58,7 +58,7 @@ fn write_reports(outcome: &Outcome, args: &OutputArgs) -> Vec<String> {
     let has_only_failures =
         !outcome.failures.is_empty() && report.summary.resources == 0 && report.findings.is_empty();
     // A person reads those on standard error.
-    if !(has_only_failures && matches!(args.format, Format::Pretty | Format::Short)) {
+    if !(has_only_failures && args.format == Format::Pretty) {
         let colour = wants_colour(args.color, &io::stdout());
         let for_screen = report::Options { colour, ..options.clone() };
         let printed = print_with(|out| outcome.write(args.format, &for_screen, out));

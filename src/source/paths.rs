@@ -23,12 +23,22 @@ pub fn normalized(path: &Path) -> PathBuf {
     result
 }
 
-/// The absolute path, with the links followed in as much of it as exists.
+/// The absolute path with its links followed, also to a file that does not exist yet.
 pub fn resolved(path: &Path) -> PathBuf {
-    let path = WORKING_DIRECTORY.join(path);
+    // Linux gives up after as many.
+    const MAX_LINKS: usize = 40;
+    let mut path = resolve_existing(&WORKING_DIRECTORY.join(path));
+    for _ in 0..MAX_LINKS {
+        let Ok(target) = path.read_link() else { break };
+        path = resolve_existing(&path.with_file_name(target));
+    }
+    path
+}
+
+fn resolve_existing(path: &Path) -> PathBuf {
     let resolve =
         |known: &Path| Some(dunce::canonicalize(known).ok()?.join(path.strip_prefix(known).ok()?));
-    normalized(path.ancestors().find_map(resolve).as_ref().unwrap_or(&path))
+    normalized(path.ancestors().find_map(resolve).as_deref().unwrap_or(path))
 }
 
 /// The way from the working directory to a path, as a user would type it.

@@ -23,7 +23,7 @@ pub fn command(name: &str) -> Command {
         let absolute = env::split_paths(&path).filter(|folder| folder.is_absolute());
         let path = env::join_paths(absolute).unwrap_or_default();
         // An empty `PATH` stands for the working directory.
-        command.env("PATH", if path.is_empty() { "/dev/null".into() } else { path });
+        command.env("PATH", if path.is_empty() { "/nonexistent".into() } else { path });
     }
     command.stdin(Stdio::null());
     command

@@ -205,7 +205,7 @@ mod linux {
     fn a_file_that_vanishes_after_the_walk_is_a_failure() {
         let project = Project::new(&[("a.yaml", MISNAMED), ("gone/b.yaml", MISNAMED)]);
         // Opening the pipe waits for crdlint, which gets to it once it has walked the folder.
-        let script = "mkfifo pipe; (rm gone/b.yaml) >pipe & \"$0\" a.yaml gone pipe --format json";
+        let script = "mkfifo pipe; (rm gone/b.yaml; sed s/A}/a}/ a.yaml) >pipe & \"$0\" a.yaml gone pipe --format json";
         assert_incomplete(&shell(&project, script), "cannot read gone/b.yaml: No such file");
     }
 

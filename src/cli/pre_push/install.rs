@@ -1,7 +1,7 @@
 //! `crdlint pre-push --install`.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
@@ -19,8 +19,14 @@ const SAVE_INPUT: &str =
 /// A line that leaves no input for the commands after it.
 const GREEDY_LINE: &str = r#"crdlint pre-push "$@" || exit"#;
 
-/// Writes the hook, and says what it did.
-pub fn install(repository: &Repository, options: &Options) -> Result<String> {
+pub enum Installation {
+    /// With an account of what was done.
+    Done(String),
+    /// The user has a hook there, and can add this line to it.
+    Occupied { hook: PathBuf, line: String },
+}
+
+pub fn install(repository: &Repository, options: &Options) -> Result<Installation> {
     if let Some(path) = relative_path_in(options)
         && paths::absolute(Path::new(".")) != repository.root
     {
@@ -34,9 +40,7 @@ pub fn install(repository: &Repository, options: &Options) -> Result<String> {
     if hook.symlink_metadata().is_ok()
         && !fs::read_to_string(&hook).is_ok_and(|it| is_unedited(&it))
     {
-        let hook = hook.display();
-        let line = shared_line(&arguments());
-        return Err(format!("{hook} exists and is left as it is; add this line to it, before anything reads standard input:\n{line}").into());
+        return Ok(Installation::Occupied { hook, line: shared_line(&arguments()) });
     }
     Destination::named(&hook)
         .and_then(|destination| destination.replace(|out| out.write_all(script().as_bytes())))
@@ -46,7 +50,7 @@ pub fn install(repository: &Repository, options: &Options) -> Result<String> {
     if is_for_every_repository(repository, &hook)? {
         account.push_str("\nnote: git's global core.hooksPath names that folder, so the hook runs in every repository");
     }
-    Ok(account)
+    Ok(Installation::Done(account))
 }
 
 /// Warns of a hook in which crdlint takes the refs away from a later command, such as git-lfs.

@@ -4,6 +4,7 @@ mod base;
 mod install;
 mod protocol;
 
+use self::install::Installation;
 use super::args::PrePushArgs;
 use super::{COULD_NOT_RUN, output, progress};
 use crate::error::Result;
@@ -17,9 +18,7 @@ pub fn pre_push(args: &PrePushArgs) -> Result<u8> {
     let options =
         Options { verbose: args.output.verbose, ..args.strictness.tighten(args.schemas.options()) };
     if args.install {
-        let account = install::install(&Repository::of_environment()?, &options)?;
-        account.lines().for_each(|line| output::say("", line));
-        return Ok(0);
+        return install(&options);
     }
     let status = check(args, &options).unwrap_or_else(|error| {
         output::present_error(error, &args.output);
@@ -34,6 +33,25 @@ pub fn pre_push(args: &PrePushArgs) -> Result<u8> {
         _ => output::say("note: ", &format!("the push is stopped; commit a correction, or {SKIP}")),
     }
     Ok(status)
+}
+
+fn install(options: &Options) -> Result<u8> {
+    match install::install(&Repository::of_environment()?, options)? {
+        Installation::Done(account) => {
+            account.lines().for_each(|line| output::say("", line));
+            Ok(0)
+        }
+        Installation::Occupied { hook, line } => {
+            let advice = "add this line to it, before anything reads standard input:";
+            output::say(
+                "error: ",
+                &format!("{} exists and is left as it is; {advice}", hook.display()),
+            );
+            // On a line of its own, to be copied.
+            output::say("", &line);
+            Ok(COULD_NOT_RUN)
+        }
+    }
 }
 
 fn check(args: &PrePushArgs, options: &Options) -> Result<u8> {

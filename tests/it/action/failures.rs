@@ -6,7 +6,10 @@ use super::{FROZEN, MISSPELLED, Step, check, step, text_of, write_program};
 use crate::support::Project;
 
 const SARIF: (&str, &str) = ("INPUT_SARIF_FILE", "out/report.sarif");
-const EARLIER: &str = r#"{"runs": [{"invocations": [{"executionSuccessful": true}]}]}"#;
+const EARLIER: &str = r#"{"runs": [{
+    "tool": {"driver": {"name": "crdlint"}},
+    "invocations": [{"executionSuccessful": true}]
+}]}"#;
 
 fn workspace() -> Project {
     Project::new(&[("a.yaml", FROZEN), (SARIF.1, EARLIER)])
@@ -17,7 +20,7 @@ fn assert_failed(step: &Step, workspace: &Project, reason: &str) {
     assert_eq!((step.run.code, step.outputs["completed"].as_str()), (2, "false"), "{}", step.log());
     let mut annotations = step.run.stdout.lines().filter(|line| line.starts_with("::error"));
     assert!(annotations.any(|line| line.contains(reason)), "{reason}: {}", step.log());
-    let summary = step.temp.read("summary");
+    let summary = step.temp.read("summary").replace('\\', "");
     assert!(summary.contains(reason) && !summary.contains("No problems"), "{summary}");
     let sarif: Value = serde_json::from_str(&workspace.read(SARIF.1)).unwrap();
     let invocation = &sarif["runs"][0]["invocations"][0];
@@ -33,7 +36,7 @@ fn a_failure_before_the_check_is_reported() {
         (("INPUT_BASE", "main"), "needs a git checkout"),
         (("CRDLINT", "./absent"), "binary names no program"),
         (("CRDLINT", "false"), "without a full report"),
-        (("INPUT_ARGS", "--no-such-option"), "without a full report"),
+        (("INPUT_ARGS", "--no-such-option"), "unexpected argument"),
         (("RUNNER_TEMP", "absent"), "a command of the action failed"),
     ] {
         let workspace = workspace();
