@@ -6,13 +6,13 @@ use std::process::Command;
 use serde_json::Value;
 
 use crate::picture;
-use crate::support::{CRDLINT, Project, Run, files_below, in_repository};
+use crate::support::{CRDLINT, Project, Run, change_to, files_below, in_repository};
 
 const RULES_HEADING: &str = "\
 # Rules
 
 Each id names a mistake, and links to a page with a failing and a passing example. `crdlint explain RULE`
-prints the same page. This list is generated from those pages by `UPDATE_DOCS=1 cargo test --test it docs`.
+prints the same page. This list is generated from those pages by `UPDATE_SNAPSHOTS=1 cargo test --test it docs`.
 
 | Rule | Finds |
 |---|---|
@@ -42,12 +42,9 @@ fn the_picture_is_current() {
 }
 
 fn assert_current(name: &str, expected: &str) {
-    let path = in_repository(name);
-    if std::env::var_os("UPDATE_DOCS").is_some() {
-        fs::write(&path, expected).unwrap();
+    if let Some(change) = change_to(name, expected) {
+        panic!("{change}");
     }
-    let is_current = fs::read_to_string(&path).unwrap() == expected;
-    assert!(is_current, "{name} is stale: run UPDATE_DOCS=1 cargo test --test it docs");
 }
 
 #[test]

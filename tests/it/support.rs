@@ -163,3 +163,19 @@ pub fn files_below(folder: &Path) -> Vec<PathBuf> {
         .flat_map(|path| if path.is_dir() { files_below(&path) } else { vec![path] })
         .collect()
 }
+
+/// How a generated file differs from `text`, if it does. `UPDATE_SNAPSHOTS=1` renews the file.
+pub fn change_to(name: &str, text: &str) -> Option<String> {
+    let path = in_repository(name);
+    if std::env::var_os("UPDATE_SNAPSHOTS").is_some() {
+        fs::write(&path, text).unwrap();
+    }
+    let kept = fs::read_to_string(&path).unwrap_or_default();
+    if kept == text {
+        return None;
+    }
+    let diff = similar::TextDiff::from_lines(kept.as_str(), text).unified_diff().to_string();
+    Some(format!(
+        "{name} is stale; if this is right, run the test with UPDATE_SNAPSHOTS=1:\n{diff}"
+    ))
+}
