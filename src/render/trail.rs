@@ -1,12 +1,13 @@
 //! Moves a finding from rendered text to the line that its author wrote.
 
 use std::path::Path;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::chart_lines;
 use super::overlay_lines::OverlaySources;
 use crate::discover::kustomize::Graph;
 use crate::finding::{Finding, Location, Rule};
+use crate::secrets::{self, Secrets};
 use crate::source::{Disk, paths};
 use crate::yaml::Node;
 
@@ -37,6 +38,13 @@ impl<'a> Origins<'a> {
     pub fn relocate(&self, finding: &mut Finding, object: Node) {
         let prefers_base = finding.rule == Rule::MissingField;
         let Some(location) = self.origin(&finding.location, object, prefers_base) else { return };
+        // Once the finding has moved, nothing tells which of the words that it quotes are hidden.
+        if location.source.feeds_secret
+            && !is_on_key(&finding.location, object)
+            && let Some(redacted) = Secrets::default().redacted(finding)
+        {
+            *finding = redacted;
+        }
         finding.location = location;
         for related in &mut finding.related {
             related.location =
@@ -48,8 +56,8 @@ impl<'a> Origins<'a> {
     }
 
     fn origin(&self, location: &Location, object: Node, prefers_base: bool) -> Option<Location> {
-        let node = std::sync::Arc::ptr_eq(&location.source, object.source())
-            .then(|| node_at(object, location))??;
+        let node =
+            Arc::ptr_eq(&location.source, object.source()).then(|| node_at(object, location))??;
         let spot = Spot { node, is_key: node.key_span() == Some(location.span), prefers_base };
         let overlay = self.overlay.get_or_init(|| {
             Some(OverlaySources::read(
@@ -58,11 +66,19 @@ impl<'a> Origins<'a> {
                 self.disk,
             ))
         });
-        match overlay {
+        let mut origin = match overlay {
             Some(overlay) => overlay.origin(spot),
             None => chart_lines::origin(self.root.parent()?, spot, self.disk),
+        }?;
+        if secrets::touches(node) {
+            Arc::make_mut(&mut origin.source).feeds_secret = true;
         }
+        Some(origin)
     }
+}
+
+fn is_on_key(location: &Location, object: Node) -> bool {
+    node_at(object, location).is_some_and(|node| node.key_span() == Some(location.span))
 }
 
 fn node_at<'a>(node: Node<'a>, location: &Location) -> Option<Node<'a>> {

@@ -6,6 +6,8 @@ use crate::finding::{Finding, Location, Rule};
 
 /// Messages clip what they quote to this many characters.
 const QUOTED_CHARS: usize = 80;
+/// How far into a hidden value a quotation is looked for. It may start after a key and `=`.
+const SEARCHED_CHARS: usize = 400;
 
 /// The hidden text that one finding points at.
 struct Quotable<'a> {
@@ -37,10 +39,18 @@ impl Secrets {
     /// In `{password: a,b c}`, the key that is refused was meant as a part of the value.
     fn path_without_hidden_key(&mut self, finding: &Finding) -> Option<String> {
         let Location { source, span } = &finding.location;
-        let key = format!("[{}]", source.text.get(span.range())?);
-        let map = finding.path.as_ref()?.strip_suffix(&key)?;
-        let is_hidden = finding.rule == Rule::InvalidName && !self.at(&finding.location).is_empty();
-        is_hidden.then(|| format!("{map}[{MASK}]"))
+        let is_of_key = matches!(finding.rule, Rule::InvalidName | Rule::UnknownField);
+        if !is_of_key || self.at(&finding.location).is_empty() {
+            return None;
+        }
+        let (key, path) = (source.text.get(span.range())?, finding.path.as_ref()?);
+        let mut steps = path.match_indices(['[', '.']).map(|(start, _)| path.split_at(start));
+        match steps.find(|(_, rest)| letters(rest).eq(letters(key))) {
+            Some((map, _)) => Some(format!("{map}[{MASK}]")),
+            // Escapes make a key's text differ from the key.
+            None if key.contains('\\') => Some(MASK.into()),
+            None => None,
+        }
     }
 
     /// The letters of each hidden range at a location, and of the part that the location covers.
@@ -51,7 +61,7 @@ impl Secrets {
             .into_iter()
             .flat_map(|hidden| [hidden.start.max(span.start)..hidden.end.min(span.end), hidden]);
         let texts = ranges.filter_map(|range| location.source.text.get(range));
-        texts.map(|text| letters(text).take(QUOTED_CHARS).collect()).collect()
+        texts.map(|text| letters(text).take(SEARCHED_CHARS).collect()).collect()
     }
 }
 
@@ -76,9 +86,9 @@ impl Quotable<'_> {
         let path = self.path.unwrap_or_default().trim_end_matches(']');
         let is_key = path.strip_suffix(quotation).is_some_and(|rest| rest.ends_with(['.', '[']));
         let part: String = letters(quotation).collect();
-        // A short word may lie in a value by chance, but a syntax error quotes any fragment.
+        // A short word may lie in a value by chance, but these rules quote any fragment.
         let is_enough = |value: &String| {
-            self.rule == Rule::YamlSyntax
+            matches!(self.rule, Rule::YamlSyntax | Rule::MissingFile)
                 || quotation.ends_with('…')
                 || part.len() * 2 >= value.len()
         };

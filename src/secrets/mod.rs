@@ -2,24 +2,32 @@
 
 mod lines;
 mod messages;
+mod operations;
 #[cfg(test)]
 mod tests;
 mod tree;
 mod words;
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
 use crate::finding::{Findings, Location};
 use crate::source::{Source, Span};
-use crate::yaml;
+use crate::yaml::{self, Node};
+
+pub use words::FILE_EXTENSIONS;
 
 /// What stands for a hidden value. It does not give the length away.
 pub const MASK: &str = "<hidden>";
 
-/// How many stray `---` lines a Secret may be cut by. An unindented PEM block has two.
-const MAX_STRAY_SEPARATORS: usize = 4;
+/// Whether a field is, holds or lies in a hidden value.
+pub fn touches(node: Node) -> bool {
+    let (start, end) = (node.key_span().unwrap_or(node.span()).start, node.span().end);
+    let hidden = tree::values(node.document().root());
+    hidden.iter().any(|hidden| hidden.start <= end as usize && (start as usize) < hidden.end)
+}
 
 /// Answers what is hidden, reading only the documents that are asked about, once each.
 #[derive(Default)]
@@ -31,6 +39,8 @@ struct Stream {
     source: Arc<Source>,
     documents: Vec<Span>,
     hidden: HashMap<usize, Vec<Range<usize>>>,
+    /// For each document, whether it is what a stray `---` cut off a Secret.
+    is_cut_off: OnceCell<Vec<bool>>,
 }
 
 impl Secrets {
@@ -77,7 +87,12 @@ impl Stream {
         if documents.is_empty() {
             documents.push(source.whole());
         }
-        Self { source: source.clone(), documents, hidden: HashMap::new() }
+        Self {
+            source: source.clone(),
+            documents,
+            hidden: HashMap::new(),
+            is_cut_off: OnceCell::new(),
+        }
     }
 
     fn index_at(&self, offset: usize) -> usize {
@@ -107,7 +122,7 @@ impl Stream {
     fn search(&self, index: usize) -> Vec<Range<usize>> {
         let text = self.text(index);
         let by_lines = || lines::values(&self.source.text, self.region(index));
-        if self.continues_a_secret(index) {
+        if self.source.feeds_secret || self.continues_a_secret(index) {
             return by_lines();
         }
         if !words::mentions_secrets(text) {
@@ -118,17 +133,29 @@ impl Stream {
         // A tree lacks the first of two equal keys, and whatever follows `...`.
         let is_whole = document.is_some() && !findings.has_errors() && !text.contains("\n...");
         let mut hidden = document.map(|document| tree::values(document.root())).unwrap_or_default();
-        if !is_whole && words::looks_like_a_secret(text) {
+        if !is_whole && (words::looks_like_a_secret(text) || operations::may_set_secret(text)) {
             hidden.extend(by_lines());
         }
         hidden
     }
 
-    /// Whether this document has no kind, and the nearest one before it that has is a Secret.
+    /// Whether this document has no kind, and follows a Secret or begins with a line of a PEM block.
     fn continues_a_secret(&self, index: usize) -> bool {
-        let nearby = (index.saturating_sub(MAX_STRAY_SEPARATORS)..=index).rev();
-        let mut with_kind = nearby.filter(|&nearby| self.text(nearby).contains("kind"));
-        with_kind.next().is_some_and(|i| i != index && words::looks_like_a_secret(self.text(i)))
+        !words::has_kind(self.text(index)) && self.is_cut_off.get_or_init(|| self.cut_off())[index]
+    }
+
+    fn cut_off(&self) -> Vec<bool> {
+        let mut follows_secret = false;
+        let is_cut_off = |index| {
+            let text = self.text(index);
+            if words::has_kind(text) {
+                follows_secret = words::looks_like_a_secret(text);
+                return false;
+            }
+            // `kind` may come after the values, as kubectl prints it.
+            follows_secret || text.trim_start().starts_with("-----")
+        };
+        (0..self.documents.len()).map(is_cut_off).collect()
     }
 }
 

@@ -39,6 +39,10 @@ fn values_are_hidden_however_they_are_written() {
         "stringData:\n  a: \"x\n    hunter2\"\n",
         "stringData:\n  a: x #hunter2\n",
         "stringData:\n  a: x\n  # b: hunter2\n  c: y\n",
+        "stringData:\n  a: x\n\n  # b: hunter2\n",
+        "stringData:\n  a: |\n    x\n# b: hunter2\ntype: Opaque\n",
+        "stringData:\n  # b: hunter2\n",
+        "  password: hunter2\nstringData:\n",
         "stringData:\n  a: #hunter2\n",
         "stringData:\n  a: !hunter2 x\n",
         "stringData:\n  a: !hunter2\n",
@@ -79,6 +83,9 @@ fn values_are_hidden_in_a_broken_secret() {
     ] {
         assert_hidden(&format!("{SECRET}{body}"));
     }
+    let block = "-----BEGIN KEY-----\nhunter2/kind+x\n-----END KEY-----\n";
+    assert_hidden(&format!("{SECRET}data:\n  a: |\n{}", block.repeat(9)));
+    assert_hidden(&format!("data:\n  a: |\n{block}{SECRET}"));
     assert_hidden(r#"{"kind": "Secret", "data": {"a": "hunter2""#);
     assert_hidden("--- {kind: Secret, data: {a: hunter2}}\n");
 }
@@ -105,6 +112,18 @@ fn secrets_are_found_wherever_they_lie() {
         "kind: Kustomization\nsecretGenerator:\n- name: db\n  literals:\n  - a=hunter2\n",
         "secretGenerator:\n- name: db\n  literals: [a=hunter2\n",
         "patches:\n- target: {kind: Secret}\n  patch: '[{op: add, value: hunter2}]'\n",
+        "patches:\n- target: {name: db}\n  patch: '[{op: add, path: /data/a, value: hunter2}]'\n",
+        "kind: PatchJson6902Transformer\ntarget: {kind: Secret}\njsonOp: '[{value: hunter2}]'\n",
+        "kind: not-important\ndata: {a: hunter2}\n",
+        "secretGenerator:\n- name: db\n  literals:\n  - a=b\n  # - a=hunter2\n",
+        "secretGenerator:\n- name: db\n  literals:\n- a=hunter2\n",
+        "secretGenerator:\n- name: db\n  options:\n    literals: [a=hunter2]\n",
+        "secretGenerator:\n- name: db\n  envs:\n  - a: hunter2\n",
+        "- {op: add, path: /password, value: hunter2}\n",
+        "- {op: add, path: /data, value: {a: hunter2}}\n",
+        "- {op: add, path: /data/a, vaule: hunter2}\n",
+        "- {op: add, path: /spec/stringData/a, value: hunter2}\n",
+        "- op: add\n  path: /data/a\n value: hunter2\n",
     ] {
         assert_hidden(text);
     }
@@ -116,6 +135,10 @@ fn other_objects_are_shown_whole() {
         "kind: ConfigMap\ndata:\n  secret: x\n",
         "kind: Gateway\nspec:\n  certificateRefs:\n  - {kind: Secret, name: tls}\n",
         "kind: ExternalSecret\nspec:\n  data:\n  - secretKey: a\n",
+        "- {op: add, path: /spec/replicas, value: 2}\n",
+        "- op: add\n  path: /metadata/labels/a\n value: b\n",
+        "secretGenerator:\n- name: db\n  files: [a=certs/tls.key, b]\n  envs: [.env]\n",
+        "configMapGenerator:\n- name: db\n  literals: [a=b]\n",
         "kind: Pod\nvolumes:\n- secret: {secretName: a\n",
     ] {
         assert_eq!(shown(text), text);

@@ -2,13 +2,31 @@
 
 use std::ops::Range;
 
-use super::{lines, words};
+use super::{lines, operations, words};
 use crate::yaml::{Node, Style};
 
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 /// All else in a Secret is hidden, because it may be a misspelled or badly indented value.
 const PUBLIC_IN_SECRET: [&str; 5] = ["apiVersion", "kind", "metadata", "type", "immutable"];
-const PUBLIC_IN_GENERATOR: [&str; 10] = [
+/// In lower case, since one slip in them is allowed for.
+const PUBLIC_IN_METADATA: [&str; 15] = [
+    "name",
+    "generatename",
+    "namespace",
+    "labels",
+    "annotations",
+    "finalizers",
+    "ownerreferences",
+    "managedfields",
+    "uid",
+    "resourceversion",
+    "generation",
+    "selflink",
+    "creationtimestamp",
+    "deletiontimestamp",
+    "deletiongraceperiodseconds",
+];
+const PUBLIC_IN_GENERATOR: [&str; 11] = [
     "apiVersion",
     "kind",
     "metadata",
@@ -18,6 +36,7 @@ const PUBLIC_IN_GENERATOR: [&str; 10] = [
     "behavior",
     "files",
     "envs",
+    "env",
     "options",
 ];
 
@@ -25,12 +44,20 @@ const PUBLIC_IN_GENERATOR: [&str; 10] = [
 #[derive(Clone, Copy)]
 enum Role {
     Secret,
+    /// The `metadata` of a Secret.
+    Metadata,
     /// A part of a Secret, or a map that may be one.
     Suspect,
     /// An entry of Kustomize's `secretGenerator`.
     Generator,
-    /// A Kustomize patch whose target is a Secret.
+    /// A generator's `files` or `envs`, where a literal may have slipped.
+    Inputs,
+    /// A generator's `options`.
+    Options,
+    /// A Kustomize patch whose target is a Secret, or may be one.
     Patch,
+    /// An operation of a JSON patch file that may set a Secret's value.
+    Operation,
     Other,
 }
 
@@ -38,13 +65,14 @@ pub fn values(root: Node) -> Vec<Range<usize>> {
     let mut hidden = Vec::new();
     let mut pending = vec![(root, Role::Other)];
     while let Some((node, outer)) = pending.pop() {
-        if node.as_str().is_some_and(holds_a_manifest) {
+        let role = role_of(node, outer);
+        if node.as_str().is_some_and(holds_a_manifest) || is_stray_literal(node, role) {
             hidden.push(written(node));
         }
-        let role = role_of(node, outer);
         for child in node.children() {
             if node.is_map() && hides(role, node, child.key()) {
                 hide_field(child, &mut hidden);
+                hide_comments_after(child, &mut hidden);
             } else {
                 pending.push((child, role));
             }
@@ -55,6 +83,16 @@ pub fn values(root: Node) -> Vec<Range<usize>> {
 
 fn holds_a_manifest(text: &str) -> bool {
     text.contains(':') && words::names_the_kind(text) && words::looks_like_a_secret(text)
+}
+
+/// Whether a string stands where a generator has no place for a value, and may be one.
+fn is_stray_literal(node: Node, role: Role) -> bool {
+    let Some(text) = node.as_str() else { return false };
+    match role {
+        Role::Generator => true,
+        Role::Inputs => text.split_once('=').is_some_and(|(_, path)| !words::is_file_name(path)),
+        _ => false,
+    }
 }
 
 fn kind_of(node: Node<'_>) -> Option<&str> {
@@ -74,23 +112,59 @@ fn role_of(node: Node, outer: Role) -> Role {
         Role::Secret
     } else if words::is_generator(holder.key()) || words::is_generator(kind) {
         Role::Generator
-    } else if node.get("target").and_then(kind_of).is_some_and(words::is_secret) {
+    } else if patches_a_secret(node) {
         Role::Patch
-    } else if is_root && kind.is_empty() || matches!(outer, Role::Secret | Role::Suspect) {
-        Role::Suspect
+    } else if operations::sets_secret(node) {
+        Role::Operation
     } else {
-        Role::Other
+        match (outer, node.key()) {
+            (Role::Secret, "metadata") => Role::Metadata,
+            (Role::Secret | Role::Metadata | Role::Suspect, _) => Role::Suspect,
+            (Role::Generator, "files" | "envs" | "env") | (Role::Inputs, _) => Role::Inputs,
+            (Role::Generator, "options") => Role::Options,
+            // A patch that has a target may give any word as its kind.
+            _ if is_root && !is_plain_kind(kind) => Role::Suspect,
+            _ => Role::Other,
+        }
     }
+}
+
+fn is_plain_kind(kind: &str) -> bool {
+    kind.starts_with(|c: char| c.is_ascii_uppercase()) && kind.chars().all(char::is_alphanumeric)
+}
+
+fn patches_a_secret(entry: Node) -> bool {
+    let Some(target) = entry.get("target") else { return false };
+    let kind = kind_of(target).unwrap_or_default();
+    if is_plain_kind(kind) || words::is_secret(kind) {
+        return words::is_secret(kind);
+    }
+    // A target by name, by label or by pattern may be of any kind.
+    let mut texts = entry.fields().filter_map(Node::as_str);
+    texts.any(|text| operations::may_set_secret(text) || words::words(text).any(words::is_data))
 }
 
 fn hides(role: Role, map: Node, key: &str) -> bool {
     match role {
         Role::Secret => !PUBLIC_IN_SECRET.contains(&key) && !words::is_kind(key),
-        Role::Suspect => words::is_data(key) || key == LAST_APPLIED,
+        Role::Metadata => !PUBLIC_IN_METADATA.iter().any(|public| words::is_like(key, public)),
+        Role::Suspect => words::is_data(key) || key == LAST_APPLIED || are_literals(map, key),
         Role::Generator => !PUBLIC_IN_GENERATOR.contains(&key),
-        Role::Patch => key == "patch",
-        Role::Other => words::is_string_data(key) && map.key() != "properties",
+        Role::Inputs => true,
+        Role::Options => {
+            !matches!(key, "labels" | "annotations" | "disableNameSuffixHash" | "immutable")
+        }
+        Role::Patch => words::is_like(key, "patch") || key == "jsonOp",
+        Role::Operation => !matches!(key, "op" | "path" | "from"),
+        Role::Other => {
+            words::is_string_data(key) && map.key() != "properties" || are_literals(map, key)
+        }
     }
+}
+
+/// Whether these are `literals` that slipped out of their generator, to the top of the file.
+fn are_literals(map: Node, key: &str) -> bool {
+    key == "literals" && map.parent().is_none() && kind_of(map) != Some("ConfigMapGenerator")
 }
 
 /// Hides the values of a field such as `data`, and leaves the keys directly under it.
@@ -100,8 +174,7 @@ fn hide_field(field: Node, hidden: &mut Vec<Range<usize>>) {
     }
     for entry in field.fields() {
         hide_all(entry, hidden);
-        // In `{password: a,b}`, the key `b` was meant as part of the value.
-        if field.style() == Style::Flow && entry.is_null() {
+        if is_part_of_a_value(entry) {
             hidden.extend(entry.key_span().map(|span| span.range()));
         }
     }
@@ -114,6 +187,40 @@ fn hide_field(field: Node, hidden: &mut Vec<Range<usize>>) {
             let line_start = text[..range.start].trim_end_matches(is_in_key_or_indent).len();
             hidden.extend(lines::values(text, line_start..range.end));
         }
+    }
+}
+
+/// In `{password: a,b}`, the key `b` was meant as part of the value. And Kustomize makes a key of
+/// each further line of a value in an env file.
+fn is_part_of_a_value(entry: Node) -> bool {
+    let is_rendered =
+        entry.source().variant.as_deref().is_some_and(|it| it.starts_with("rendered"));
+    let is_valid = entry.key().len() <= 253
+        && entry.key().chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+    is_rendered && !is_valid
+        || entry.is_null() && entry.parent().is_some_and(|map| map.style() == Style::Flow)
+}
+
+/// Hides the lines of comment in a field and directly after it, which may be former values.
+fn hide_comments_after(field: Node, hidden: &mut Vec<Range<usize>>) {
+    let Some(key) = field.key_span() else { return };
+    let text = field.source().text.as_str();
+    // JSON may be one long line, which must not be searched again for each field.
+    if field.parent().is_some_and(|map| map.style() == Style::Flow) {
+        return;
+    }
+    let mut start = key.start as usize;
+    for line in text[start..].split_inclusive('\n') {
+        let content = line.trim();
+        if content.starts_with('#') {
+            let indent = line.len() - line.trim_start().len();
+            if !content.contains("crdlint") {
+                hidden.push(start + indent..start + indent + content.len());
+            }
+        } else if !content.is_empty() && start >= field.span().end.max(key.end) as usize {
+            break;
+        }
+        start += line.len();
     }
 }
 

@@ -1,7 +1,11 @@
 //! Recognises Secrets by their words, misspelled ones too: a typo must not reveal a value.
 
+/// The endings that tell the name of a file from a password, as alternatives of a pattern.
+pub const FILE_EXTENSIONS: &str =
+    "yaml|yml|json|tpl|txt|env|pem|crt|key|pub|p12|jks|conf|cfg|ini|toml|xml|properties";
+
 /// Whether `word` is the lower-case `wanted`, but for its case and one slip.
-fn is_like(word: &str, wanted: &str) -> bool {
+pub fn is_like(word: &str, wanted: &str) -> bool {
     word.len().abs_diff(wanted.len()) <= 1
         && word.bytes().take(2).any(|byte| wanted.as_bytes()[..2].contains(&(byte | 0x20)))
         && strsim::osa_distance(&word.to_ascii_lowercase(), wanted) <= 1
@@ -31,13 +35,29 @@ pub fn is_kind(word: &str) -> bool {
     is_like(word, "kind")
 }
 
-fn words(text: &str) -> impl Iterator<Item = &str> {
+pub fn is_file_name(text: &str) -> bool {
+    let extension = text.rsplit_once('.').map_or("", |(_, extension)| extension);
+    let is_plain = text.chars().all(|c| c.is_ascii_alphanumeric() || "-_./".contains(c));
+    is_plain && FILE_EXTENSIONS.split('|').any(|known| known == extension)
+}
+
+pub fn has_kind(text: &str) -> bool {
+    ["kind:", "kind :", "kind\"", "kind'"].iter().any(|key| text.contains(key))
+}
+
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty())
 }
 
 /// Whether a document is worth parsing to look for Secrets.
 pub fn mentions_secrets(text: &str) -> bool {
-    words(text).any(|w| is_secret(w) || is_secret_list(w) || is_generator(w) || is_data(w))
+    words(text).any(|word| {
+        is_secret(word)
+            || is_secret_list(word)
+            || is_generator(word)
+            || is_data(word)
+            || matches!(word, "op" | "literals")
+    })
 }
 
 /// Whether the text has `kind: Secret`, in any punctuation.

@@ -15,11 +15,13 @@ pub enum Encoding {
 }
 
 /// The decoded text of one file, without its byte order mark.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Source {
     /// The path as reached from the command line.
     pub path: PathBuf,
     pub text: String,
+    /// Whether a render puts its values in a Secret, which the text itself may not show.
+    pub feeds_secret: bool,
     pub encoding: Encoding,
     /// Set where the text is not what `path` holds on disk: a git revision, or `rendered`.
     pub variant: Option<String>,
@@ -32,6 +34,7 @@ impl Source {
         Self {
             path: path.as_ref().to_owned(),
             text: text.into(),
+            feeds_secret: false,
             encoding: Encoding::Utf8,
             variant: None,
             is_outside: false,
