@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use flate2::read::GzDecoder;
+use flate2::read::MultiGzDecoder;
 
 use super::is_manifest_name;
 
@@ -33,7 +33,7 @@ struct Unpacker {
 impl Unpacker {
     fn unpack(&mut self, path: &Path, bytes: &[u8], depth: usize) -> io::Result<()> {
         let mut tar = Vec::new();
-        GzDecoder::new(bytes).take(self.allowance + 1).read_to_end(&mut tar)?;
+        MultiGzDecoder::new(bytes).take(self.allowance + 1).read_to_end(&mut tar)?;
         let left = self.allowance.checked_sub(tar.len() as u64).filter(|_| depth <= MAX_NESTING);
         self.allowance = left.ok_or_else(|| {
             let mebibytes = MAX_UNPACKED_BYTES >> 20;
