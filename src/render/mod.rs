@@ -1,9 +1,13 @@
 //! `--render`: what Kustomize and Helm make of the checked files, and where each part of it came from.
 
+mod chart_files;
 mod chart_lines;
+mod complaint;
 mod overlay_lines;
+mod preflight;
 mod program;
 mod trail;
+mod values_schema;
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
@@ -11,11 +15,12 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use foldhash::HashSet;
+use tempfile::TempDir;
 
 pub use trail::Origins;
 
+use self::chart_files::ChartFiles;
 use crate::discover::Layout;
-use crate::discover::kustomize::{Graph, Kustomization};
 use crate::release::Release;
 use crate::source::{self, Disk, Source, paths};
 use crate::yaml;
@@ -27,7 +32,7 @@ const RELEASE_NAME: &str = "release-name";
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Rendering {
-    /// Whether Kustomize may fetch remote bases and charts.
+    /// Whether Kustomize and Helm may fetch remote bases, charts and schemas.
     pub allow_remote: bool,
     /// For each overlay or chart.
     pub time_limit: Duration,
@@ -95,52 +100,55 @@ pub fn covered_by(root: &Path, layout: &Layout, checked: &HashSet<PathBuf>) -> B
 impl Rendering {
     /// Renders the kustomization or chart whose file is `root`. The text goes by the name `shown`.
     pub fn render(&self, root: &Path, shown: &Path, release: Release) -> Result<Source, String> {
+        self.render_within(&Disk::new(&[root], &[]), root, shown, release)
+    }
+
+    /// As [`render`](Self::render), where `disk` says what lies outside the repository.
+    pub(crate) fn render_within(
+        &self,
+        disk: &Disk,
+        root: &Path,
+        shown: &Path,
+        release: Release,
+    ) -> Result<Source, String> {
         let root = paths::absolute(root);
-        let folder = root.parent().unwrap_or(&root).as_os_str().to_owned();
+        let folder = root.parent().unwrap_or(&root);
         let output = if root.ends_with(CHART_FILE) {
-            let arguments = [
-                RELEASE_NAME.into(),
-                folder,
-                "--include-crds".into(),
-                format!("--kube-version={release}.0").into(),
-                format!("--api-versions={}", stable_apis(release)).into(),
-            ];
-            program::HELM.run(&arguments, self.time_limit, self.allow_remote)
+            self.helm_template(folder, disk, release)?
         } else {
-            let arguments =
-                self.kustomize_flags(&root)?.into_iter().map(OsString::from).chain([folder]);
-            program::KUSTOMIZE.run(
-                &arguments.collect::<Vec<_>>(),
-                self.time_limit,
-                self.allow_remote,
-            )
+            self.kustomize_build(folder, disk)?
         };
-        let source =
-            source::decode(shown.to_owned(), output?).map_err(|error| error.to_string())?;
+        let source = source::decode(shown.to_owned(), output).map_err(|error| error.to_string())?;
         Ok(Source { variant: Some("rendered".into()), ..source })
     }
 
-    fn kustomize_flags(&self, root: &Path) -> Result<Vec<&'static str>, String> {
-        let graph = Graph::read(&Disk::new(&[root], &[]), vec![root.to_owned()]);
-        if let Some(remote) =
-            graph.iter().flat_map(|layer| &layer.remotes).next().filter(|_| !self.allow_remote)
-        {
-            let (file, line) = (
-                remote.source.path.display(),
-                remote.source.text[..remote.span.start as usize].matches('\n').count() + 1,
-            );
-            return Err(format!(
-                "{file}:{line} names something remote, which Kustomize would fetch; --allow-remote lets it"
-            ));
+    fn helm_template(
+        &self,
+        folder: &Path,
+        disk: &Disk,
+        release: Release,
+    ) -> Result<Vec<u8>, String> {
+        let files = ChartFiles::survey(folder, |path| disk.is_outside(path));
+        let copy = files.safe_copy(disk)?;
+        let mut arguments = vec![
+            RELEASE_NAME.into(),
+            copy.as_ref().map_or(folder, TempDir::path).into(),
+            "--include-crds".into(),
+            format!("--kube-version={release}.0").into(),
+            format!("--api-versions={}", stable_apis(release)).into(),
+        ];
+        // A schema does not change the output, so the chart can still be checked without it.
+        if files.open_schema.is_some() && !self.allow_remote {
+            arguments.push("--skip-schema-validation".into());
         }
-        let helm = graph.iter().any(|layer| layer.inflates_charts).then_some("--enable-helm");
-        Ok(helm
-            .into_iter()
-            .chain(
-                reaches_across_repository(&graph, root)
-                    .then_some("--load-restrictor=LoadRestrictionsNone"),
-            )
-            .collect())
+        program::HELM.run(&arguments, self.time_limit, self.allow_remote)
+    }
+
+    fn kustomize_build(&self, folder: &Path, disk: &Disk) -> Result<Vec<u8>, String> {
+        let flags = preflight::flags(folder, disk, self.allow_remote)?;
+        let arguments: Vec<_> =
+            flags.into_iter().map(OsString::from).chain([folder.into()]).collect();
+        program::KUSTOMIZE.run(&arguments, self.time_limit, self.allow_remote)
     }
 }
 
@@ -152,22 +160,4 @@ fn stable_apis(release: Release) -> String {
     let names =
         stable.flat_map(|(version, kind)| [version.to_owned(), format!("{version}/{kind}")]);
     names.collect::<Vec<_>>().join(",")
-}
-
-/// Flux lets a kustomization name files outside its own folder. That is safe to allow only where
-/// all of them are in the repository.
-fn reaches_across_repository(graph: &Graph, root: &Path) -> bool {
-    let reaches_out = |layer: &Kustomization| {
-        layer.files.iter().any(|(file, _)| !file.starts_with(layer.folder()))
-    };
-    let top = paths::repository_root(root).unwrap_or_else(|| paths::absolute(Path::new(".")));
-    let top = dunce::canonicalize(&top).unwrap_or(top);
-    let is_inside = |file: &Path| {
-        dunce::canonicalize(file)
-            .is_ok_and(|file| file.starts_with(&top) && !file.starts_with(top.join(".git")))
-    };
-    let is_known = |layer: &Kustomization| {
-        layer.remotes.is_empty() && layer.files.iter().all(|(file, _)| is_inside(file))
-    };
-    graph.iter().any(reaches_out) && graph.iter().all(is_known)
 }

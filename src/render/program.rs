@@ -2,14 +2,16 @@
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, Seek};
+use std::io::{self, ErrorKind, Seek};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+use super::complaint;
 use crate::source::{MAX_FILE_BYTES, read_limited};
 
 const POLL: Duration = Duration::from_millis(5);
-const SHOWN_ERROR_CHARS: usize = 1200;
+/// There is no such port, so a request fails before any connection is tried.
+const DEAD_PROXY: &str = "http://127.0.0.1:65536";
 
 /// The ways to start a tool, best first, and what to say where there is none.
 pub struct Tool {
@@ -38,16 +40,24 @@ impl Tool {
             let mut command = crate::source::program::command(words[0]);
             command.args(&words[1..]).args(arguments);
             if !allows_remote {
-                // A second guard, behind the refusal of remote entries.
-                command.env("GIT_ALLOW_PROTOCOL", "");
+                cut_off_network(&mut command);
             }
             match capture(&mut command, limit) {
-                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                Err(error)
+                    if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {}
                 Err(error) => return Err(format!("`{}` failed: {error}", words.join(" "))),
                 Ok(output) => return Ok(output),
             }
         }
         Err(self.advice.into())
+    }
+}
+
+/// A second guard, behind the refusal of remote entries. Go uses no proxy for the local host.
+fn cut_off_network(command: &mut Command) {
+    command.env("GIT_ALLOW_PROTOCOL", "").env_remove("NO_PROXY").env_remove("no_proxy");
+    for name in ["HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"] {
+        command.env(name, DEAD_PROXY);
     }
 }
 
@@ -82,34 +92,6 @@ fn capture(command: &mut Command, limit: Duration) -> io::Result<Vec<u8>> {
     if status.success() {
         contents(output)
     } else {
-        Err(io::Error::other(presentable(&String::from_utf8_lossy(&contents(errors)?))))
-    }
-}
-
-/// A tool's complaint without its warnings, and without the values that it quotes from a Secret.
-fn presentable(errors: &str) -> String {
-    let lines = errors.lines().filter(|line| {
-        !line.trim().is_empty() && !line.starts_with("# Warning") && !line.contains("--debug")
-    });
-    let text = lines.collect::<Vec<_>>().join("\n");
-    let may_quote_secret = text.contains("Secret") || text.contains("literal source");
-    let dumps = ["{", "map[", "literal source", "data:", "Data:"]
-        .iter()
-        .filter_map(|opening| text.find(opening));
-    let end = dumps
-        .filter(|_| may_quote_secret)
-        .chain(text.char_indices().nth(SHOWN_ERROR_CHARS).map(|(end, _)| end))
-        .min();
-    end.map_or(text.clone(), |end| format!("{}…", &text[..end]))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_quoted_secret_is_cut_off() {
-        let errors = "# Warning: old\nError: missing metadata.name in object {\"kind\":\"Secret\",\"data\":{\"a\":\"hunter2\"}}\n";
-        assert_eq!(presentable(errors), "Error: missing metadata.name in object …");
+        Err(io::Error::other(complaint::safe_part(&String::from_utf8_lossy(&contents(errors)?))))
     }
 }

@@ -94,7 +94,14 @@ fn check_tree(
 
     let layout = inputs.layout(&**files);
     if let Some(rendering) = &options.render {
-        rendered::substitute(rendering, &mut inputs, &layout, &options.progress, &mut outcome);
+        rendered::substitute(
+            rendering,
+            files.disk(),
+            &mut inputs,
+            &layout,
+            &options.progress,
+            &mut outcome,
+        );
     }
     let base = BaseState::read(options, comparison, &inputs, &**files, &layout, &mut outcome)?;
     let follows_references =

@@ -1,6 +1,6 @@
 //! Puts what `--render` produces in the place of the files that it is made from.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -11,11 +11,12 @@ use super::inputs::{Input, Inputs};
 use super::{Outcome, Progress};
 use crate::discover::Layout;
 use crate::render::{self, Rendering};
-use crate::source::{Source, paths};
+use crate::source::{Disk, Source, paths};
 
 /// A root that fails keeps its files, whose own check often shows why.
 pub fn substitute(
     rendering: &Rendering,
+    disk: &Disk,
     inputs: &mut Inputs,
     layout: &Layout,
     progress: &Progress,
@@ -27,15 +28,18 @@ pub fn substitute(
         .files
         .iter_mut()
         .filter(|input| input.content.is_none() && render::is_root(&input.path, layout, &checked))
+        .filter(|input| !disk.is_outside(&input.path))
         .collect();
     progress.expect(roots.len());
     let render = |root: &&mut Input| {
-        let rendered = rendering.render(&root.path, &root.path, root.profile.context().release);
+        let release = root.profile.context().release;
+        let rendered = rendering.render_within(disk, &root.path, &root.path, release);
         progress.advance();
         rendered
     };
     let rendered: Vec<_> = roots.par_iter().with_max_len(1).map(render).collect();
     let (mut covered, mut failed) = (BTreeSet::new(), BTreeSet::new());
+    let mut roots_by_reason: BTreeMap<String, Vec<String>> = BTreeMap::new();
     for (root, rendered) in roots.into_iter().zip(rendered) {
         let files = render::covered_by(&root.path, layout, &checked);
         match rendered {
@@ -43,19 +47,28 @@ pub fn substitute(
                 (root.content, root.is_rendered) = (Some(Ok(Arc::new(source))), true);
                 covered.extend(files);
             }
-            Err(reason) if outcome.failures.iter().any(|known| known.ends_with(&reason)) => {
-                failed.extend(files)
-            }
             Err(reason) => {
-                outcome.failures.push(format!("cannot render {}: {reason}", root.path.display()));
+                roots_by_reason.entry(reason).or_default().push(root.path.display().to_string());
                 failed.extend(files);
             }
         }
+    }
+    // One broken base, or a missing program, fails many overlays alike.
+    for (reason, roots) in roots_by_reason {
+        outcome.failures.push(format!("cannot render {}: {reason}", listed(&roots)));
     }
     for input in inputs.files.iter_mut().filter(|input| !input.is_rendered) {
         let path = paths::absolute(&input.path);
         input.is_covered = covered.contains(&path) && !failed.contains(&path);
     }
+}
+
+fn listed(roots: &[String]) -> String {
+    const MOST: usize = 5;
+    if roots.len() <= MOST {
+        return roots.join(", ");
+    }
+    format!("{} and {} more", roots[..MOST].join(", "), roots.len() - MOST)
 }
 
 /// What each rendered input's root produced in the base. `earlier_root` says where that root is there.

@@ -29,6 +29,7 @@ mod robustness;
 mod rule_pages;
 mod samples;
 mod saved_files;
+mod secrets;
 mod silent;
 mod streams;
 mod support;

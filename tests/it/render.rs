@@ -6,7 +6,7 @@ use crate::samples::{NONE, deployment};
 use crate::support::{CRDLINT, Project, Run};
 
 /// Whether a program is installed. Without it a test says that it is left out, except in CI.
-fn has(program: &str) -> bool {
+pub fn has(program: &str) -> bool {
     let is_there = std::process::Command::new(program).arg("version").output().is_ok();
     assert!(
         is_there || std::env::var_os("CRDLINT_REQUIRE_TOOLS").is_none(),
@@ -180,5 +180,247 @@ fn a_finding_with_no_source_line_points_at_no_wrong_one() {
                 && line.contains("of the rendered text"),
             "{line}"
         );
+    }
+}
+
+#[test]
+fn overlays_that_fail_alike_are_all_named() {
+    let project = overlay("tty: true");
+    project.write("test/kustomization.yaml", "resources: [../base]\n");
+    let run = Run::of(project.command(CRDLINT).arg("--render").env("PATH", ""), "");
+    let both = "cannot render prod/kustomization.yaml, test/kustomization.yaml: neither";
+    assert!(run.stderr.replace('\\', "/").contains(both), "{}", run.stderr);
+}
+
+/// Nothing in a repository makes a render leave it, use the network or run a program.
+#[cfg(unix)]
+mod untrusted {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    use super::*;
+
+    const CHART: &str = "apiVersion: v2\nname: web\nversion: 1.0.0\n";
+    const HELM_PLUGIN: &str =
+        "apiVersion: builtin\nkind: HelmChartInflationGenerator\nmetadata: {name: a}\nname: web\n";
+    const PATCH_PLUGIN: &str = "apiVersion: builtin\nkind: PatchTransformer\nmetadata: {name: a}\n";
+    const REMOTE_SCHEMA: &str = r#"{"$ref": "https://example.invalid/schema.json"}"#;
+
+    fn config_map(name: &str) -> String {
+        format!("apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {name}\n")
+    }
+
+    /// A repository in `repo`, with the folder `private` beside it.
+    fn beside_private_files() -> Project {
+        let project = Project::new(&[
+            ("private/kustomization.yaml", "resources: [a.yaml]\n"),
+            ("private/a.yaml", &config_map("DECOY")),
+            ("private/token", "DECOY"),
+            ("repo/charts/web/Chart.yaml", CHART),
+            ("repo/charts/web/values.yaml", "a: b\n"),
+            ("repo/charts/web/templates/a.yaml", &config_map("web")),
+        ]);
+        project.git("init -q repo");
+        project
+    }
+
+    fn link(project: &Project, name: &str, target: &str) {
+        symlink(project.path().join(target), project.path().join(name)).unwrap();
+    }
+
+    fn run_in(project: &Project, folder: &str, arguments: &str) -> Run {
+        let mut command = project.command(CRDLINT);
+        command.current_dir(project.path().join(folder)).args(arguments.split_whitespace());
+        Run::of(&mut command, "")
+    }
+
+    /// The command line and environment that a render starts its tool with, and crdlint's errors.
+    fn with_stand_ins(project: &Project, arguments: &str) -> (Option<String>, String) {
+        let log = project.path().join("started");
+        for tool in ["bin/helm", "bin/kustomize"] {
+            let record = "echo \"$* proxy=$HTTPS_PROXY except=$NO_PROXY.\"";
+            project.write(tool, format!("#!/bin/sh\n{record} > '{}'\n", log.display()));
+            let executable = PermissionsExt::from_mode(0o755);
+            std::fs::set_permissions(project.path().join(tool), executable).unwrap();
+        }
+        let mut command = project.command(CRDLINT);
+        command.current_dir(project.path().join("repo")).args(arguments.split_whitespace());
+        command.env("PATH", project.path().join("bin")).env("NO_PROXY", "*");
+        let run = Run::of(&mut command, "");
+        let started = std::fs::read_to_string(&log).ok();
+        let _ = std::fs::remove_file(log);
+        (started, run.stderr)
+    }
+
+    fn assert_refused(project: &Project, kustomization: &str, reason: &str) {
+        project.write("repo/kustomization.yaml", kustomization);
+        let (started, errors) = with_stand_ins(project, "--render kustomization.yaml");
+        assert!(started.is_none() && errors.contains(reason), "{kustomization}: {errors}");
+    }
+
+    #[test]
+    fn no_entry_of_a_kustomization_leads_outside() {
+        let project = beside_private_files();
+        link(&project, "repo/file", "private/a.yaml");
+        link(&project, "repo/folder", "private");
+        project.write("repo/plugin.yaml", format!("{PATCH_PLUGIN}path: file\n"));
+        project.write("repo/configs/kustomization.yaml", "resources: [../plugin.yaml]\n");
+        for kustomization in [
+            "resources: [../private]",
+            "resources: [../private/a.yaml]",
+            "resources: [folder]",
+            "Reſources: [file]",
+            "resources: [!!binary ZmlsZQ==]",
+            "resources: ['file:///private']",
+            "components: [folder]",
+            "crds: [file]",
+            "openapi: {path: file}",
+            "patches: [{Path: file}]",
+            "replacements: [{path: file}]",
+            "configMapGenerator: [{name: a, files: [a=.git/config]}]",
+            "secretGenerator: [{name: a, envs: [file]}]",
+            "transformers: [plugin.yaml]",
+            "transformers: [configs]",
+            "generators: ['{kind: List, items: [{kind: ConfigMapGenerator, files: [file]}]}']",
+            "helmCharts: [{name: web, valuesFile: file}]",
+            "helmCharts: [{name: web, additionalValuesFiles: [file]}]",
+            "{helmGlobals: {chartHome: ..}, helmCharts: [{name: private}]}",
+        ] {
+            assert_refused(&project, kustomization, "leads outside the repository");
+        }
+        link(&project, "repo/charts/web/token", "private/token");
+        assert_refused(&project, "helmCharts: [{name: web}]", "token leads outside");
+    }
+
+    #[test]
+    fn a_kustomization_cannot_steer_helm() {
+        let project = beside_private_files();
+        project.write("repo/plugin.yaml", format!("{HELM_PLUGIN}configHome: home\n"));
+        project.write("repo/configs/kustomization.yaml", "patches: [{path: a.yaml}]\n");
+        for (kustomization, reason) in [
+            ("{helmGlobals: {configHome: home}, helmCharts: [{name: web}]}", "Helm's home"),
+            ("helmChartInflationGenerator: [{chartName: web, helmHome: home}]", "Helm's home"),
+            ("generators: [plugin.yaml]", "Helm's home"),
+            ("generators: [configs]", "may change a plugin's config"),
+            ("helmCharts: [{name: web, releaseName: --debug}]", "starts with a dash"),
+            ("helmCharts: [{name: ../charts/web}]", "no name of a chart"),
+            ("helmCharts: [{name: web, additionalValuesFiles: ['a,b']}]", "comma"),
+            ("helmCharts: [{name: web, nameTemplate: '{{ env \"A\" }}'}]", "environment"),
+            ("helmCharts: [{name: web}", "syntax error"),
+        ] {
+            assert_refused(&project, kustomization, reason);
+        }
+    }
+
+    #[test]
+    fn a_kustomization_fetches_nothing_without_the_flag() {
+        let project = beside_private_files();
+        project.write("repo/charts/web/values.schema.json", REMOTE_SCHEMA);
+        for kustomization in [
+            "resources: ['git@example.invalid:a/b']",
+            "patches: [{path: 'HTTPS://example.invalid/a.yaml'}]",
+            "generators: ['{kind: SecretGenerator, files: [\"a=http://example.invalid/a\"]}']",
+            "helmCharts: [{name: other, Repo: 'oci://example.invalid'}]",
+            "helmCharts: [{name: web}]",
+        ] {
+            assert_refused(&project, kustomization, "--allow-remote");
+            let (started, errors) =
+                with_stand_ins(&project, "--render --allow-remote kustomization.yaml");
+            assert!(started.is_some_and(|it| it.contains("except=*.")), "{errors}");
+        }
+    }
+
+    #[test]
+    fn helm_is_kept_from_a_schema_that_it_would_fetch() {
+        let project = beside_private_files();
+        let started = |flags| with_stand_ins(&project, flags).0.unwrap();
+        let skips = |flags| started(flags).contains("--skip-schema-validation");
+        assert!(started("--render").contains("proxy=http://127.0.0.1:65536 except=."));
+        project.write("repo/charts/web/values.schema.json", r##"{"$ref": "#/$defs/a"}"##);
+        assert!(!skips("--render"));
+
+        project.write("repo/charts/web/charts/db/values.schema.json", REMOTE_SCHEMA);
+        assert!(skips("--render") && !skips("--render --allow-remote"));
+
+        let subcharts = project.path().join("repo/charts/web/charts");
+        let mut tar = project.command("tar");
+        assert_eq!(Run::of(tar.current_dir(&subcharts).args(["czf", "db.tgz", "db"]), "").code, 0);
+        std::fs::remove_dir_all(subcharts.join("db")).unwrap();
+        assert!(skips("--render"));
+    }
+
+    #[test]
+    fn a_chart_quotes_no_file_outside() {
+        if !has("helm") {
+            return;
+        }
+        let project = beside_private_files();
+        let template = config_map("a{{ .Files.Get \"files/token\" }}");
+        project.write("repo/charts/web/templates/a.yaml", template);
+        link(&project, "repo/charts/web/files", "private");
+        let run = run_in(&project, "repo", "--render");
+        assert!(run.code == 2 && run.stderr.contains("files leads outside"), "{}", run.stderr);
+
+        project.write("repo/charts/web/.helmignore", "files/\n");
+        let run = run_in(&project, "repo", "--render charts/web/Chart.yaml");
+        assert_eq!(run.code, 0, "{}{}", run.stdout, run.stderr);
+    }
+
+    #[test]
+    fn a_chart_at_the_top_of_a_repository_cannot_read_its_git_folder() {
+        if !has("helm") {
+            return;
+        }
+        let template = config_map("a{{ .Files.Get \".git/token\" }}");
+        let project =
+            Project::repository(&[("Chart.yaml", CHART), ("templates/a.yaml", &template)]);
+        project.write(".git/token", "DECOY");
+        let run = project.run("--render");
+        assert_eq!(run.code, 0, "{}{}", run.stdout, run.stderr);
+    }
+
+    #[test]
+    fn a_root_that_lies_outside_is_not_rendered() {
+        let project = beside_private_files();
+        std::fs::remove_dir_all(project.path().join("repo/charts")).unwrap();
+        link(&project, "repo/folder", "private");
+        let (started, errors) = with_stand_ins(&project, "--render");
+        assert!(started.is_none() && !errors.contains("cannot render"), "{errors}");
+    }
+
+    #[test]
+    fn what_stays_inside_still_renders() {
+        if !has("kustomize") || !has("helm") {
+            return;
+        }
+        let project = beside_private_files();
+        project.write("repo/shared/a.yaml", config_map("a"));
+        project.write("repo/app/team@prod/b.yaml", config_map("b"));
+        link(&project, "repo/app/a.yaml", "repo/shared/a.yaml");
+        project.write("repo/configs/kustomization.yaml", "resources: [prefix.yaml]\n");
+        project.write(
+            "repo/configs/prefix.yaml",
+            "apiVersion: builtin\nkind: PrefixTransformer\nmetadata: {name: a}\nprefix: X\nfieldSpecs: [{path: metadata/name}]\n",
+        );
+        project.write(
+            "repo/app/kustomization.yaml",
+            "resources: [a.yaml, team@prod/b.yaml]\ntransformers: [../configs]\nhelmGlobals: {chartHome: ../charts}\nhelmCharts: [{name: web}]\n",
+        );
+        let run = run_in(&project, "repo", "--render app --format json");
+        let names = run.findings().into_iter().filter(|it| it.ends_with("invalid-name"));
+        assert_eq!((run.code, names.count()), (1, 3), "{}{}", run.stdout, run.stderr);
+    }
+
+    #[test]
+    fn without_git_a_base_beside_the_working_directory_renders() {
+        if !has("kustomize") {
+            return;
+        }
+        let project = Project::new(&[
+            ("base/kustomization.yaml", "resources: [a.yaml]\n"),
+            ("base/a.yaml", &config_map("a")),
+            ("prod/kustomization.yaml", "resources: [../base]\n"),
+        ]);
+        let run = run_in(&project, "prod", "--render");
+        assert_eq!(run.code, 0, "{}{}", run.stdout, run.stderr);
     }
 }
