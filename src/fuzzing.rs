@@ -24,10 +24,12 @@ pub fn yaml(bytes: &[u8]) {
 pub fn pattern(input: &str) {
     let (pattern, text) = input.split_once('\n').unwrap_or((input, input));
     match (regex::check_syntax(pattern), regex::compile(pattern)) {
-        (Ok(()), Ok(compiled)) => drop(compiled.find(text)),
-        // A pattern that Go takes may fail for its size alone, which takes a counted repeat.
-        (Ok(()), Err(reason)) => assert!(pattern.contains('{') || pattern.len() > 200, "{reason}"),
-        (Err(reason), compiled) => assert_eq!(compiled.err(), Some(reason)),
+        (Ok(()), Ok(compiled)) => drop(compiled.find_all(text, 9, &mut regex::Steps(1_000_000))),
+        // What Go takes may fail for its size alone, which takes a counted repeat or many classes.
+        (Ok(()), Err(reason)) => assert!(pattern.contains('{') || pattern.len() > 50, "{reason}"),
+        (Err(reason), compiled) => {
+            assert_eq!(compiled.err(), Some(regex::Unusable::Syntax(reason)))
+        }
     }
 }
 

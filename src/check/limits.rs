@@ -4,7 +4,8 @@ use serde_json::Value as Json;
 
 use crate::finding::{Finding, Rule};
 use crate::fix::replace_value;
-use crate::schema::{Breach, Constraints, Schema, truncated};
+use crate::go::regex::Unusable;
+use crate::schema::{Breach, Constraints, Schema, Unjudged, truncated};
 use crate::suggest::{counted, listed, nearest};
 use crate::yaml::{Node, Style, code, quoted};
 
@@ -28,6 +29,36 @@ pub fn describe(
         _ => (wrong_size(node, limits, breach)?, "the schema sets the limit"),
     };
     Some(finding.constraint(schema.location_of(breach.keyword()), citation))
+}
+
+/// Says that a value passes only because a constraint could not be judged.
+pub fn unchecked(node: Node, schema: &Schema, reason: &Unjudged) -> Finding {
+    let has_pattern = schema.constraints.as_ref().is_some_and(|limits| limits.pattern.is_some());
+    let pattern = if has_pattern { "its pattern" } else { "a pattern in its schema" };
+    let (what, help) = match reason {
+        Unjudged::Pattern(flaw @ Unusable::Syntax(_)) => {
+            (format!("{pattern}: {flaw}"), "rewrite the pattern in Go's syntax")
+        }
+        Unjudged::Pattern(flaw @ Unusable::TooLarge) => (
+            format!("{pattern}: {flaw}"),
+            "use fewer counted repeats in the pattern; `maxLength` can limit the length",
+        ),
+        Unjudged::OutOfSteps => (
+            format!("{pattern}: the patterns of this object take too long"),
+            "use shorter values or simpler patterns, or ask a cluster with `kubectl apply --dry-run=server`",
+        ),
+        Unjudged::Uncompiled => (
+            "all its constraints: crdlint cannot compile them".into(),
+            "report this as a bug in crdlint, and ask a cluster with `kubectl apply --dry-run=server`",
+        ),
+    };
+    let message = format!("{} is not checked against {what}", node.name());
+    let finding = Finding::warning(Rule::UnusableSchema, node, message).help(help);
+    if has_pattern && *reason != Unjudged::Uncompiled {
+        finding.constraint(schema.location_of("pattern"), "the pattern is here")
+    } else {
+        finding.constraint(schema.location.clone(), "the schema is here")
+    }
 }
 
 /// An entry of an `enum`, for a message.

@@ -5,8 +5,8 @@ use foldhash::HashSet;
 use super::wording::{type_mismatch, unknown_field};
 use super::{decode, embedded, formats, limits, lists, scale};
 use crate::context::Context;
-use crate::finding::{Finding, Findings, Rule};
-use crate::schema::{Additional, Breach, Constraints, Judge, KindSchema, Schema};
+use crate::finding::{Findings, Rule};
+use crate::schema::{Additional, Breach, Constraints, Judge, Judgement, KindSchema, Schema};
 use crate::yaml::{Document, Edit, Node, NodeId};
 
 /// The server cuts `generateName` to this length, and adds five characters.
@@ -83,12 +83,12 @@ impl<'a> Validator<'a> {
         if let Some(constraints) = &schema.constraints {
             self.constraints(node, schema, constraints);
         }
-        if schema.format.is_some() && self.findings.len() == known {
+        if schema.format.is_some() && self.is_faultless_since(known) {
             self.findings.extend(formats::check(node, schema, mode, self.context));
         }
         if mode == Mode::Decoded {
             lists::check(node, schema, self.findings);
-            if self.findings.len() == known {
+            if self.is_faultless_since(known) {
                 self.prose(node, schema);
             }
         }
@@ -107,13 +107,19 @@ impl<'a> Validator<'a> {
         }
     }
 
+    /// A constraint that could not be judged is no fault of the value, so its other checks go on.
+    fn is_faultless_since(&self, known: usize) -> bool {
+        self.findings[known..].iter().all(|finding| finding.rule == Rule::UnusableSchema)
+    }
+
     fn needs_explaining(&mut self, node: Node, branch: &Schema) -> bool {
         !self.judge.accepts(node, branch) && self.explained.insert((branch, node.id()))
     }
 
     fn constraints(&mut self, node: Node, schema: &Schema, constraints: &Constraints) {
         let known = self.findings.len();
-        for breach in self.judge.breaches(node, constraints) {
+        let Judgement { breaches, unjudged } = self.judge.judge(node, constraints);
+        for breach in breaches {
             // A scalar that breaks several limits is one mistake.
             if node.children().len() == 0 && !node.is_map() && self.findings.len() > known {
                 return;
@@ -126,13 +132,8 @@ impl<'a> Validator<'a> {
                 _ => self.findings.extend(limits::describe(node, schema, constraints, breach)),
             }
         }
-        if let Some(Err(reason)) = node.as_str().and_then(|_| constraints.regex()) {
-            let message = format!("{} is not checked against its pattern: {reason}", node.name());
-            self.findings.push(
-                Finding::warning(Rule::UnusableSchema, node, message)
-                    .help("rewrite the pattern in Go's syntax")
-                    .constraint(schema.location_of("pattern"), "the pattern is here"),
-            );
+        if let Some(reason) = unjudged {
+            self.findings.push(limits::unchecked(node, schema, &reason));
         }
     }
 }

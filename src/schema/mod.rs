@@ -20,4 +20,4 @@ pub use format::{Format, parse_duration};
 pub use model::{Additional, Constraints, KindSchema, ListType, Origin, Scale, Schema, Type};
 pub use properties::Properties;
 pub use prose::{Group, Marker};
-pub use validator::{Breach, Compiled, Judge, truncated};
+pub use validator::{Breach, Compiled, Judge, Judgement, Unjudged, truncated};

@@ -1,7 +1,5 @@
 //! From the parser's tree to a [`Program`].
 
-use std::sync::OnceLock;
-
 use super::program::{Access, Frozen, Loop, LoopKind, Name, Op, Program};
 use super::{List, Value};
 use crate::cel::syntax::{
@@ -200,7 +198,7 @@ impl<'t> Compiler<'t> {
         }
         Ok(match &*arguments {
             [_, Op::Constant(Value::Str(_)), ..] if library::takes_pattern(name) => {
-                Op::Search(function, arguments, OnceLock::new())
+                Op::Search(function, arguments)
             }
             [only] if only.may_be_folded() => Op::Call { function, arguments, is_free: true },
             _ => Op::Call { function, arguments, is_free: false },

@@ -3,7 +3,6 @@
 use super::program::{Access, Loop, LoopKind, Name, Op, Program};
 use super::{Key, List, Map, Outcome, Run, Stop, Value, View};
 use crate::cel::library;
-use crate::go::regex;
 
 /// What the server charges for building a list, and a map.
 const LIST_COST: usize = 10;
@@ -84,14 +83,9 @@ impl<'a> Run<'a> {
             Op::Call { function, arguments, is_free } => {
                 self.with_values(arguments, scope, |values| function.call(self, values, *is_free))
             }
-            Op::Search(function, arguments, compiled) => {
-                self.with_values(arguments, scope, |values| {
-                    let [_, Value::Str(pattern), ..] = values else { return Err(Stop::Mismatch) };
-                    let compiled = compiled.get_or_init(|| regex::compile(pattern)).as_ref();
-                    let unusable = Stop::Unsupported("it holds a pattern that cannot be compiled");
-                    library::search(function.name, compiled.map_err(|_| unusable)?, values, self)
-                })
-            }
+            Op::Search(function, arguments) => self.with_values(arguments, scope, |values| {
+                library::search_for_constant(function.name, values, self)
+            }),
             Op::Otherwise { operands, unwraps } => match self.value(&operands[0], scope)? {
                 Value::Optional(None) => self.value(&operands[1], scope),
                 Value::Optional(Some(value)) if *unwraps => Ok(*value),

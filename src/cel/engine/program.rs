@@ -1,9 +1,8 @@
 //! An expression in the form that is evaluated: names resolved, macros as loops, constants built.
 
-use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
+use std::sync::{LazyLock, Mutex, PoisonError};
 
 use foldhash::HashMap;
-use regex::Regex;
 
 use super::Value;
 use crate::cel::library::Function;
@@ -48,8 +47,8 @@ pub(super) enum Op {
         /// The server computes conversions of constants beforehand, at no cost.
         is_free: bool,
     },
-    /// A function whose second argument is a constant pattern, compiled at its first use.
-    Search(&'static Function, Vec<Op>, OnceLock<Result<Arc<Regex>, String>>),
+    /// A function whose second argument is a constant pattern.
+    Search(&'static Function, Vec<Op>),
     /// `or` and `orValue`, which evaluate their argument only for an empty optional.
     Otherwise {
         operands: Box<[Op; 2]>,

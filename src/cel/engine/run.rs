@@ -141,6 +141,10 @@ impl<'a> Run<'a> {
         }
     }
 
+    pub fn work_left(&self) -> usize {
+        WORK_LIMIT.saturating_sub(self.work.get())
+    }
+
     /// `Node::get`, in constant time.
     #[inline]
     pub fn find(&self, map: Node<'a>, key: &str) -> Option<Node<'a>> {

@@ -38,7 +38,7 @@ mod time;
 
 pub use lists::sort_by_keys;
 pub use operators::comparison_cost;
-pub use patterns::{search, takes_pattern};
+pub use patterns::{search_for_constant, takes_pattern};
 
 use super::engine::{Outcome, Run, Stop, Value};
 

@@ -52,14 +52,6 @@ pub fn multiple_of(node: Node, limits: &Constraints) -> bool {
     }
 }
 
-/// A pattern that cannot be compiled refuses nothing; it is reported by itself.
-pub fn pattern(node: Node, limits: &Constraints) -> bool {
-    node.as_str().is_none_or(|text| match limits.regex() {
-        Some(Ok(regex)) => regex.is_match(text),
-        _ => true,
-    })
-}
-
 /// Go converts the value to each entry's type before it compares them.
 pub fn allowed(node: Node, limits: &Constraints) -> bool {
     limits.allowed.iter().any(|entry| match (node.value(), entry) {

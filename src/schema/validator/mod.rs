@@ -6,22 +6,23 @@
 mod instance;
 mod keywords;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
 
 use foldhash::HashMap;
 use instance::{Instance, Tree};
 use jsonschema::{Draft, Keyword, ValidationError, Validator};
 pub use keywords::truncated;
-use regex::Regex;
 use serde_json::{Map, Value as Json, json};
 
 use super::{Additional, Constraints, Format, Schema, Type};
-use crate::go;
+use crate::go::regex::{self, Steps, Unusable};
 use crate::yaml::{Node, NodeId, Value};
 
 /// The most nodes of one branch that are copied into its parent's validator.
 const INLINED_NODES: usize = 128;
+/// The most steps that the patterns of one document may take together.
+const PATTERN_STEPS: usize = 30_000_000;
 
 /// A constraint that a value breaks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,14 +45,39 @@ pub enum Breach {
     Not,
 }
 
+/// Why a constraint could not be judged. It then counts as neither met nor broken.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Unjudged {
+    Pattern(Unusable),
+    OutOfSteps,
+    /// `jsonschema` refuses the translation of a node's constraints.
+    Uncompiled,
+}
+
+/// What a value's own constraints say of it.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Judgement {
+    /// The constraints that it is sure to break, each once.
+    pub breaches: Vec<Breach>,
+    pub unjudged: Option<Unjudged>,
+}
+
+#[derive(Clone)]
+struct Verdict {
+    is_accepted: bool,
+    /// Where this is set, the verdict is a guess.
+    unjudged: Option<Unjudged>,
+}
+
 type Test = fn(Node, &Constraints) -> bool;
 
-/// Each breach with its keyword, and our own test where Go departs from JSON Schema.
+/// Each breach with its keyword, and our own test where Go departs from JSON Schema. Patterns and
+/// branches need the [`Judge`], so [`build`] adds those.
 const KEYWORDS: [(Breach, &str, Option<Test>); 16] = [
     (Breach::Enum, "x-enum", Some(keywords::allowed)),
     (Breach::MinLength, "minLength", None),
     (Breach::MaxLength, "maxLength", None),
-    (Breach::Pattern, "x-pattern", Some(keywords::pattern)),
+    (Breach::Pattern, "x-pattern", None),
     (Breach::Minimum, "x-minimum", Some(keywords::minimum)),
     (Breach::Maximum, "x-maximum", Some(keywords::maximum)),
     (Breach::MultipleOf, "x-multipleOf", Some(keywords::multiple_of)),
@@ -73,11 +99,10 @@ impl Breach {
     }
 }
 
-/// What is compiled for one node's constraints, each part on first use.
+/// What is compiled for one node's constraints, on first use.
 #[derive(Default)]
 pub struct Compiled {
     validator: OnceLock<Option<Arc<Validator<Tree>>>>,
-    regex: OnceLock<Result<Arc<Regex>, String>>,
 }
 
 impl std::fmt::Debug for Compiled {
@@ -90,12 +115,31 @@ impl std::fmt::Debug for Compiled {
 /// combinators that nest or share a `$ref` take linear time.
 #[derive(Default)]
 pub struct Judge {
-    verdicts: RefCell<HashMap<(*const Schema, NodeId), bool>>,
+    verdicts: RefCell<HashMap<(*const Schema, NodeId), Verdict>>,
+    /// What the judgement under way could not judge. `jsonschema` carries only yes and no.
+    unjudged: RefCell<Option<Unjudged>>,
+    pattern_steps: Cell<usize>,
 }
 
 impl Judge {
-    /// The constraints that a value breaks, each once.
-    pub fn breaches(&self, node: Node, constraints: &Constraints) -> Vec<Breach> {
+    pub fn judge(&self, node: Node, constraints: &Constraints) -> Judgement {
+        self.unjudged.take();
+        let mut breaches = self.breaches(node, constraints);
+        let mut unjudged = self.unjudged.take();
+        // Under `not` or `oneOf`, a guess that a branch passes would give a false error.
+        breaches.retain(|breach| {
+            let mut branches = constraints.branches(*breach).iter();
+            let Some(reason) = branches.find_map(|branch| self.verdict(node, branch).unjudged)
+            else {
+                return true;
+            };
+            unjudged = Some(reason);
+            false
+        });
+        Judgement { breaches, unjudged }
+    }
+
+    fn breaches(&self, node: Node, constraints: &Constraints) -> Vec<Breach> {
         if self.meets(node, constraints) {
             return Vec::new();
         } else if node.is_null() {
@@ -118,19 +162,48 @@ impl Judge {
         if node.is_null() {
             return constraints.allowed.is_empty();
         }
-        let instance = Instance { node, constraints, judge: self };
-        constraints.validator().is_none_or(|validator| validator.is_valid(instance))
+        let Some(validator) = constraints.validator() else {
+            return self.pass_unjudged(Unjudged::Uncompiled);
+        };
+        validator.is_valid(Instance { node, constraints, judge: self })
+    }
+
+    fn may_match(&self, text: &str, pattern: &str) -> bool {
+        let mut steps = Steps(PATTERN_STEPS - self.pattern_steps.get());
+        if steps.0 == 0 {
+            return self.pass_unjudged(Unjudged::OutOfSteps);
+        }
+        let outcome = match regex::compile(pattern) {
+            Ok(regex) => regex.is_match(text, &mut steps).map_err(|_| Unjudged::OutOfSteps),
+            Err(unusable) => Err(Unjudged::Pattern(unusable)),
+        };
+        self.pattern_steps.set(PATTERN_STEPS - steps.0);
+        outcome.unwrap_or_else(|reason| self.pass_unjudged(reason))
+    }
+
+    fn pass_unjudged(&self, reason: Unjudged) -> bool {
+        self.unjudged.replace(Some(reason));
+        true
     }
 
     /// Whether a value passes a combinator's branch, with everything below it.
     pub fn accepts(&self, node: Node, branch: &Schema) -> bool {
+        let Verdict { is_accepted, unjudged } = self.verdict(node, branch);
+        if unjudged.is_some() {
+            self.unjudged.replace(unjudged);
+        }
+        is_accepted
+    }
+
+    fn verdict(&self, node: Node, branch: &Schema) -> Verdict {
         let key = (std::ptr::from_ref(branch), node.id());
         let is_costly = branch.constraints.is_some() || node.children().len() > 0;
         if is_costly && let Some(known) = self.verdicts.borrow().get(&key) {
-            return *known;
+            return known.clone();
         }
+        let outside = self.unjudged.take();
         let format = branch.known_format().filter(|format| format.is_always_enforced());
-        let verdict = branch.takes_type_of(node)
+        let is_accepted = branch.takes_type_of(node)
             && format.zip(node.as_str()).is_none_or(|(format, text)| format.accepts(text))
             && (!node.is_map() || branch.required.iter().all(|key| node.get(key).is_some()))
             && branch.constraints.as_ref().is_none_or(|limits| self.meets(node, limits))
@@ -138,8 +211,9 @@ impl Judge {
                 Some(schema) => self.accepts(child, schema),
                 None => node.is_list() || !matches!(branch.additional, Additional::Forbidden),
             });
+        let verdict = Verdict { is_accepted, unjudged: self.unjudged.replace(outside) };
         if is_costly {
-            self.verdicts.borrow_mut().insert(key, verdict);
+            self.verdicts.borrow_mut().insert(key, verdict.clone());
         }
         verdict
     }
@@ -175,11 +249,6 @@ impl Schema {
 }
 
 impl Constraints {
-    pub fn regex(&self) -> Option<&Result<Arc<Regex>, String>> {
-        let pattern = self.pattern.as_ref()?;
-        Some(self.compiled.regex.get_or_init(|| go::regex::compile(pattern)))
-    }
-
     /// The schemas under one of the four combinators.
     pub fn branches(&self, combinator: Breach) -> &[Arc<Schema>] {
         match combinator {
@@ -286,14 +355,13 @@ fn build(schema: &Json) -> Option<Validator<Tree>> {
         let number = |at: usize| place[at].as_u64().unwrap_or_default() as usize;
         Ok(Box::new(Own::Branch(KEYWORDS[number(0)].0, number(1))))
     });
-    let built = options.build(schema);
-    debug_assert!(built.is_ok(), "a translation is always a valid schema: {schema}");
-    built.ok()
+    options.with_keyword("x-pattern", |_, _, _| Ok(Box::new(Own::Pattern))).build(schema).ok()
 }
 
 /// A keyword of our own.
 enum Own {
     Test(Test),
+    Pattern,
     Branch(Breach, usize),
 }
 
@@ -305,6 +373,10 @@ impl<'i> Keyword<'i, Tree> for Own {
     fn is_valid(&self, Instance { node, constraints, judge }: Instance<'i>) -> bool {
         match self {
             Self::Test(test) => test(node, constraints),
+            Self::Pattern => match (node.as_str(), &constraints.pattern) {
+                (Some(text), Some(pattern)) => judge.may_match(text, pattern),
+                _ => true,
+            },
             Self::Branch(combinator, index) => {
                 judge.accepts(node, &constraints.branches(*combinator)[*index])
             }
@@ -322,6 +394,19 @@ mod tests {
         assert!(KEYWORDS.iter().enumerate().all(|(index, (breach, ..))| *breach as usize == index));
     }
 
+    #[test]
+    fn constraints_that_do_not_compile_are_neither_met_nor_broken() {
+        let schema = Schema::read(document("{maximum: 5, not: {maximum: 1}}").root());
+        let outer = schema.constraints.as_ref().unwrap();
+        let inner = outer.not.as_ref().unwrap().constraints.as_ref().unwrap();
+        assert!(inner.compiled.validator.set(compile(&json!({"minLength": "a"}))).is_ok());
+        let value = document("6");
+        for (constraints, breaches) in [(inner, vec![]), (outer, vec![Breach::Maximum])] {
+            let expected = Judgement { breaches, unjudged: Some(Unjudged::Uncompiled) };
+            assert_eq!(Judge::default().judge(value.root(), constraints), expected);
+        }
+    }
+
     /// Without the judge's memory, this would take 2⁶⁰ steps.
     #[test]
     fn a_shared_branch_is_judged_once() {
@@ -334,7 +419,7 @@ mod tests {
         }
         let values = document("[5, 6]");
         let (judge, constraints) = (Judge::default(), schema.constraints.as_ref().unwrap());
-        let breaches = values.root().items().map(|value| judge.breaches(value, constraints));
+        let breaches = values.root().items().map(|value| judge.judge(value, constraints).breaches);
         assert_eq!(breaches.collect::<Vec<_>>(), [vec![], vec![Breach::AnyOf]]);
     }
 }

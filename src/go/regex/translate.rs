@@ -1,56 +1,39 @@
-//! Go's regular expressions, translated for the `regex` crate.
+//! Translates Go's syntax to that of `regex_syntax`.
 //!
 //! The dialects look alike and differ in dozens of details, so nothing is passed through: every
 //! character is escaped, and every flag is applied to the atoms that it covers.
 
 use std::fmt::Write;
-use std::sync::{Arc, LazyLock, PoisonError, RwLock};
-
-use foldhash::HashMap;
-use regex::{Regex, RegexBuilder};
 
 const MAX_REPEAT: u32 = 1000;
-const MAX_DEPTH: usize = 250;
-const MAX_PROGRAM_BYTES: usize = 64 << 20;
-/// CEL rules can build patterns from data, so the cache needs a bound.
-const MAX_CACHED: usize = 10_000;
+pub const MAX_DEPTH: usize = 250;
+/// What the table of one `\p` adds to a pattern's size.
+const UNICODE_CLASS_SIZE: usize = 1000;
+/// What ignoring case adds for a class that may span much of Unicode, since folding walks it.
+const WIDE_FOLD_SIZE: usize = 10_000;
 const NOTHING: &str = r"[^\x00-\x{10FFFF}]";
 const POSIX_CLASSES: [&str; 14] = [
     "alnum", "alpha", "ascii", "blank", "cntrl", "digit", "graph", "lower", "print", "punct",
     "space", "upper", "word", "xdigit",
 ];
 
-type Compiled = Result<Arc<Regex>, String>;
-
-/// Compiles a pattern, once for each distinct text. The error says what is wrong with it.
-pub fn compile(pattern: &str) -> Compiled {
-    static CACHE: LazyLock<RwLock<HashMap<Box<str>, Compiled>>> = LazyLock::new(RwLock::default);
-    if let Some(known) = CACHE.read().unwrap_or_else(PoisonError::into_inner).get(pattern) {
-        return known.clone();
-    }
-    let compiled = translate(pattern).and_then(|translated| {
-        let mut builder = RegexBuilder::new(&translated);
-        builder.size_limit(MAX_PROGRAM_BYTES).nest_limit(4 * MAX_DEPTH as u32);
-        builder.build().map(Arc::new).map_err(|_| "it is too large".into())
-    });
-    let mut cache = CACHE.write().unwrap_or_else(PoisonError::into_inner);
-    if cache.len() < MAX_CACHED {
-        cache.insert(pattern.into(), compiled.clone());
-    }
-    compiled
+pub struct Translation {
+    pub text: String,
+    /// An estimate of the effort of compiling it: its instructions, and the tables of its classes.
+    pub size: usize,
 }
 
-/// Says whether Go takes a pattern, without the cost of compiling it.
-pub fn check_syntax(pattern: &str) -> Result<(), String> {
-    translate(pattern).map(drop)
-}
-
-fn translate(pattern: &str) -> Result<String, String> {
+/// The error says why Go refuses the pattern.
+pub fn translate(pattern: &str) -> Result<Translation, String> {
     let mut translator = Translator { rest: pattern, ..Translator::default() };
     while let Some(next) = translator.next() {
         translator.step(next)?;
     }
-    if translator.outer.is_empty() { Ok(translator.out) } else { Err("a `(` is not closed".into()) }
+    if !translator.outer.is_empty() {
+        return Err("a `(` is not closed".into());
+    }
+    let size = translator.instructions.saturating_add(translator.tables) + 1;
+    Ok(Translation { text: translator.out, size })
 }
 
 #[derive(Default)]
@@ -60,6 +43,10 @@ struct Translator<'a> {
     group: Group,
     outer: Vec<Group>,
     last: Last,
+    /// At least as many as the pattern so far compiles to.
+    instructions: usize,
+    /// The size of its classes, which repeats do not copy.
+    tables: usize,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -70,6 +57,7 @@ struct Group {
     ungreedy: bool,
     /// The most copies of anything in the group that its counted repeats make.
     copies: u32,
+    instructions_before: usize,
 }
 
 /// What a repetition operator would apply to.
@@ -79,6 +67,7 @@ enum Last {
     Nothing,
     Atom {
         copies: u32,
+        instructions: usize,
     },
     Repetition,
 }
@@ -100,6 +89,7 @@ impl Translator<'_> {
             ')' => self.close()?,
             '|' => {
                 self.out.push('|');
+                self.instructions += 1;
                 self.last = Last::Nothing;
             }
             '^' => self.atom(if self.group.multi_line { "(?m:^)" } else { "^" }),
@@ -128,7 +118,8 @@ impl Translator<'_> {
         } else {
             self.out.push_str(text);
         }
-        self.last = Last::Atom { copies: 1 };
+        self.instructions += 1;
+        self.last = Last::Atom { copies: 1, instructions: 1 };
     }
 
     fn literal(&mut self, code: u32) {
@@ -157,6 +148,8 @@ impl Translator<'_> {
         }
         self.outer.push(outer);
         self.group.copies = 1;
+        self.group.instructions_before = self.instructions;
+        self.instructions += 1;
         self.out.push_str("(?:");
         self.last = Last::Nothing;
         Ok(())
@@ -184,10 +177,11 @@ impl Translator<'_> {
 
     fn close(&mut self) -> Result<(), String> {
         let copies = self.group.copies;
+        let instructions = self.instructions - self.group.instructions_before;
         self.group = self.outer.pop().ok_or("a `)` closes nothing")?;
         self.group.copies = self.group.copies.max(copies);
         self.out.push(')');
-        self.last = Last::Atom { copies };
+        self.last = Last::Atom { copies, instructions };
         Ok(())
     }
 
@@ -210,10 +204,11 @@ impl Translator<'_> {
     }
 
     fn repeat(&mut self, min: u32, max: Option<u32>) -> Result<(), String> {
-        let copies = match self.last {
+        let count = max.unwrap_or(min).max(1);
+        let (copies, instructions) = match self.last {
             Last::Nothing => return Err("a repetition has nothing to repeat".into()),
             Last::Repetition => return Err("one repetition directly follows another".into()),
-            Last::Atom { copies } => copies.saturating_mul(max.unwrap_or(min).max(1)),
+            Last::Atom { copies, instructions } => (copies.saturating_mul(count), instructions),
         };
         if max.is_some_and(|max| max < min) {
             return Err("a repetition's counts are in the wrong order".into());
@@ -221,6 +216,8 @@ impl Translator<'_> {
             return Err(format!("it repeats something more than {MAX_REPEAT} times"));
         }
         self.group.copies = self.group.copies.max(copies);
+        // Each copy may need a split, and a loop one more.
+        self.instructions += (instructions + 1) * count as usize + 1 - instructions;
         let lazy = if self.eat("?") == self.group.ungreedy { "" } else { "?" };
         let max = max.map(|max| max.to_string()).unwrap_or_default();
         let _ = write!(self.out, "{{{min},{max}}}{lazy}");
@@ -264,6 +261,9 @@ impl Translator<'_> {
             }
             _ => unicode_class(&self.next().map(String::from).unwrap_or_default())?,
         };
+        if matches!(letter, 'p' | 'P') {
+            self.tables += UNICODE_CLASS_SIZE;
+        }
         Ok(Some(format!("[{}{members}]", if negated { "^" } else { "" })))
     }
 
@@ -307,6 +307,11 @@ impl Translator<'_> {
         let mut members = String::new();
         while members.is_empty() || !self.eat("]") {
             members += &self.class_member()?;
+            // Each member is merged with all before it.
+            self.tables += 1 + members.len() / 256;
+        }
+        if self.group.ignores_case && (members.contains('^') || members.contains(r"\p")) {
+            self.tables += WIDE_FOLD_SIZE;
         }
         Ok(format!("[{negation}{members}]"))
     }
@@ -333,7 +338,11 @@ impl Translator<'_> {
         if high < low {
             return Err("a range of characters runs backwards".into());
         }
-        // No string holds a surrogate, and `regex` refuses to name one.
+        if self.group.ignores_case {
+            self.tables +=
+                WIDE_FOLD_SIZE * ((high - low) as usize >> 8) / (char::MAX as usize >> 8);
+        }
+        // No string holds a surrogate, and `regex_syntax` refuses to name one.
         let low = char::from_u32(low).map_or(0xE000, u32::from);
         let high = char::from_u32(high).map_or(0xD7FF, u32::from);
         Ok(if low <= high { format!(r"\x{{{low:X}}}-\x{{{high:X}}}") } else { NOTHING.into() })
@@ -360,53 +369,5 @@ fn unicode_class(name: &str) -> Result<String, String> {
     match is_name && regex_syntax::parse(&class).is_ok() {
         true => Ok(class),
         false => Err(r"a `\p` names no Unicode category or script".into()),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn matches_as_go_does() {
-        for (pattern, matching, other) in [
-            (r"^\d\w\s$", "1a ", "١a "),
-            (r"^\s$", "\t", "\x0B"),
-            (r"\bé", "aé", " é"),
-            (r"a\B", "ab", "aé"),
-            (r"^\Qa.b\E+$", "a.bb", "axb"),
-            (r"^\101\x42\x{43}\0$", "ABC\0", "101"),
-            (r"^\p{^Greek}\pL\PN$", "aβx", "ββx"),
-            (r"^[\w-.]+$", "a-.", "a,"),
-            (r"^(?P<n>a)(?<n>b)$", "ab", "a"),
-            (r"^{a}a{,2}a{1, 2}a{01}$", "{a}a{,2}a{1, 2}a{01}", "aaa"),
-            (r"^\<[a&&b~~[]$", "<&", "<c"),
-            (r"^[+--]$", ",", "."),
-            (r"^[]a][^]][[:^alpha:]][a-]$", "]b1-", "]]1-"),
-            (r"^(a(?i)b|c)d$", "Cd", "aBD"),
-            (r"(?ms)^a.$", "x\na\n", "xab"),
-            (r"^a$", "a", "a\n"),
-            (r"^[\x{D7FF}-\x{DFFF}]\x{D800}?$", "\u{D7FF}", "a"),
-            (r"^+(|a){2}$+\z", "aa", "aaa"),
-        ] {
-            let regex = compile(pattern).unwrap();
-            assert!(regex.is_match(matching), "{pattern}");
-            assert!(!regex.is_match(other), "{pattern}");
-        }
-    }
-
-    #[test]
-    fn the_ungreedy_flag_swaps_laziness() {
-        assert_eq!(compile("(?U)a+").unwrap().find("aaa").unwrap().as_str(), "a");
-        assert_eq!(compile("(?U)a+?").unwrap().find("aaa").unwrap().as_str(), "aaa");
-    }
-
-    #[test]
-    fn refuses_what_go_refuses() {
-        let patterns = r"(?=a) (?<!a) (a)\1 a** a{2}{3} *a (+) \u0041 (?x)a (?i-) \p{Alphabetic}
-            a{1001} (a{100}){11} a{3,2} [b-a] [a [] ( ) \ [[:foo:]] [a-\d] \Z \x4 (?P<>a) \pé";
-        for pattern in patterns.split_whitespace() {
-            assert!(check_syntax(pattern).is_err(), "{pattern}");
-        }
     }
 }
