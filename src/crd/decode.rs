@@ -8,7 +8,7 @@ use base64::engine::{GeneralPurpose, general_purpose::PAD};
 use super::Crd;
 use super::layout::{DEFINITION, Fields, KEYWORDS, Kind};
 use crate::builtin::schemas::decode_metadata;
-use crate::check::wording;
+use crate::check::{surplus_field, wording};
 use crate::finding::{Finding, Findings, Rule, Severity};
 use crate::go;
 use crate::release::Release;
@@ -147,8 +147,13 @@ impl Decoder<'_> {
         around: Around,
     ) {
         let is_vendors = field.key().starts_with("x-") && !field.key().starts_with("x-k");
-        if !around.is_strict && (is_vendors || self.findings.is_full()) {
+        if !around.is_strict && is_vendors {
             return self.edits.push(Edit::Remove(field.id()));
+        }
+        if !around.is_strict && self.findings.is_full() {
+            let mut finding = surplus_field(field, &mut self.edits);
+            finding.severity = Severity::Warning;
+            return self.findings.push(finding);
         }
         let [own, outer] = [fields, around.outer].map(|known| self.outline(Kind::Struct(known), 2));
         let mut edits = Vec::new();

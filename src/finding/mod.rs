@@ -190,7 +190,8 @@ impl Findings {
         });
     }
 
-    /// Whether more findings would only be dropped, so that costly wording can be left out.
+    /// Whether more findings may not be shown, so that costly wording can be left out. It never
+    /// excuses a check: those held may all be warnings, or be ignored.
     pub fn is_full(&self) -> bool {
         self.0.len() >= MAX_FINDINGS_PER_FILE
     }

@@ -11,7 +11,7 @@ use super::problem::{Cause, Limit, Read};
 use super::scalar::{self, Plain};
 use super::tree::{Children, Data, Slot, Text};
 use super::{Document, NodeId, Style, code, explain};
-use crate::finding::{Finding, Findings, Location, MAX_FINDINGS_PER_FILE, Place, Rule, Severity};
+use crate::finding::{Finding, Findings, Location, MAX_HELD_FINDINGS, Place, Rule, Severity};
 use crate::source::{Source, Span};
 
 /// Above this many keys, an index finds repeats sooner than a search does.
@@ -280,7 +280,7 @@ impl Builder {
         let mut written = HashMap::default();
         for (field, _) in fields.iter().zip(is_merged).filter(|(_, is_merged)| !is_merged) {
             if let Some(earlier) = written.insert(key(field), field.key_span)
-                && self.duplicates.len() <= MAX_FINDINGS_PER_FILE
+                && self.duplicates.len() <= MAX_HELD_FINDINGS
             {
                 let kept = NodeId(ids[last[key(field)]] as u32);
                 let later = field.key_span;

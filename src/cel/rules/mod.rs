@@ -85,7 +85,7 @@ struct Checker<'a, 'f> {
     /// Where the values start for which other checks have reported errors.
     reported: OnceCell<HashSet<u32>>,
     /// The rules that could not be evaluated. Each is mentioned once, however many items it has.
-    unevaluated: Vec<&'a str>,
+    unevaluated: HashSet<&'a str>,
 }
 
 impl<'a, 'f> Checker<'a, 'f> {
@@ -98,7 +98,7 @@ impl<'a, 'f> Checker<'a, 'f> {
             used: Meter::default(),
             is_stopped: false,
             reported: OnceCell::new(),
-            unevaluated: Vec::new(),
+            unevaluated: HashSet::default(),
         }
     }
 
@@ -133,7 +133,7 @@ impl<'a, 'f> Checker<'a, 'f> {
     fn check_all(&mut self, rules: &'a [Validation], view: View<'a>, old: Option<Node<'a>>) {
         let old = old.filter(|old| !old.is_null());
         for rule in rules {
-            if self.is_stopped || view.node.is_null() || self.findings.is_full() {
+            if self.is_stopped || view.node.is_null() {
                 return;
             }
             let subject = Subject { rule, view, old };
@@ -188,7 +188,8 @@ impl<'a, 'f> Checker<'a, 'f> {
             Err(Stop::Mismatch) if run.is_dynamic.get() => {
                 Ok(wording::failed(subject, "a value has a type that it does not expect", &run))
             }
-            Ok(Value::Bool(true)) | Err(Stop::Unknown | Stop::TooCostly | Stop::TooLong) => return,
+            Ok(Value::Bool(true)) | Err(Stop::Unknown | Stop::TooCostly) => return,
+            Err(Stop::TooLong) => Ok(wording::too_long(subject)),
             Err(Stop::Mismatch) => Err("its types do not fit together".to_owned()),
             Err(Stop::Unsupported(reason)) => Err(reason.to_owned()),
             Ok(_) => Err("its result is not a boolean".to_owned()),
@@ -202,8 +203,7 @@ impl<'a, 'f> Checker<'a, 'f> {
     }
 
     fn cannot_evaluate(&mut self, subject: Subject<'a>, reason: &str) {
-        if !self.unevaluated.contains(&&*subject.rule.rule) {
-            self.unevaluated.push(&subject.rule.rule);
+        if self.unevaluated.insert(&subject.rule.rule) {
             self.findings.push(wording::unevaluated(subject, reason));
         }
     }
