@@ -1,4 +1,4 @@
-//! Namespace, APIService, Lease, Event and ControllerRevision.
+//! Namespace, APIService, Lease and Event.
 
 use super::Pair;
 use crate::builtin::{Field, Rules};
@@ -155,9 +155,4 @@ pub fn check_event_update(event: Pair, rules: &mut Rules) {
         ];
         event.fixed_fields(&keys, &[], "only the series of an Event can change", rules);
     }
-}
-
-pub fn check_revision(revision: Field, rules: &mut Rules) {
-    rules.required(revision.get("data"));
-    rules.non_negative(revision.get("revision"));
 }

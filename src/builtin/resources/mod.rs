@@ -1,4 +1,4 @@
-//! Every built-in kind that holds no pod spec.
+//! Every built-in kind that is no workload.
 
 mod admission;
 mod autoscaler;
@@ -43,7 +43,6 @@ pub fn validate(object: Field, kind: &KindSchema, context: Context, findings: &m
         "ClusterTrustBundle" => certificates::check_bundle,
         "CompositePodGroup" | "PodGroup" => pod_group::check_group,
         "ConfigMap" => config::check_config_map,
-        "ControllerRevision" => cluster::check_revision,
         "CSIDriver" => storage::check_driver,
         "CSINode" => storage::check_node,
         "CSIStorageCapacity" => storage::check_capacity,
@@ -128,7 +127,6 @@ fn check_fixed_fields(kind: &str, object: Pair, rules: &mut Rules) {
     let spec = object.get("spec");
     let (parent, keys): (_, &[&str]) = match kind {
         "ClusterTrustBundle" => (spec, &["signerName"]),
-        "ControllerRevision" => (object, &["data"]),
         "CSIStorageCapacity" => (object, &["nodeTopology", "storageClassName"]),
         "EndpointSlice" => (object, &["addressType"]),
         "IngressClass" => (spec, &["controller"]),

@@ -9,7 +9,7 @@ mod pod;
 use compare::{Change, Comparison};
 
 use crate::builtin::{Field, Rules};
-use crate::change::wording::immutable;
+use crate::change::wording::{difference, immutable};
 use crate::finding::{Finding, Rule};
 use crate::metadata::unmet_label;
 
@@ -33,8 +33,7 @@ pub fn check<'a>(new: Field<'a>, old: Field<'a>, kind: &str, rules: &mut Rules) 
         }
         "ReplicationController" => check_implied_selector(new_spec, old_spec, rules),
         "ControllerRevision" => {
-            let (new, old) = (new.get("data"), old.get("data"));
-            if new.node() != old.node() && !new.is_unknown() && !old.is_unknown() {
+            if let Some((new, old)) = difference(new.get("data"), old.get("data"), &|_, _| None) {
                 rules.push(immutable(new, old, "a ControllerRevision is a snapshot"));
             }
         }
