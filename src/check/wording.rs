@@ -168,6 +168,13 @@ fn is_string_data(node: Node) -> bool {
 fn remedy(node: Node, wanted: Type) -> (String, Option<Fix>) {
     let help = match (node.value(), wanted) {
         (Value::Bool(_) | Value::Int(_) | Value::Float(_), Type::String) => return quote(node),
+        (Value::Str(text), Type::Integer | Type::Number) if may_be_file_mode(node, text) => {
+            let octal = format!("0{}", text.strip_prefix('0').unwrap_or(text));
+            let help = format!(
+                "remove the quotes; if the digits are octal, write {octal}, with a leading zero"
+            );
+            return (help, rewrite(node, octal, false));
+        }
         (Value::Str(text), Type::Integer | Type::Number | Type::Boolean)
             if reads_as(text, wanted) && node.style() == Style::Quoted =>
         {
@@ -194,6 +201,15 @@ fn remedy(node: Node, wanted: Type) -> (String, Option<Fix>) {
         (_, Type::String) => "write a single value",
     };
     (help.into(), None)
+}
+
+/// `"400"` is octal to `chmod`, and without its quotes it would be decimal.
+fn may_be_file_mode(node: Node, text: &str) -> bool {
+    let key = node.key().to_ascii_lowercase();
+    let names = ["mode", "umask", "perm", "perms", "permission", "permissions"];
+    names.iter().any(|name| key.ends_with(name))
+        && (2..=5).contains(&text.len())
+        && text.bytes().all(|digit| matches!(digit, b'0'..=b'7'))
 }
 
 fn reads_as(text: &str, wanted: Type) -> bool {
