@@ -10,7 +10,8 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::globs::{PathGlobs, wildcard};
-use super::policy::Ignore;
+use super::policy::{Ignore, Ignores};
+use super::shortlist::Shortlist;
 use super::{Policy, Settings};
 use crate::error::{Error, Result};
 use crate::finding::{Finding, Location, Rule, Severity};
@@ -25,6 +26,7 @@ pub struct Config {
     pub baseline: Option<PathBuf>,
     /// The top level, then each `[[override]]`.
     sections: Vec<Section>,
+    shortlist: Shortlist,
 }
 
 struct Section {
@@ -99,7 +101,8 @@ impl Config {
         let kept = |(index, section): (usize, &Section)| {
             (!obeys_excludes || !section.exclude.matches(&file)).then_some(index)
         };
-        self.sections.iter().enumerate().filter(holds).map(kept).collect()
+        let candidates = self.shortlist.candidates([&*file.to_string_lossy()]).into_iter();
+        candidates.map(|index| (index, &self.sections[index])).filter(holds).map(kept).collect()
     }
 
     /// Later sections win over earlier ones, and add to their lists.
@@ -155,7 +158,10 @@ impl Reader<'_> {
             }
             sections.push(self.section(table)?);
         }
+        let conditions =
+            |section: &Section| section.paths.iter().map(PathGlobs::outlines).collect();
         Ok(Config {
+            shortlist: Shortlist::new(&sections.iter().map(conditions).collect::<Vec<_>>()),
             deny_warnings: top.deny_warnings.is_some_and(Spanned::into_inner),
             baseline: top.baseline.map(|path| self.resolved(path.get_ref())),
             sections,
@@ -165,13 +171,10 @@ impl Reader<'_> {
     fn section(&self, table: &Table) -> Result<Section> {
         let level =
             |(id, level): (&Spanned<String>, &Level)| Ok((self.rule(id)?, level.severity()));
+        let ignores = table.ignore.iter().map(|entry| self.ignore(entry));
         let policy = Policy {
             levels: table.rules.iter().map(level).collect::<Result<_>>()?,
-            ignores: table
-                .ignore
-                .iter()
-                .map(|entry| self.ignore(entry).map(Arc::new))
-                .collect::<Result<_>>()?,
+            ignores: vec![Arc::new(Ignores::new(ignores.collect::<Result<_>>()?))],
         };
         let settings = Settings {
             release: table
@@ -226,6 +229,8 @@ impl Reader<'_> {
             kinds: set(kinds, "$")?,
             objects: set(objects, "$")?,
             fields: set(fields, r"($|[.\[])")?,
+            written: [groups, kinds, objects, fields]
+                .map(|patterns| patterns.iter().map(|pattern| pattern.get_ref().clone()).collect()),
         })
     }
 

@@ -5,6 +5,7 @@ mod comments;
 mod file;
 mod globs;
 mod policy;
+mod shortlist;
 
 use std::path::{Path, PathBuf};
 

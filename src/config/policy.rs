@@ -1,19 +1,27 @@
 //! Which findings a project wants, and how grave it thinks them.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 use regex::RegexSet;
 
 use super::globs::PathGlobs;
-use crate::finding::{Finding, Rule, Severity};
+use super::shortlist::{Condition, Shortlist};
+use crate::finding::{Finding, Resource, Rule, Severity};
 use crate::source::paths;
 
 #[derive(Clone, Default)]
 pub struct Policy {
     /// `None` turns a rule off.
     pub(super) levels: HashMap<Rule, Option<Severity>>,
-    pub(super) ignores: Vec<Arc<Ignore>>,
+    pub(super) ignores: Vec<Arc<Ignores>>,
+}
+
+/// The exceptions of one section of a config.
+pub(super) struct Ignores {
+    entries: Vec<Ignore>,
+    shortlist: Shortlist,
 }
 
 /// An exception. A finding must meet each condition that it has.
@@ -24,6 +32,8 @@ pub(super) struct Ignore {
     pub kinds: RegexSet,
     pub objects: RegexSet,
     pub fields: RegexSet,
+    /// The patterns of the four sets, as they are written.
+    pub written: [Condition; 4],
 }
 
 impl Policy {
@@ -34,7 +44,7 @@ impl Policy {
             Some(Some(severity)) => finding.severity = *severity,
             None => {}
         }
-        !self.ignores.iter().any(|ignore| ignore.covers(finding))
+        !self.ignores.iter().any(|ignores| ignores.cover(finding))
     }
 
     /// Whether the config turns on a rule that is off by default.
@@ -47,8 +57,35 @@ impl Policy {
     }
 }
 
+impl Ignores {
+    pub fn new(entries: Vec<Ignore>) -> Self {
+        let conditions = |entry: &Ignore| {
+            entry.written.iter().cloned().chain([entry.paths.outlines()]).collect()
+        };
+        let shortlist = Shortlist::new(&entries.iter().map(conditions).collect::<Vec<_>>());
+        Self { entries, shortlist }
+    }
+
+    fn cover(&self, finding: &Finding) -> bool {
+        if self.entries.is_empty() {
+            return false;
+        }
+        let file = paths::absolute(&finding.location.source.path);
+        let file_text = file.to_string_lossy();
+        let mut texts = vec![&*file_text];
+        texts.extend(finding.path.as_deref());
+        if let Some(Resource { api_version, kind, namespace, name }) = &finding.resource {
+            texts.extend(
+                [api_version, kind].into_iter().chain(namespace).chain(name).map(String::as_str),
+            );
+        }
+        let candidates = self.shortlist.candidates(texts);
+        candidates.into_iter().any(|number| self.entries[number].covers(finding, &file))
+    }
+}
+
 impl Ignore {
-    fn covers(&self, finding: &Finding) -> bool {
+    fn covers(&self, finding: &Finding, file: &Path) -> bool {
         let resource = finding.resource.as_ref();
         let allows = |set: &RegexSet, text: Option<&str>| {
             set.is_empty() || text.is_some_and(|text| set.is_match(text))
@@ -62,7 +99,6 @@ impl Ignore {
             && allows(&self.kinds, resource.map(|resource| resource.kind.as_str()))
             && (allows(&self.objects, name) || allows(&self.objects, qualified().as_deref()))
             && allows(&self.fields, finding.path.as_deref())
-            && (self.paths.is_empty()
-                || self.paths.matches(&paths::absolute(&finding.location.source.path)))
+            && (self.paths.is_empty() || self.paths.matches(file))
     }
 }
