@@ -2,12 +2,13 @@
 //! `optMap` and `optFlatMap`.
 
 use ::cel::common::ast::{ListExpr, MapExpr};
-use ::cel::parser::pratt_parser::{Lexer, TokenKind};
 
 use super::operators::{
     ADD, CONDITIONAL, EQUALS, LOGICAL_AND, LOGICAL_NOT, LOGICAL_OR, NOT_STRICTLY_FALSE,
 };
-use super::{CallExpr, ComprehensionExpr, EntryExpr, Expr, IdedExpr, LiteralValue, SyntaxError};
+use super::{
+    CallExpr, ComprehensionExpr, EntryExpr, Expr, IdedExpr, LiteralValue, SyntaxError, tokens,
+};
 
 /// Adds a key and a value, or all of a second map, to the map that a comprehension builds.
 const MAP_INSERT: &str = "cel.@mapInsert";
@@ -24,11 +25,7 @@ pub fn refuse_short_exists_one(text: &str) -> Result<(), SyntaxError> {
     if !text.contains("existsOne") {
         return Ok(());
     }
-    let mut lexer = Lexer::new(text);
-    let words = std::iter::repeat_with(|| lexer.lex())
-        .take_while(|token| !matches!(token.kind, TokenKind::TokEnd | TokenKind::TokError))
-        .filter(|token| !matches!(token.kind, TokenKind::TokWhitespace | TokenKind::TokComment))
-        .filter_map(|token| text.get(token.start..token.end));
+    let words = tokens(text).filter_map(|token| text.get(token.start..token.end));
     // For each open bracket: whether it holds the macro's arguments, and its commas so far.
     let (mut brackets, mut previous) = (Vec::new(), "");
     for word in words {

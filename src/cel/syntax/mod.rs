@@ -1,11 +1,13 @@
 //! The text of a rule to the `cel` crate's tree, with every macro expanded as cel-go expands it.
 
 mod depth;
+mod literals;
 mod macros;
 
 pub use ::cel::common::ast::{
     CallExpr, ComprehensionExpr, EntryExpr, Expr, IdedExpr, LiteralValue, operators,
 };
+use ::cel::parser::pratt_parser::{Lexer, Token, TokenKind};
 use ::cel::parser::{ParseErrors, PrattParser};
 
 /// The server's limit on an expression's length, in characters.
@@ -27,6 +29,12 @@ pub struct SyntaxError {
 impl SyntaxError {
     fn new(message: impl Into<String>) -> Self {
         Self { message: message.into(), position: None, is_our_limit: false }
+    }
+
+    fn at(text: &str, offset: usize, message: &str) -> Self {
+        let lines = text[..offset].split('\n');
+        let position = lines.enumerate().last().map(|(index, line)| (index + 1, line.len() + 1));
+        Self { position, ..Self::new(message) }
     }
 }
 
@@ -53,10 +61,18 @@ pub fn parse(text: &str) -> Result<IdedExpr, SyntaxError> {
     let mut tree = PrattParser::new()
         .max_recursion_depth(MAX_NESTING)
         .enable_optional_syntax(true)
-        .parse(text)?;
+        .parse(&literals::reconcile(text)?)?;
     macros::refuse_short_exists_one(text)?;
     macros::expand(&mut tree)?;
     Ok(tree)
+}
+
+/// The tokens up to the first that is malformed, without spaces and comments.
+fn tokens(text: &str) -> impl Iterator<Item = Token> {
+    let mut lexer = Lexer::new(text);
+    std::iter::repeat_with(move || lexer.lex())
+        .take_while(|token| !matches!(token.kind, TokenKind::TokEnd | TokenKind::TokError))
+        .filter(|token| !matches!(token.kind, TokenKind::TokWhitespace | TokenKind::TokComment))
 }
 
 #[cfg(test)]
@@ -66,6 +82,17 @@ mod tests {
     #[test]
     fn an_error_has_a_position() {
         assert_eq!(parse("self.a ==\n  )").unwrap_err().position, Some((2, 3)));
+    }
+
+    #[test]
+    fn literals_are_those_of_the_server() {
+        for text in ["0x1F", "br'x'", "[,]", "{ , }", "[[,], {,}]", "'0X1F [,]'", "[1,]"] {
+            assert!(parse(text).is_ok(), "{text}");
+        }
+        for text in ["0X1F", "0X1Fu", "rb'x'", "Rb'x'", "[,1]", "[,,]", "a[,]", "f(,)"] {
+            assert!(parse(text).is_err(), "{text}");
+        }
+        assert_eq!(parse("1 +\n 0X1").unwrap_err().position, Some((2, 2)));
     }
 
     #[test]
