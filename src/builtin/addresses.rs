@@ -9,15 +9,22 @@ use crate::go::ip::{self, Cidr};
 /// From this release, the server refuses in every field what it only warned of before.
 const STRICT_SINCE: u8 = 36;
 
+/// When a field refuses an ambiguous spelling.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Strict {
+    Always,
+    InNewReleases,
+}
+
 impl Rules<'_> {
     /// Judges an address that is set, be it empty, and gives its value.
     pub fn ip(&mut self, field: Field) -> Option<IpAddr> {
-        self.judge_ip(field, self.since(STRICT_SINCE))
+        self.judge_ip(field, Strict::InNewReleases)
     }
 
     /// For the newer fields, which never took an ambiguous spelling.
     pub fn strict_ip(&mut self, field: Field) -> Option<IpAddr> {
-        self.judge_ip(field, true)
+        self.judge_ip(field, Strict::Always)
     }
 
     /// Judges a range that is set, be it empty, and gives its value.
@@ -26,15 +33,15 @@ impl Rules<'_> {
     }
 
     pub fn strict_cidr(&mut self, field: Field) -> Option<Cidr> {
-        self.judge_cidr(field, field.str(), true)
+        self.judge_cidr(field, field.str(), Strict::Always)
     }
 
     /// Judges `text`, which is a part of the field's.
     pub fn cidr_in(&mut self, field: Field, text: &str) -> Option<Cidr> {
-        self.judge_cidr(field, text, self.since(STRICT_SINCE))
+        self.judge_cidr(field, text, Strict::InNewReleases)
     }
 
-    fn judge_cidr(&mut self, field: Field, text: &str, is_strict: bool) -> Option<Cidr> {
+    fn judge_cidr(&mut self, field: Field, text: &str, strict: Strict) -> Option<Cidr> {
         if !field.is_set() && field.parent().is_none_or(|parent| !parent.is_list()) {
             return None;
         }
@@ -49,23 +56,23 @@ impl Rules<'_> {
             return None;
         };
         if Cidr::parse_strict(text).is_none() {
-            self.ambiguous(field, "has leading zeros", &range.masked().to_string(), is_strict);
+            self.ambiguous(field, "has leading zeros", &range.masked().to_string(), strict);
         } else if ip::is_mapped(range.address) {
             let prefix = range.prefix.saturating_sub(96);
             let plain = Cidr { address: range.address.to_canonical(), prefix };
-            self.ambiguous(field, "is IPv4 written as IPv6", &plain.to_string(), is_strict);
+            self.ambiguous(field, "is IPv4 written as IPv6", &plain.to_string(), strict);
         } else if range != range.masked() {
             self.ambiguous(
                 field,
                 "has bits set beyond its prefix",
                 &range.masked().to_string(),
-                is_strict,
+                strict,
             );
         }
         Some(range)
     }
 
-    fn judge_ip(&mut self, field: Field, is_strict: bool) -> Option<IpAddr> {
+    fn judge_ip(&mut self, field: Field, strict: Strict) -> Option<IpAddr> {
         if !field.is_set() && field.parent().is_none_or(|parent| !parent.is_list()) {
             return None;
         }
@@ -75,22 +82,23 @@ impl Rules<'_> {
         };
         let address = written.to_canonical();
         if ip::parse_strict(field.str()).is_none() {
-            self.ambiguous(field, "has leading zeros", &address.to_string(), is_strict);
+            self.ambiguous(field, "has leading zeros", &address.to_string(), strict);
         } else if address != written {
-            self.ambiguous(field, "is IPv4 written as IPv6", &address.to_string(), is_strict);
+            self.ambiguous(field, "is IPv4 written as IPv6", &address.to_string(), strict);
         }
         Some(address)
     }
 
     #[cold]
-    fn ambiguous(&mut self, field: Field, flaw: &str, spelling: &str, is_strict: bool) {
+    fn ambiguous(&mut self, field: Field, flaw: &str, spelling: &str, strict: Strict) {
         let message = format!("{} {flaw}, which programs read in different ways", field.show());
-        let finding = if is_strict {
-            Finding::error(Rule::InvalidFormat, field, message)
-        } else {
-            Finding::warning(Rule::SuspiciousValue, field, message)
-                .note(format!("Kubernetes refuses this from 1.{STRICT_SINCE}"))
-        };
-        self.push(finding.help(format!("write {spelling}")));
+        let help = format!("write {spelling}");
+        let finding = |rule| Finding::error(rule, field, message).help(help);
+        if strict == Strict::Always {
+            return self.push(finding(Rule::InvalidFormat));
+        }
+        let rule =
+            if self.since(STRICT_SINCE) { Rule::InvalidFormat } else { Rule::SuspiciousValue };
+        self.refused_since(STRICT_SINCE, |rules| rules.push(finding(rule)));
     }
 }

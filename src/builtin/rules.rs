@@ -23,12 +23,17 @@ const SEARCHED_ITEMS: usize = 8;
 /// Applies rules to fields, and keeps what they find.
 pub struct Rules<'r> {
     pub release: Release,
+    release_is_explicit: bool,
     findings: &'r mut Findings,
 }
 
 impl<'r> Rules<'r> {
     pub fn new(context: Context, findings: &'r mut Findings) -> Self {
-        Self { release: context.release, findings }
+        Self {
+            release: context.release,
+            release_is_explicit: context.release_is_explicit,
+            findings,
+        }
     }
 
     /// Whether the target is 1.`minor` or later.
@@ -62,6 +67,27 @@ impl<'r> Rules<'r> {
         apply(self);
         for finding in &mut self.findings[before..] {
             finding.severity = finding.severity.min(Severity::Warning);
+        }
+    }
+
+    /// Applies rules that the server enforces from 1.`minor`, and that give warnings before it.
+    pub fn refused_since(&mut self, minor: u8, apply: impl FnOnce(&mut Self)) {
+        let before = self.findings.len();
+        apply(self);
+        let (release, earlier) = (self.release, Release(minor - 1));
+        for finding in &mut self.findings[before..] {
+            if finding.severity != Severity::Error {
+                continue;
+            }
+            if !release.since(minor) {
+                finding.severity = Severity::Warning;
+                finding.notes.push(format!("Kubernetes refuses this from 1.{minor}"));
+            } else if !self.release_is_explicit {
+                finding.notes.push(format!(
+                    "checked against {release}; {earlier} accepts this, so pass \
+                     --kubernetes-version for an older cluster"
+                ));
+            }
         }
     }
 

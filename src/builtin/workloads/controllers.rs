@@ -135,19 +135,15 @@ pub fn check_stateful_set(spec: Field, rules: &mut Rules) {
     }
 
     let [template, claims] = spec.fields(["template", "volumeClaimTemplates"]);
-    refuse_since(33, rules, |rules| rules.name(spec.get("serviceName"), Grammar::DnsLabel));
-    refuse_since(34, rules, |rules| {
+    // Earlier releases store the StatefulSet, and then fail to make its pods.
+    rules.refused_since(33, |rules| rules.name(spec.get("serviceName"), Grammar::DnsLabel));
+    rules.refused_since(34, |rules| {
         for claim in claims.items() {
             rules.required_name(claim.at(&["metadata", "name"]), Grammar::DnsLabel);
             check_claim_spec(claim.get("spec"), rules);
         }
     });
     pod::check(template, Holder::StatefulSet(claims), rules);
-}
-
-/// Earlier releases store the StatefulSet, and then fail to make its pods.
-fn refuse_since(minor: u8, rules: &mut Rules, apply: impl FnOnce(&mut Rules)) {
-    if rules.since(minor) { apply(rules) } else { rules.as_warnings(|rules| apply(rules)) }
 }
 
 pub fn check_controller_revision(object: Field, rules: &mut Rules) {
