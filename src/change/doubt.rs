@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::stored::is_stored;
+use super::unsent::is_never_updated;
 use crate::finding::{Findings, Rule, Severity};
 use crate::yaml::Node;
 
@@ -31,6 +32,8 @@ pub fn allow_for_doubt(
     for change in changes.iter_mut().filter(|finding| finding.rule == Rule::ImmutableField) {
         let doubt = if has_variable_name {
             "the name holds a variable, so this may be another object"
+        } else if is_never_updated(old) {
+            "the earlier manifest was marked to get no updates, so the cluster may hold other values"
         } else if faults.has_errors() && has_moved && !is_built_in {
             "the earlier manifest does not fit this `apiVersion`, so a conversion may give it other values"
         } else if may_be_refused && (is_built_in || change.path.as_deref().is_some_and(holds_fault))

@@ -30,8 +30,8 @@ pub fn recreator(object: Node, forced_by: Option<&str>) -> Option<Recreator> {
 fn hook_runner(object: Node) -> Option<String> {
     let annotation = |key| object.str_at(&["metadata", "annotations", key]);
     HOOKS.into_iter().find_map(|(hook, policy, tool)| {
-        let stays = annotation(hook)? == "Skip"
-            || matches!(annotation(policy), Some("HookFailed" | "hook-failed"));
+        annotation(hook)?;
+        let stays = matches!(annotation(policy), Some("HookFailed" | "hook-failed"));
         (!stays).then(|| format!("{tool}, because of `{hook}`,"))
     })
 }

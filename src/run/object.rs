@@ -46,6 +46,10 @@ impl ObjectChecker<'_> {
         self.check_alone(object, schema, extent, findings);
         let new = object.root();
         match (earlier, extent) {
+            (Earlier::Was(_), Extent::Patch) if change::is_never_updated(new) => {}
+            (Earlier::Was(_), _) if change::is_never_updated(new) => {
+                self.check_unchanged(new, schema, findings)
+            }
             (Earlier::Was(old), _) => self.check_update(new, old.clone(), schema, extent, findings),
             (_, Extent::Patch) => {}
             (Earlier::Same, _) => self.check_unchanged(new, schema, findings),
