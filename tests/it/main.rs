@@ -8,6 +8,7 @@
 #[cfg(unix)]
 mod action;
 mod base;
+mod bounds;
 #[cfg(unix)]
 mod checkouts;
 mod cli;
