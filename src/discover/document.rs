@@ -160,7 +160,11 @@ fn untyped(root: Node, key: &str, role: Role) -> Option<Finding> {
             format!("unknown field {}", code(field.key())),
         )
         .help(format!("did you mean `{key}`?"))
-        .fix(rename(field, key, true)),
+        .fix(rename(
+            field,
+            key,
+            suggest::nearest(field.key(), [key]).is_some_and(|it| it.is_only),
+        )),
         None => Finding::error(
             Rule::MissingField,
             Place::missing(root, key),
