@@ -9,8 +9,9 @@ use serde_json::{Value, json};
 use crate::finding::Findings;
 use crate::go::quantity::Quantity;
 use crate::go::regex;
+use crate::report::{Format, Options as ReportOptions};
+use crate::run::{self, ConfigChoice, Options};
 use crate::source::Source;
-use crate::{ConfigChoice, Format, Options, ReportOptions, run};
 
 /// Any file: both readers give the same tree, and every check copes with it.
 pub fn yaml(bytes: &[u8]) {
@@ -121,7 +122,7 @@ fn check_and_report(bytes: Vec<u8>) {
         pool.build_global().expect("nothing has started threads before");
     });
     let options = Options {
-        paths: vec![run::STDIN.into()],
+        paths: vec![crate::source::STDIN.into()],
         stdin: Some(bytes),
         config: ConfigChoice::None,
         ..Options::default()

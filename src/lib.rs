@@ -9,31 +9,29 @@
 //! # Ok::<(), crdlint::Error>(())
 //! ```
 
-mod builtin;
+mod apiserver;
+mod apply;
 mod catalog;
 mod cel;
-mod change;
-mod check;
+mod cluster;
 mod config;
-mod context;
-mod crd;
-mod discover;
+mod deploy;
 mod error;
 mod finding;
 mod fix;
 mod go;
 mod import;
-mod metadata;
+mod object;
+mod operator;
 mod pack;
-mod release;
-mod render;
 mod report;
 mod run;
 mod schema;
 mod secrets;
 mod source;
-mod suggest;
+mod text;
 mod toml_file;
+mod tree;
 mod yaml;
 
 #[doc(hidden)]
@@ -41,9 +39,9 @@ pub mod cli;
 #[doc(hidden)]
 pub mod fuzzing;
 
+pub use deploy::render::Rendering;
 pub use error::Error;
 pub use finding::{Finding, Rule, Severity};
-pub use release::Release;
-pub use render::Rendering;
+pub use object::Release;
 pub use report::{Format, Options as ReportOptions, Report, Summary};
 pub use run::{Base, BaselineUse, ConfigChoice, Options, Outcome, check};

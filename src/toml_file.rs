@@ -9,8 +9,8 @@ use toml::Spanned;
 
 use crate::finding::{Finding, Location, Rule};
 use crate::source::{Source, Span};
-use crate::suggest;
-use crate::yaml::{Slip, code};
+use crate::text::{self, code};
+use crate::yaml::PasteArtifact;
 
 #[derive(Deserialize)]
 struct Versioned {
@@ -36,7 +36,7 @@ pub fn read<T: DeserializeOwned>(source: &Arc<Source>, newest: u32) -> Result<T,
 fn explain(source: &Arc<Source>, error: &toml::de::Error) -> Box<Finding> {
     let (span, message) = (error.span().unwrap_or_default(), error.message());
     let is_syntax = toml::from_str::<toml::Table>(&source.text).is_err();
-    if let Some(slip) = Slip::near(&source.text, span.start).filter(|_| is_syntax) {
+    if let Some(slip) = PasteArtifact::near(&source.text, span.start).filter(|_| is_syntax) {
         return Box::new(mistake(source, slip.span.range(), slip.message).help(slip.help));
     }
     let noun = [("unknown field", "key"), ("unknown variant", "value")]
@@ -51,9 +51,9 @@ fn explain(source: &Arc<Source>, error: &toml::de::Error) -> Box<Finding> {
             message.replace("a sequence", "a list in brackets"),
         ));
     };
-    let help = match suggest::nearest(word, expected.iter().copied()) {
+    let help = match text::nearest(word, expected.iter().copied()) {
         Some(nearest) => format!("did you mean `{}`?", nearest.word),
-        None => format!("use {}", suggest::listed(expected.iter().map(|word| code(word)), "or")),
+        None => format!("use {}", text::listed(expected.iter().map(|word| code(word)), "or")),
     };
     Box::new(mistake(source, span, format!("unknown {noun} {}", code(word))).help(help))
 }

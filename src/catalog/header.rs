@@ -4,10 +4,11 @@ use std::sync::{Arc, LazyLock};
 
 use memchr::memmem::Finder;
 
-use crate::discover::{self, CRD_KIND};
 use crate::finding::{Finding, Findings, Rule, Severity};
+use crate::object::CRD_KIND;
 use crate::source::{Source, Span};
-use crate::yaml::{self, Document, Edit, Node};
+use crate::tree::{Document, Edit, Node};
+use crate::yaml;
 
 static MENTION: LazyLock<Finder> = LazyLock::new(|| Finder::new(CRD_KIND));
 
@@ -89,8 +90,9 @@ pub fn parse(source: &Arc<Source>, span: Span) -> Result<Document, Option<Box<Fi
 pub fn crds_in(root: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     let list_kind = root.str_at(&["kind"]).and_then(|kind| kind.strip_suffix("List"));
     let items = root.get("items").filter(|_| list_kind.is_some()).into_iter().flat_map(Node::items);
-    let listed = items.filter(move |item| discover::is_crd(*item) || list_kind == Some(CRD_KIND));
-    Some(root).filter(|root| discover::is_crd(*root)).into_iter().chain(listed)
+    let listed =
+        items.filter(move |item| crate::object::is_crd(*item) || list_kind == Some(CRD_KIND));
+    Some(root).filter(|root| crate::object::is_crd(*root)).into_iter().chain(listed)
 }
 
 /// A CRD without what a cluster adds, and with the type that a typed list leaves out.

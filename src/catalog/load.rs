@@ -117,7 +117,7 @@ fn index_sources(
 fn is_template(source: &Source) -> bool {
     let in_templates = || source.path.iter().any(|part| part == "templates");
     memchr::memmem::find(source.text.as_bytes(), b"{{").is_some()
-        && (in_templates() || crate::discover::is_template(&source.text))
+        && (in_templates() || crate::yaml::is_template(&source.text))
 }
 
 /// A chart's template is not broken, but it is no CRD until Helm has rendered it.

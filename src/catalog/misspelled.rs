@@ -1,11 +1,10 @@
 //! Slips in the `apiVersion` or `kind` of a custom resource whose CRD is at hand.
 
 use super::{Crd, CrdSet};
-use crate::discover::TypeMeta;
-use crate::finding::{Finding, Rule, Severity};
-use crate::fix::replace_value;
-use crate::suggest::nearest;
-use crate::yaml::{Node, code};
+use crate::finding::{Finding, Rule, Severity, replace_value};
+use crate::object::TypeMeta;
+use crate::text::{code, nearest};
+use crate::tree::Node;
 
 /// Groups such as `eks.aws.example` and `ecs.aws.example` are both real.
 const LONGEST_ACRONYM: usize = 4;
@@ -61,7 +60,7 @@ fn is_slip_for(written: &str, group: &str) -> bool {
         && strsim::osa_distance(&written.to_ascii_lowercase(), group) <= 1
         && (written_first.eq_ignore_ascii_case(first) || first.len() > LONGEST_ACRONYM);
     (is_cut_short || is_mistyped || written_domain == domain)
-        && !crate::import::knows_group(written)
+        && !crate::catalog::projects::knows_group(written)
 }
 
 /// A ComputeImage in `storage.example.com`, where the kind's name begins with its own service.

@@ -1,26 +1,28 @@
 //! Finds the schema for a group, version and kind.
 
 mod crds;
-mod dumps;
+pub mod embedded;
 mod header;
 mod load;
+pub mod lock;
 mod misspelled;
+pub mod projects;
+mod schema_files;
 
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use crds::{Crd, CrdSet};
-pub use dumps::Dumps;
 pub use header::{changed_kinds, mentions_crd};
 pub use load::{Loaded, load, load_bytes};
+pub use schema_files::SchemaFiles;
 
-use crate::builtin;
-use crate::context::Context;
-use crate::discover::{self, Role, TypeMeta};
 use crate::finding::{Finding, Findings, Rule, Severity};
+use crate::object::TargetRelease;
+use crate::object::TypeMeta;
 use crate::schema::{KindSchema, Origin};
-use crate::yaml::Node;
+use crate::tree::Node;
 
 /// The schemas that a run is given, beside the built-in ones and those of the checked tree.
 #[derive(Default)]
@@ -28,7 +30,7 @@ pub struct Catalog {
     /// From `--crds` and then the config. The first that has a kind wins.
     pub given: Vec<Arc<Loaded>>,
     pub imported: Option<Arc<Loaded>>,
-    pub dumps: Arc<Dumps>,
+    pub schema_files: Arc<SchemaFiles>,
 }
 
 /// The catalog as one manifest sees it.
@@ -61,22 +63,6 @@ impl Resolution<'_> {
             _ => None,
         }
     }
-
-    /// Why a document that met no schema is no object at all, if it is not.
-    pub fn reason_to_skip(&self, document: Node, role: Role) -> Option<&'static str> {
-        match self {
-            Self::Missing | Self::NotServed if role == Role::TargetedPatch => {
-                Some("it is a patch for a kind with no schema")
-            }
-            Self::Missing if !TypeMeta::of(document).group.contains('.') => {
-                Some("no cluster can serve its API group")
-            }
-            Self::Missing if role != Role::Resource && document.get("metadata").is_none() => {
-                Some("it has neither a schema nor metadata, so it configures some tool")
-            }
-            _ => None,
-        }
-    }
 }
 
 impl Catalog {
@@ -89,20 +75,20 @@ impl<'a> Lookup<'a> {
     pub fn resolve(
         &self,
         object: Node,
-        context: Context,
+        target: TargetRelease,
         findings: &mut Findings,
     ) -> Resolution<'a> {
         let meta = TypeMeta::of(object);
-        if discover::is_crd(object) {
-            builtin::schemas::schema_for(object, context, findings);
+        if crate::object::is_crd(object) {
+            embedded::schema_for(object, target, findings);
             return Resolution::Definition;
         }
-        let dumped = || self.catalog.dumps.find(meta.group, meta.version, meta.kind);
+        let dumped = || self.catalog.schema_files.find(meta.group, meta.version, meta.kind);
         // A CRD may add a kind to a built-in group, so what the embedded schemas say against an API waits.
         let mut objections = Findings::default();
-        let embedded = builtin::schemas::schema_for(object, context, &mut objections);
+        let embedded = embedded::schema_for(object, target, &mut objections);
         // What the user gives outranks what is embedded, which is how a later release is checked.
-        match builtin::schemas::is_builtin_group(meta.group).then(dumped).flatten() {
+        match embedded::is_builtin_group(meta.group).then(dumped).flatten() {
             Some(Ok(schema)) if schema.origin == Origin::BuiltIn => {
                 findings.extend(
                     objections.into_iter().filter(|finding| finding.rule == Rule::DeprecatedApi),

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 
-use crate::release::Release;
-use crate::render::Rendering;
+use crate::deploy::render::Rendering;
+use crate::object::Release;
 use crate::report::Format;
 use crate::run::{Base, BaselineUse, ConfigChoice, Options};
 
@@ -230,7 +230,7 @@ fn output_file(text: &str) -> Result<(Format, PathBuf), String> {
         .iter()
         .filter_map(|format| Some(format.to_possible_value()?.get_name().into()));
     let format = Format::from_str(format, false)
-        .map_err(|_| format!("use {}", crate::suggest::listed(names, "or")))?;
+        .map_err(|_| format!("use {}", crate::text::listed(names, "or")))?;
     Ok((format, file.into()))
 }
 

@@ -6,8 +6,9 @@ use super::args::CheckArgs;
 use super::{COULD_NOT_RUN, output, progress, watch};
 use crate::error::Result;
 use crate::fix::FileFix;
-use crate::run::{self, Options, STDIN};
-use crate::suggest::counted;
+use crate::run::{self, Options};
+use crate::source::STDIN;
+use crate::text::counted;
 
 pub fn check(args: &CheckArgs) -> u8 {
     run(args).unwrap_or_else(|error| {
@@ -69,7 +70,7 @@ fn fix(options: &Options, args: &CheckArgs) -> Result<u8> {
 
 fn diff(options: &Options) -> Result<u8> {
     let corrections = progress::showing(&options.progress, || run::plan_fixes(options))?;
-    output::print(&corrections.files.iter().map(FileFix::diff).collect::<String>())?;
+    output::print(&corrections.files.iter().map(crate::report::diff).collect::<String>())?;
     let errors_left =
         corrections.after.as_ref().unwrap_or(&corrections.before).report.summary.errors;
     output::say(

@@ -6,8 +6,8 @@ use super::args::ImportArgs;
 use super::output;
 use crate::error::Result;
 use crate::import::{self, Request};
-use crate::run::{self, BaselineUse, Options, STDIN};
-use crate::source::{Disk, paths};
+use crate::run::{self, BaselineUse, Options};
+use crate::source::{Disk, STDIN, paths};
 
 pub fn import(args: &ImportArgs) -> Result<()> {
     if args.list {
@@ -41,7 +41,7 @@ pub fn import(args: &ImportArgs) -> Result<()> {
     output::print(
         &account
             .iter()
-            .map(|line| format!("{}\n", crate::report::for_terminal(line)))
+            .map(|line| format!("{}\n", crate::text::for_terminal(line)))
             .collect::<String>(),
     )
 }

@@ -3,8 +3,8 @@
 mod args;
 mod check;
 mod explain;
-mod habits;
 mod import;
+mod kubeconform_flags;
 mod manual;
 mod output;
 mod pre_push;
@@ -50,7 +50,8 @@ pub fn main() -> ExitCode {
 }
 
 fn refuse_usage(error: &clap::Error, arguments: &[OsString]) {
-    let text = habits::advice(arguments).map_or(error.to_string(), |it| format!("error: {it}"));
+    let text =
+        kubeconform_flags::advice(arguments).map_or(error.to_string(), |it| format!("error: {it}"));
     // It quotes arguments, which a hook or a glob takes from the names of files.
     text.lines().for_each(|line| output::say("", line));
     let reason = text.lines().next().unwrap_or_default().trim_start_matches("error: ");

@@ -10,9 +10,10 @@ use super::COULD_NOT_RUN;
 use super::args::OutputArgs;
 use super::report_file::ReportFile;
 use crate::error::{Error, Result};
-use crate::report::{self, Format, for_terminal};
+use crate::report::{self, Format};
 use crate::run::Outcome;
 use crate::source::paths;
+use crate::text::for_terminal;
 
 /// Refuses a report's file before any work is done, and before `--fix` changes anything.
 pub fn vet_files(args: &OutputArgs) -> Result<()> {

@@ -67,7 +67,7 @@ fn watched(options: &Options) -> Vec<(PathBuf, RecursiveMode)> {
     let steering = configs.chain([root.clone()]).map(|folder| folder.join(source::CONFIG_FILE));
     let mut folders: Vec<_> = given
         .chain(steering)
-        .chain([root.join(config::STATE_FOLDER)])
+        .chain([root.join(source::STATE_FOLDER)])
         .filter_map(folder_of)
         .collect();
     // Of two watches on one folder the later holds, so the wider goes last.

@@ -4,11 +4,10 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::STATE_FOLDER;
 use crate::error::Result;
 use crate::finding::Finding;
-use crate::source::{self, Disk, Files, paths};
-use crate::yaml::Slip;
+use crate::source::{self, Disk, Files, STATE_FOLDER, paths};
+use crate::yaml::PasteArtifact;
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -60,7 +59,8 @@ impl Baseline {
         let text = &source.text;
         let broken = |error: serde_json::Error| {
             let lines_before = text.split_inclusive('\n').take(error.line().saturating_sub(1));
-            let (reason, remedy) = match Slip::near(text, lines_before.map(str::len).sum()) {
+            let (reason, remedy) = match PasteArtifact::near(text, lines_before.map(str::len).sum())
+            {
                 _ if source.is_outside => {
                     ("it lies outside the repository".into(), "check the path")
                 }

@@ -8,8 +8,9 @@ use regex::Regex;
 
 use crate::finding::{Finding, Findings, Location, Rule};
 use crate::source::{Source, Span};
-use crate::suggest;
-use crate::yaml::{self, Node, code};
+use crate::text::{self, code};
+use crate::tree::Node;
+use crate::yaml;
 
 static MENTION: LazyLock<Finder> = LazyLock::new(|| Finder::new("crdlint"));
 static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| {
@@ -87,8 +88,7 @@ impl Comments {
         };
         let mut exceptions = Vec::new();
         for id in ids.split([',', ' ']).filter(|id| !id.is_empty()) {
-            match (Rule::from_id(id), suggest::nearest(id, Rule::ALL.iter().map(|rule| rule.id())))
-            {
+            match (Rule::from_id(id), text::nearest(id, Rule::ALL.iter().map(|rule| rule.id()))) {
                 (Some(rule), _) => {
                     exceptions.push(Exception { rule, location: location.clone(), is_used: false })
                 }

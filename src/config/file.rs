@@ -10,14 +10,14 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::globs::{PathGlobs, wildcard};
-use super::policy::{Ignore, Ignores};
 use super::shortlist::Shortlist;
-use super::{Policy, Settings};
+use super::suppressions::{Ignore, Ignores};
+use super::{Settings, Suppressions};
 use crate::error::{Error, Result};
 use crate::finding::{Finding, Location, Rule, Severity};
 use crate::source::{self, Files, Source, Span, paths};
-use crate::yaml::code;
-use crate::{suggest, toml_file};
+use crate::text::{self, code};
+use crate::toml_file;
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -172,7 +172,7 @@ impl Reader<'_> {
         let level =
             |(id, level): (&Spanned<String>, &Level)| Ok((self.rule(id)?, level.severity()));
         let ignores = table.ignore.iter().map(|entry| self.ignore(entry));
-        let policy = Policy {
+        let policy = Suppressions {
             levels: table.rules.iter().map(level).collect::<Result<_>>()?,
             ignores: vec![Arc::new(Ignores::new(ignores.collect::<Result<_>>()?))],
         };
@@ -196,7 +196,7 @@ impl Reader<'_> {
         Ok(Section { paths, exclude: self.globs(&table.exclude)?, settings })
     }
 
-    fn release(&self, value: &Spanned<toml::Value>) -> Result<crate::Release> {
+    fn release(&self, value: &Spanned<toml::Value>) -> Result<crate::object::Release> {
         // Unquoted, 1.30 is the float 1.3, so the text counts and not the value.
         let written = self.source.text.get(value.span()).unwrap_or_default();
         let release = value.get_ref().as_str().unwrap_or(written).parse();
@@ -236,7 +236,7 @@ impl Reader<'_> {
 
     fn rule(&self, id: &Spanned<String>) -> Result<Rule> {
         Rule::from_id(id.get_ref()).ok_or_else(|| {
-            let nearest = suggest::nearest(id.get_ref(), Rule::ALL.iter().map(|rule| rule.id()));
+            let nearest = text::nearest(id.get_ref(), Rule::ALL.iter().map(|rule| rule.id()));
             let help = nearest.map_or("`crdlint explain` lists the rules".into(), |nearest| {
                 format!("did you mean `{}`?", nearest.word)
             });

@@ -4,21 +4,18 @@ pub mod baseline;
 mod comments;
 mod file;
 mod globs;
-mod policy;
 mod shortlist;
+mod suppressions;
 
 use std::path::{Path, PathBuf};
 
 pub use comments::{Comments, CommentsByPlace};
 pub use file::Config;
 pub use globs::PathGlobs;
-pub use policy::Policy;
+pub use suppressions::Suppressions;
 
-use crate::release::Release;
-use crate::source::{Entry, Files, paths};
-
-/// The folder that holds imported CRDs, their lock file and the baseline.
-pub const STATE_FOLDER: &str = ".crdlint";
+use crate::object::Release;
+use crate::source::{Entry, Files, STATE_FOLDER, paths};
 
 /// What a config says about one file, once its overrides have been applied.
 #[derive(Clone, Default)]
@@ -29,7 +26,7 @@ pub struct Settings {
     pub schemas: Vec<String>,
     pub packs: Vec<PathBuf>,
     pub require_schemas: Option<bool>,
-    pub policy: Policy,
+    pub policy: Suppressions,
 }
 
 /// The nearest folder at or above `start` that holds `name`. The search ends with the repository,

@@ -1,15 +1,17 @@
 //! The one type that checks produce, and the table of rules.
 
+mod fixes;
 mod outside;
 mod place;
 mod rule;
 mod unreadable;
 
+pub use fixes::{rename, replace_value, rewrite};
 pub use place::{Location, Place};
 pub use rule::Rule;
 
 use crate::source::Span;
-use crate::yaml::Node;
+use crate::tree::Node;
 
 /// The most findings that one file shows. The rest are only counted.
 pub const MAX_FINDINGS_PER_FILE: usize = 1000;

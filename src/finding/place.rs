@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::source::{Source, Span};
-use crate::yaml::Node;
+use crate::tree::Node;
 
 /// A range in a file. Lines and columns are computed only when reporting.
 #[derive(Clone, Debug)]

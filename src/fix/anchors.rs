@@ -6,7 +6,8 @@ use foldhash::HashMap;
 
 use crate::finding::Findings;
 use crate::source::{Source, Span};
-use crate::yaml::{self, Style};
+use crate::tree::Style;
+use crate::yaml;
 
 /// How often the keys and values of one file are used.
 #[derive(Default)]

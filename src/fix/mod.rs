@@ -1,10 +1,8 @@
-//! Edits to source text: choosing them, showing them and saving them.
+//! Edits to source text: choosing them and saving them.
 
 mod anchors;
-mod diff;
 mod plan;
 mod save;
-mod spell;
 #[cfg(test)]
 mod tests;
 
@@ -13,7 +11,6 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use plan::{Fixable, plan};
-pub use spell::{rename, replace_value, rewrite};
 
 use crate::finding::Fix;
 use crate::source::Source;
@@ -29,6 +26,10 @@ pub struct FileFix {
 impl FileFix {
     pub fn path(&self) -> &Path {
         &self.original.path
+    }
+
+    pub fn original(&self) -> &Arc<Source> {
+        &self.original
     }
 
     /// How many places change.

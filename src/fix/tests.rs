@@ -3,6 +3,7 @@ use std::io;
 
 use super::*;
 use crate::finding::{Finding, Location, Rule};
+use crate::report;
 use crate::source::{self, Destination, Disk, Encoding, Span};
 
 fn finding(source: &Arc<Source>, old: &str, new: &str) -> Finding {
@@ -85,7 +86,7 @@ fn rounds_add_up() {
     let both = first.then(second);
     assert_eq!(both.count(), 2);
     assert_eq!(
-        both.diff(),
+        report::diff(&both),
         "--- a/a.yaml\n+++ b/a.yaml\n@@ -1 +1 @@\n-famliy: no\n+family: 'no'\n"
     );
 }
@@ -101,7 +102,7 @@ fn git_applies_the_diff() {
     ] {
         let folder = tempfile::tempdir().unwrap();
         let source = source::decode(name.into(), text.into()).unwrap();
-        let diff = planned(source, &[("famliy", "family")]).unwrap().diff();
+        let diff = report::diff(&planned(source, &[("famliy", "family")]).unwrap());
         fs::write(folder.path().join(name), text).unwrap();
         fs::write(folder.path().join("patch"), &diff).unwrap();
         let git = source::program::git().args(["apply", "patch"]).current_dir(&folder).output();
@@ -114,11 +115,12 @@ fn git_applies_the_diff() {
 #[test]
 fn a_diff_hides_secrets_and_commands() {
     let text = "kind: Secret\nstringData:\n  a: hunter2\n  b: 12345\n";
-    let diff = planned(Source::new("a.yaml", text), &[("12345", "'12345'")]).unwrap().diff();
+    let diff =
+        report::diff(&planned(Source::new("a.yaml", text), &[("12345", "'12345'")]).unwrap());
     assert!(diff.ends_with("   a: <hidden>\n-  b: <hidden>\n+  b: <hidden>\n"), "{diff}");
 
     let text = "a: |\n  ::error::x \u{202e} ##[group]\nb: no\n";
-    let diff = planned(Source::new("a.yaml", text), &[("no", "'no'")]).unwrap().diff();
+    let diff = report::diff(&planned(Source::new("a.yaml", text), &[("no", "'no'")]).unwrap());
     assert!(diff.contains("\n   \\::error::x \\u{202e} ##\\[group]\n"), "{diff}");
 }
 

@@ -3,8 +3,6 @@
 use std::cmp::Ordering;
 use std::ops::{Add, Neg, Sub};
 
-use crate::yaml::{Node, Value};
-
 const BILLION: i128 = 1_000_000_000;
 /// Amounts keep 36 digits, so that the sum of two cannot overflow.
 const TOO_MANY_DIGITS: i128 = 10_i128.pow(36);
@@ -62,14 +60,9 @@ impl Quantity {
         Some(if text.starts_with('-') { -amount } else { amount })
     }
 
-    /// A string or a number, as the server decodes it.
-    pub fn of(node: Node) -> Option<Self> {
-        match node.value() {
-            Value::Str(text) => Self::parse(text.trim_matches(is_padding)),
-            Value::Int(number) => Some(number.into()),
-            Value::Float(number) if number.is_finite() => Self::parse(&number.to_string()),
-            _ => None,
-        }
+    /// As the server decodes a JSON string, which may be padded.
+    pub fn decode(text: &str) -> Option<Self> {
+        Self::parse(text.trim_matches(is_padding))
     }
 
     /// -1, 0 or 1.

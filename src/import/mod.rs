@@ -1,22 +1,18 @@
 //! `crdlint import`: copies CRDs into the repository, and pins where they came from.
 
 mod git;
-mod lock;
 mod origin;
-mod projects;
 mod store;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-pub use lock::{Lock, copies_folder, lock_path};
-
-use self::lock::{Copy, Pin};
 use self::origin::Texts;
+use crate::catalog::lock::{self, Copy, Lock, Pin};
+use crate::catalog::projects;
 use crate::error::Result;
-use crate::run::STDIN;
-use crate::source::{self, Disk};
-use crate::suggest::{counted, listed};
+use crate::source::{self, Disk, STDIN};
+use crate::text::{counted, listed};
 
 /// With no source, no `missing` and no `update`, an import restores the pinned copies.
 #[derive(Default)]
@@ -63,10 +59,6 @@ pub fn import(request: &Request, root: &Path) -> Result<Vec<String>> {
 /// The names that `crdlint import` knows.
 pub fn project_names() -> BTreeSet<&'static str> {
     projects::names().collect()
-}
-
-pub fn knows_group(group: &str) -> bool {
-    !projects::defining(group).is_empty()
 }
 
 impl Request {

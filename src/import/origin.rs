@@ -4,14 +4,13 @@ use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use super::lock::Pin;
-use super::{Request, git, projects};
-use crate::catalog::{self, Loaded};
+use super::{Request, git};
+use crate::catalog::lock::Pin;
+use crate::catalog::{self, Loaded, projects};
 use crate::error::Result;
 use crate::finding::{Finding, Severity};
-use crate::run::STDIN;
-use crate::source::{self, Disk, Files, paths};
-use crate::suggest;
+use crate::source::{self, Disk, Files, STDIN, paths};
+use crate::text;
 
 /// The text of each CRD, by group and kind.
 pub type Texts = BTreeMap<(String, String), String>;
@@ -41,7 +40,7 @@ pub fn parse(argument: &str, request: &Request, root: &Path) -> Result<Vec<Pin>>
     {
         Ok(vec![of_address(argument, request)?])
     } else {
-        let advice = match suggest::nearest(name, projects::names()) {
+        let advice = match text::nearest(name, projects::names()) {
             Some(nearest) => format!("did you mean `{}`?", nearest.word),
             None => "`crdlint import --list` names the projects".into(),
         };
@@ -51,7 +50,7 @@ pub fn parse(argument: &str, request: &Request, root: &Path) -> Result<Vec<Pin>>
 
 pub fn of_projects(known: &[&projects::Project], reference: Option<String>) -> Result<Vec<Pin>> {
     if known.len() > 1 && reference.is_some() {
-        let names = suggest::listed(known.iter().map(|project| project.name.clone()), "and");
+        let names = text::listed(known.iter().map(|project| project.name.clone()), "and");
         return Err(
             format!("each of {names} has releases of its own, so give a version for each").into()
         );

@@ -5,10 +5,9 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::lock::{self, Lock};
-use crate::config::STATE_FOLDER;
+use crate::catalog::lock::{self, Lock};
 use crate::error::Result;
-use crate::source::Disk;
+use crate::source::{Disk, STATE_FOLDER};
 
 /// `texts` has the new copies, by file name. Copies that only `before` names are removed.
 pub fn store(

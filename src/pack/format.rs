@@ -8,8 +8,9 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::path::{FieldPath, Step};
-use crate::cel::{self, Validation};
+use crate::cel;
 use crate::finding::{Finding, Location, Severity};
+use crate::schema::Validation;
 use crate::source::Source;
 use crate::toml_file::{self, location};
 

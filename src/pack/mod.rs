@@ -1,16 +1,14 @@
 //! Rule packs: data that says what an operator, or a team, enforces beyond the schemas.
 
-mod demands;
-mod format;
-mod path;
-mod policy;
+pub mod format;
+mod kind_rules;
+pub mod path;
 
 use std::sync::{Arc, LazyLock};
 
-pub use demands::check;
 use format::Pack;
-use policy::covers_group;
-pub use policy::{Filling, Fixity, Policy, Statement};
+use kind_rules::covers_group;
+pub use kind_rules::{Filling, KindRules, Mutability, RuleSource, Statement};
 
 use crate::finding::Finding;
 use crate::schema::KindSchema;
@@ -34,8 +32,8 @@ impl Packs {
         Ok(Self { own: files.iter().map(Pack::read).collect::<Result<_, _>>()? })
     }
 
-    pub fn policy<'a>(&'a self, kind: &'a KindSchema) -> Policy<'a> {
-        Policy { packs: self, kind }
+    pub fn rules_for<'a>(&'a self, kind: &'a KindSchema) -> KindRules<'a> {
+        KindRules { packs: self, kind }
     }
 
     fn covering<'a>(&'a self, group: &'a str) -> impl Iterator<Item = &'a Pack> {

@@ -1,7 +1,7 @@
 //! How a pack names a field: `spec.containers[*].image`, `metadata.labels[example.com/team]`.
 
 use crate::schema::Schema;
-use crate::yaml::Node;
+use crate::tree::Node;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize)]
 #[serde(try_from = "String")]

@@ -4,9 +4,9 @@ use std::fmt::Write as _;
 use std::io::{self, Write};
 
 use super::entry::{Entry, worst_first};
-use super::escape::for_terminal;
 use super::{Options, Report, words};
 use crate::finding::Severity;
+use crate::text::for_terminal;
 
 /// The runner cuts a message at 4,096 characters.
 const MAX_MESSAGE: usize = 4000;

@@ -5,10 +5,10 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::escape::{is_unsafe, opens_command};
 use super::position::Positions;
 use super::{Report, Summary};
 use crate::finding::{Finding, Location, Resource, Severity};
+use crate::text::{is_unsafe, opens_command};
 
 const VERSION: u32 = 1;
 

@@ -32,7 +32,7 @@ pub fn write(
             with_code(&entry.sentence()),
         );
         if page.len() + row.len() > MAX_BYTES {
-            let rest = crate::suggest::counted(entries.len() - listed, "more finding");
+            let rest = crate::text::counted(entries.len() - listed, "more finding");
             page.push_str(&format!("\n{rest} did not fit here. The log has the full list.\n"));
             break;
         }

@@ -1,7 +1,7 @@
 //! The result of a run, and a file for each format.
 
+mod diff;
 mod entry;
-mod escape;
 mod fingerprint;
 mod github;
 mod gitlab;
@@ -23,7 +23,7 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-pub use escape::{escape_except, for_terminal};
+pub use diff::diff;
 pub use fingerprint::fingerprints;
 pub use recognize::is_report;
 pub use repository::{RepositoryPaths, slashed};
@@ -98,7 +98,7 @@ pub fn obstacle_line(finding: &Finding) -> String {
 }
 
 impl Report {
-    /// Writes the findings alone. [`Outcome::write`](crate::Outcome::write) also says what failed.
+    /// Writes the findings alone. [`Outcome::write`] also says what failed.
     pub fn write(&self, format: Format, options: &Options, out: &mut dyn Write) -> io::Result<()> {
         self.write_with(&[], format, options, out)
     }

@@ -39,8 +39,7 @@ pub fn write(
         |failure: &String| json!({"level": "error", "message": message(&words::line(failure))});
     let mut notifications: Vec<_> = failures.iter().map(failure).collect();
     if left_out > 0 {
-        let text =
-            format!("the report leaves out {}", crate::suggest::counted(left_out, "finding"));
+        let text = format!("the report leaves out {}", crate::text::counted(left_out, "finding"));
         notifications.push(json!({"message": {"text": text}}));
     }
     let mut invocation = json!({"executionSuccessful": failures.is_empty()});

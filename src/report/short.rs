@@ -3,10 +3,10 @@
 use std::io::{self, Write};
 
 use super::Report;
-use super::escape::for_terminal;
 use super::position::{Position, Positions};
 use super::recognize::INCOMPLETE_RUN;
 use super::words::is_rendered;
+use crate::text::for_terminal;
 
 pub fn write(report: &Report, failures: &[String], out: &mut dyn Write) -> io::Result<()> {
     let mut positions = Positions::default();

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use codespan_reporting::files::{self, Files};
 
-use super::escape::escape_except;
 use super::position::{Position, Positions, extent};
 use super::words;
 use crate::finding::Location;
 use crate::secrets::Secrets;
 use crate::source::Source;
+use crate::text::escape_except;
 
 /// A line of up to this many bytes is shown whole.
 const WHOLE_LINE: usize = 160;

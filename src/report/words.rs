@@ -4,10 +4,9 @@ use std::fmt::Display;
 use std::path::Path;
 
 use super::Summary;
-use super::escape::for_terminal;
 use crate::finding::Related;
 use crate::source::Source;
-use crate::suggest::counted;
+use crate::text::{counted, for_terminal};
 
 /// The most characters in one line of a message.
 const MAX_LINE: usize = 1000;

@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::finding::{Finding, MAX_FINDINGS_PER_FILE, Severity};
 use crate::report::{Report, Summary};
 use crate::source::{self, Files, paths};
-use crate::suggest::counted;
+use crate::text::counted;
 
 /// Takes the findings that the project has accepted out of the tally, or accepts those in it.
 pub fn apply_baseline(

@@ -5,13 +5,12 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::options::STDIN;
 use super::profile::{Profile, Profiles};
 use super::{Base, Options, Outcome};
 use crate::config::PathGlobs;
-use crate::discover::Layout;
+use crate::deploy::discover::Layout;
 use crate::error::Result;
-use crate::source::{self, CONFIG_FILE, Entry, Files, Ignored, ReadError, Source, paths};
+use crate::source::{self, CONFIG_FILE, Entry, Files, Ignored, ReadError, STDIN, Source, paths};
 
 const STDIN_NAME: &str = "<stdin>";
 

@@ -6,10 +6,12 @@ use super::Run;
 use super::inputs::Input;
 use super::tally::Tally;
 use crate::config::{Comments, CommentsByPlace};
-use crate::discover::TypeMeta;
+use crate::deploy::render::Origins;
 use crate::finding::{Finding, Findings, Resource, Rule, Severity};
-use crate::render::Origins;
-use crate::yaml::{self, Document, Node, code};
+use crate::object::TypeMeta;
+use crate::text::code;
+use crate::tree::{Document, Node};
+use crate::yaml;
 
 pub struct Ledger<'a> {
     run: &'a Run<'a>,
@@ -71,7 +73,7 @@ impl<'a> Ledger<'a> {
         );
         let mut finding =
             Finding::warning(Rule::MissingSchema, object.get("kind").unwrap_or(object), message)
-                .help(match crate::import::knows_group(group) {
+                .help(match crate::catalog::projects::knows_group(group) {
             true => "run `crdlint import --missing`, or pass the CRD with --crds",
             false => "run `kubectl get crds -o yaml | crdlint import --missing -`, or pass the CRD with --crds",
         });

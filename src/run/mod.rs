@@ -2,10 +2,8 @@
 
 mod base;
 mod conclude;
-mod explain;
 mod file;
 mod fixing;
-mod focus;
 mod inputs;
 mod ledger;
 mod object;
@@ -13,34 +11,33 @@ mod options;
 mod passes;
 mod profile;
 mod push;
-mod references;
 mod rendered;
+mod report_scope;
 mod tally;
 mod trace;
-mod twins;
 mod workers;
 
 use std::path::Path;
 use std::sync::Arc;
 
-pub use explain::explain_kind;
 pub use fixing::plan_fixes;
-pub use options::{Base, BaselineUse, ConfigChoice, Options, Outcome, Progress, STDIN};
+pub use options::{Base, BaselineUse, ConfigChoice, Options, Outcome, Progress};
+pub(crate) use profile::Profiles;
 pub use push::{Push, check_push};
 pub(crate) use workers::on_workers;
 
 use self::base::{BaseState, Comparison};
-use self::focus::Focus;
 use self::inputs::Inputs;
-use self::profile::{Profile, Profiles};
+use self::profile::Profile;
+use self::report_scope::ReportScope;
 use self::tally::Tally;
 use crate::catalog::CrdSet;
+use crate::cluster::{crd_names, duplicate_objects};
 use crate::config::{Comments, CommentsByPlace};
-use crate::crd;
-use crate::discover::Layout;
+use crate::deploy::discover::Layout;
 use crate::error::Result;
 use crate::finding::{Finding, Rule, Severity};
-use crate::source::{Files, git, paths};
+use crate::source::{Files, STDIN, git, paths};
 
 /// What all files of a run share.
 struct Run<'a> {
@@ -48,7 +45,7 @@ struct Run<'a> {
     files: &'a Arc<dyn Files>,
     layout: Layout,
     base: BaseState,
-    focus: Focus,
+    focus: ReportScope,
     follows_references: bool,
 }
 
@@ -69,7 +66,12 @@ pub(crate) fn check_here(options: &Options) -> Result<Outcome> {
         )?),
         _ => None,
     };
-    check_tree(options, &(Arc::new(disk) as Arc<dyn Files>), comparison.as_ref(), Focus::Everything)
+    check_tree(
+        options,
+        &(Arc::new(disk) as Arc<dyn Files>),
+        comparison.as_ref(),
+        ReportScope::Everything,
+    )
 }
 
 /// The path that says which repository and project a run is about.
@@ -85,7 +87,7 @@ fn check_tree(
     options: &Options,
     files: &Arc<dyn Files>,
     comparison: Option<&Comparison>,
-    focus: Focus,
+    focus: ReportScope,
 ) -> Result<Outcome> {
     let mut outcome = Outcome::default();
     let mut profiles = Profiles::new(options, files);
@@ -104,8 +106,8 @@ fn check_tree(
         );
     }
     let base = BaseState::read(options, comparison, &inputs, &**files, &layout, &mut outcome)?;
-    let follows_references =
-        !matches!(focus, Focus::Changes { .. }) && profiles.any_requests(Rule::DanglingReference);
+    let follows_references = !matches!(focus, ReportScope::Changes { .. })
+        && profiles.any_requests(Rule::DanglingReference);
     let mut run = Run { options, files, layout, base, focus, follows_references };
     let (mut tally, tree) = passes::check_all(&mut run, &inputs);
     run.add_late_findings(&tree, &mut profiles, &mut tally)?;
@@ -164,12 +166,12 @@ impl Run<'_> {
         late.append(&mut tally.schema_problems);
         late.append(&mut profiles.of_imports);
         late.extend(std::mem::take(&mut tally.references).dangling());
-        late.extend(twins::in_kustomizations(
+        late.extend(duplicate_objects::in_kustomizations(
             &self.layout.kustomizations,
             &tally.listed,
             &**self.files,
         ));
-        late.extend(crd::name_conflicts(&tally.crd_names));
+        late.extend(crd_names::name_conflicts(&tally.crd_names));
         let sets = profiles.loaded().map(|loaded| &loaded.crds).chain([tree]);
         let of_schemas = sets
             .flat_map(CrdSet::problems)
@@ -203,14 +205,14 @@ impl Run<'_> {
         let is_chart =
             |input: &&inputs::Input| !input.is_named && input.path.ends_with("Chart.yaml");
         let charts = inputs.files.iter().filter(is_chart).count();
-        (charts > 0 && self.options.render.is_none() && matches!(self.focus, Focus::Everything)).then(|| {
-            let charts = crate::suggest::counted(charts, "Helm chart");
+        (charts > 0 && self.options.render.is_none() && matches!(self.focus, ReportScope::Everything)).then(|| {
+            let charts = crate::text::counted(charts, "Helm chart");
             format!("the templates of {charts} are not checked; use --render, or `helm template CHART | crdlint -`")
         })
     }
 
     fn absent_submodules(&self, inputs: &Inputs) -> Option<String> {
-        if !matches!(self.focus, Focus::Everything) {
+        if !matches!(self.focus, ReportScope::Everything) {
             return None;
         }
         let folders = inputs.arguments.iter().filter(|argument| argument.is_folder);
@@ -219,7 +221,7 @@ impl Run<'_> {
         (!absent.is_empty()).then(|| {
             format!(
                 "a submodule that is not checked out is not checked: {}; run `git submodule update --init`",
-                crate::suggest::listed(absent, "and")
+                crate::text::listed(absent, "and")
             )
         })
     }
@@ -235,8 +237,8 @@ impl Run<'_> {
             .any(|finding| finding.severity == Severity::Error);
         let is_empty =
             tally.judged + tally.skipped + tally.ignored == 0 && !has_errors && !folders.is_empty();
-        (is_empty && matches!(self.focus, Focus::Everything)).then(|| {
-            let folders = crate::suggest::listed(folders, "or");
+        (is_empty && matches!(self.focus, ReportScope::Everything)).then(|| {
+            let folders = crate::text::listed(folders, "or");
             format!(
                 "found no Kubernetes object in {folders}; --verbose says why each file is skipped"
             )

@@ -2,16 +2,16 @@
 
 use foldhash::{HashMap, HashSet};
 
+use crate::apiserver::{self, Cluster, builtin, crd, custom, decode, metadata};
+use crate::apply::{self, stored};
 use crate::catalog::{Lookup, Resolution};
-use crate::change::{self, stored};
-use crate::context::{Context, Extent};
-use crate::discover::TypeMeta;
-use crate::discover::kustomize::{self, Changes};
+use crate::deploy::kustomize::{self, Transformers};
 use crate::finding::{Finding, Findings, Resource, Rule, Severity};
+use crate::object::{DocumentKind, TypeMeta};
+use crate::operator;
 use crate::schema::{KindSchema, Origin};
 use crate::source::Span;
-use crate::yaml::{self, Document, Edit, Node};
-use crate::{builtin, cel, check, crd, metadata, pack};
+use crate::tree::{Document, Edit, Node};
 
 /// Objects inside objects inside objects stop being checked here.
 const MAX_NESTED_OBJECTS: usize = 8;
@@ -29,7 +29,7 @@ pub enum Earlier<'a> {
 #[derive(Clone, Copy)]
 pub struct ObjectChecker<'a> {
     pub lookup: &'a Lookup<'a>,
-    pub context: Context<'a>,
+    pub cluster: Cluster<'a>,
 }
 
 impl ObjectChecker<'_> {
@@ -38,24 +38,24 @@ impl ObjectChecker<'_> {
         self,
         object: &mut Document,
         schema: &Resolution,
-        extent: Extent,
+        extent: DocumentKind,
         earlier: Earlier,
         findings: &mut Findings,
     ) {
-        yaml::check_size(object.root(), findings);
+        apiserver::check_size(object.root(), findings);
         self.check_alone(object, schema, extent, findings);
         let new = object.root();
         match (earlier, extent) {
-            (Earlier::Was(_), Extent::Patch) if change::is_never_updated(new) => {}
-            (Earlier::Was(_), _) if change::is_never_updated(new) => {
+            (Earlier::Was(_), DocumentKind::Patch) if apply::is_never_updated(new) => {}
+            (Earlier::Was(_), _) if apply::is_never_updated(new) => {
                 self.check_unchanged(new, schema, findings)
             }
             (Earlier::Was(old), _) => self.check_update(new, old.clone(), schema, extent, findings),
-            (_, Extent::Patch) => {}
+            (_, DocumentKind::Patch) => {}
             (Earlier::Same, _) => self.check_unchanged(new, schema, findings),
             (Earlier::Absent, _) => self.check_write(new, None, schema, findings),
         }
-        if extent == Extent::Whole {
+        if extent == DocumentKind::Object {
             self.check_nested(new, schema, 0, findings);
         }
     }
@@ -63,7 +63,7 @@ impl ObjectChecker<'_> {
     /// The findings of an object as `written` that are still there once its overlays have had their say.
     pub fn not_cleared_by(
         self,
-        layers: &[&Changes],
+        layers: &[&Transformers],
         written: &Document,
         schema: &Resolution,
         earlier: Earlier,
@@ -76,7 +76,7 @@ impl ObjectChecker<'_> {
         self.check(
             &mut kustomize::completed(written, layers),
             schema,
-            Extent::Whole,
+            DocumentKind::Object,
             earlier,
             &mut when_completed,
         );
@@ -86,7 +86,12 @@ impl ObjectChecker<'_> {
 
     /// A move to another `apiVersion` is safe only where the object is valid there. A patch must
     /// move together with its target, which may be anywhere.
-    pub fn vet_version_fixes(self, object: &Document, extent: Extent, findings: &mut Findings) {
+    pub fn vet_version_fixes(
+        self,
+        object: &Document,
+        extent: DocumentKind,
+        findings: &mut Findings,
+    ) {
         let moves = findings
             .iter_mut()
             .filter(|finding| matches!(finding.rule, Rule::RemovedApi | Rule::DeprecatedApi));
@@ -101,9 +106,10 @@ impl ObjectChecker<'_> {
                     .into_iter()
                     .collect(),
             );
-            let schema = self.lookup.resolve(moved.root(), self.context, &mut found);
+            let schema = self.lookup.resolve(moved.root(), self.cluster.target(), &mut found);
             self.check_alone(&mut moved, &schema, extent, &mut found);
-            fix.is_safe = extent == Extent::Whole && schema.kind().is_some() && !found.has_errors();
+            fix.is_safe =
+                extent == DocumentKind::Object && schema.kind().is_some() && !found.has_errors();
         }
     }
 
@@ -112,23 +118,23 @@ impl ObjectChecker<'_> {
         self,
         object: &mut Document,
         schema: &Resolution,
-        extent: Extent,
+        extent: DocumentKind,
         findings: &mut Findings,
     ) {
         self.decode(object, schema, extent, findings);
-        if extent == Extent::Patch {
+        if extent == DocumentKind::Patch {
             return;
         }
-        let (root, context) = (object.root(), self.context);
+        let (root, cluster) = (object.root(), self.cluster);
         let namespaced = if matches!(schema, Resolution::Definition) {
             Some(false)
         } else {
             schema.kind().and_then(|kind| kind.namespaced)
         };
-        metadata::check(root, namespaced, context, findings);
+        metadata::check(root, namespaced, cluster, findings);
         match schema {
-            Resolution::BuiltIn(kind) => builtin::validate(root, kind, context, findings),
-            Resolution::Custom(kind, _) => check::validate(root, kind, context, findings),
+            Resolution::BuiltIn(kind) => builtin::validate(root, kind, cluster, findings),
+            Resolution::Custom(kind, _) => custom::validate(root, kind, cluster, findings),
             _ => {}
         }
     }
@@ -137,20 +143,24 @@ impl ObjectChecker<'_> {
         self,
         object: &mut Document,
         schema: &Resolution,
-        extent: Extent,
+        extent: DocumentKind,
         findings: &mut Findings,
     ) {
         match (schema, extent) {
             (Resolution::BuiltIn(kind), _) => {
-                builtin::schemas::decode(object, kind, extent, self.context, findings)
+                decode::decode_builtin(object, kind, extent, self.cluster.release, findings)
             }
-            (Resolution::Custom(kind, _), _) => check::decode(object, kind, extent, findings),
-            (Resolution::Definition, Extent::Whole) => crd::check(object, self.context, findings),
-            (_, Extent::Patch) => {}
-            (_, Extent::Whole) => {
+            (Resolution::Custom(kind, _), _) => {
+                decode::decode_custom(object, kind, extent, findings)
+            }
+            (Resolution::Definition, DocumentKind::Object) => {
+                crd::check(object, self.cluster, findings)
+            }
+            (_, DocumentKind::Patch) => {}
+            (_, DocumentKind::Object) => {
                 let mut edits = Vec::new();
                 if let Some(metadata) = object.root().get("metadata") {
-                    builtin::schemas::decode_metadata(metadata, &mut edits, findings);
+                    decode::decode_metadata(metadata, &mut edits, findings);
                 }
                 object.apply(edits);
             }
@@ -162,17 +172,17 @@ impl ObjectChecker<'_> {
         new: Node,
         mut old: Document,
         schema: &Resolution,
-        extent: Extent,
+        extent: DocumentKind,
         findings: &mut Findings,
     ) {
         let mut of_old = Findings::default();
         self.check_alone(&mut old, schema, extent, &mut of_old);
         let old = old.root();
-        if old == new && extent == Extent::Whole {
+        if old == new && extent == DocumentKind::Object {
             return self.check_unchanged(new, schema, findings);
         }
         let mut found = findings.added_by(|found| self.check_write(new, Some(old), schema, found));
-        if extent == Extent::Patch {
+        if extent == DocumentKind::Patch {
             return findings.extend(overridden_differently(found, new, old));
         }
         if stored::is_stored(old) && !stored::is_stored(new) && !found.is_empty() {
@@ -185,7 +195,7 @@ impl ObjectChecker<'_> {
             );
             found = found_again(found, &when_applied, |_| false);
         }
-        change::allow_for_doubt(
+        apply::downgrade_if_base_unapplied(
             &mut found,
             new,
             old,
@@ -203,22 +213,22 @@ impl ObjectChecker<'_> {
         schema: &Resolution,
         findings: &mut Findings,
     ) {
-        let context = self.context;
+        let cluster = self.cluster;
         match (schema, old) {
             (Resolution::Custom(kind, _), _) => {
-                let named = check::with_generated_name(new);
-                cel::check_rules(
+                let named = custom::with_generated_name(new);
+                custom::check_rules(
                     named.as_ref().map_or(new, Document::root),
                     old,
                     kind,
-                    context.release,
+                    cluster.release,
                     findings,
                 );
             }
             (Resolution::BuiltIn(kind), Some(old)) => {
-                builtin::validate_update(new, old, kind, context, findings)
+                builtin::validate_update(new, old, kind, cluster, findings)
             }
-            (Resolution::Definition, Some(old)) => crd::check_update(new, old, context, findings),
+            (Resolution::Definition, Some(old)) => crd::check_update(new, old, cluster, findings),
             _ => {}
         }
         // A pack holds for a kind whether it has a schema or not.
@@ -232,8 +242,8 @@ impl ObjectChecker<'_> {
             }
         });
         let Some(kind) = schema.kind().map(AsRef::as_ref).or(schemaless.as_ref()) else { return };
-        old.inspect(|old| check::validate_update(new, *old, kind, context, findings));
-        pack::check(new, old, kind, context, findings);
+        old.inspect(|old| operator::check_immutable(new, *old, kind, cluster, findings));
+        operator::check_pack_rules(new, old, kind, cluster, findings);
     }
 
     /// The base may never have been applied, so an unchanged object is either created or left
@@ -262,10 +272,10 @@ impl ObjectChecker<'_> {
             return;
         };
         let mut of_nested = Vec::new();
-        for nested in check::nested_objects(object, kind) {
+        for nested in operator::nested_objects(object, kind) {
             let (mut inner, mut found) = (nested.to_document(), Findings::default());
-            let schema = self.lookup.resolve(inner.root(), self.context, &mut found);
-            self.check_alone(&mut inner, &schema, Extent::Whole, &mut found);
+            let schema = self.lookup.resolve(inner.root(), self.cluster.target(), &mut found);
+            self.check_alone(&mut inner, &schema, DocumentKind::Object, &mut found);
             self.check_write(inner.root(), None, &schema, &mut found);
             self.check_nested(inner.root(), &schema, depth + 1, &mut found);
             of_nested.extend(found.into_iter().filter_map(|finding| as_nested(finding, nested)));

@@ -5,13 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::release::Release;
-use crate::render::Rendering;
+use crate::deploy::render::Rendering;
+use crate::object::Release;
 use crate::report::{self, Format, Report};
-use crate::source::{Disk, Source};
-
-/// The argument that stands for standard input.
-pub const STDIN: &str = "-";
+use crate::source::{Disk, STDIN, Source};
 
 /// What to check, and against what. Each setting wins over the config's.
 #[derive(Clone, Debug, Default)]
@@ -174,7 +171,7 @@ impl Outcome {
         sum.ignored += more.ignored;
         sum.omitted += more.omitted;
         self.report.findings.extend(other.report.findings);
-        self.report.findings.sort_by(crate::Finding::order);
+        self.report.findings.sort_by(crate::finding::Finding::order);
         self.failures.extend(other.failures);
         self.notices.extend(other.notices);
         self.trace.extend(other.trace);

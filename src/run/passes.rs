@@ -15,9 +15,10 @@ use super::workers::contained;
 use super::{Run, file};
 use crate::catalog::{Crd, CrdSet};
 use crate::config;
-use crate::discover::kustomize::FluxKustomization;
-use crate::discover::{CRD_KIND, Role};
+use crate::deploy::discover::Role;
+use crate::deploy::kustomize::FluxKustomization;
 use crate::finding::{Finding, Findings, Severity};
+use crate::object::CRD_KIND;
 use crate::source::{self, Ignored, ReadError, paths};
 
 /// Searching a file of this size takes long enough to be done beside its check.

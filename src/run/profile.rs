@@ -7,19 +7,19 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::{ConfigChoice, Options};
-use crate::catalog::{self, Catalog, Dumps, Loaded};
-use crate::config::{self, Config, Policy, Settings};
-use crate::context::Context;
+use crate::apiserver::Cluster;
+use crate::catalog::lock;
+use crate::catalog::{self, Catalog, Loaded, SchemaFiles};
+use crate::config::{self, Config, Settings, Suppressions};
 use crate::error::Result;
 use crate::finding::{Finding, Rule};
-use crate::import;
+use crate::object::Release;
 use crate::pack::Packs;
-use crate::release::Release;
 use crate::source::{self, CONFIG_FILE, Files, paths};
 
 pub struct Profile {
     pub catalog: Catalog,
-    pub policy: Policy,
+    pub policy: Suppressions,
     pub require_schemas: bool,
     release: Option<Release>,
     packs: Packs,
@@ -43,15 +43,15 @@ pub struct Profiles<'a> {
     /// By project, and the sections of its config that hold.
     profiles: HashMap<(usize, Vec<usize>), Arc<Profile>>,
     loaded: Vec<(PathBuf, Arc<Loaded>)>,
-    dumps: HashMap<(Vec<String>, Release), Arc<Dumps>>,
+    schema_files: HashMap<(Vec<String>, Release), Arc<SchemaFiles>>,
     /// The projects whose imported copies have been compared with their lock file, and what that found.
     verified: HashSet<PathBuf>,
     pub of_imports: Vec<Finding>,
 }
 
 impl Profile {
-    pub fn context(&self) -> Context<'_> {
-        Context {
+    pub fn cluster(&self) -> Cluster<'_> {
+        Cluster {
             release: self.release.unwrap_or(Release::NEWEST),
             release_is_explicit: self.release.is_some(),
             packs: &self.packs,
@@ -69,7 +69,7 @@ impl<'a> Profiles<'a> {
             project_by_paths: HashMap::default(),
             profiles: HashMap::default(),
             loaded: Vec::new(),
-            dumps: HashMap::default(),
+            schema_files: HashMap::default(),
             verified: HashSet::default(),
             of_imports: Vec::new(),
         }
@@ -169,7 +169,7 @@ impl<'a> Profiles<'a> {
             catalog: Catalog {
                 given,
                 imported,
-                dumps: self.dumps(schemas, release.unwrap_or(Release::NEWEST))?,
+                schema_files: self.schema_files(schemas, release.unwrap_or(Release::NEWEST))?,
             },
             policy: settings.policy,
             require_schemas: options.require_schemas || settings.require_schemas == Some(true),
@@ -180,22 +180,26 @@ impl<'a> Profiles<'a> {
 
     fn imported(&mut self, project: usize) -> Result<Option<Arc<Loaded>>> {
         let root = self.projects[project].root.clone();
-        let (folder, lock) = (import::copies_folder(&root), import::lock_path(&root));
+        let (folder, lock) = (lock::copies_folder(&root), lock::lock_path(&root));
         // A project may leave its copies to a fresh import, and so out of git.
         let files: &dyn Files =
             if self.files.is_folder(&folder) { &**self.files } else { self.files.disk() };
         if files.is_file(&lock) && self.verified.insert(root.clone()) {
-            self.of_imports.extend(import::Lock::read(files, &root)?.verify(files, &root));
+            self.of_imports.extend(lock::Lock::read(files, &root)?.verify(files, &root));
         }
         files.is_folder(&folder).then(|| self.load(&folder)).transpose()
     }
 
-    fn dumps(&mut self, locations: Vec<String>, release: Release) -> Result<Arc<Dumps>> {
-        Ok(match self.dumps.entry((locations, release)) {
+    fn schema_files(
+        &mut self,
+        locations: Vec<String>,
+        release: Release,
+    ) -> Result<Arc<SchemaFiles>> {
+        Ok(match self.schema_files.entry((locations, release)) {
             Entry::Occupied(known) => known.get().clone(),
             Entry::Vacant(slot) => {
-                let dumps = Dumps::open(&slot.key().0, release, self.files.disk())?;
-                slot.insert(Arc::new(dumps)).clone()
+                let schema_files = SchemaFiles::open(&slot.key().0, release, self.files.disk())?;
+                slot.insert(Arc::new(schema_files)).clone()
             }
         })
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use super::base::Comparison;
-use super::focus::Focus;
+use super::report_scope::ReportScope;
 use super::{Options, Outcome, check_tree, on_workers};
 use crate::catalog;
 use crate::error::Result;
@@ -34,7 +34,7 @@ pub fn check_push(options: &Options, repository: &Repository, push: &Push) -> Re
     };
     on_workers(|| {
         let Some(base) = &push.base else {
-            return check_tree(&options, &open()?, None, Focus::WholeCommit);
+            return check_tree(&options, &open()?, None, ReportScope::WholeCommit);
         };
         let (files, comparison) =
             rayon::join(open, || Comparison::new(repository, base, Some(&push.commit), &disk));
@@ -54,7 +54,7 @@ fn focus(
     repository: &Repository,
     comparison: &Comparison,
     files: &dyn Files,
-) -> Result<Option<Focus>> {
+) -> Result<Option<ReportScope>> {
     let place = |key: &std::path::Path| paths::relative(&repository.root.join(key));
     let has_deletions = comparison
         .changes
@@ -81,7 +81,7 @@ fn focus(
             kinds.extend(catalog::changed_kinds(&new, old.as_ref()));
         }
     }
-    Ok(Some(Focus::Changes {
+    Ok(Some(ReportScope::Changes {
         files: changed.into_iter().map(|(_, path)| path).collect(),
         kinds,
         has_deletions,

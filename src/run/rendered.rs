@@ -9,8 +9,8 @@ use rayon::prelude::*;
 
 use super::inputs::{Input, Inputs};
 use super::{Outcome, Progress};
-use crate::discover::Layout;
-use crate::render::{self, Rendering};
+use crate::deploy::discover::Layout;
+use crate::deploy::render::{self, Rendering};
 use crate::source::{Disk, Source, paths};
 
 /// A root that fails keeps its files, whose own check often shows why.
@@ -32,7 +32,7 @@ pub fn substitute(
         .collect();
     progress.expect(roots.len());
     let render = |root: &&mut Input| {
-        let release = root.profile.context().release;
+        let release = root.profile.cluster().release;
         let rendered = rendering.render_within(disk, &root.path, &root.path, release);
         progress.advance();
         rendered
@@ -80,7 +80,7 @@ pub fn in_base<'a>(
 ) -> Vec<(&'a Input, Option<Arc<Source>>)> {
     let render = |input: &'a Input| {
         let render =
-            |root: &Path| rendering.render(root, &input.path, input.profile.context().release);
+            |root: &Path| rendering.render(root, &input.path, input.profile.cluster().release);
         (
             input,
             earlier_root(input).filter(|root| root.is_file()).map(|root| render(&root)).transpose(),

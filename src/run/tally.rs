@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::references::References;
-use super::twins::Sighting;
-use crate::crd;
+use crate::cluster::crd_names::Names;
+use crate::cluster::duplicate_objects::ObjectRef;
+use crate::cluster::references::References;
 use crate::finding::{Finding, MAX_HELD_FINDINGS, Rule, Severity};
-use crate::suggest::{counted, listed};
+use crate::text::{counted, listed};
 
 #[derive(Default)]
 pub struct Tally {
@@ -22,7 +22,7 @@ pub struct Tally {
     held: usize,
     pub surplus: Surplus,
     pub missing: BTreeMap<String, MissingGroup>,
-    pub crd_names: Vec<crd::Names>,
+    pub crd_names: Vec<Names>,
     pub failures: Vec<String>,
     /// The files whose text a git filter withholds, by what is in its place.
     pub filtered: BTreeSet<(&'static str, PathBuf)>,
@@ -32,9 +32,9 @@ pub struct Tally {
     /// What is wrong with the schemas of `--schemas` that objects needed.
     pub schema_problems: Vec<Finding>,
     /// The objects of the file at hand.
-    pub sightings: Vec<Sighting>,
+    pub sightings: Vec<ObjectRef>,
     /// The objects of each file that a kustomization lists.
-    pub listed: Vec<(PathBuf, Vec<Sighting>)>,
+    pub listed: Vec<(PathBuf, Vec<ObjectRef>)>,
     pub references: References,
 }
 

@@ -1,31 +1,32 @@
 //! The words of `--verbose`.
 
 use super::object::Earlier;
+use crate::apiserver::Cluster;
 use crate::catalog::Resolution;
-use crate::context::{Context, Extent};
 use crate::finding::Resource;
-use crate::yaml::Node;
+use crate::object::DocumentKind;
+use crate::tree::Node;
 
 /// What is done with an object, and with which schema.
 pub fn object(
     object: Node,
     schema: &Resolution,
-    extent: Extent,
+    extent: DocumentKind,
     earlier: Earlier,
-    context: Context,
+    cluster: Cluster,
 ) -> String {
     if object.source().is_outside {
         return "an object is checked, and not named: the file lies outside the repository".into();
     }
     let how = match (extent, earlier) {
-        (Extent::Patch, _) => " as a patch".into(),
+        (DocumentKind::Patch, _) => " as a patch".into(),
         (_, Earlier::Absent) => String::new(),
         (_, Earlier::Same) => " as unchanged".into(),
         (_, Earlier::Was(old)) => format!(" as an update of {}", old.source().path.display()),
     };
     let done = match schema {
         Resolution::BuiltIn(_) | Resolution::Definition => {
-            format!("checked{how} against Kubernetes {}", context.release)
+            format!("checked{how} against Kubernetes {}", cluster.release)
         }
         Resolution::Custom(_, Some(file)) => format!("checked{how} against {}", file.display()),
         Resolution::Custom(_, None) => format!("checked{how} against --schemas"),

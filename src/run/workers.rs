@@ -46,7 +46,7 @@ mod tests {
     use std::sync::Arc;
 
     use super::*;
-    use crate::run::{ConfigChoice, Focus, Options, check_tree};
+    use crate::run::{ConfigChoice, Options, ReportScope, check_tree};
     use crate::source::{Content, Disk, Entry, Files, Ignored, Listing};
 
     struct Faulty(Disk);
@@ -77,7 +77,8 @@ mod tests {
         let paths = vec!["a.yaml".into(), "b.yaml".into()];
         let options = Options { paths, config: ConfigChoice::None, ..Options::default() };
         let files: Arc<dyn Files> = Arc::new(Faulty(Disk::default()));
-        let outcome = on_workers(|| check_tree(&options, &files, None, Focus::Everything)).unwrap();
+        let outcome =
+            on_workers(|| check_tree(&options, &files, None, ReportScope::Everything)).unwrap();
         let failure = "cannot check a.yaml: crdlint met a bug of its own; please report it";
         assert_eq!(outcome.failures, [failure]);
         assert_eq!((outcome.exit_code(), outcome.report.summary.invalid), (2, 1));

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::{KindSchema, Origin, Scale, Schema, Type};
 use crate::finding::{Finding, Findings, Fix, Location, Rule};
 use crate::source::Span;
-use crate::suggest::{listed, nearest};
-use crate::yaml::{Node, code};
+use crate::text::{code, listed, nearest};
+use crate::tree::Node;
 
 #[derive(Debug)]
 pub struct Definition {

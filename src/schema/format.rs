@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::{Schema, Type};
 use crate::go::{self, ip};
-use crate::metadata::Grammar;
+use crate::object::Grammar;
 
 #[derive(Debug)]
 pub struct Format {

@@ -1,7 +1,6 @@
 //! One model for CRDs, OpenAPI and JSON Schema.
 
 mod definition;
-mod explain;
 mod facts;
 mod format;
 pub mod go_types;
@@ -11,13 +10,14 @@ pub mod openapi;
 mod properties;
 mod prose;
 mod read;
+mod validation;
 mod validator;
 
 pub use definition::Definition;
-pub use explain::explain;
 pub use facts::Facts;
 pub use format::{Format, parse_duration};
 pub use model::{Additional, Constraints, KindSchema, ListType, Origin, Scale, Schema, Type};
 pub use properties::Properties;
 pub use prose::{Group, Marker};
-pub use validator::{Breach, Compiled, Judge, Judgement, Unjudged, truncated};
+pub use validation::Validation;
+pub use validator::{Compiled, ConstraintEvaluator, Evaluation, Unjudged, Violation, truncated};

@@ -4,12 +4,11 @@ use std::sync::{Arc, OnceLock};
 
 use serde_json::Value as Json;
 
-use super::Properties;
-use super::{Compiled, Facts};
-use crate::cel;
+use super::Validation;
+use super::{Compiled, Facts, Properties};
 use crate::finding::Location;
 use crate::source::Span;
-use crate::yaml::Node;
+use crate::tree::Node;
 
 /// What one version of a kind looks like, and how the server treats it.
 #[derive(Debug, Default)]
@@ -70,7 +69,7 @@ pub struct Schema {
     pub list_type: ListType,
     pub description: Option<Box<str>>,
     pub default: Option<Json>,
-    pub rules: Vec<cel::Validation>,
+    pub rules: Vec<Validation>,
     /// The key that opens this schema in its file. Built-in schemas have none.
     pub location: Option<Location>,
     /// Where in that file the keywords that limit a value are written.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::json_schema::{self, Dialect, Files};
 use super::{KindSchema, Origin, Schema};
 use crate::finding::Finding;
-use crate::yaml::{Document, Node};
+use crate::tree::{Document, Node};
 
 const KIND_KEY: &str = "x-kubernetes-group-version-kind";
 

@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Additional, Constraints, ListType, Schema, Type};
-use crate::cel::Validation;
+use super::{Additional, Constraints, ListType, Schema, Type, Validation};
 use crate::finding::Location;
-use crate::yaml::Node;
+use crate::tree::Node;
 
 impl Schema {
     /// Reads an `openAPIV3Schema` or any schema in one. A keyword that is unknown or holds the

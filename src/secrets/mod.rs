@@ -15,7 +15,8 @@ use std::sync::Arc;
 
 use crate::finding::{Findings, Location};
 use crate::source::{Source, Span};
-use crate::yaml::{self, Node};
+use crate::tree::Node;
+use crate::yaml;
 
 pub use words::FILE_EXTENSIONS;
 

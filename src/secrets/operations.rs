@@ -2,7 +2,7 @@
 //! is aimed at, and may be aimed at several kinds, so its paths decide.
 
 use super::words;
-use crate::yaml::Node;
+use crate::tree::Node;
 
 /// The top-level fields that hold no value of a Secret, in lower case.
 const PUBLIC_FIELDS: [&str; 12] = [

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{lines, operations, words};
-use crate::yaml::{Node, Style};
+use crate::tree::{Node, Style};
 
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 /// All else in a Secret is hidden, because it may be a misspelled or badly indented value.

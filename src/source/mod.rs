@@ -99,6 +99,10 @@ pub struct Listing {
 }
 
 pub const CONFIG_FILE: &str = "crdlint.toml";
+/// The folder that holds imported CRDs, their lock file and the baseline.
+pub const STATE_FOLDER: &str = ".crdlint";
+/// The argument that stands for standard input.
+pub const STDIN: &str = "-";
 
 /// Whether a file's name says that it may hold manifests.
 pub fn is_manifest_name(path: &Path) -> bool {

@@ -6,13 +6,15 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet, HashSetExt};
 
+use super::explain;
 use super::limits::{self, MAX_ALIAS_BYTES, MAX_ALIAS_NODES, MAX_DEPTH, MAX_NODES};
 use super::problem::{Cause, Limit, Read};
 use super::scalar::{self, Plain};
-use super::tree::{Children, Data, Slot, Text};
-use super::{Document, NodeId, Style, code, explain};
 use crate::finding::{Finding, Findings, Location, MAX_HELD_FINDINGS, Place, Rule, Severity};
 use crate::source::{Source, Span};
+use crate::text::code;
+use crate::tree::storage::{Children, Data, Slot, Text};
+use crate::tree::{Document, NodeId, Style};
 
 /// Above this many keys, an index finds repeats sooner than a search does.
 const SEARCHED_KEYS: usize = 24;

@@ -1,10 +1,11 @@
 //! Characters that YAML forbids, and those that only look like its punctuation.
 
 use super::limits::MAX_KEY_CHARS;
+use super::paste_artifacts;
 use super::problem::{Cause, Read};
-use super::{Node, Style, slip};
 use crate::finding::{Finding, Findings, Place, Rule, Severity};
 use crate::source::Span;
+use crate::tree::{Node, Style};
 
 pub(super) const CURLY_QUOTES: [char; 6] = ['“', '”', '„', '‘', '’', '‚'];
 
@@ -89,7 +90,7 @@ fn lookalike(raw: &str) -> Option<Cause> {
     if follows_indicator {
         return Some(Cause::NonBreakingSpace);
     }
-    slip::stray(raw.chars().next()?)
+    paste_artifacts::stray(raw.chars().next()?)
         .filter(|cause| *cause != Cause::CurlyQuote || raw.ends_with(CURLY_QUOTES))
 }
 

@@ -7,11 +7,11 @@ use std::collections::VecDeque;
 
 use foldhash::{HashMap, HashSet};
 
-use super::Style;
 use super::limits::{MAX_DEPTH, MAX_KEY_CHARS};
 use super::problem::{Cause, Limit, Problem, Read};
 use super::scan::{self, is_break, is_space};
 use crate::source::Span;
+use crate::tree::Style;
 
 /// A document as granit is to read it.
 #[derive(Default)]

@@ -10,7 +10,7 @@ use super::characters::{CURLY_QUOTES, is_false_space};
 use super::limits::{MAX_DEPTH, MAX_DOCUMENT_BYTES, MAX_KEY_CHARS, MAX_NODES, MIB};
 use super::problem::{Cause, Limit, Problem};
 use super::stream::BOM;
-use super::{scan, slip};
+use super::{paste_artifacts, scan};
 use crate::finding::{Finding, Location, Rule};
 use crate::source::{Source, Span};
 
@@ -29,7 +29,7 @@ impl Problem {
 
     /// What a parser trips over is often only the effect of something near it.
     fn culprit(&self, text: &str, start: usize) -> Option<Box<Problem>> {
-        if let Some(problem) = slip::foreign_line(text, start) {
+        if let Some(problem) = paste_artifacts::foreign_line(text, start) {
             return Some(problem);
         }
         let at = self.span.start as usize;
@@ -74,7 +74,7 @@ fn false_space(line: &str) -> Option<(usize, Cause)> {
         .find(|(_, found)| is_false_space(*found) || *found == char::REPLACEMENT_CHARACTER)?;
     let before = line[..at].trim_ascii();
     (matches!(before, "" | "-") || before.ends_with([':', '"', '\'', ']', '}', '|', '{', ',']))
-        .then_some((at, slip::stray(found)?))
+        .then_some((at, paste_artifacts::stray(found)?))
 }
 
 fn slash_comment(line: &str) -> Option<(usize, Cause)> {

@@ -5,13 +5,13 @@
 
 use std::borrow::Cow;
 
-use super::Style;
 use super::build::{Builder, Key, Scalar};
 use super::limits::MAX_KEY_CHARS;
 use super::problem::{Cause, Read};
 use super::scan::{self, is_space};
-use super::tree::{Data, Slot, Text};
 use crate::source::Span;
+use crate::tree::Style;
+use crate::tree::storage::{Data, Slot, Text};
 
 /// Reads the document that runs from `start` to the end of `text`.
 pub(super) fn read(text: &str, start: usize, builder: &mut Builder) -> Read<Option<Slot>> {

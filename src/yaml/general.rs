@@ -7,15 +7,15 @@ use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 use foldhash::HashMap;
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, StrInput, StructureStyle, Tag};
 
-use super::Style;
 use super::build::{Builder, Key, Scalar};
 use super::dialect::{self, Masked, Translation};
 use super::limits::MAX_DEPTH;
 use super::problem::{Cause, Problem, Read};
 use super::scalar::{self, Plain};
 use super::scan;
-use super::tree::{Data, Slot};
 use crate::source::Span;
+use crate::tree::Style;
+use crate::tree::storage::{Data, Slot};
 
 /// Reads the document that runs from `start` to the end of `text`.
 pub(super) fn read(text: &str, start: usize, builder: &mut Builder) -> Read<Option<Slot>> {

@@ -3,12 +3,12 @@
 
 use std::borrow::Cow;
 
-use super::Style;
 use super::build::{Builder, Scalar};
 use super::problem::{Cause, Read};
 use super::scan::{self, is_space};
-use super::tree::{Slot, Text};
 use crate::source::Span;
+use crate::tree::Style;
+use crate::tree::storage::{Slot, Text};
 
 /// Reads the value that runs from `start` to the end of `text`.
 pub(super) fn read(text: &str, start: usize, builder: &mut Builder) -> Read<Option<Slot>> {

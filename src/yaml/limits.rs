@@ -4,8 +4,6 @@ pub const MIB: usize = 1 << 20;
 
 /// The largest document, comments included. A `List` can hold a whole cluster.
 pub const MAX_DOCUMENT_BYTES: usize = 128 * MIB;
-/// The largest request that the API server takes: one object, as JSON.
-pub const MAX_OBJECT_BYTES: usize = 3 * MIB;
 /// The deepest nesting of maps and lists. Later passes recurse once for each level.
 pub const MAX_DEPTH: usize = 1000;
 /// The most values in one document.

@@ -1,52 +1,41 @@
 //! Text to a tree with byte spans, typed as Kubernetes types it.
 //!
 //! `stream` finds a file's documents. One of three readers (`fast`, `json`, `general`) then feeds
-//! a document to `build`, which makes the `tree` that `node` reads and `edit` changes.
+//! a document to `build`, which makes the tree.
 
-mod agreement;
 mod build;
 mod characters;
-mod compare;
-mod describe;
+mod compare_readers;
 mod dialect;
-mod edit;
 mod explain;
 mod fast;
 mod general;
-mod graft;
 mod json;
 mod limits;
-mod node;
+mod paste_artifacts;
 mod problem;
 mod scalar;
 mod scan;
-mod size;
-mod slip;
 mod stream;
+mod template;
 #[cfg(test)]
 mod tests;
-mod tree;
-mod write;
 
 use std::sync::Arc;
 
-pub use agreement::readers_disagree;
 pub use characters::blame_lookalikes;
-pub use describe::{code, quoted};
-pub use edit::Edit;
-pub use graft::Step;
-pub use node::{Node, Nodes, Value};
-pub use size::check_size;
-pub use slip::{Slip, find_top_key};
+pub use compare_readers::readers_disagree;
+pub use paste_artifacts::{PasteArtifact, find_top_key};
 pub use stream::split;
-pub use tree::{Document, NodeId, Style};
+pub use template::{TemplateMarks, is_template};
 
 use build::Builder;
 use problem::{Cause, Limit, Read};
-use tree::Slot;
 
 use crate::finding::Findings;
 use crate::source::{Source, Span};
+use crate::tree::Document;
+use crate::tree::storage::Slot;
 
 /// Reads the document from an offset to the end of a text, and gives its root if it has one.
 type Reader = fn(&str, usize, &mut Builder) -> Read<Option<Slot>>;
@@ -76,7 +65,7 @@ fn parse_with(
         Ok((builder, root)) => {
             let document = builder.finish(root?, findings);
             if !is_ordinary {
-                if let Some(problem) = slip::obscured_type(document.root(), span) {
+                if let Some(problem) = paste_artifacts::obscured_type(document.root(), span) {
                     findings.push(problem.explain(source, span));
                     return None;
                 }

@@ -18,6 +18,7 @@ mod fixes;
 mod fixtures;
 mod import;
 mod incomplete;
+mod layers;
 #[cfg(unix)]
 mod nothing_lost;
 mod picture;

@@ -14,7 +14,7 @@ import sources
 from model import Api, Field, Json, Release
 
 ROOT = Path(__file__).resolve().parents[2]
-PACK = ROOT / "src/builtin/schemas/pack"
+PACK = ROOT / "src/catalog/embedded/data"
 HEADER = "# crdlint schema pack, version 1. Written by tools/schema_pack/generate.py.\n"
 MINORS = range(19, 38)
 # The first minor whose server publishes enums and defaults.

@@ -7,7 +7,7 @@ use crate::cel::syntax::{
 };
 use crate::cel::{library, names};
 use crate::schema::ListType;
-use crate::yaml::code;
+use crate::text::code;
 
 /// The variables that every rule has, outermost first.
 const OLD_SELF: usize = 0;

@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use super::Value;
 use crate::cel::library::Function;
 use crate::cel::syntax;
+use crate::schema::Validation;
 
 #[derive(Debug)]
 pub struct Program {
@@ -98,6 +99,12 @@ pub(super) enum LoopKind {
 }
 
 impl Program {
+    /// A rule's program, or why it has none.
+    pub fn of_rule(rule: &Validation) -> &'static Result<Self, String> {
+        let kept = *rule.compiled.get_or_init(|| Self::of(&rule.rule));
+        kept.downcast_ref().unwrap_or_else(|| Self::of(&rule.rule))
+    }
+
     /// Compiles a text, once in the life of the process. The error says why it cannot be evaluated.
     pub fn of(text: &str) -> &'static Result<Self, String> {
         type Cache = HashMap<Box<str>, &'static Result<Program, String>>;

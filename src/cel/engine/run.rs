@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::{List, Map, Value};
 use crate::schema::ListType;
-use crate::yaml::{Node, NodeId};
+use crate::tree::{Node, NodeId};
 
 /// The server's limit on the cost of one run of one rule.
 pub const RULE_COST_LIMIT: usize = 1_000_000;
@@ -217,6 +217,6 @@ impl<'a> Run<'a> {
     /// The error for a text that is not `what`, such as "a duration".
     #[cold]
     pub fn not_a(&self, text: &str, what: &str) -> Stop<'a> {
-        self.error(format!("{} is not {what}", crate::yaml::quoted(text)))
+        self.error(format!("{} is not {what}", crate::text::quoted(text)))
     }
 }

@@ -8,7 +8,8 @@ use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 use super::{List, Map, Outcome, Run, Status, Stop, Trace, Value};
 use crate::go::time::{self, Time};
 use crate::schema::{Additional, Schema, Type, parse_duration};
-use crate::yaml::{self, Node};
+use crate::tree;
+use crate::tree::Node;
 
 /// The schema of a value that has none. Such a value has the type that YAML gives it.
 pub static UNTYPED: LazyLock<Schema> = LazyLock::new(Schema::default);
@@ -50,16 +51,16 @@ impl<'a> View<'a> {
             return Err(Stop::Unknown);
         }
         Ok(match (self.node.value(), self.schema.ty) {
-            (yaml::Value::Str(text), Some(Type::String)) => match &self.schema.format {
+            (tree::Value::Str(text), Some(Type::String)) => match &self.schema.format {
                 None => Value::Str(text),
                 Some(format) => return formatted(text, format, run),
             },
-            (yaml::Value::Map, Some(Type::Object)) => Value::Map(Map::Written(self)),
-            (yaml::Value::List, Some(Type::Array)) => Value::List(List::Written(self)),
-            (yaml::Value::Bool(value), Some(Type::Boolean)) => Value::Bool(value),
-            (yaml::Value::Int(value), Some(Type::Integer)) => Value::Int(value),
-            (yaml::Value::Int(value), Some(Type::Number)) => Value::Double(value as f64),
-            (yaml::Value::Float(value), Some(Type::Number)) => Value::Double(value),
+            (tree::Value::Map, Some(Type::Object)) => Value::Map(Map::Written(self)),
+            (tree::Value::List, Some(Type::Array)) => Value::List(List::Written(self)),
+            (tree::Value::Bool(value), Some(Type::Boolean)) => Value::Bool(value),
+            (tree::Value::Int(value), Some(Type::Integer)) => Value::Int(value),
+            (tree::Value::Int(value), Some(Type::Number)) => Value::Double(value as f64),
+            (tree::Value::Float(value), Some(Type::Number)) => Value::Double(value),
             _ => return self.read_dynamic(run),
         })
     }
@@ -68,19 +69,19 @@ impl<'a> View<'a> {
         run.is_dynamic.set(true);
         let Schema { ty, int_or_string, nullable, .. } = *self.schema;
         Ok(match self.node.value() {
-            yaml::Value::Null if nullable || ty.is_none() => Value::Null,
+            tree::Value::Null if nullable || ty.is_none() => Value::Null,
             // The schema's own check lets a number pass that is very nearly whole.
-            yaml::Value::Float(_) if int_or_string || ty == Some(Type::Integer) => {
+            tree::Value::Float(_) if int_or_string || ty == Some(Type::Integer) => {
                 return Err(run.error(format!("{} is not an integer", self.node.show())));
             }
             _ if ty.is_some() && !int_or_string => return Err(Stop::Unknown),
-            yaml::Value::Null => return Err(Stop::Unknown),
-            yaml::Value::Bool(value) => Value::Bool(value),
-            yaml::Value::Int(value) => Value::Int(value),
-            yaml::Value::Float(value) => Value::Double(value),
-            yaml::Value::Str(text) => Value::Str(text),
-            yaml::Value::List => Value::List(List::Written(self)),
-            yaml::Value::Map => Value::Map(Map::Written(self)),
+            tree::Value::Null => return Err(Stop::Unknown),
+            tree::Value::Bool(value) => Value::Bool(value),
+            tree::Value::Int(value) => Value::Int(value),
+            tree::Value::Float(value) => Value::Double(value),
+            tree::Value::Str(text) => Value::Str(text),
+            tree::Value::List => Value::List(List::Written(self)),
+            tree::Value::Map => Value::Map(Map::Written(self)),
         })
     }
 
@@ -133,7 +134,7 @@ impl<'a> View<'a> {
             && self.schema.field(key).is_none()
             && !["apiVersion", "kind", "metadata", "name", "generateName"].contains(&key);
         if is_undeclared {
-            let reason = format!("it reads {}, which the schema lacks", yaml::code(key));
+            let reason = format!("it reads {}, which the schema lacks", crate::text::code(key));
             run.text(&reason).map_or_else(|stop| stop, Stop::Unsupported)
         } else {
             Stop::Missing(run.keep((self.node, key)))

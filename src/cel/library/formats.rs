@@ -2,7 +2,7 @@
 
 use super::Function;
 use crate::cel::engine::Value::*;
-use crate::metadata::Grammar;
+use crate::object::Grammar;
 use crate::schema::Schema;
 
 pub const FUNCTIONS: &[Function] = functions! { run;

@@ -7,7 +7,7 @@ use super::faults::{self, Failure, Fault};
 use super::types::Type;
 use super::{Scope, Shape, literals};
 use crate::cel::syntax::IdedExpr;
-use crate::release::Release;
+use crate::object::Release;
 use crate::schema::{Additional, Schema, Type as Declared};
 
 /// Before this release, `request.namespace` is an exception to how fields are spelled.

@@ -8,9 +8,8 @@ use crate::cel::names::{escape, unescape};
 use crate::cel::syntax::operators::{
     ADD, CONDITIONAL, EQUALS, IN, INDEX, LOGICAL_AND, LOGICAL_OR, NOT_EQUALS, OPT_INDEX,
 };
-use crate::release::Release;
-use crate::suggest::{listed, nearest};
-use crate::yaml::code;
+use crate::object::Release;
+use crate::text::{code, listed, nearest};
 
 /// Namespaces of functions, also those of CEL extensions that Kubernetes leaves out.
 const NAMESPACES: [&str; 10] =

@@ -6,9 +6,8 @@ use super::faults::Fault;
 use super::term::{Call, Kind, Term};
 use super::types::Type;
 use crate::go;
-use crate::release::Release;
-use crate::suggest::counted;
-use crate::yaml::quoted;
+use crate::object::Release;
+use crate::text::{counted, quoted};
 
 pub fn check(term: &Term, release: Release) -> Result<(), Fault> {
     check_within(term, false, release)

@@ -21,7 +21,7 @@ use self::faults::Failure;
 use self::term::Term;
 use self::types::Type;
 use super::syntax::IdedExpr;
-use crate::release::Release;
+use crate::object::Release;
 
 /// Where an expression stands.
 #[derive(Clone, Copy)]

@@ -2,7 +2,7 @@
 
 use super::term::Term;
 use super::types::Type;
-use crate::release::Release;
+use crate::object::Release;
 
 pub const NEW_LIST: u64 = 10;
 pub const NEW_MAP: u64 = 30;

@@ -2,7 +2,7 @@
 
 use crate::cel::names::{escape, unescape};
 use crate::finding::Location;
-use crate::release::Release;
+use crate::object::Release;
 use crate::schema::{Additional, Constraints, Schema, Type as Declared};
 
 /// Whatever has no bound of its own is bounded by the largest request.

@@ -33,7 +33,7 @@ impl Remote<'_> {
     }
 
     fn fetched(&self, branch: &str) -> Result<Option<String>> {
-        self.repository.commit(&format!("refs/remotes/{}/{branch}", self.name))
+        Ok(self.repository.commit(&format!("refs/remotes/{}/{branch}", self.name))?)
     }
 
     fn default_branch(&self) -> Result<Option<String>> {

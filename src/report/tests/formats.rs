@@ -74,7 +74,7 @@ fn columns_count_characters_in_any_order_of_asking() {
 fn no_format_lets_text_act() {
     for &format in Format::value_variants() {
         let out = text(vec![hostile()], format);
-        assert!(!out.contains(|c| c != '\n' && escape::is_unsafe(c)), "{out}");
+        assert!(!out.contains(|c| c != '\n' && crate::text::is_unsafe(c)), "{out}");
         assert!(!out.contains("##[") && !out.contains("##vso["), "{out}");
         let commands = out.lines().filter(|line| line.trim_start().starts_with("::")).count();
         assert_eq!(commands, usize::from(format == Format::Github), "{out}");

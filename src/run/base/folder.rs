@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::Difference;
-use crate::discover::kustomize;
+use crate::deploy::kustomize;
 use crate::error::{Error, Result};
 use crate::run::inputs::{self, Argument, Inputs};
 use crate::source::{self, Disk, Entry, Files, Ignored, ReadError, paths};

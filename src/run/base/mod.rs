@@ -16,12 +16,14 @@ use self::renaming::Renaming;
 use super::inputs::{Input, Inputs};
 use super::object::Earlier;
 use super::{Base, Options, Outcome, rendered};
-use crate::change::{self, Identity, Objects};
-use crate::discover::{self, Layout, Role, Shape};
+use crate::apply::{self, Objects};
+use crate::deploy::discover::{self, Layout, Role, Shape};
 use crate::error::Result;
 use crate::finding::Findings;
+use crate::object::Identity;
 use crate::source::{Files, Source};
-use crate::yaml::{self, Document, Node};
+use crate::tree::{Document, Node};
+use crate::yaml;
 
 #[derive(Default)]
 pub struct BaseState {
@@ -116,8 +118,8 @@ impl BaseState {
         };
         let mut old: Vec<_> = old.collect();
         let identities: Vec<_> = new.par_iter().filter_map(identities).collect();
-        change::stored::match_namespaces(&mut old, &identities);
-        let mut pairs = change::pair(old, &identities, &renames);
+        apply::stored::match_namespaces(&mut old, &identities);
+        let mut pairs = apply::pair(old, &identities, &renames);
         let changed = new.iter().map(|(key, input)| {
             let mut old = pairs.remove(key).unwrap_or_default();
             if renaming.covers(&input.path) {
@@ -162,7 +164,7 @@ fn objects_in<T>(source: &Arc<Source>, keep: impl Fn(Document) -> T) -> Vec<(Ide
     while let Some(document) = documents.pop() {
         match discover::classify(document.root(), Role::Unlisted) {
             // A CRD may define a kind that looks like a List, so it counts as both.
-            Shape::List => documents.extend(discover::list_items(document.root())),
+            Shape::List => documents.extend(crate::object::list_items(document.root())),
             Shape::Object(_) => {}
             _ => continue,
         }

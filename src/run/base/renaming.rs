@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::Difference;
-use crate::discover::kustomize::{self, Graph, Kustomization};
+use crate::deploy::kustomize::{self, Graph, Kustomization};
 use crate::finding::Findings;
 use crate::source::{Source, paths};
 use crate::yaml;

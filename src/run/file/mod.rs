@@ -12,18 +12,21 @@ use super::inputs::Input;
 use super::ledger::Ledger;
 use super::object::{Earlier, ObjectChecker};
 use super::tally::Tally;
-use super::twins::{self, Sighting};
 use super::{Run, trace};
+use crate::apply;
 use crate::catalog::{CrdSet, Lookup, Resolution};
+use crate::cluster::crd_names::Names;
+use crate::cluster::duplicate_objects::{self, ObjectRef};
 use crate::config::Comments;
-use crate::context::Extent;
-use crate::discover::kustomize::Kustomization;
-use crate::discover::{self, Role, Shape, TemplateMarks, TypeMeta};
+use crate::deploy::discover::{self, Role, Shape};
+use crate::deploy::kustomize::Kustomization;
+use crate::deploy::render::Origins;
 use crate::finding::{Finding, Findings, Location, Rule, Severity};
-use crate::render::Origins;
+use crate::object::{DocumentKind, TypeMeta};
 use crate::source::{Source, Span, paths};
-use crate::yaml::{self, Document};
-use crate::{change, crd};
+use crate::tree::Document;
+use crate::tree::Node;
+use crate::yaml::{self, TemplateMarks};
 
 /// A stream's documents go to other threads in runs of this many.
 const DOCUMENTS_PER_TASK: usize = 32;
@@ -89,7 +92,7 @@ pub fn check(
         ledger.enter([empty_input(source)]);
     }
     let sightings = std::mem::take(&mut ledger.tally.sightings);
-    ledger.tally.late.extend(twins::in_file(source, &sightings));
+    ledger.tally.late.extend(duplicate_objects::in_file(source, &sightings));
     let mut tally = ledger.tally;
     if role == Role::Resource && !input.is_rendered {
         tally.listed.push((input.path.clone(), sightings));
@@ -167,12 +170,12 @@ impl FileChecker<'_> {
         let root = document.root();
         let extent = match discover::classify(root, role) {
             Shape::Object(extent) => extent,
-            Shape::List if self.lookup.crd(TypeMeta::of(root)).is_some() => Extent::Whole,
+            Shape::List if self.lookup.crd(TypeMeta::of(root)).is_some() => DocumentKind::Object,
             Shape::List => {
                 ledger.enter(findings);
                 self.may_hold_twins.store(true, Ordering::Relaxed);
-                let written = root.get("items").into_iter().flat_map(yaml::Node::items);
-                for (item, written) in discover::list_items(root).zip(written) {
+                let written = root.get("items").into_iter().flat_map(Node::items);
+                for (item, written) in crate::object::list_items(root).zip(written) {
                     match discover::untyped_item(root, written, role) {
                         Some(finding) => ledger.enter([finding]),
                         None => self.check_root(item, role, Findings::default(), ledger),
@@ -203,18 +206,18 @@ impl FileChecker<'_> {
         &self,
         mut object: Document,
         role: Role,
-        extent: Extent,
+        extent: DocumentKind,
         mut findings: Findings,
         ledger: &mut Ledger,
     ) {
-        let (root, context) = (object.root(), self.input.profile.context());
-        let checker = ObjectChecker { lookup: &self.lookup, context };
+        let (root, cluster) = (object.root(), self.input.profile.cluster());
+        let checker = ObjectChecker { lookup: &self.lookup, cluster };
         let mut of_api = Findings::default();
-        let schema = self.lookup.resolve(root, context, &mut of_api);
+        let schema = self.lookup.resolve(root, cluster.target(), &mut of_api);
         if self.lookup.wanted_tree() {
             return;
         }
-        if let Some(reason) = schema.reason_to_skip(root, role) {
+        if let Some(reason) = reason_to_skip(&schema, root, role) {
             return ledger.skip(reason);
         }
         // Kustomize ignores the type of a patch that has a target.
@@ -224,20 +227,22 @@ impl FileChecker<'_> {
             findings.extend(of_api);
         }
         let earlier = self.base.earlier(root);
-        ledger.trace(|| trace::object(root, &schema, extent, earlier, context));
-        if extent == Extent::Whole && self.may_hold_twins.load(Ordering::Relaxed) {
-            ledger.tally.sightings.extend(Sighting::of(root));
+        ledger.trace(|| trace::object(root, &schema, extent, earlier, cluster));
+        if extent == DocumentKind::Object && self.may_hold_twins.load(Ordering::Relaxed) {
+            ledger.tally.sightings.extend(ObjectRef::of(root));
         }
 
         let layers =
             if self.run.layout.kustomizations.is_empty() { None } else { Some(object.clone()) };
         let mut found = Findings::default();
         checker.check(&mut object, &schema, extent, earlier, &mut found);
-        if let Some(written) = layers.filter(|_| extent == Extent::Whole && !found.is_empty()) {
+        if let Some(written) =
+            layers.filter(|_| extent == DocumentKind::Object && !found.is_empty())
+        {
             let changes = self.run.layout.kustomizations.changes_to(&self.input.path);
             found = checker.not_cleared_by(&changes, &written, &schema, earlier, found);
         }
-        if extent == Extent::Patch {
+        if extent == DocumentKind::Patch {
             found.extend(self.check_against_targets(&object, &schema));
         }
         let root = object.root();
@@ -250,16 +255,16 @@ impl FileChecker<'_> {
                 ledger.enter_missing_schema(root, self.lookup.slip(root), &mut findings)
             }
             Resolution::Unusable(Some(problem)) => ledger.tally.add_schema_problem(problem),
-            Resolution::Definition if extent == Extent::Whole => {
-                ledger.tally.crd_names.extend(crd::Names::of(root))
+            Resolution::Definition if extent == DocumentKind::Object => {
+                ledger.tally.crd_names.extend(Names::of(root))
             }
             _ => {}
         }
-        if self.run.follows_references && extent == Extent::Whole {
+        if self.run.follows_references && extent == DocumentKind::Object {
             let kind = schema
                 .kind()
                 .filter(|_| self.input.profile.policy.requests(Rule::DanglingReference));
-            ledger.tally.references.record(root, kind.map(AsRef::as_ref), context);
+            ledger.tally.references.record(root, kind.map(AsRef::as_ref), cluster);
         }
         ledger.enter_object(
             root,
@@ -269,7 +274,7 @@ impl FileChecker<'_> {
     }
 
     /// A patch that selects an object by its version would stop applying, and Kustomize says nothing.
-    fn withhold_fixes_under_patches(&self, object: yaml::Node, of_api: &mut Findings) {
+    fn withhold_fixes_under_patches(&self, object: Node, of_api: &mut Findings) {
         if of_api.iter().all(|finding| finding.fix.is_none()) {
             return;
         }
@@ -287,7 +292,7 @@ impl FileChecker<'_> {
         }
     }
 
-    fn allow_for_recreation(&self, object: yaml::Node, findings: &mut Findings) {
+    fn allow_for_recreation(&self, object: Node, findings: &mut Findings) {
         if !findings.iter().any(|finding| {
             finding.rule == Rule::ImmutableField && finding.severity > Severity::Info
         }) {
@@ -296,9 +301,25 @@ impl FileChecker<'_> {
         let appliers = self.run.layout.kustomizations.flux_over(&self.input.path);
         let forcing = appliers.first().filter(|_| appliers.iter().all(|applier| applier.forces));
         if let Some(recreator) =
-            change::recreator(object, forcing.map(|applier| applier.name.as_str()))
+            apply::recreator(object, forcing.map(|applier| applier.name.as_str()))
         {
-            findings.iter_mut().for_each(|finding| change::soften(finding, &recreator));
+            findings.iter_mut().for_each(|finding| apply::soften(finding, &recreator));
         }
+    }
+}
+
+/// Why a document that met no schema is no object at all, if it is not.
+fn reason_to_skip(schema: &Resolution, document: Node, role: Role) -> Option<&'static str> {
+    match schema {
+        Resolution::Missing | Resolution::NotServed if role == Role::TargetedPatch => {
+            Some("it is a patch for a kind with no schema")
+        }
+        Resolution::Missing if !TypeMeta::of(document).group.contains('.') => {
+            Some("no cluster can serve its API group")
+        }
+        Resolution::Missing if role != Role::Resource && document.get("metadata").is_none() => {
+            Some("it has neither a schema nor metadata, so it configures some tool")
+        }
+        _ => None,
     }
 }

@@ -5,13 +5,14 @@ use foldhash::HashSet;
 use super::FileChecker;
 use crate::catalog::Resolution;
 use crate::config::Comments;
-use crate::context::Extent;
-use crate::discover::kustomize::{self, Kustomization, PatchUse};
-use crate::discover::{self, Role, TypeMeta};
+use crate::deploy::discover::{self, Role};
+use crate::deploy::kustomize::{self, Kustomization, PatchUse};
 use crate::finding::{Finding, Findings, Rule};
+use crate::object::{DocumentKind, TypeMeta};
 use crate::run::ledger::Ledger;
 use crate::run::object::{Earlier, ObjectChecker};
-use crate::yaml::{self, Document, Node};
+use crate::tree::{Document, Node};
+use crate::yaml;
 
 impl FileChecker<'_> {
     pub(super) fn check_kustomization(
@@ -65,7 +66,7 @@ impl FileChecker<'_> {
     }
 
     fn checker(&self) -> ObjectChecker<'_> {
-        ObjectChecker { lookup: &self.lookup, context: self.input.profile.context() }
+        ObjectChecker { lookup: &self.lookup, cluster: self.input.profile.cluster() }
     }
 
     fn check_operations(&self, operations: Node, uses: &[PatchUse], ledger: &mut Ledger) {
@@ -84,10 +85,19 @@ impl FileChecker<'_> {
         };
         for usage in uses {
             for mut patch in kustomize::as_merge_patches(operations, *usage) {
-                let schema =
-                    self.lookup.resolve(patch.root(), checker.context, &mut Findings::default());
+                let schema = self.lookup.resolve(
+                    patch.root(),
+                    checker.cluster.target(),
+                    &mut Findings::default(),
+                );
                 let mut found = Findings::default();
-                checker.check(&mut patch, &schema, Extent::Patch, Earlier::Absent, &mut found);
+                checker.check(
+                    &mut patch,
+                    &schema,
+                    DocumentKind::Patch,
+                    Earlier::Absent,
+                    &mut found,
+                );
                 found.extend(self.wrong_values(&patch, &schema, &[*usage]));
                 ledger.enter(found.into_iter().filter(is_sure));
             }
@@ -107,7 +117,13 @@ impl FileChecker<'_> {
         }
         let as_whole = |mut object: Document| {
             let mut found = Findings::default();
-            self.checker().check(&mut object, schema, Extent::Whole, Earlier::Absent, &mut found);
+            self.checker().check(
+                &mut object,
+                schema,
+                DocumentKind::Object,
+                Earlier::Absent,
+                &mut found,
+            );
             found.into_iter()
         };
         let is_of_a_value = |finding: &Finding| {

@@ -8,7 +8,8 @@ use foldhash::HashMap;
 use super::unusable;
 use crate::finding::{Finding, Findings, Location, Rule};
 use crate::source::{self, Disk};
-use crate::yaml::{self, Document};
+use crate::tree::Document;
+use crate::yaml;
 
 type Loaded = Result<Arc<Document>, Box<Finding>>;
 

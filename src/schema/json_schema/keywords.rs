@@ -6,7 +6,7 @@ use super::{Dialect, unusable};
 use crate::finding::Finding;
 use crate::go::regex;
 use crate::schema::{Additional, Schema, Type};
-use crate::yaml::{Node, Value};
+use crate::tree::{Node, Value};
 
 /// Keywords that limit a value, and that the model has no place for.
 const LEFT_OUT: [&str; 13] = [

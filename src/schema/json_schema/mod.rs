@@ -11,7 +11,7 @@ use foldhash::HashMap;
 
 use super::{Schema, go_types};
 use crate::finding::{Finding, Place, Rule};
-use crate::yaml::{Node, NodeId};
+use crate::tree::{Node, NodeId};
 
 /// The checks recurse through a schema, and references can nest it without bound.
 const MAX_DEPTH: usize = 200;

@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use jsonschema::{JsonType, json};
 use serde_json::{Number, Value as Json};
 
-use super::Judge;
+use super::ConstraintEvaluator;
 use crate::schema::Constraints;
-use crate::yaml::{Node, Value};
+use crate::tree::{Node, Value};
 
 pub struct Tree;
 
@@ -16,7 +16,7 @@ pub struct Tree;
 pub struct Instance<'a> {
     pub node: Node<'a>,
     pub constraints: &'a Constraints,
-    pub judge: &'a Judge,
+    pub judge: &'a ConstraintEvaluator,
 }
 
 type Iter<'a, T> = Box<dyn Iterator<Item = T> + 'a>;

@@ -3,7 +3,7 @@
 use serde_json::Value as Json;
 
 use crate::schema::Constraints;
-use crate::yaml::{Node, Value};
+use crate::tree::{Node, Value};
 
 /// Beyond this, a float no longer holds every integer.
 const LARGEST_EXACT: f64 = ((1_u64 << 53) - 1) as f64;

@@ -17,7 +17,7 @@ use serde_json::{Map, Value as Json, json};
 
 use super::{Additional, Constraints, Format, Schema, Type};
 use crate::go::regex::{self, Steps, Unusable};
-use crate::yaml::{Node, NodeId, Value};
+use crate::tree::{Node, NodeId, Value};
 
 /// The most nodes of one branch that are copied into its parent's validator.
 const INLINED_NODES: usize = 128;
@@ -26,7 +26,7 @@ const PATTERN_STEPS: usize = 30_000_000;
 
 /// A constraint that a value breaks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Breach {
+pub enum Violation {
     Enum,
     MinLength,
     MaxLength,
@@ -56,9 +56,9 @@ pub enum Unjudged {
 
 /// What a value's own constraints say of it.
 #[derive(Debug, PartialEq, Eq)]
-pub struct Judgement {
+pub struct Evaluation {
     /// The constraints that it is sure to break, each once.
-    pub breaches: Vec<Breach>,
+    pub violations: Vec<Violation>,
     pub unjudged: Option<Unjudged>,
 }
 
@@ -71,28 +71,28 @@ struct Verdict {
 
 type Test = fn(Node, &Constraints) -> bool;
 
-/// Each breach with its keyword, and our own test where Go departs from JSON Schema. Patterns and
-/// branches need the [`Judge`], so [`build`] adds those.
-const KEYWORDS: [(Breach, &str, Option<Test>); 16] = [
-    (Breach::Enum, "x-enum", Some(keywords::allowed)),
-    (Breach::MinLength, "minLength", None),
-    (Breach::MaxLength, "maxLength", None),
-    (Breach::Pattern, "x-pattern", None),
-    (Breach::Minimum, "x-minimum", Some(keywords::minimum)),
-    (Breach::Maximum, "x-maximum", Some(keywords::maximum)),
-    (Breach::MultipleOf, "x-multipleOf", Some(keywords::multiple_of)),
-    (Breach::MinItems, "minItems", None),
-    (Breach::MaxItems, "maxItems", None),
-    (Breach::UniqueItems, "uniqueItems", None),
-    (Breach::MinProperties, "minProperties", None),
-    (Breach::MaxProperties, "maxProperties", None),
-    (Breach::AllOf, "allOf", None),
-    (Breach::AnyOf, "anyOf", None),
-    (Breach::OneOf, "oneOf", None),
-    (Breach::Not, "not", None),
+/// Each violation with its keyword, and our own test where Go departs from JSON Schema. Patterns and
+/// branches need the [`ConstraintEvaluator`], so [`build`] adds those.
+const KEYWORDS: [(Violation, &str, Option<Test>); 16] = [
+    (Violation::Enum, "x-enum", Some(keywords::allowed)),
+    (Violation::MinLength, "minLength", None),
+    (Violation::MaxLength, "maxLength", None),
+    (Violation::Pattern, "x-pattern", None),
+    (Violation::Minimum, "x-minimum", Some(keywords::minimum)),
+    (Violation::Maximum, "x-maximum", Some(keywords::maximum)),
+    (Violation::MultipleOf, "x-multipleOf", Some(keywords::multiple_of)),
+    (Violation::MinItems, "minItems", None),
+    (Violation::MaxItems, "maxItems", None),
+    (Violation::UniqueItems, "uniqueItems", None),
+    (Violation::MinProperties, "minProperties", None),
+    (Violation::MaxProperties, "maxProperties", None),
+    (Violation::AllOf, "allOf", None),
+    (Violation::AnyOf, "anyOf", None),
+    (Violation::OneOf, "oneOf", None),
+    (Violation::Not, "not", None),
 ];
 
-impl Breach {
+impl Violation {
     /// The keyword as a CRD writes it.
     pub fn keyword(self) -> &'static str {
         KEYWORDS[self as usize].1.trim_start_matches("x-")
@@ -114,21 +114,21 @@ impl std::fmt::Debug for Compiled {
 /// Judges the values of one document. It remembers each branch's verdict on each value, so
 /// combinators that nest or share a `$ref` take linear time.
 #[derive(Default)]
-pub struct Judge {
+pub struct ConstraintEvaluator {
     verdicts: RefCell<HashMap<(*const Schema, NodeId), Verdict>>,
     /// What the judgement under way could not judge. `jsonschema` carries only yes and no.
     unjudged: RefCell<Option<Unjudged>>,
     pattern_steps: Cell<usize>,
 }
 
-impl Judge {
-    pub fn judge(&self, node: Node, constraints: &Constraints) -> Judgement {
+impl ConstraintEvaluator {
+    pub fn judge(&self, node: Node, constraints: &Constraints) -> Evaluation {
         self.unjudged.take();
-        let mut breaches = self.breaches(node, constraints);
+        let mut violations = self.violations(node, constraints);
         let mut unjudged = self.unjudged.take();
         // Under `not` or `oneOf`, a guess that a branch passes would give a false error.
-        breaches.retain(|breach| {
-            let mut branches = constraints.branches(*breach).iter();
+        violations.retain(|violation| {
+            let mut branches = constraints.branches(*violation).iter();
             let Some(reason) = branches.find_map(|branch| self.verdict(node, branch).unjudged)
             else {
                 return true;
@@ -136,25 +136,25 @@ impl Judge {
             unjudged = Some(reason);
             false
         });
-        Judgement { breaches, unjudged }
+        Evaluation { violations, unjudged }
     }
 
-    fn breaches(&self, node: Node, constraints: &Constraints) -> Vec<Breach> {
+    fn violations(&self, node: Node, constraints: &Constraints) -> Vec<Violation> {
         if self.meets(node, constraints) {
             return Vec::new();
         } else if node.is_null() {
-            return vec![Breach::Enum];
+            return vec![Violation::Enum];
         }
         let instance = Instance { node, constraints, judge: self };
         let errors = constraints.validator().into_iter().flat_map(|v| v.iter_errors(instance));
-        let breach = |error: ValidationError| {
+        let violation = |error: ValidationError| {
             let keyword = error.schema_path().as_str().split('/').nth(1)?;
-            KEYWORDS.iter().find(|(_, name, _)| *name == keyword).map(|(breach, ..)| *breach)
+            KEYWORDS.iter().find(|(_, name, _)| *name == keyword).map(|(violation, ..)| *violation)
         };
-        let mut breaches: Vec<_> = errors.filter_map(breach).collect();
-        breaches.sort_unstable();
-        breaches.dedup();
-        breaches
+        let mut violations: Vec<_> = errors.filter_map(violation).collect();
+        violations.sort_unstable();
+        violations.dedup();
+        violations
     }
 
     fn meets(&self, node: Node, constraints: &Constraints) -> bool {
@@ -250,12 +250,12 @@ impl Schema {
 
 impl Constraints {
     /// The schemas under one of the four combinators.
-    pub fn branches(&self, combinator: Breach) -> &[Arc<Schema>] {
+    pub fn branches(&self, combinator: Violation) -> &[Arc<Schema>] {
         match combinator {
-            Breach::AllOf => &self.all_of,
-            Breach::AnyOf => &self.any_of,
-            Breach::OneOf => &self.one_of,
-            Breach::Not => self.not.as_slice(),
+            Violation::AllOf => &self.all_of,
+            Violation::AnyOf => &self.any_of,
+            Violation::OneOf => &self.one_of,
+            Violation::Not => self.not.as_slice(),
             _ => &[],
         }
     }
@@ -266,29 +266,29 @@ impl Constraints {
 
     /// Everything but the combinators, by keyword. Our own keywords read their limit from `self`.
     fn limits(&self) -> impl Iterator<Item = (&'static str, Json)> {
-        KEYWORDS.iter().filter_map(|(breach, keyword, _)| {
+        KEYWORDS.iter().filter_map(|(violation, keyword, _)| {
             let switch = |is_on: bool| is_on.then_some(Json::Bool(true));
-            let value = match breach {
-                Breach::Enum => switch(!self.allowed.is_empty()),
-                Breach::Pattern => switch(self.pattern.is_some()),
-                Breach::Minimum => switch(self.minimum.is_some()),
-                Breach::Maximum => switch(self.maximum.is_some()),
-                Breach::MultipleOf => switch(self.multiple_of.is_some()),
-                Breach::UniqueItems => switch(self.unique_items),
-                Breach::MinLength => self.min_length.map(Json::from),
-                Breach::MaxLength => self.max_length.map(Json::from),
-                Breach::MinItems => self.min_items.map(Json::from),
-                Breach::MaxItems => self.max_items.map(Json::from),
-                Breach::MinProperties => self.min_properties.map(Json::from),
-                Breach::MaxProperties => self.max_properties.map(Json::from),
-                Breach::AllOf | Breach::AnyOf | Breach::OneOf | Breach::Not => None,
+            let value = match violation {
+                Violation::Enum => switch(!self.allowed.is_empty()),
+                Violation::Pattern => switch(self.pattern.is_some()),
+                Violation::Minimum => switch(self.minimum.is_some()),
+                Violation::Maximum => switch(self.maximum.is_some()),
+                Violation::MultipleOf => switch(self.multiple_of.is_some()),
+                Violation::UniqueItems => switch(self.unique_items),
+                Violation::MinLength => self.min_length.map(Json::from),
+                Violation::MaxLength => self.max_length.map(Json::from),
+                Violation::MinItems => self.min_items.map(Json::from),
+                Violation::MaxItems => self.max_items.map(Json::from),
+                Violation::MinProperties => self.min_properties.map(Json::from),
+                Violation::MaxProperties => self.max_properties.map(Json::from),
+                Violation::AllOf | Violation::AnyOf | Violation::OneOf | Violation::Not => None,
             };
             Some((*keyword, value?))
         })
     }
 }
 
-/// A branch that tests more than keys is left to `x-branch`, which asks the [`Judge`].
+/// A branch that tests more than keys is left to `x-branch`, which asks the [`ConstraintEvaluator`].
 fn translate(constraints: &Constraints) -> Json {
     let mut schema = combinators(constraints, &mut |combinator, index, branch| {
         inline(branch, &mut INLINED_NODES.clone())
@@ -301,15 +301,15 @@ fn translate(constraints: &Constraints) -> Json {
 
 fn combinators(
     constraints: &Constraints,
-    translate: &mut dyn FnMut(Breach, usize, &Schema) -> Option<Json>,
+    translate: &mut dyn FnMut(Violation, usize, &Schema) -> Option<Json>,
 ) -> Option<Map<String, Json>> {
     let mut schema = Map::new();
-    for combinator in [Breach::AllOf, Breach::AnyOf, Breach::OneOf, Breach::Not] {
+    for combinator in [Violation::AllOf, Violation::AnyOf, Violation::OneOf, Violation::Not] {
         let branches = constraints.branches(combinator).iter().enumerate();
         let branches = branches.map(|(index, branch)| translate(combinator, index, branch));
         let mut branches = branches.collect::<Option<Vec<_>>>()?;
         let value = match combinator {
-            Breach::Not => branches.pop(),
+            Violation::Not => branches.pop(),
             _ => (!branches.is_empty()).then(|| branches.into()),
         };
         schema.extend(value.map(|value| (combinator.keyword().into(), value)));
@@ -362,7 +362,7 @@ fn build(schema: &Json) -> Option<Validator<Tree>> {
 enum Own {
     Test(Test),
     Pattern,
-    Branch(Breach, usize),
+    Branch(Violation, usize),
 }
 
 impl<'i> Keyword<'i, Tree> for Own {
@@ -391,7 +391,12 @@ mod tests {
 
     #[test]
     fn the_table_of_keywords_is_in_the_order_of_the_enum() {
-        assert!(KEYWORDS.iter().enumerate().all(|(index, (breach, ..))| *breach as usize == index));
+        assert!(
+            KEYWORDS
+                .iter()
+                .enumerate()
+                .all(|(index, (violation, ..))| *violation as usize == index)
+        );
     }
 
     #[test]
@@ -401,9 +406,9 @@ mod tests {
         let inner = outer.not.as_ref().unwrap().constraints.as_ref().unwrap();
         assert!(inner.compiled.validator.set(compile(&json!({"minLength": "a"}))).is_ok());
         let value = document("6");
-        for (constraints, breaches) in [(inner, vec![]), (outer, vec![Breach::Maximum])] {
-            let expected = Judgement { breaches, unjudged: Some(Unjudged::Uncompiled) };
-            assert_eq!(Judge::default().judge(value.root(), constraints), expected);
+        for (constraints, violations) in [(inner, vec![]), (outer, vec![Violation::Maximum])] {
+            let expected = Evaluation { violations, unjudged: Some(Unjudged::Uncompiled) };
+            assert_eq!(ConstraintEvaluator::default().judge(value.root(), constraints), expected);
         }
     }
 
@@ -418,8 +423,10 @@ mod tests {
             schema = Schema { constraints, ..Schema::default() };
         }
         let values = document("[5, 6]");
-        let (judge, constraints) = (Judge::default(), schema.constraints.as_ref().unwrap());
-        let breaches = values.root().items().map(|value| judge.judge(value, constraints).breaches);
-        assert_eq!(breaches.collect::<Vec<_>>(), [vec![], vec![Breach::AnyOf]]);
+        let (judge, constraints) =
+            (ConstraintEvaluator::default(), schema.constraints.as_ref().unwrap());
+        let violations =
+            values.root().items().map(|value| judge.judge(value, constraints).violations);
+        assert_eq!(violations.collect::<Vec<_>>(), [vec![], vec![Violation::AnyOf]]);
     }
 }

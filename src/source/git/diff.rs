@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use super::Result;
 use super::{Repository, SUBMODULE_MODE, path_from};
-use crate::error::Result;
 
 /// A file that was changed, added, deleted or moved. Paths start at the repository's top.
 #[derive(Clone, Debug)]

@@ -17,7 +17,9 @@ pub use diff::{Change, Changes};
 pub use revision::Revision;
 
 use super::{paths, program};
-use crate::error::Result;
+
+/// An error says what git could not do, and gives the remedy.
+type Result<T> = std::result::Result<T, String>;
 
 const SUBMODULE_MODE: &[u8] = b"160000";
 const REFETCH: &str = "run `git fetch --refetch --no-filter`, or clone without a filter";

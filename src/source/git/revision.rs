@@ -8,9 +8,9 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use foldhash::HashMap;
 use rayon::prelude::*;
 
+use super::Result;
 use super::blobs::{BATCH, BlobReader};
 use super::{Absence, Repository, lfs, path_from};
-use crate::error::Result;
 use crate::source::{Content, Disk, Entry, Files, Ignored, Listing, is_of_interest, paths};
 
 const LINK_MODE: &[u8] = b"120000";

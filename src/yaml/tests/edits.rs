@@ -1,6 +1,7 @@
 use serde_json::json;
 
-use crate::yaml::{self, Edit};
+use crate::tree::Edit;
+use crate::yaml;
 
 #[test]
 fn edits_at_several_depths_keep_paths_and_marks() {

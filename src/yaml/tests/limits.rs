@@ -1,7 +1,6 @@
 use super::read;
-use crate::finding::{Findings, Rule};
-use crate::yaml;
-use crate::yaml::limits::{MAX_DEPTH, MAX_OBJECT_BYTES, MIB};
+use crate::finding::Rule;
+use crate::yaml::limits::{MAX_DEPTH, MIB};
 
 fn rules(text: &str) -> Vec<Rule> {
     read(text).1.iter().map(|finding| finding.rule).collect()
@@ -29,17 +28,4 @@ fn aliases_are_limited_in_count_and_in_size() {
     assert_eq!(rules(&bomb(12)), [Rule::LimitExceeded]);
     let text = format!("a: &x {}\nb: [{}]", "x".repeat(MIB / 8), "*x,".repeat(1000));
     assert_eq!(rules(&text), [Rule::LimitExceeded]);
-}
-
-#[test]
-fn an_objects_size_is_that_of_its_json() {
-    let is_too_large = |text: String| {
-        let mut findings = Findings::default();
-        yaml::check_size(yaml::document(&text).root(), &mut findings);
-        findings.has_errors()
-    };
-    let room = MAX_OBJECT_BYTES - r#"{"a":""}"#.len();
-    assert!(!is_too_large(format!("a: {} # note", "x".repeat(room))));
-    assert!(is_too_large(format!("a: {}", "x".repeat(room + 1))));
-    assert!(is_too_large(format!("a: &x {}\nb: [{}]", "x".repeat(MIB / 8), "*x,".repeat(24))));
 }

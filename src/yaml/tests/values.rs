@@ -2,7 +2,8 @@ use serde_json::{Value as Json, json};
 
 use super::read;
 use crate::source::Encoding;
-use crate::yaml::{self, Style};
+use crate::tree::Style;
+use crate::yaml;
 
 #[track_caller]
 fn assert_reads(text: &str, expected: &[Json]) {

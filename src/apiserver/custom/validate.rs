@@ -1,0 +1,148 @@
+//! The walk that judges a decoded object. Decoding has dealt with unknown fields and types.
+
+use foldhash::HashSet;
+
+use super::{embedded, formats, limits, lists, scale};
+use crate::apiserver::Cluster;
+use crate::apiserver::decode;
+use crate::apiserver::decode::wording::{type_mismatch, unknown_field};
+use crate::finding::{Findings, Rule};
+use crate::schema::{
+    Additional, ConstraintEvaluator, Constraints, Evaluation, KindSchema, Schema, Violation,
+};
+use crate::tree::{Document, Edit, Node, NodeId};
+
+/// The server cuts `generateName` to this length, and adds five characters.
+const LONGEST_NAME_PREFIX: usize = 58;
+
+/// Judges a decoded object by everything but its metadata and CEL rules.
+pub fn validate(object: Node, kind: &KindSchema, cluster: Cluster, findings: &mut Findings) {
+    let named = with_generated_name(object);
+    let object = named.as_ref().map_or(object, Document::root);
+    Validator::new(kind, cluster, findings).value(object, &kind.root, Mode::Decoded);
+    scale::check(object, kind, findings);
+}
+
+/// Judges a `default` in a CRD as the server does: as written, and without list types or CEL.
+pub fn check_default(value: Node, schema: &Schema, cluster: Cluster, findings: &mut Findings) {
+    let kind = KindSchema::default();
+    decode::unknown_fields(value, schema, &kind, findings);
+    Validator::new(&kind, cluster, findings).value(value, schema, Mode::Default);
+}
+
+/// An object that has only `generateName`, with a name such as its schema and rules will see.
+pub fn with_generated_name(object: Node) -> Option<Document> {
+    let metadata = object.get("metadata")?;
+    if metadata.get("name").is_some_and(|name| !name.is_null() && name.as_str() != Some("")) {
+        return None;
+    }
+    let prefix = metadata.get("generateName").filter(|prefix| !prefix.is_opaque())?.as_str()?;
+    let name = format!("{}xxxxx", &prefix[..prefix.floor_char_boundary(LONGEST_NAME_PREFIX)]);
+    let mut named = object.to_document();
+    let metadata = named.root().get("metadata")?;
+    let edit = match metadata.get("name") {
+        Some(empty) => Edit::Replace(empty.id(), name.into()),
+        None => Edit::Insert(metadata.id(), "name".into(), name.into()),
+    };
+    named.apply(vec![edit]);
+    Some(named)
+}
+
+pub(super) struct Validator<'a> {
+    pub kind: &'a KindSchema,
+    pub cluster: Cluster<'a>,
+    pub findings: &'a mut Findings,
+    pub judge: ConstraintEvaluator,
+    /// Branches can share a schema, and each is explained once for a value.
+    explained: HashSet<(*const Schema, NodeId)>,
+}
+
+/// What is known of a value already.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Mode {
+    Decoded,
+    /// It is a `default`, whose types are unchecked.
+    Default,
+    /// It fails this branch of a combinator, and the walk says why.
+    Branch,
+}
+
+impl<'a> Validator<'a> {
+    fn new(kind: &'a KindSchema, cluster: Cluster<'a>, findings: &'a mut Findings) -> Self {
+        Self {
+            kind,
+            cluster,
+            findings,
+            judge: ConstraintEvaluator::default(),
+            explained: HashSet::default(),
+        }
+    }
+
+    pub fn value(&mut self, node: Node, schema: &Schema, mode: Mode) {
+        if node.is_opaque() || mode == Mode::Branch && !self.needs_explaining(node, schema) {
+            return;
+        }
+        if mode != Mode::Decoded && !schema.takes_type_of(node) {
+            return self.findings.push(type_mismatch(node, schema));
+        }
+        let known = self.findings.len();
+        if node.is_map() {
+            self.required(node, schema);
+        }
+        if let Some(constraints) = &schema.constraints {
+            self.constraints(node, schema, constraints);
+        }
+        if schema.format.is_some() && self.is_faultless_since(known) {
+            self.findings.extend(formats::check(node, schema, mode, self.cluster));
+        }
+        if mode == Mode::Decoded {
+            lists::check(node, schema, self.findings);
+            if self.is_faultless_since(known) {
+                self.prose(node, schema);
+            }
+        }
+        if schema.embedded_resource && node.is_map() && node.parent().is_some() {
+            embedded::check(node, schema, self.cluster, self.findings);
+        }
+        let is_closed = mode == Mode::Branch && matches!(schema.additional, Additional::Forbidden);
+        for child in node.children() {
+            match schema.child(child) {
+                Some(schema) => self.value(child, schema, mode),
+                None if is_closed && node.is_map() => {
+                    self.findings.push(unknown_field(child, schema, None, &mut Vec::new()));
+                }
+                None => {}
+            }
+        }
+    }
+
+    /// A constraint that could not be judged is no fault of the value, so its other checks go on.
+    fn is_faultless_since(&self, known: usize) -> bool {
+        self.findings[known..].iter().all(|finding| finding.rule == Rule::UnusableSchema)
+    }
+
+    fn needs_explaining(&mut self, node: Node, branch: &Schema) -> bool {
+        !self.judge.accepts(node, branch) && self.explained.insert((branch, node.id()))
+    }
+
+    fn constraints(&mut self, node: Node, schema: &Schema, constraints: &Constraints) {
+        let known = self.findings.len();
+        let Evaluation { violations, unjudged } = self.judge.judge(node, constraints);
+        for violation in violations {
+            // A scalar that breaks several limits is one mistake.
+            if node.children().len() == 0 && !node.is_map() && self.findings.len() > known {
+                return;
+            }
+            match violation {
+                Violation::AllOf | Violation::AnyOf | Violation::OneOf | Violation::Not => {
+                    self.combinator(node, schema, constraints, violation);
+                }
+                Violation::UniqueItems => lists::repeats(node, schema, &[], self.findings),
+                _ => self.findings.extend(limits::describe(node, schema, constraints, violation)),
+            }
+        }
+        if let Some(reason) = unjudged {
+            self.findings.push(limits::unchecked(node, schema, &reason));
+        }
+    }
+}

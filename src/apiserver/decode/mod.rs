@@ -1,0 +1,57 @@
+//! Makes a manifest what the server would read, and reports unknown fields and wrong types.
+
+mod builtin;
+mod custom;
+pub mod misplaced;
+mod mistaken_fields;
+#[cfg(test)]
+mod tests;
+pub mod wording;
+
+pub use custom::{decode as decode_custom, unknown_fields};
+
+use self::builtin::Decoder;
+use self::wording::Outermost;
+use crate::catalog::embedded::{self, object_meta};
+use crate::finding::Findings;
+use crate::object::{DocumentKind, Release};
+use crate::schema::KindSchema;
+use crate::tree::{Document, Edit, Node};
+
+/// Reports unknown fields and wrong types in a whole object, `metadata` included.
+pub fn decode_builtin(
+    object: &mut Document,
+    kind: &KindSchema,
+    extent: DocumentKind,
+    release: Release,
+    findings: &mut Findings,
+) {
+    let root_type = &|| embedded::type_name(kind);
+    let mut edits = Vec::new();
+    let (root, release) = (object.root(), Some(release));
+    let outermost = Outermost { node: root, schema: &kind.root };
+    Decoder { root, outermost, root_type, release, extent, edits: &mut edits, findings }
+        .run(&kind.root);
+    if !edits.is_empty() {
+        object.apply(edits);
+    }
+}
+
+/// Reports unknown fields and wrong types in the `metadata` of any object.
+pub fn decode_metadata(metadata: Node, edits: &mut Vec<Edit>, findings: &mut Findings) {
+    let outermost = Outermost { node: metadata, schema: object_meta() };
+    decode_metadata_within(outermost, metadata, edits, findings);
+}
+
+/// The same, where the schema around it is known and can give a home to a misplaced key.
+pub fn decode_metadata_within(
+    outermost: Outermost,
+    metadata: Node,
+    edits: &mut Vec<Edit>,
+    findings: &mut Findings,
+) {
+    let (root_type, release, extent) =
+        (&|| Some(embedded::OBJECT_META), None, DocumentKind::Object);
+    Decoder { root: metadata, outermost, root_type, release, extent, edits, findings }
+        .run(object_meta());
+}

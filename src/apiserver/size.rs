@@ -1,0 +1,72 @@
+//! The API server's limit on the size of one object.
+
+use crate::finding::{Finding, Findings, Rule};
+use crate::tree::{Node, Value};
+
+const MIB: usize = 1 << 20;
+/// The largest request that the API server takes: one object, as JSON.
+const MAX_OBJECT_BYTES: usize = 3 * MIB;
+/// JSON is at most this many times as long as its YAML, aliases aside: `<` becomes `\u003c`,
+/// and `1e18` gains fifteen digits.
+const MAX_GROWTH: usize = 8;
+
+/// Reports an object that is larger than the API server takes. A small one is not even walked.
+pub fn check_size(object: Node, findings: &mut Findings) {
+    let written = object.span().range().len() + object.document.alias_bytes;
+    if written <= MAX_OBJECT_BYTES / MAX_GROWTH {
+        return;
+    }
+    let size = json_size(object);
+    if size > MAX_OBJECT_BYTES {
+        let message = format!(
+            "the object is {size} bytes as JSON, and the API server takes at most {MAX_OBJECT_BYTES} ({} MiB)",
+            MAX_OBJECT_BYTES / MIB
+        );
+        findings.push(
+            Finding::error(Rule::LimitExceeded, object, message)
+                .help("split it into several objects, or keep the data in a volume or an image"),
+        );
+    }
+}
+
+/// The length of the compact JSON that kubectl sends.
+fn json_size(node: Node) -> usize {
+    let punctuation = 1 + node.children().len().max(1);
+    match node.value() {
+        Value::Str(text) => string_size(text),
+        Value::List => punctuation + node.items().map(json_size).sum::<usize>(),
+        Value::Map => {
+            let size = |field: Node| string_size(field.key()) + 1 + json_size(field);
+            punctuation + node.fields().map(size).sum::<usize>()
+        }
+        _ => node.to_json().to_string().len(),
+    }
+}
+
+fn string_size(text: &str) -> usize {
+    let size = |byte| match byte {
+        b'"' | b'\\' | b'\n' | b'\r' | b'\t' | 0x08 | 0x0c => 2,
+        b'<' | b'>' | b'&' | ..b' ' => r"\u0000".len(),
+        _ => 1,
+    };
+    2 + text.bytes().map(size).sum::<usize>()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::yaml::document;
+
+    #[test]
+    fn an_objects_size_is_that_of_its_json() {
+        let is_too_large = |text: String| {
+            let mut findings = Findings::default();
+            check_size(document(&text).root(), &mut findings);
+            findings.has_errors()
+        };
+        let room = MAX_OBJECT_BYTES - r#"{"a":""}"#.len();
+        assert!(!is_too_large(format!("a: {} # note", "x".repeat(room))));
+        assert!(is_too_large(format!("a: {}", "x".repeat(room + 1))));
+        assert!(is_too_large(format!("a: &x {}\nb: [{}]", "x".repeat(MIB / 8), "*x,".repeat(24))));
+    }
+}

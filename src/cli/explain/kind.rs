@@ -1,0 +1,128 @@
+//! Finds the schema that a check would use for a kind, given only its name.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use crate::catalog::embedded;
+use crate::catalog::{Crd, CrdSet};
+use crate::error::Result;
+use crate::finding::Findings;
+use crate::object::Release;
+use crate::run::Profiles;
+use crate::run::{Options, on_workers};
+use crate::schema::KindSchema;
+use crate::source::{self, Files, Ignored, paths};
+use crate::text;
+
+/// Describes `[API-VERSION/]KIND[.FIELD...]`. The kind may be in any case, and a group alone may stand before it.
+pub fn explain_kind(subject: &str, options: &Options) -> Result<String> {
+    let subject = &without_subscripts(subject);
+    let start = subject
+        .split('/')
+        .take(3)
+        .take_while(|part| !part.starts_with(char::is_uppercase))
+        .map(|part| part.len() + 1)
+        .sum::<usize>();
+    let start =
+        if start > subject.len() { subject.rfind('/').map_or(0, |slash| slash + 1) } else { start };
+    let (api, mut steps) = (subject[..start].strip_suffix('/'), subject[start..].split('.'));
+    let name = steps.next().unwrap_or_default();
+    let fields: Vec<_> = steps.filter(|step| !step.is_empty()).collect();
+    on_workers(|| {
+        let files: Arc<dyn Files> = Arc::new(options.disk());
+        let mut profiles = Profiles::new(options, &files);
+        let here = Path::new(".");
+        let project = profiles.project_at(here)?;
+        let tree = crds_below(&files, &paths::relative(&profiles.project(project).root));
+        let profile =
+            profiles.at(here)?.ok_or_else(|| String::from("the working directory is excluded"))?;
+        let (catalog, cluster) = (&profile.catalog, profile.cluster());
+        let given = catalog.given.iter().map(|loaded| &loaded.crds);
+        let sets: Vec<_> = given
+            .chain([&tree])
+            .chain(catalog.imported.iter().map(|loaded| &loaded.crds))
+            .collect();
+        let dumped = || {
+            api?.rsplit_once('/')
+                .and_then(|(group, version)| catalog.schema_files.find(group, version, name))
+        };
+        let kind = match embedded::by_name(name, api, cluster.release) {
+            Some(kind) => kind,
+            None => match custom(&sets, api, name)? {
+                Some(kind) => kind,
+                None => dumped().ok_or_else(|| unknown(name, api, &sets, cluster.release))??,
+            },
+        };
+        Ok(super::schema::explain(&kind, &fields, cluster)?)
+    })
+}
+
+/// A finding's path names items, as in `containers[0]`, and a schema is the same for each.
+fn without_subscripts(subject: &str) -> String {
+    subject.split('[').map(|part| part.split_once(']').map_or(part, |(_, rest)| rest)).collect()
+}
+
+fn crds_below(files: &Arc<dyn Files>, root: &Path) -> CrdSet {
+    let listed = files
+        .walk(root, Ignored::Skip)
+        .files
+        .into_par_iter()
+        .filter(|path| source::is_manifest_name(path));
+    let sources = listed.filter_map(|path| source::read(&**files, &path).ok());
+    let crds: Vec<_> = sources
+        .flat_map_iter(|source| Crd::all_in(&source, Some(files), &mut Findings::default()))
+        .collect();
+    crds.into_iter().collect()
+}
+
+fn custom(sets: &[&CrdSet], api: Option<&str>, name: &str) -> Result<Option<Arc<KindSchema>>> {
+    let (group, version) = api.map_or((None, None), |api| {
+        api.split_once('/')
+            .map_or((Some(api), None), |(group, version)| (Some(group), Some(version)))
+    });
+    let named = sets.iter().flat_map(|set| set.iter()).filter(|crd| {
+        crd.kind.eq_ignore_ascii_case(name) && group.is_none_or(|group| group == crd.group)
+    });
+    let kinds: std::collections::BTreeSet<_> = named.map(|crd| (&crd.group, &crd.kind)).collect();
+    if kinds.len() > 1 {
+        let choices =
+            text::listed(kinds.iter().map(|(group, kind)| format!("{group}/{kind}")), "or");
+        return Err(format!("several API groups have a kind {name}; write {choices}").into());
+    }
+    let found = kinds.first().and_then(|(group, kind)| {
+        sets.iter().find_map(|set| set.find(group, kind, Path::new(".")))
+    });
+    let Some(crd) = found else { return Ok(None) };
+    let Some(definition) = crd.definition() else {
+        return crd.problem().map_or(Ok(None), |problem| Err(problem.clone().into()));
+    };
+    let schema = definition
+        .versions
+        .iter()
+        .find(|schema| version.is_none_or(|version| version == schema.version));
+    let versions =
+        || text::listed(definition.versions.iter().map(|schema| schema.version.clone()), "and");
+    Ok(Some(
+        schema.ok_or_else(|| format!("the CRD of {} has only {}", crd.kind, versions()))?.clone(),
+    ))
+}
+
+fn unknown(name: &str, api: Option<&str>, sets: &[&CrdSet], release: Release) -> String {
+    let mut releases = (Release::OLDEST.0..=Release::NEWEST.0).rev().map(Release);
+    if let Some(other) = releases.find(|&it| embedded::by_name(name, api, it).is_some()) {
+        return format!(
+            "Kubernetes {release} does not serve this {name}; add --kubernetes-version {other}"
+        );
+    }
+    let custom = sets.iter().flat_map(|set| set.iter()).map(|crd| crd.kind.as_str());
+    let known = custom
+        .chain(embedded::kinds(release).map(|(_, kind)| -> &str { kind }))
+        .chain(crate::finding::Rule::ALL.iter().map(|rule| -> &str { rule.id() }));
+    let advice = match text::nearest(name, known) {
+        Some(nearest) => format!("did you mean `{}`?", nearest.word),
+        None => "`crdlint explain` lists the rules, and --crds adds a kind's CRD".into(),
+    };
+    format!("`{name}` is neither a rule nor a kind with a schema; {advice}")
+}

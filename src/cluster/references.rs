@@ -1,0 +1,73 @@
+//! On request: `name` references whose target is in none of the checked files.
+
+use foldhash::HashSet;
+
+use crate::apiserver::{Cluster, custom};
+use crate::finding::{Finding, Resource, Rule};
+use crate::object::TypeMeta;
+use crate::schema::KindSchema;
+use crate::text;
+use crate::tree::Node;
+
+/// Each target is a kind and a name. Namespaces are not compared, since overlays set them.
+#[derive(Default)]
+pub struct References {
+    defined: Vec<(String, String)>,
+    /// Those in files that may not be quoted, and so not suggested.
+    defined_outside: Vec<(String, String)>,
+    wanted: Vec<((String, String), Finding)>,
+}
+
+impl References {
+    /// Notes an object and, where `kind` is given, what it refers to.
+    pub fn record(&mut self, object: Node, kind: Option<&KindSchema>, cluster: Cluster) {
+        let name = object.str_at(&["metadata", "name"]);
+        let defined =
+            if object.source().is_outside { &mut self.defined_outside } else { &mut self.defined };
+        defined.extend(name.map(|name| (TypeMeta::of(object).kind.to_owned(), name.to_owned())));
+        for reference in kind.into_iter().flat_map(|kind| custom::references(object, kind, cluster))
+        {
+            let Some(name) = reference.name.as_str().filter(|_| !reference.name.is_opaque()) else {
+                continue;
+            };
+            let message = format!(
+                "no {} named {} is in the checked files",
+                reference.kind,
+                reference.name.show()
+            );
+            let mut finding = Finding::warning(Rule::DanglingReference, reference.name, message);
+            finding.resource = Some(Resource::of(object));
+            self.wanted.push(((reference.kind.to_string(), name.to_owned()), finding));
+        }
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        self.defined.extend(other.defined);
+        self.defined_outside.extend(other.defined_outside);
+        self.wanted.extend(other.wanted);
+    }
+
+    pub fn dangling(self) -> Vec<Finding> {
+        /// Each suggestion searches every name.
+        const SUGGESTIONS: usize = 100;
+        let defined: HashSet<_> = self.defined.iter().chain(&self.defined_outside).collect();
+        let mut dangling: Vec<_> =
+            self.wanted.into_iter().filter(|(target, _)| !defined.contains(target)).collect();
+        dangling.sort_by(|(_, one), (_, other)| one.order(other));
+        let advised =
+            dangling.into_iter().enumerate().map(|(position, ((kind, name), finding))| {
+                let names = self
+                    .defined
+                    .iter()
+                    .filter(|(known, _)| *known == kind)
+                    .map(|(_, name)| name.as_str());
+                match (position < SUGGESTIONS).then(|| text::nearest(&name, names)).flatten() {
+                    Some(nearest) => finding.help(format!("did you mean \"{}\"?", nearest.word)),
+                    None => finding.help(
+                        "add the object, or use `external` for one that is managed elsewhere",
+                    ),
+                }
+            });
+        advised.collect()
+    }
+}

@@ -1,0 +1,159 @@
+//! What each file is, judged by its place among the others.
+
+use std::path::{Path, PathBuf};
+
+use foldhash::{HashMap, HashSet};
+
+use crate::deploy::kustomize::{self, Graph, Target};
+use crate::finding::Findings;
+use crate::source::{self, Files, Ignored, paths};
+use crate::tree::Node;
+use crate::yaml;
+
+const CHART_FILE: &str = "Chart.yaml";
+const KPT_FILE: &str = "Kptfile";
+
+/// A file named in several ways has the role that comes last here.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    /// Nothing speaks of the file, so its content decides.
+    Unlisted,
+    /// None of ours, for this reason.
+    Skipped(&'static str),
+    /// A list of operations.
+    JsonPatch,
+    /// A patch that its kustomization aims at objects, whatever type and name it gives itself.
+    TargetedPatch,
+    Patch,
+    /// A kustomization lists it, so it is meant for a cluster whatever it looks like.
+    Resource,
+    Kustomization,
+}
+
+/// All paths in it are absolute.
+#[derive(Default)]
+pub struct Layout {
+    pub kustomizations: Graph,
+    pub charts: HashSet<PathBuf>,
+    roles: HashMap<PathBuf, Role>,
+}
+
+impl Layout {
+    /// Reads what says how the `listed` files are used: in them, above the `arguments` that led to
+    /// them and, where Kustomize is in use, anywhere in the repository, since an overlay lies beside its base.
+    pub fn read(files: &dyn Files, arguments: &[&Path], listed: &[&Path]) -> Self {
+        let mut markers: Vec<_> = listed
+            .iter()
+            .filter(|path| is_marker(path))
+            .map(|path| paths::absolute(path))
+            .collect();
+        let mut repositories = Vec::new();
+        let mut searched = HashSet::default();
+        for argument in arguments.iter().map(|argument| paths::absolute(argument)) {
+            let top = paths::repository_root(&argument);
+            let above = argument
+                .ancestors()
+                .skip(1)
+                .take_while(|folder| top.as_ref().is_none_or(|top| folder.starts_with(top)));
+            for folder in above.take_while(|folder| searched.insert(folder.to_path_buf())) {
+                let candidates = kustomize::FILE_NAMES
+                    .into_iter()
+                    .chain([CHART_FILE, KPT_FILE])
+                    .map(|name| folder.join(name));
+                markers.extend(candidates.filter(|path| files.is_file(path)));
+            }
+            repositories.extend(top.filter(|top| *top != argument && !repositories.contains(top)));
+        }
+        if markers.iter().any(|path| kustomize::is_file_name(path)) {
+            let everywhere =
+                repositories.iter().flat_map(|top| files.walk(top, Ignored::Skip).files);
+            markers.extend(everywhere.filter(|path| is_marker(path)));
+        }
+        markers.sort();
+        markers.dedup();
+
+        let named = |name: &'static str| markers.iter().filter(move |path| path.ends_with(name));
+        let charts = named(CHART_FILE).filter_map(|path| Some(path.parent()?.to_owned())).collect();
+        let mut layout = Self { charts, ..Self::default() };
+        let starts = markers
+            .iter()
+            .filter(|path| kustomize::is_file_name(path) && layout.chart_role(path).is_none());
+        layout.kustomizations = Graph::read(files, starts.cloned().collect());
+        let inputs = named(KPT_FILE).flat_map(|path| kpt_inputs(files, path));
+        let inputs = inputs.map(|path| (path, Role::Skipped("it is the input of a kpt function")));
+        for (path, role) in layout.kustomizations.roles().chain(inputs) {
+            layout.roles.entry(path).and_modify(|known| *known = role.max(*known)).or_insert(role);
+        }
+        layout
+    }
+
+    pub fn role(&self, path: &Path) -> Role {
+        if self.roles.is_empty() && self.charts.is_empty() {
+            return Role::Unlisted;
+        }
+        let path = paths::absolute(path);
+        // Nothing applies it, so its `apiVersion` is no cluster's concern.
+        let stray_patch =
+            || self.kustomizations.is_stray_patch(&path).then_some(Role::TargetedPatch);
+        self.roles
+            .get(&path)
+            .copied()
+            .or_else(|| self.chart_role(&path))
+            .or_else(stray_patch)
+            .unwrap_or(Role::Unlisted)
+    }
+
+    /// The nearest chart that holds a file.
+    pub fn chart_of<'a>(&self, absolute: &'a Path) -> Option<&'a Path> {
+        absolute.ancestors().skip(1).find(|folder| self.charts.contains(*folder))
+    }
+
+    fn chart_role(&self, absolute: &Path) -> Option<Role> {
+        let inside = absolute.strip_prefix(self.chart_of(absolute)?).ok()?;
+        let first = inside.iter().next()?.to_str()?;
+        Some(Role::Skipped(match first {
+            "templates" => "it is a Helm template; --render checks what the chart produces",
+            CHART_FILE | "requirements.yaml" => "it describes a Helm chart",
+            "ci" | "tests" | "unittests" => "it belongs to a Helm chart's tests",
+            _ if first.starts_with("values") => "it holds a Helm chart's values",
+            _ => return None,
+        }))
+    }
+}
+
+impl Role {
+    pub fn of_patch(patch: Node, target: Option<&Target>) -> Self {
+        let aimed_at = target.and_then(|target| target.kind.as_deref());
+        match target {
+            _ if patch.is_list() => Self::JsonPatch,
+            _ if aimed_at.is_some_and(|kind| Some(kind) != patch.str_at(&["kind"])) => {
+                Self::Skipped("it is a patch for another kind than its own")
+            }
+            Some(_) => Self::TargetedPatch,
+            None => Self::Patch,
+        }
+    }
+
+    pub fn is_patch(self) -> bool {
+        matches!(self, Self::JsonPatch | Self::TargetedPatch | Self::Patch)
+    }
+
+    pub fn holds_whole_objects(self) -> bool {
+        matches!(self, Self::Unlisted | Self::Resource)
+    }
+}
+
+fn is_marker(path: &Path) -> bool {
+    kustomize::is_file_name(path)
+        || path.file_name().is_some_and(|name| name == CHART_FILE || name == KPT_FILE)
+}
+
+/// The files that a kpt package's functions read.
+fn kpt_inputs(files: &dyn Files, kptfile: &Path) -> Vec<PathBuf> {
+    let Ok(source) = source::read(files, kptfile) else { return Vec::new() };
+    let documents = yaml::documents(&source, &mut Findings::default());
+    let pipelines = documents.iter().filter_map(|document| document.root().get("pipeline"));
+    let functions = pipelines.flat_map(Node::fields).flat_map(Node::items);
+    let configs = functions.filter_map(|function| function.str_at(&["configPath"]));
+    configs.map(|config| paths::normalized(&kptfile.with_file_name(config))).collect()
+}

@@ -1,0 +1,124 @@
+//! Values that are filled in on the way to the cluster: Flux's `${VAR}`, the Flux Operator's
+//! `<< inputs.x >>`, the Argo CD Vault Plugin's `<path:…>`, and what SOPS has encrypted.
+
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+use serde_json::Value as Json;
+
+use crate::tree::{Document, Edit, Node, Style};
+
+/// With this annotation, any `<key>` is looked up in a vault.
+const VAULT_PATH: &str = "avp.kubernetes.io/path";
+
+static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\$\{(?:[A-Za-z_][A-Za-z0-9_]*:?[=-]([^{}$]+)\})?").expect("the pattern is valid")
+});
+
+/// Puts a variable's default in its place, and marks every other placeholder as a value that cannot be judged.
+pub fn mask_placeholders(document: &mut Document) {
+    let root = document.root();
+    let sops = root.get("sops").filter(|sops| sops.is_map());
+    let has_marks = memchr::memchr2(b'$', b'<', root.raw().as_bytes()).is_some();
+    if sops.is_none() && !has_marks && !root.is_aliased() {
+        return;
+    }
+    let mut edits: Vec<_> = sops.map(|sops| Edit::Remove(sops.id())).into_iter().collect();
+    mask(root, sops.is_some(), &mut edits);
+    document.apply(edits);
+}
+
+fn mask(node: Node, is_encrypted: bool, edits: &mut Vec<Edit>) {
+    for child in node.children() {
+        if child.key().contains("${") {
+            edits.extend([Edit::MarkOpaque(node.id()), Edit::Remove(child.id())]);
+            continue;
+        }
+        match child.as_str() {
+            Some(text) if is_encrypted && text.starts_with("ENC[") => {
+                edits.push(Edit::MarkOpaque(child.id()))
+            }
+            Some(text) if text.contains("${") && !is_script(child, text) => {
+                edits.push(match with_defaults(child, text) {
+                    Some(value) => Edit::Replace(child.id(), value),
+                    None => Edit::MarkOpaque(child.id()),
+                })
+            }
+            Some(text) if is_bracketed(child, text) => edits.push(Edit::MarkOpaque(child.id())),
+            Some(_) => {}
+            None => mask(child, is_encrypted, edits),
+        }
+    }
+}
+
+fn is_bracketed(node: Node, text: &str) -> bool {
+    let root = node.document().root();
+    let uses_vault = || root.at(&["metadata", "annotations", VAULT_PATH]).is_some();
+    text.contains('<')
+        && text.contains('>')
+        && (text.contains("<path:")
+            || text.contains("<<") && root.str_at(&["kind"]) == Some("ResourceSet")
+            || uses_vault())
+}
+
+/// Any text is valid there, so leaving it as written lets a change to it be seen.
+fn is_script(node: Node, text: &str) -> bool {
+    let in_config_map = || node.document().root().str_at(&["kind"]) == Some("ConfigMap");
+    node.parent().is_some_and(|parent| match parent.key() {
+        "command" | "args" => parent.is_list() && text.contains(char::is_whitespace),
+        "data" => text.contains('\n') && in_config_map(),
+        _ => false,
+    })
+}
+
+/// The value where every variable in it has a default.
+fn with_defaults(node: Node, text: &str) -> Option<Json> {
+    if text.contains("$${")
+        || VARIABLE.captures_iter(text).any(|variable| variable.get(1).is_none())
+    {
+        return None;
+    }
+    let filled = VARIABLE.replace_all(text, |variable: &Captures| variable[1].to_owned());
+    // Substitution works on text, so the result is read as YAML again. Whether quotes around the
+    // variable survive until then depends on the tools before it.
+    let is_plain = node.style() == Style::Plain;
+    let source = std::sync::Arc::new(crate::source::Source::new("", &*filled));
+    let read = crate::yaml::parse(&source, source.whole(), &mut Default::default())?;
+    match read.root().to_json() {
+        Json::String(read) if read == filled => Some(read.into()),
+        value @ (Json::String(_) | Json::Bool(_) | Json::Number(_)) if is_plain => Some(value),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn masked(value: &str) -> Option<Json> {
+        let mut document = crate::yaml::document(&format!("key: {value}"));
+        mask_placeholders(&mut document);
+        document.root().get("key").filter(|node| !node.is_opaque()).map(Node::to_json)
+    }
+
+    #[test]
+    fn a_default_is_read_as_yaml() {
+        assert_eq!(masked("${REPLICAS:=3}"), Some(3.into()));
+        assert_eq!(masked("${APP:=web}-${ENV:-dev}"), Some("web-dev".into()));
+    }
+
+    #[test]
+    fn anything_else_is_unknown() {
+        for value in [
+            "${HOST}",
+            "${A:=a}.${B}",
+            "${A:=}",
+            "'${PORT:=80}'",
+            "${A:=${B}}",
+            "${A/x/y}",
+            "$${A:=a}",
+        ] {
+            assert_eq!(masked(value), None, "{value}");
+        }
+    }
+}

@@ -1,0 +1,251 @@
+//! An object with all that its overlays may supply.
+//!
+//! This is no build: the changes of every overlay are put into one copy. The copy only clears
+//! findings of the object as written and never adds one, so it may err toward supplying too much.
+
+use serde_json::{Value as Json, json};
+
+use super::{Patch, Target, Transformers};
+use crate::object::TypeMeta;
+use crate::tree::{Document, Edit, Node};
+
+/// Lists of these objects merge item by item, by the first of the keys that an item has.
+const MERGE_KEYS: [&str; 7] =
+    ["mountPath", "devicePath", "containerPort", "port", "name", "ip", "topologyKey"];
+
+pub fn completed(object: &Document, layers: &[&Transformers]) -> Document {
+    let mut copy = object.clone();
+    let kind = TypeMeta::of(object.root()).kind;
+    let mut names =
+        vec![object.root().str_at(&["metadata", "name"]).unwrap_or_default().to_owned()];
+    for layer in layers.iter().filter(|layer| !layer.prefix.is_empty() || !layer.suffix.is_empty())
+    {
+        // Layers may be stacked or side by side, so both spellings count.
+        let bare = [names[0].clone(), names[names.len() - 1].clone()];
+        names.extend(bare.map(|name| format!("{}{name}{}", layer.prefix, layer.suffix)));
+    }
+    for layer in layers {
+        for patch in layer.patches.iter().filter(|patch| is_for(patch, kind, &names)) {
+            apply_patch(&mut copy, patch.document.root());
+        }
+        let whole = [
+            layer.namespace.as_deref().map(|namespace| in_namespace(copy.root(), namespace)),
+            labelled(kind, layer),
+        ];
+        whole
+            .iter()
+            .flatten()
+            .for_each(|supplied| edit(&mut copy, |root, edits| overlay(root, supplied, edits)));
+        edit(&mut copy, |root, edits| mask_supplied(root, layer, edits));
+        for (_, steps) in
+            layer.replacements.iter().filter(|(target, _)| target.matches(kind, &names))
+        {
+            // The first round adds the field where it is absent, and the second finds and marks it.
+            (0..2).for_each(|_| edit(&mut copy, |root, edits| mask_field(root, steps, edits)));
+        }
+        if layer.replicas.iter().any(|name| names.contains(name)) {
+            edit(&mut copy, |root, edits| overlay(root, &json!({"spec": {"replicas": 1}}), edits));
+        }
+    }
+    if let Some(name) = names.get(1..).and_then(<[String]>::last).filter(|_| kind != "Namespace") {
+        edit(&mut copy, |root, edits| overlay(root, &json!({"metadata": {"name": name}}), edits));
+    }
+    copy
+}
+
+fn edit(document: &mut Document, plan: impl FnOnce(Node, &mut Vec<Edit>)) {
+    let mut edits = Vec::new();
+    plan(document.root(), &mut edits);
+    document.apply(edits);
+}
+
+fn is_for(patch: &Patch, kind: &str, names: &[String]) -> bool {
+    match &patch.target {
+        Some(target) => target.matches(kind, names),
+        None => Target::of_patch(patch.document.root()).matches(kind, names),
+    }
+}
+
+fn apply_patch(object: &mut Document, patch: Node) {
+    for operation in patch.items() {
+        edit(object, |root, edits| edits.extend(operate(root, operation)));
+    }
+    if let Json::Object(mut fields) = patch.to_json() {
+        // These only say which object is meant.
+        fields.retain(|key, _| key != "apiVersion" && key != "kind");
+        if let Some(metadata) = fields.get_mut("metadata").and_then(Json::as_object_mut) {
+            metadata.retain(|key, _| key != "name" && key != "namespace");
+        }
+        edit(object, |root, edits| overlay(root, &fields.into(), edits));
+    }
+}
+
+/// A strategic merge.
+fn overlay(node: Node, patch: &Json, edits: &mut Vec<Edit>) {
+    match patch {
+        _ if patch.get("$patch").is_some() && node.parent().is_some() => {
+            edits.push(Edit::MarkOpaque(node.id()))
+        }
+        Json::Object(fields) if node.is_map() => {
+            for (key, value) in fields.iter().filter(|(key, _)| !key.starts_with('$')) {
+                match (node.get(key), value) {
+                    (Some(field), Json::Null) => edits.push(Edit::Remove(field.id())),
+                    (Some(field), _) => overlay(field, value, edits),
+                    (None, Json::Null) => {}
+                    (None, _) => edits.push(Edit::Insert(node.id(), key.clone(), value.clone())),
+                }
+            }
+        }
+        Json::Array(items)
+            if node.is_list()
+                && merges(node)
+                && items.iter().all(|item| merge_key(item).is_some()) =>
+        {
+            for (item, (key, value)) in
+                items.iter().filter_map(|item| Some((item, merge_key(item)?)))
+            {
+                match node
+                    .items()
+                    .find(|known| known.get(key).is_some_and(|known| known.to_json() == *value))
+                {
+                    Some(known) => overlay(known, item, edits),
+                    None => edits.push(Edit::Insert(node.id(), String::new(), item.clone())),
+                }
+            }
+        }
+        _ if node.to_json() == *patch => {}
+        _ => edits.push(Edit::Replace(node.id(), patch.clone())),
+    }
+}
+
+/// Kustomize knows the merge keys of built-in kinds only, and replaces any other list whole.
+fn merges(list: Node) -> bool {
+    crate::catalog::embedded::is_builtin_group(TypeMeta::of(list.document().root()).group)
+        && list.key() != "rules"
+}
+
+fn merge_key(item: &Json) -> Option<(&'static str, &Json)> {
+    MERGE_KEYS.into_iter().find_map(|key| Some((key, item.get(key)?)))
+}
+
+/// One operation of a JSON patch.
+fn operate(root: Node, operation: Node) -> Option<Edit> {
+    let steps = operation
+        .str_at(&["path"])?
+        .split('/')
+        .skip(1)
+        .map(|step| step.replace("~1", "/").replace("~0", "~"));
+    let mut steps: Vec<_> = steps.collect();
+    let last = steps.pop()?;
+    fn child<'a>(node: Node<'a>, step: &str) -> Option<Node<'a>> {
+        node.get(step).or_else(|| node.items().nth(step.parse().ok()?))
+    }
+    let parent = steps.iter().try_fold(root, |node, step| child(node, step))?;
+    let value = operation.get("value").map(Node::to_json);
+    Some(match (operation.str_at(&["op"])?, child(parent, &last), value) {
+        ("test", ..) => return None,
+        ("add", _, Some(value)) if parent.is_list() => {
+            Edit::Insert(parent.id(), String::new(), value)
+        }
+        ("remove", Some(node), _) if parent.is_map() => Edit::Remove(node.id()),
+        ("add" | "replace", Some(node), Some(value)) => Edit::Replace(node.id(), value),
+        ("add" | "replace", None, Some(value)) if parent.is_map() => {
+            Edit::Insert(parent.id(), last, value)
+        }
+        (_, node, _) => Edit::MarkOpaque(node.unwrap_or(parent).id()),
+    })
+}
+
+/// The patch that moves an object, and what it says of its own namespace, to `namespace`.
+fn in_namespace(object: Node, namespace: &str) -> Json {
+    let service = json!({"service": {"namespace": namespace}});
+    let items = |key| object.get(key).into_iter().flat_map(Node::items);
+    match TypeMeta::of(object).kind {
+        "Namespace" => json!({"metadata": {"name": namespace}}),
+        "APIService" if object.at(&["spec", "service"]).is_some() => json!({"spec": service}),
+        "CustomResourceDefinition"
+            if object
+                .at(&["spec", "conversion", "webhook", "clientConfig", "service"])
+                .is_some() =>
+        {
+            json!({"spec": {"conversion": {"webhook": {"clientConfig": service}}}})
+        }
+        "RoleBinding" | "ClusterRoleBinding" => {
+            let accounts = items("subjects")
+                .filter(|subject| subject.str_at(&["kind"]) == Some("ServiceAccount"));
+            let moved = accounts
+                .map(|subject| json!({"name": subject.str_at(&["name"]), "namespace": namespace}));
+            json!({"metadata": {"namespace": namespace}, "subjects": moved.collect::<Vec<_>>()})
+        }
+        "MutatingWebhookConfiguration" | "ValidatingWebhookConfiguration" => {
+            let served = items("webhooks")
+                .filter(|webhook| webhook.at(&["clientConfig", "service"]).is_some());
+            json!({"webhooks": served.map(|webhook| json!({"name": webhook.str_at(&["name"]), "clientConfig": service})).collect::<Vec<_>>()})
+        }
+        _ => json!({"metadata": {"namespace": namespace}}),
+    }
+}
+
+/// The patch that gives a workload its layer's labels.
+fn labelled(kind: &str, layer: &Transformers) -> Option<Json> {
+    let pairs = |only_selectors: bool| -> Json {
+        let labels = layer
+            .labels
+            .iter()
+            .filter(|(.., reaches_selectors)| *reaches_selectors || !only_selectors);
+        labels.map(|(key, value, _)| (key.as_str(), value.as_str())).collect()
+    };
+    let template = json!({"metadata": {"labels": pairs(false)}});
+    match kind {
+        _ if layer.labels.is_empty() => None,
+        "Deployment" | "StatefulSet" | "DaemonSet" | "ReplicaSet" => {
+            Some(json!({"spec": {"selector": {"matchLabels": pairs(true)}, "template": template}}))
+        }
+        "ReplicationController" => {
+            Some(json!({"spec": {"selector": pairs(true), "template": template}}))
+        }
+        "Service" => Some(json!({"spec": {"selector": pairs(true)}})),
+        _ => None,
+    }
+}
+
+/// Marks the images that a layer replaces, and the texts that hold one of its variables.
+fn mask_supplied(node: Node, layer: &Transformers, edits: &mut Vec<Edit>) {
+    if let Some(text) = node.as_str() {
+        let is_image = |name: &String| {
+            text.strip_prefix(name.as_str())
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with([':', '@']))
+        };
+        let holds_variable = text.contains("$(")
+            && layer.variables.iter().any(|name| text.contains(&format!("$({name})")));
+        if holds_variable || node.key() == "image" && layer.images.iter().any(is_image) {
+            edits.push(Edit::MarkOpaque(node.id()));
+        }
+    }
+    node.children().for_each(|child| mask_supplied(child, layer, edits));
+}
+
+/// Marks the fields at a replacement's path, whose steps are keys, indexes, `*` or `[key=value]`.
+fn mask_field(node: Node, steps: &[String], edits: &mut Vec<Edit>) {
+    let Some((step, rest)) = steps.split_first() else {
+        return edits.push(Edit::MarkOpaque(node.id()));
+    };
+    let step = step.trim_start_matches('[').trim_end_matches(']');
+    if node.is_list() {
+        let is_meant = |item: &Node| match step.split_once('=') {
+            Some((key, value)) => {
+                item.get(key).unwrap_or(*item).as_str().is_none_or(|text| text == value)
+            }
+            None => step == "*" || step.parse().ok() == item.position(),
+        };
+        return node.items().filter(is_meant).for_each(|item| mask_field(item, rest, edits));
+    }
+    match node.get(step) {
+        Some(field) => mask_field(field, rest, edits),
+        None if node.is_map() => {
+            let value = rest.iter().rev().fold(json!("supplied"), |value, key| json!({key: value}));
+            edits.push(Edit::Insert(node.id(), step.into(), value));
+        }
+        None => edits.push(Edit::MarkOpaque(node.id())),
+    }
+}

@@ -1,0 +1,5 @@
+//! From files to the objects that a cluster is sent.
+
+pub mod discover;
+pub mod kustomize;
+pub mod render;

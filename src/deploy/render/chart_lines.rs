@@ -1,0 +1,91 @@
+//! Finds the line of a chart's template, or of its values, that wrote a rendered field.
+
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+use regex::Regex;
+
+use super::provenance::RenderedNode;
+use crate::finding::{Findings, Location};
+use crate::source::{self, Disk, Source, Span, paths};
+use crate::tree::Node;
+use crate::yaml;
+
+static VALUES_PATH: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\.Values((?:\.\w+)+)").expect("the pattern is valid"));
+
+pub fn origin(chart: &Path, spot: RenderedNode, disk: &Disk) -> Option<Location> {
+    let object = spot.node.document().root();
+    let rendered = &object.source().text;
+    // Helm heads each document with `# Source: CHART/templates/FILE`.
+    let (_, heading) = rendered[..object.span().start as usize].rsplit_once("# Source: ")?;
+    let (_, inside) = heading.lines().next()?.trim().split_once('/')?;
+    let read = |file: &str| source::read(disk, &paths::normalized(&chart.join(file))).ok();
+    let template = read(inside).filter(|_| !inside.contains(".."))?;
+
+    let named = spot.node.ancestors().find(|node| node.key_span().is_some())?;
+    let line = line_of(named, &template).filter(|_| named.id() == spot.node.id());
+    let values = read("values.yaml")
+        .map(|values| yaml::documents(&values, &mut Findings::default()))
+        .unwrap_or_default();
+    let in_values = |text: &str| {
+        VALUES_PATH.captures_iter(text).find_map(|path| {
+            let steps: Vec<_> = path[1].split('.').skip(1).collect();
+            values.first()?.root().at(&steps)
+        })
+    };
+    let Some(line) = line else {
+        // A block that `toYaml` copies has its fields only in the values.
+        let mut blocks = template
+            .text
+            .lines()
+            .filter(|line| line.contains("toYaml") || line.contains("with "))
+            .filter_map(in_values);
+        return blocks.find_map(|block| copied(block, spot.node)).map(|node| spot.on(node));
+    };
+    let text = &template.text[line.range()];
+    let value = in_values(text).filter(|value| {
+        !spot.is_key && (*value == spot.node || value.as_str() == Some(spot.node.raw()))
+    });
+    let key_end = line.start as usize + named.key().len();
+    let in_template = match spot.is_key {
+        true => Span::new(line.start as usize, key_end),
+        false => Span::new(
+            line.end as usize - template.text[key_end + 1..line.end as usize].trim_start().len(),
+            line.end as usize,
+        ),
+    };
+    Some(value.map_or_else(|| Location::new(&template, in_template), Location::of_value))
+}
+
+/// The template's line for a rendered field, from its key on, where only one line can be it.
+fn line_of(field: Node, template: &Arc<Source>) -> Option<Span> {
+    let rendered = &field.source().text;
+    let key_start = field.key_span()?.start as usize;
+    let column = key_start - rendered[..key_start].rfind('\n').map_or(0, |end| end + 1);
+    let own = rendered[key_start..].lines().next()?.trim_end();
+    let mut start = 0;
+    let mut lines = Vec::new();
+    for line in template.text.split_inclusive('\n') {
+        let content = line.trim_start_matches([' ', '-']);
+        if content.strip_prefix(field.key()).is_some_and(|rest| rest.starts_with(':')) {
+            let (indent, content) = (line.len() - content.len(), content.trim_end());
+            let likeness =
+                (content == own || content.contains("{{"), indent == column, content == own);
+            lines.push((likeness, Span::new(start + indent, start + indent + content.len())));
+        }
+        start += line.len();
+    }
+    lines.sort();
+    let (likeness, span) = lines.pop()?;
+    (likeness.0 && lines.last().is_none_or(|(runner_up, _)| *runner_up < likeness)).then_some(span)
+}
+
+/// The node in a block of values that a rendered node is a copy of.
+fn copied<'a>(block: Node<'a>, rendered: Node) -> Option<Node<'a>> {
+    let trail: Vec<_> = rendered.ancestors().take_while(|node| *node != block).collect();
+    trail.last()?.parent()?;
+    trail.iter().rev().try_fold(block, |node, step| {
+        step.position().map_or_else(|| node.get(step.key()), |position| node.items().nth(position))
+    })
+}

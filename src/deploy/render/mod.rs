@@ -1,0 +1,163 @@
+//! `--render`: what Kustomize and Helm make of the checked files, and where each part of it came from.
+
+mod chart_files;
+mod chart_lines;
+mod complaint;
+mod overlay_lines;
+mod preflight;
+mod program;
+mod provenance;
+mod values_schema;
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use foldhash::HashSet;
+use tempfile::TempDir;
+
+pub use provenance::Origins;
+
+use self::chart_files::ChartFiles;
+use super::discover::Layout;
+use crate::object::Release;
+use crate::source::{self, Disk, Source, paths};
+use crate::yaml;
+
+const CHART_FILE: &str = "Chart.yaml";
+const RELEASE_NAME: &str = "release-name";
+
+/// How tools are run. Only the command line can ask for that, never a file in the repository.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Rendering {
+    /// Whether Kustomize and Helm may fetch remote bases, charts and schemas.
+    pub allow_remote: bool,
+    /// For each overlay or chart.
+    pub time_limit: Duration,
+}
+
+impl Default for Rendering {
+    fn default() -> Self {
+        Self { allow_remote: false, time_limit: Duration::from_secs(60) }
+    }
+}
+
+/// Whether a checked file is where a render starts: a kustomization that no other checked one
+/// builds on, or the file that makes a folder a chart. `checked` is absolute.
+pub fn is_root(file: &Path, layout: &Layout, checked: &HashSet<PathBuf>) -> bool {
+    let (file, graph) = (paths::absolute(file), &layout.kustomizations);
+    if let Some(kustomization) = graph.get(&file) {
+        let is_built_on = graph
+            .above(&file)
+            .iter()
+            .any(|layer| layer.path != file && checked.contains(&layer.path));
+        return !kustomization.is_component && !is_built_on;
+    }
+    let is_part_of_another = || {
+        let holder = file
+            .ancestors()
+            .nth(2)
+            .filter(|folder| folder.ends_with("charts"))
+            .and_then(Path::parent);
+        holder.is_some_and(|holder| {
+            layout.charts.contains(holder)
+                || graph.iter().any(|one| one.inflates_charts && one.folder() == holder)
+        })
+    };
+    file.ends_with(CHART_FILE) && !is_part_of_another() && !is_library(&file)
+}
+
+fn is_library(chart_file: &Path) -> bool {
+    let Ok(source) = source::read(&Disk::default(), chart_file) else { return false };
+    yaml::documents(&source, &mut Default::default())
+        .iter()
+        .any(|chart| chart.root().str_at(&["type"]) == Some("library"))
+}
+
+/// The files whose objects a render of `root` gives, absolute.
+pub fn covered_by(root: &Path, layout: &Layout, checked: &HashSet<PathBuf>) -> BTreeSet<PathBuf> {
+    let root = paths::absolute(root);
+    let Some(kustomization) = layout.kustomizations.get(&root) else {
+        let crds = root.with_file_name("crds");
+        return checked.iter().filter(|file| file.starts_with(&crds)).cloned().collect();
+    };
+    let layers = layout.kustomizations.below(kustomization).into_iter();
+    layers
+        .flat_map(|layer| {
+            layer
+                .files
+                .iter()
+                .filter(|(_, role)| *role != crate::deploy::discover::Role::Unlisted)
+                .map(|(path, _)| path)
+                .chain([&layer.path])
+        })
+        .cloned()
+        .collect()
+}
+
+impl Rendering {
+    /// Renders the kustomization or chart whose file is `root`. The text goes by the name `shown`.
+    pub fn render(&self, root: &Path, shown: &Path, release: Release) -> Result<Source, String> {
+        self.render_within(&Disk::new(&[root], &[]), root, shown, release)
+    }
+
+    /// As [`render`](Self::render), where `disk` says what lies outside the repository.
+    pub(crate) fn render_within(
+        &self,
+        disk: &Disk,
+        root: &Path,
+        shown: &Path,
+        release: Release,
+    ) -> Result<Source, String> {
+        let root = paths::absolute(root);
+        let folder = root.parent().unwrap_or(&root);
+        let output = if root.ends_with(CHART_FILE) {
+            self.helm_template(folder, disk, release)?
+        } else {
+            self.kustomize_build(folder, disk)?
+        };
+        let source = source::decode(shown.to_owned(), output).map_err(|error| error.to_string())?;
+        Ok(Source { variant: Some("rendered".into()), ..source })
+    }
+
+    fn helm_template(
+        &self,
+        folder: &Path,
+        disk: &Disk,
+        release: Release,
+    ) -> Result<Vec<u8>, String> {
+        let files = ChartFiles::survey(folder, |path| disk.is_outside(path));
+        let copy = files.safe_copy(disk)?;
+        let mut arguments = vec![
+            RELEASE_NAME.into(),
+            copy.as_ref().map_or(folder, TempDir::path).into(),
+            "--include-crds".into(),
+            format!("--kube-version={release}.0").into(),
+            format!("--api-versions={}", stable_apis(release)).into(),
+        ];
+        // A schema does not change the output, so the chart can still be checked without it.
+        if files.open_schema.is_some() && !self.allow_remote {
+            arguments.push("--skip-schema-validation".into());
+        }
+        program::HELM.run(&arguments, self.time_limit, self.allow_remote)
+    }
+
+    fn kustomize_build(&self, folder: &Path, disk: &Disk) -> Result<Vec<u8>, String> {
+        let flags = preflight::flags(folder, disk, self.allow_remote)?;
+        let arguments: Vec<_> =
+            flags.into_iter().map(OsString::from).chain([folder.into()]).collect();
+        program::KUSTOMIZE.run(&arguments, self.time_limit, self.allow_remote)
+    }
+}
+
+/// Offline, Helm knows no kinds and not every group, so a chart that asks for one would fall back
+/// to an API that is long gone.
+fn stable_apis(release: Release) -> String {
+    let stable = crate::catalog::embedded::kinds(release)
+        .filter(|(version, _)| !version.contains("alpha") && !version.contains("beta"));
+    let names =
+        stable.flat_map(|(version, kind)| [version.to_owned(), format!("{version}/{kind}")]);
+    names.collect::<Vec<_>>().join(",")
+}

@@ -1,0 +1,128 @@
+//! The settings of `helmCharts`, which Kustomize passes to Helm unchecked. The older
+//! `helmChartInflationGenerator` has other names for them.
+
+use std::path::{Component, Path, PathBuf};
+
+use super::Preflight;
+use super::entry::{refusal, text, under};
+use crate::deploy::render::chart_files::{self, ChartFiles};
+use crate::source::paths;
+use crate::tree::Node;
+
+const NAME: [&str; 2] = ["name", "chartName"];
+const VERSION: [&str; 2] = ["version", "chartVersion"];
+const REPO: [&str; 2] = ["repo", "chartRepoUrl"];
+const OTHER_ARGUMENTS: [&str; 5] =
+    ["releaseName", "namespace", "nameTemplate", "kubeVersion", "apiVersions"];
+
+impl Preflight<'_> {
+    /// `globals` are the maps besides the charts' own that may set `chartHome` or `configHome`.
+    pub(super) fn helm_charts(
+        &mut self,
+        charts: &[Node],
+        globals: &[Node],
+        folder: &Path,
+    ) -> Result<(), String> {
+        let mut homes = Vec::new();
+        for settings in globals.iter().chain(charts) {
+            if let Some(home) = under(*settings, &["configHome", "helmHome"]).first() {
+                return Err(refusal(
+                    *home,
+                    "sets Helm's home, whose plugins it would run; remove it",
+                ));
+            }
+            for home in under(*settings, &["chartHome"]) {
+                homes.push(folder.join(text(home)?));
+            }
+        }
+        if homes.is_empty() {
+            homes.push(folder.join("charts"));
+        }
+        homes.sort();
+        homes.dedup();
+        for chart in charts {
+            self.inflates_charts = true;
+            check_arguments(*chart)?;
+            for repo in under(*chart, &REPO) {
+                self.remote(repo)?;
+            }
+            self.values_files(*chart, folder)?;
+            for home in &homes {
+                for place in chart_folders(*chart, home)? {
+                    self.chart(&place, folder)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn values_files(&mut self, chart: Node, folder: &Path) -> Result<(), String> {
+        for values in under(chart, &["valuesFile", "values"]) {
+            self.file(values, text(values)?, folder)?;
+        }
+        for values in under(chart, &["additionalValuesFiles"]) {
+            // Helm gets it joined to the folder, even if it is absolute.
+            let joined = format!("{}/{}", folder.display(), text(values)?);
+            if joined.contains(',') {
+                return Err(refusal(values, "has a comma in its path, where Helm would split it"));
+            }
+            self.file(values, text(values)?, folder)?;
+            self.file(values, &joined, folder)?;
+        }
+        Ok(())
+    }
+
+    fn chart(&mut self, chart: &Path, folder: &Path) -> Result<(), String> {
+        let files = ChartFiles::survey(chart, |path| self.is_outside(path));
+        if let Some(path) = files.outside.first() {
+            return Err(chart_files::leads_outside(path));
+        }
+        if let Some(schema) = files.open_schema
+            && !self.allow_remote
+        {
+            return Err(format!(
+                "{} may refer to a schema that Helm would fetch; --allow-remote lets it",
+                paths::relative(&schema).display()
+            ));
+        }
+        self.note_read(&chart.join("values.yaml"), folder);
+        Ok(())
+    }
+}
+
+fn check_arguments(chart: Node) -> Result<(), String> {
+    for argument in under(chart, &[&NAME[..], &VERSION, &REPO, &OTHER_ARGUMENTS].concat()) {
+        if argument.as_str().unwrap_or(argument.raw()).starts_with('-') {
+            return Err(refusal(argument, "starts with a dash, so Helm may take it for an option"));
+        }
+    }
+    for name in under(chart, &NAME) {
+        // Kustomize writes the values to a temporary file of this name.
+        let climbs = Path::new(text(name)?).components().any(|step| step == Component::ParentDir);
+        if climbs || text(name)?.contains(',') {
+            return Err(refusal(name, "is no name of a chart; put its folder in `chartHome`"));
+        }
+    }
+    for template in under(chart, &["nameTemplate"]) {
+        // Unlike a chart's templates, this one may call `env`, `expandenv` and `getHostByName`.
+        let actions = text(template)?.split_once("{{").map_or("", |(_, actions)| actions);
+        if actions.contains("env") || actions.contains("getHostByName") {
+            return Err(refusal(template, "may read the environment or look up a host"));
+        }
+    }
+    Ok(())
+}
+
+/// Where Kustomize looks for a chart, or unpacks it.
+fn chart_folders(chart: Node, home: &Path) -> Result<Vec<PathBuf>, String> {
+    let mut folders = Vec::new();
+    for name in under(chart, &NAME) {
+        let (home, name) = (home.display(), text(name)?);
+        folders.push(format!("{home}/{name}"));
+        for version in under(chart, &VERSION) {
+            let version = version.as_str().unwrap_or(version.raw());
+            folders.push(format!("{home}/{name}-{version}/{name}"));
+        }
+    }
+    Ok(folders.iter().map(|folder| paths::normalized(Path::new(folder))).collect())
+}

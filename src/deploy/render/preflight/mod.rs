@@ -1,0 +1,210 @@
+//! Follows everything that Kustomize would load for an overlay, before it runs, and refuses what
+//! would leave the repository, use the network or run a program.
+//!
+//! `discover::kustomize` cannot answer this: it passes over what it does not understand, so as to
+//! report no false error.
+
+mod entry;
+mod helm_charts;
+mod plugins;
+
+use std::path::{Path, PathBuf};
+
+use foldhash::HashSet;
+
+use self::entry::{refusal, text, under};
+use crate::deploy::kustomize::FILE_NAMES;
+use crate::source::{self, Disk, paths};
+use crate::tree::{Document, Node};
+
+const OUTSIDE: &str = "leads outside the repository";
+
+/// The flags that `kustomize build` needs for a folder, or why it must not run.
+pub fn flags(folder: &Path, disk: &Disk, allow_remote: bool) -> Result<Vec<&'static str>, String> {
+    let mut preflight = Preflight {
+        disk,
+        allow_remote,
+        is_in_git: paths::repository_root(folder).is_some(),
+        loose_bases: Vec::new(),
+        pending: Vec::new(),
+        seen: HashSet::default(),
+        inflates_charts: false,
+        leaves_its_folder: false,
+        fetches: false,
+    };
+    preflight.visit(paths::resolved(folder), None);
+    while let Some(layer) = preflight.pending.pop() {
+        preflight.layer(&layer)?;
+    }
+    let mut flags = Vec::new();
+    if preflight.inflates_charts {
+        flags.push("--enable-helm");
+    }
+    // Flux allows this. It is safe once every file is known to be in the repository.
+    if preflight.leaves_its_folder && !preflight.fetches {
+        flags.push("--load-restrictor=LoadRestrictionsNone");
+    }
+    Ok(flags)
+}
+
+struct Preflight<'a> {
+    disk: &'a Disk,
+    allow_remote: bool,
+    is_in_git: bool,
+    /// Without git nothing says where a project ends, so the folder of each base counts as inside.
+    loose_bases: Vec<PathBuf>,
+    pending: Vec<Layer>,
+    seen: HashSet<Layer>,
+    inflates_charts: bool,
+    leaves_its_folder: bool,
+    fetches: bool,
+}
+
+/// The folder of a kustomization, with links resolved, as Kustomize does before it joins a path.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Layer {
+    folder: PathBuf,
+    /// The folder of the kustomization whose plugin configs this one builds.
+    configures: Option<PathBuf>,
+}
+
+enum Target {
+    File(PathBuf),
+    Folder(PathBuf),
+    /// Remote or missing.
+    Elsewhere,
+}
+
+impl Preflight<'_> {
+    fn visit(&mut self, folder: PathBuf, configures: Option<&Path>) {
+        let layer = Layer { folder, configures: configures.map(Path::to_owned) };
+        if self.seen.insert(layer.clone()) {
+            self.pending.push(layer);
+        }
+    }
+
+    fn layer(&mut self, Layer { folder, configures }: &Layer) -> Result<(), String> {
+        for file in kustomization_files(folder) {
+            if self.is_outside(&file) {
+                return Err(format!("{} {OUTSIDE}", paths::relative(&file).display()));
+            }
+            self.note_read(&file, folder);
+            for document in self.read(&file)? {
+                match configures {
+                    Some(user) => self.config_builder(document.root(), folder, user)?,
+                    None => self.kustomization(document.root(), folder)?,
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn kustomization(&mut self, root: Node, folder: &Path) -> Result<(), String> {
+        for entry in under(root, &["resources", "bases", "components"]) {
+            if let Target::Folder(base) = self.resource(entry, folder)? {
+                self.visit(base, None);
+            }
+        }
+        self.files(root, &["crds", "configurations", "patchesStrategicMerge"], folder)?;
+        for entry in under(root, &["patches", "patchesJson6902", "replacements", "openapi"]) {
+            match entry.as_str() {
+                // Before version 5, `patches` could list files.
+                Some(path) => self.file(entry, path, folder)?,
+                None => self.files(entry, &["path"], folder)?,
+            }
+        }
+        for generator in under(root, &["configMapGenerator", "secretGenerator"]) {
+            self.generator_inputs(generator, folder)?;
+        }
+        for entry in under(root, &["generators", "transformers", "validators"]) {
+            self.plugin(entry, folder)?;
+        }
+        let charts = under(root, &["helmCharts", "helmChartInflationGenerator"]);
+        self.helm_charts(&charts, &under(root, &["helmGlobals"]), folder)
+    }
+
+    fn generator_inputs(&mut self, generator: Node, folder: &Path) -> Result<(), String> {
+        for entry in under(generator, &["files"]) {
+            let text = text(entry)?;
+            self.file(entry, text.split_once('=').map_or(text, |(_, path)| path), folder)?;
+        }
+        self.files(generator, &["envs", "env"], folder)
+    }
+
+    /// An entry that Kustomize tries as a file, then as a git address, then as a folder.
+    fn resource(&mut self, entry: Node, folder: &Path) -> Result<Target, String> {
+        let text = text(entry)?;
+        let path = paths::normalized(&folder.join(text));
+        if entry::is_http(text) || entry::is_git_address(text) && !path.is_file() {
+            self.remote(entry)?;
+            return Ok(Target::Elsewhere);
+        }
+        if !path.is_dir() {
+            self.file(entry, text, folder)?;
+            return Ok(if path.is_file() { Target::File(path) } else { Target::Elsewhere });
+        }
+        let base = paths::resolved(&path);
+        if self.is_outside(&base) {
+            if self.is_in_git || kustomization_files(&base).is_empty() {
+                return Err(refusal(entry, OUTSIDE));
+            }
+            self.loose_bases.push(base.clone());
+        }
+        Ok(Target::Folder(base))
+    }
+
+    fn files(&mut self, map: Node, keys: &[&str], folder: &Path) -> Result<(), String> {
+        under(map, keys).into_iter().try_for_each(|entry| self.file(entry, text(entry)?, folder))
+    }
+
+    /// Kustomize takes an HTTP address wherever it takes a file.
+    fn file(&mut self, entry: Node, text: &str, folder: &Path) -> Result<(), String> {
+        if entry::is_http(text) {
+            return self.remote(entry);
+        }
+        // It drops `link/..` from a relative path, and leaves an absolute one to the system.
+        let joined = folder.join(text);
+        let path = if Path::new(text).is_absolute() { joined } else { paths::normalized(&joined) };
+        if path.exists() && self.is_outside(&path) {
+            return Err(refusal(entry, OUTSIDE));
+        }
+        self.note_read(&path, folder);
+        Ok(())
+    }
+
+    fn remote(&mut self, entry: Node) -> Result<(), String> {
+        let address = text(entry)?.to_ascii_lowercase();
+        if address.trim_start_matches("git::").starts_with("file:") {
+            return Err(refusal(entry, OUTSIDE));
+        }
+        if !self.allow_remote {
+            let reason =
+                "names something remote, which Kustomize would fetch; --allow-remote lets it";
+            return Err(refusal(entry, reason));
+        }
+        self.fetches = true;
+        Ok(())
+    }
+
+    fn note_read(&mut self, file: &Path, folder: &Path) {
+        self.leaves_its_folder |= file.exists() && !paths::resolved(file).starts_with(folder);
+    }
+
+    fn is_outside(&self, path: &Path) -> bool {
+        let is_in = |base: &PathBuf| match paths::resolved(path).strip_prefix(base) {
+            Ok(rest) => !rest.iter().any(|step| step.eq_ignore_ascii_case(".git")),
+            Err(_) => false,
+        };
+        self.disk.is_outside(path) && !self.loose_bases.iter().any(is_in)
+    }
+
+    fn read(&self, file: &Path) -> Result<Vec<Document>, String> {
+        let file = paths::relative(file);
+        let source = source::read(self.disk, &file).map_err(|error| error.to_string())?;
+        entry::documents(&source).ok_or_else(|| format!("{} has a syntax error", file.display()))
+    }
+}
+
+fn kustomization_files(folder: &Path) -> Vec<PathBuf> {
+    FILE_NAMES.iter().map(|name| folder.join(name)).filter(|file| file.exists()).collect()
+}

@@ -1,0 +1,102 @@
+//! Moves a finding from rendered text to the line that its author wrote.
+
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use super::chart_lines;
+use super::overlay_lines::OverlaySources;
+use crate::deploy::kustomize::Graph;
+use crate::finding::{Finding, Location, Rule};
+use crate::secrets::{self, Secrets};
+use crate::source::{Disk, paths};
+use crate::tree::Node;
+
+/// What one rendered text was made from.
+pub struct Origins<'a> {
+    root: &'a Path,
+    graph: &'a Graph,
+    disk: &'a Disk,
+    /// Read only once there is a finding to place. `None` for a chart.
+    overlay: OnceLock<Option<OverlaySources<'a>>>,
+}
+
+/// A node of a rendered object that a finding points at.
+#[derive(Clone, Copy)]
+pub struct RenderedNode<'a> {
+    pub node: Node<'a>,
+    pub is_key: bool,
+    /// What lacks a field is best shown where it is defined, and not where it is patched.
+    pub prefers_base: bool,
+}
+
+impl<'a> Origins<'a> {
+    pub fn new(root: &'a Path, graph: &'a Graph, disk: &'a Disk) -> Self {
+        Self { root, graph, disk, overlay: OnceLock::new() }
+    }
+
+    /// `object` is the rendered document as it was parsed.
+    pub fn relocate(&self, finding: &mut Finding, object: Node) {
+        let prefers_base = finding.rule == Rule::MissingField;
+        let Some(location) = self.origin(&finding.location, object, prefers_base) else { return };
+        // Once the finding has moved, nothing tells which of the words that it quotes are hidden.
+        if location.source.feeds_secret
+            && !is_on_key(&finding.location, object)
+            && let Some(redacted) = Secrets::default().redacted(finding)
+        {
+            *finding = redacted;
+        }
+        finding.location = location;
+        for related in &mut finding.related {
+            related.location =
+                self.origin(&related.location, object, false).unwrap_or(related.location.clone());
+        }
+        // A fix is for the rendered text, which is in no file.
+        finding.fix = None;
+        finding.notes.push(format!("as rendered from {}", self.root.display()));
+    }
+
+    fn origin(&self, location: &Location, object: Node, prefers_base: bool) -> Option<Location> {
+        let node =
+            Arc::ptr_eq(&location.source, object.source()).then(|| node_at(object, location))??;
+        let spot =
+            RenderedNode { node, is_key: node.key_span() == Some(location.span), prefers_base };
+        let overlay = self.overlay.get_or_init(|| {
+            Some(OverlaySources::read(
+                self.graph,
+                self.graph.get(&paths::absolute(self.root))?,
+                self.disk,
+            ))
+        });
+        let mut origin = match overlay {
+            Some(overlay) => overlay.origin(spot),
+            None => chart_lines::origin(self.root.parent()?, spot, self.disk),
+        }?;
+        if secrets::touches(node) {
+            Arc::make_mut(&mut origin.source).feeds_secret = true;
+        }
+        Some(origin)
+    }
+}
+
+fn is_on_key(location: &Location, object: Node) -> bool {
+    node_at(object, location).is_some_and(|node| node.key_span() == Some(location.span))
+}
+
+fn node_at<'a>(node: Node<'a>, location: &Location) -> Option<Node<'a>> {
+    let span = location.span;
+    if node.key_span() == Some(span) || node.span() == span && node.children().len() == 0 {
+        return Some(node);
+    }
+    let holds = |child: &Node| {
+        child.key_span().unwrap_or(child.span()).start <= span.start
+            && span.start <= child.span().end.max(child.key_span().unwrap_or_default().end)
+    };
+    node.children().filter(holds).find_map(|child| node_at(child, location))
+}
+
+impl RenderedNode<'_> {
+    /// The place in a source that stands for this spot.
+    pub fn on(self, written: Node) -> Location {
+        if self.is_key { Location::of_key(written) } else { Location::of_value(written) }
+    }
+}

@@ -1,0 +1,27 @@
+//! An object's type.
+
+use crate::tree::Node;
+
+pub const CRD_KIND: &str = "CustomResourceDefinition";
+pub const TYPE_KEYS: [&str; 2] = ["apiVersion", "kind"];
+
+/// An object's `apiVersion` and `kind`. What is absent is empty.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TypeMeta<'a> {
+    pub group: &'a str,
+    pub version: &'a str,
+    pub kind: &'a str,
+}
+
+impl<'a> TypeMeta<'a> {
+    pub fn of(object: Node<'a>) -> Self {
+        let api_version = object.str_at(&["apiVersion"]).unwrap_or_default();
+        let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+        Self { group, version, kind: object.str_at(&["kind"]).unwrap_or_default() }
+    }
+}
+
+pub fn is_crd(object: Node) -> bool {
+    let meta = TypeMeta::of(object);
+    meta.kind == CRD_KIND && meta.group == "apiextensions.k8s.io"
+}

@@ -1,0 +1,218 @@
+//! Fields that may not change, by a CRD's `Immutable.` markers or by a pack.
+
+use crate::apiserver::Cluster;
+use crate::apiserver::diff::{difference, immutable};
+use crate::finding::{Finding, Findings, Severity};
+use crate::object::Field;
+use crate::pack::{KindRules, Mutability, Statement};
+use crate::schema::go_types::QUANTITY;
+use crate::schema::{KindSchema, Origin, Schema, Type};
+use crate::tree::Node;
+
+/// Reports changes between two decoded objects of any kind. CEL's transition rules are not run here.
+pub fn check_immutable(
+    new: Node,
+    old: Node,
+    kind: &KindSchema,
+    cluster: Cluster,
+    findings: &mut Findings,
+) {
+    let policy = cluster.packs.rules_for(kind);
+    let statements = policy.mutabilities();
+    if new == old || kind.origin == Origin::BuiltIn && statements.is_empty() {
+        return;
+    }
+    let mut comparison =
+        Comparison { kind, policy, statements, new, old, path: Vec::new(), findings };
+    comparison.fields(new.into(), old.into(), Some(&kind.root), false);
+}
+
+struct Comparison<'a> {
+    kind: &'a KindSchema,
+    policy: KindRules<'a>,
+    statements: Vec<Statement<'a>>,
+    new: Node<'a>,
+    old: Node<'a>,
+    path: Vec<&'a str>,
+    findings: &'a mut Findings,
+}
+
+impl<'a> Comparison<'a> {
+    /// Compares the fields that a schema or a pack knows. Lists and free maps are single values.
+    fn fields(
+        &mut self,
+        new: Field<'a>,
+        old: Field<'a>,
+        schema: Option<&'a Schema>,
+        is_marked: bool,
+    ) {
+        let mut keys: Vec<_> = schema.iter().flat_map(|schema| schema.properties.names()).collect();
+        for key in
+            self.statements.iter().filter_map(|statement| statement.path.key_after(&self.path))
+        {
+            if !keys.contains(&key) {
+                keys.push(key);
+            }
+        }
+        for key in keys {
+            let (new, old) = (new.get(key), old.get(key));
+            let is_guarded = new.is_set()
+                && old.is_set()
+                && schema.is_some_and(|map| map.has_rule_that_fixes(key));
+            if new.node() != old.node() && !is_guarded {
+                self.path.push(key);
+                self.field(
+                    new,
+                    old,
+                    schema.and_then(|map| map.field(key)).map(|s| &**s),
+                    is_marked,
+                );
+                self.path.pop();
+            }
+        }
+    }
+
+    fn field(
+        &mut self,
+        new: Field<'a>,
+        old: Field<'a>,
+        schema: Option<&'a Schema>,
+        in_marked: bool,
+    ) {
+        let is_on_both_sides = new.is_set() && old.is_set();
+        let is_reference = schema.is_some_and(|schema| schema.facts().reference.is_some());
+        let is_marked = self.path[0] == "spec"
+            && self.kind.origin != Origin::BuiltIn
+            && (schema.is_some_and(Schema::is_marked_immutable)
+                || in_marked && is_reference && self.policy.references_inherit_markers());
+        let has_own_fields = !is_reference && schema.is_some_and(|s| !s.properties.is_empty());
+        let statement = self.statements.iter().rfind(|statement| statement.path.is(&self.path));
+        let is_stated_below =
+            self.statements.iter().any(|it| it.path.key_after(&self.path).is_some());
+        let leaves_it_to_fields = has_own_fields
+            && is_on_both_sides
+            && (self.policy.has_shallow_markers() || is_stated_below);
+        let finding = match statement.copied() {
+            Some(statement) => self.stated(new, old, schema, statement),
+            None if is_marked && !leaves_it_to_fields => self.marked(new, old, schema),
+            None => return self.fields(new, old, schema.filter(|_| !is_reference), is_marked),
+        };
+        self.findings.extend(finding);
+    }
+
+    fn marked(&self, new: Field<'a>, old: Field<'a>, schema: Option<&Schema>) -> Option<Finding> {
+        let schema = schema?;
+        let mut finding = changed(new, old, Some(schema), "it is fixed once the object exists")?
+            .constraint(schema.location.clone(), "the CRD marks it `Immutable.`");
+        // An operator's webhook leaves lists of maps to the controller.
+        let holds_maps = schema.items.as_ref().is_some_and(|items| items.ty == Some(Type::Object));
+        if holds_maps || !self.policy.enforces_markers() {
+            finding.severity = Severity::Warning;
+            return Some(
+                finding.note(
+                    "the change may be accepted, and then ignored or refused by the operator",
+                ),
+            );
+        }
+        Some(self.soften_if_written_back(finding, new, old))
+    }
+
+    fn stated(
+        &self,
+        new: Field<'a>,
+        old: Field<'a>,
+        schema: Option<&Schema>,
+        statement: Statement,
+    ) -> Option<Finding> {
+        let is_on_both_sides = new.is_set() && old.is_set();
+        let name_stands_in = self.policy.defaults_to_name(&self.path);
+        let is_name = |field: Field, object: Node| field.node() == object.at(&["metadata", "name"]);
+        match statement.mutability {
+            Mutability::Mutable => return None,
+            Mutability::OnceSet if !is_on_both_sides => return None,
+            _ if name_stands_in
+                && !is_on_both_sides
+                && (is_name(new, self.new) || is_name(old, self.old)) =>
+            {
+                return None;
+            }
+            _ => {}
+        }
+        let mut finding = statement.cite(changed(new, old, schema, &statement.reason())?);
+        if name_stands_in && !is_on_both_sides {
+            finding.severity = Severity::Warning;
+            return Some(
+                finding.note("when unset it is the object's name, or an ID that the service chose"),
+            );
+        }
+        Some(if statement.is_the_operators {
+            self.soften_if_written_back(finding, new, old)
+        } else {
+            finding
+        })
+    }
+
+    /// An operator that copies live values into the spec may hold a field that the manifest lacks.
+    fn soften_if_written_back(&self, mut finding: Finding, new: Field, old: Field) -> Finding {
+        if !(new.is_set() && old.is_set()) && self.policy.may_write_back(self.old, &self.path) {
+            finding.severity = finding.severity.min(Severity::Warning);
+            return finding.note("this passes only if the live object already agrees with it");
+        }
+        finding
+    }
+}
+
+/// The finding for two values that differ in more than spelling.
+fn changed<'a>(
+    new: Field<'a>,
+    old: Field<'a>,
+    schema: Option<&Schema>,
+    reason: &str,
+) -> Option<Finding> {
+    let is_same = match (new.node(), old.node()) {
+        _ if new.is_unknown() || old.is_unknown() => true,
+        (Some(new), Some(old)) => is_same(new, old, schema),
+        (Some(only), None) | (None, Some(only)) => only.is_list() && only.items().len() == 0,
+        (None, None) => true,
+    };
+    if is_same {
+        return None;
+    }
+    // Of a map or a list, show the first value that differs.
+    let exactly = |new: Field, old: Field| {
+        let is_scalar = new.len() == 0 || old.len() == 0;
+        is_scalar.then(|| new.node() == old.node())
+    };
+    let mut finding = immutable(new, old, reason);
+    if let Some((new_part, old_part)) =
+        difference(new, old, &exactly).filter(|_| new.len() > 0 && old.len() > 0)
+    {
+        let is_within =
+            |part: Field, whole: Field| part.node().map(Node::id) != whole.node().map(Node::id);
+        if is_within(new_part, new) {
+            let name = if new_part.is_set() { new_part.name() } else { old_part.name() };
+            finding.message +=
+                &format!(": {name} was {} and is {}", old_part.show(), new_part.show());
+        }
+    }
+    Some(finding)
+}
+
+/// Equality by value, under which `1Gi` is `1024Mi`.
+fn is_same(new: Node, old: Node, schema: Option<&Schema>) -> bool {
+    let Some(schema) = schema.filter(|_| new != old) else { return new == old };
+    let pattern = schema.constraints.as_ref().and_then(|limits| limits.pattern.as_deref());
+    if schema.format.as_deref() == Some(QUANTITY) || pattern.is_some_and(|p| p.contains("KMGTPE")) {
+        return new.as_quantity().is_some_and(|new| Some(new) == old.as_quantity());
+    }
+    let (mut news, mut olds): (Vec<_>, Vec<_>) =
+        (new.children().collect(), old.children().collect());
+    news.sort_by_key(|node| node.key());
+    olds.sort_by_key(|node| node.key());
+    let is_same_child = |(new, old): (&Node, &Node)| {
+        new.key() == old.key() && is_same(*new, *old, schema.child(*new).map(|child| &**child))
+    };
+    new.value() == old.value()
+        && news.len() == olds.len()
+        && news.iter().zip(&olds).all(is_same_child)
+}

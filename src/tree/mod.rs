@@ -1,0 +1,14 @@
+//! The one tree that every check reads. Each node knows the place where it was written.
+
+mod compare;
+mod describe;
+mod edit;
+mod graft;
+mod node;
+pub mod storage;
+mod write;
+
+pub use edit::Edit;
+pub use graft::Step;
+pub use node::{Node, Nodes, Value};
+pub use storage::{Document, NodeId, Style};

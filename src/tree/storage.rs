@@ -1,0 +1,187 @@
+//! The storage of the one tree that every check reads.
+
+use std::sync::Arc;
+
+use super::Node;
+use crate::source::{Source, Span};
+
+/// One YAML or JSON document, typed as Kubernetes types it. It owns its nodes, and a
+/// collection's children lie side by side, so a node's path follows from its position.
+#[derive(Clone, Debug)]
+pub struct Document {
+    pub(crate) source: Arc<Source>,
+    pub(crate) slots: Vec<Slot>,
+    /// Strings that differ from their source text: escapes, folded lines, defaults.
+    pub(crate) strings: String,
+    pub(crate) root: u32,
+    /// About how much text the aliases stand for.
+    pub(crate) alias_bytes: usize,
+}
+
+/// Names a node between a read of its document and the next [`Document::apply`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct NodeId(pub(crate) u32);
+
+/// How a value was written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    /// A bare scalar, or an indented collection.
+    Plain,
+    Quoted,
+    /// A `|` or `>` scalar.
+    Block,
+    /// A collection in brackets or braces.
+    Flow,
+    /// Not written at all: a default, or a value that a tool supplies.
+    Supplied,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Slot {
+    pub data: Data,
+    pub key: Text,
+    pub key_span: Span,
+    pub span: Span,
+    pub parent: u32,
+    pub style: Style,
+    pub opaque: bool,
+    pub holds_opaque: bool,
+    /// Reached through an alias or a merge key, so its spans lie at the anchor.
+    pub aliased: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Data {
+    Null,
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+    Str(Text),
+    List(Children),
+    Map(Children),
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Children {
+    pub first: u32,
+    pub len: u32,
+}
+
+/// A string in the source or, with [`Text::OWNED`] set in `start`, in `Document::strings`.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Text {
+    pub start: u32,
+    pub len: u32,
+}
+
+pub(crate) const NO_PARENT: u32 = u32::MAX;
+
+impl Text {
+    const OWNED: u32 = 1 << 31;
+
+    pub fn in_source(span: Span) -> Self {
+        Self { start: span.start, len: span.end - span.start }
+    }
+}
+
+impl Children {
+    pub fn range(self) -> std::ops::Range<usize> {
+        self.first as usize..(self.first + self.len) as usize
+    }
+}
+
+impl Slot {
+    pub fn new(data: Data, span: Span, style: Style) -> Self {
+        Self {
+            data,
+            key: Text::default(),
+            key_span: Span::default(),
+            span,
+            parent: NO_PARENT,
+            style,
+            opaque: false,
+            holds_opaque: false,
+            aliased: false,
+        }
+    }
+
+    pub fn children(&self) -> Children {
+        match self.data {
+            Data::List(children) | Data::Map(children) => children,
+            _ => Children::default(),
+        }
+    }
+}
+
+impl Document {
+    pub(crate) fn empty(source: Arc<Source>) -> Self {
+        Self { source, slots: Vec::new(), strings: String::new(), root: 0, alias_bytes: 0 }
+    }
+
+    pub fn root(&self) -> Node<'_> {
+        self.node(NodeId(self.root))
+    }
+
+    pub fn node(&self, id: NodeId) -> Node<'_> {
+        Node { document: self, index: id.0 }
+    }
+
+    pub fn source(&self) -> &Arc<Source> {
+        &self.source
+    }
+
+    #[inline]
+    pub(crate) fn text(&self, text: Text) -> &str {
+        let home = if text.start & Text::OWNED == 0 { &self.source.text } else { &self.strings };
+        let start = (text.start & !Text::OWNED) as usize;
+        &home[start..start + text.len as usize]
+    }
+
+    /// As [`text`](Self::text), without the checks of character boundaries.
+    #[inline]
+    pub(crate) fn bytes(&self, text: Text) -> &[u8] {
+        let home = if text.start & Text::OWNED == 0 { &self.source.text } else { &self.strings };
+        let start = (text.start & !Text::OWNED) as usize;
+        &home.as_bytes()[start..start + text.len as usize]
+    }
+
+    pub(crate) fn own(&mut self, text: &str) -> Text {
+        self.write(|strings| strings.push_str(text)).1
+    }
+
+    /// Keeps the string that `append` adds.
+    pub(crate) fn write<T>(&mut self, append: impl FnOnce(&mut String) -> T) -> (T, Text) {
+        let start = self.strings.len();
+        let result = append(&mut self.strings);
+        (
+            result,
+            Text { start: start as u32 | Text::OWNED, len: (self.strings.len() - start) as u32 },
+        )
+    }
+
+    /// Carries a string over from another document of the same source.
+    pub(crate) fn adopt(&mut self, from: &Document, text: Text) -> Text {
+        if text.start & Text::OWNED == 0 { text } else { self.own(from.text(text)) }
+    }
+
+    /// Stores the children of one collection, and tells their own children where they went.
+    pub(crate) fn store(&mut self, children: &[Slot]) -> Children {
+        let first = self.slots.len();
+        self.slots.extend_from_slice(children);
+        for (index, child) in (first..).zip(children) {
+            self.claim(child.children(), index as u32);
+        }
+        Children { first: first as u32, len: children.len() as u32 }
+    }
+
+    pub(crate) fn claim(&mut self, children: Children, parent: u32) {
+        for child in &mut self.slots[children.range()] {
+            child.parent = parent;
+        }
+    }
+
+    pub(crate) fn finish(mut self, root: Slot) -> Self {
+        self.root = self.store(&[Slot { parent: NO_PARENT, ..root }]).first;
+        self
+    }
+}
