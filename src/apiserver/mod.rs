@@ -1,15 +1,17 @@
 //! What the API server does with one object.
 
-pub mod builtin;
-pub mod crd;
+mod admit;
+mod builtin;
+mod crd;
 pub mod custom;
-pub mod decode;
+mod decode;
 pub mod diff;
-pub mod metadata;
+mod generated_name;
+mod metadata;
 mod rules;
 mod size;
 
-pub use size::check_size;
+pub use admit::{Request, Verdict, admit};
 
 use crate::object::{Release, TargetRelease};
 use crate::pack::Packs;

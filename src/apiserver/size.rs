@@ -11,7 +11,7 @@ const MAX_OBJECT_BYTES: usize = 3 * MIB;
 const MAX_GROWTH: usize = 8;
 
 /// Reports an object that is larger than the API server takes. A small one is not even walked.
-pub fn check_size(object: Node, findings: &mut Findings) {
+pub fn check(object: Node, findings: &mut Findings) {
     let written = object.span().range().len() + object.document.alias_bytes;
     if written <= MAX_OBJECT_BYTES / MAX_GROWTH {
         return;
@@ -61,7 +61,7 @@ mod tests {
     fn an_objects_size_is_that_of_its_json() {
         let is_too_large = |text: String| {
             let mut findings = Findings::default();
-            check_size(document(&text).root(), &mut findings);
+            check(document(&text).root(), &mut findings);
             findings.has_errors()
         };
         let room = MAX_OBJECT_BYTES - r#"{"a":""}"#.len();

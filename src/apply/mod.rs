@@ -1,12 +1,14 @@
-//! Old and new objects: which belong together, and what may not change between them.
+//! What an apply does with a manifest: which earlier object it meets, and what is sent.
 
+mod changed_patch;
+mod check;
+mod nested;
 mod pairing;
 mod recreate;
 pub mod stored;
 mod unapplied_base;
 mod unsent;
 
+pub use check::{Apply, Operation};
 pub use pairing::{Objects, pair};
 pub use recreate::{recreator, soften};
-pub use unapplied_base::downgrade_if_base_unapplied;
-pub use unsent::is_never_updated;

@@ -42,7 +42,6 @@ pub fn downgrade_if_base_unapplied(
         } else {
             continue;
         };
-        change.severity = change.severity.min(Severity::Warning);
-        change.notes.push(doubt.into());
+        change.downgrade(doubt);
     }
 }

@@ -63,6 +63,14 @@ impl Resolution<'_> {
             _ => None,
         }
     }
+
+    /// `None` where the kind's scope is unknown.
+    pub fn is_namespaced(&self) -> Option<bool> {
+        match self {
+            Self::Definition => Some(false),
+            _ => self.kind()?.namespaced,
+        }
+    }
 }
 
 impl Catalog {

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use crate::finding::Findings;
 use crate::source::Source;
-use crate::tree::{Edit, Node};
+use crate::tree::{Document, Edit, Node};
 use crate::yaml;
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
@@ -52,7 +52,10 @@ impl Project {
             let is_new =
                 move |value: &&String| list.items().all(|item| item.as_str() != Some(value));
             let added = widening.values.iter().filter(is_new);
-            added.map(move |value| Edit::Insert(list.id(), String::new(), value.as_str().into()))
+            added.map(move |value| {
+                let item = Document::supplied(&value.as_str().into());
+                Edit::InsertAt(list.id(), usize::MAX, item.root().to_subtree())
+            })
         });
         let edits = edits.collect();
         crd.apply(edits);

@@ -2,9 +2,10 @@
 
 use foldhash::HashSet;
 
-use crate::apiserver::{Cluster, custom};
+use crate::apiserver::Cluster;
 use crate::finding::{Finding, Resource, Rule};
 use crate::object::TypeMeta;
+use crate::operator;
 use crate::schema::KindSchema;
 use crate::text;
 use crate::tree::Node;
@@ -25,7 +26,8 @@ impl References {
         let defined =
             if object.source().is_outside { &mut self.defined_outside } else { &mut self.defined };
         defined.extend(name.map(|name| (TypeMeta::of(object).kind.to_owned(), name.to_owned())));
-        for reference in kind.into_iter().flat_map(|kind| custom::references(object, kind, cluster))
+        for reference in
+            kind.into_iter().flat_map(|kind| operator::references(object, kind, cluster))
         {
             let Some(name) = reference.name.as_str().filter(|_| !reference.name.is_opaque()) else {
                 continue;

@@ -1,22 +1,20 @@
 //! The one type that checks produce, and the table of rules.
 
 mod fixes;
+mod key;
+mod list;
 mod outside;
 mod place;
 mod rule;
 mod unreadable;
 
-pub use fixes::{rename, replace_value, rewrite};
+pub use fixes::{Fix, rename, replace_value, rewrite};
+pub use key::Check;
+pub use list::{Findings, MAX_FINDINGS_PER_FILE, MAX_HELD_FINDINGS};
 pub use place::{Location, Place};
 pub use rule::Rule;
 
-use crate::source::Span;
-use crate::tree::Node;
-
-/// The most findings that one file shows. The rest are only counted.
-pub const MAX_FINDINGS_PER_FILE: usize = 1000;
-/// The most findings that are held in memory for one object, and for one file.
-pub const MAX_HELD_FINDINGS: usize = 250_000;
+use crate::tree::{Node, NodeId};
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
@@ -48,6 +46,9 @@ pub struct Finding {
     /// How many fields want this fix. It is more than one where aliases repeat the text.
     pub(crate) places: usize,
     rests_on_opaque: bool,
+    check: Check,
+    /// The value that it points at, in the tree that was checked.
+    node: Option<NodeId>,
 }
 
 /// The object that a finding is about.
@@ -71,23 +72,15 @@ pub struct Related {
     pub is_constraint: bool,
 }
 
-/// New text for one range of the finding's file.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Fix {
-    pub span: Span,
-    pub replacement: String,
-    /// An unsafe fix could change what the author meant, so it is shown and never applied.
-    pub is_safe: bool,
-}
-
 impl Finding {
+    #[track_caller]
     pub fn new(
         severity: Severity,
         rule: Rule,
         place: impl Into<Place>,
         message: impl Into<String>,
     ) -> Self {
-        let Place { location, path, opaque } = place.into();
+        let Place { location, path, opaque, node } = place.into();
         Self {
             rule,
             severity,
@@ -101,13 +94,17 @@ impl Finding {
             fix: None,
             places: 1,
             rests_on_opaque: opaque,
+            check: std::panic::Location::caller(),
+            node,
         }
     }
 
+    #[track_caller]
     pub fn error(rule: Rule, place: impl Into<Place>, message: impl Into<String>) -> Self {
         Self::new(Severity::Error, rule, place, message)
     }
 
+    #[track_caller]
     pub fn warning(rule: Rule, place: impl Into<Place>, message: impl Into<String>) -> Self {
         Self::new(Severity::Warning, rule, place, message)
     }
@@ -151,15 +148,19 @@ impl Finding {
         self
     }
 
-    /// Whether `other` is this mistake again, as where an alias or an overlay repeats a line.
+    /// Makes it a warning at most, because a cluster may accept the object for this reason.
+    pub(crate) fn downgrade(&mut self, reason: impl Into<String>) {
+        self.severity = self.severity.min(Severity::Warning);
+        self.notes.push(reason.into());
+    }
+
+    /// Whether `other` asks for the same fix, as where an alias repeats a line.
     pub(crate) fn absorbs(&mut self, other: &Self) -> bool {
-        let (here, there) = (&self.location.source, &other.location.source);
         let has_same_fix = self.fix.is_some()
-            && (self.rule, self.severity, &self.fix) == (other.rule, other.severity, &other.fix)
-            && (&here.path, &here.variant) == (&there.path, &there.variant);
+            && (self.rule, self.severity, &self.fix) == (other.rule, other.severity, &other.fix);
         let is_other_field = self.path != other.path || self.resource != other.resource;
         self.places += usize::from(has_same_fix && is_other_field);
-        has_same_fix || self.order(other).is_eq()
+        has_same_fix
     }
 
     /// The order of a report: by file, position and rule.
@@ -169,73 +170,6 @@ impl Finding {
             (source.path.as_os_str(), &source.variant, span.start, finding.rule, &finding.message)
         }
         key(self).cmp(&key(other))
-    }
-}
-
-/// Where checks put what they find.
-#[derive(Debug, Default)]
-pub struct Findings(Vec<Finding>);
-
-impl Findings {
-    /// Keeps a finding, unless it rests on a value that cannot be judged.
-    pub fn push(&mut self, finding: Finding) {
-        if finding.rests_on_opaque || self.0.len() > MAX_HELD_FINDINGS {
-            return;
-        }
-        self.0.push(match self.0.first().filter(|_| self.0.len() == MAX_HELD_FINDINGS) {
-            Some(first) => {
-                let message = format!("the object has more than {MAX_HELD_FINDINGS} findings");
-                Finding::error(Rule::LimitExceeded, first.location.clone(), message)
-                    .help("correct these to see the rest")
-            }
-            None => finding,
-        });
-    }
-
-    /// Whether more findings may not be shown, so that costly wording can be left out. It never
-    /// excuses a check: those held may all be warnings, or be ignored.
-    pub fn is_full(&self) -> bool {
-        self.0.len() >= MAX_FINDINGS_PER_FILE
-    }
-
-    /// The findings that `check` adds, which it does knowing of those that are here.
-    pub fn added_by(&mut self, check: impl FnOnce(&mut Self)) -> Self {
-        let known = self.0.len();
-        check(self);
-        Self(self.0.split_off(known))
-    }
-
-    pub fn has_errors(&self) -> bool {
-        self.0.iter().any(|finding| finding.severity == Severity::Error)
-    }
-}
-
-impl std::ops::Deref for Findings {
-    type Target = [Finding];
-
-    fn deref(&self) -> &[Finding] {
-        &self.0
-    }
-}
-
-impl std::ops::DerefMut for Findings {
-    fn deref_mut(&mut self) -> &mut [Finding] {
-        &mut self.0
-    }
-}
-
-impl Extend<Finding> for Findings {
-    fn extend<I: IntoIterator<Item = Finding>>(&mut self, findings: I) {
-        findings.into_iter().for_each(|finding| self.push(finding));
-    }
-}
-
-impl IntoIterator for Findings {
-    type Item = Finding;
-    type IntoIter = std::vec::IntoIter<Finding>;
-
-    fn into_iter(self) -> Self::IntoIter {
-        self.0.into_iter()
     }
 }
 

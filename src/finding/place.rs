@@ -1,10 +1,11 @@
 //! Where a finding points.
 
+use std::hash::{Hash, Hasher};
 use std::path::Path;
 use std::sync::Arc;
 
 use crate::source::{Source, Span};
-use crate::tree::Node;
+use crate::tree::{Node, NodeId};
 
 /// A range in a file. Lines and columns are computed only when reporting.
 #[derive(Clone, Debug)]
@@ -20,6 +21,8 @@ pub struct Place {
     pub path: Option<String>,
     /// Whether the value there cannot be judged.
     pub(super) opaque: bool,
+    /// The value, where the place is a value's.
+    pub(super) node: Option<NodeId>,
 }
 
 impl Location {
@@ -32,9 +35,15 @@ impl Location {
         Self::new(&Arc::new(Source::new(path, "")), Span::default())
     }
 
+    /// What is written there.
+    pub(crate) fn text(&self) -> &str {
+        self.source.text.get(self.span.range()).unwrap_or_default()
+    }
+
     /// A node's key, or else the first thing written in it, or else its nearest written parent.
     pub fn of_key(node: Node) -> Self {
-        Self::new(node.source(), node.ancestors().find_map(heading).unwrap_or_default())
+        let nowhere = || Self::new(node.document().source(), Span::default());
+        node.ancestors().find_map(heading).unwrap_or_else(nowhere)
     }
 
     /// A scalar's text. A collection may fill pages, so its key stands for it.
@@ -52,18 +61,39 @@ impl Location {
     }
 }
 
-fn heading(node: Node) -> Option<Span> {
-    let first_child = || node.children().next().and_then(heading);
-    node.key_span()
-        .or_else(first_child)
-        .or_else(|| Some(node.span()).filter(|span| !span.is_empty()))
+/// A file may have been read more than once, so its name stands for it.
+impl PartialEq for Location {
+    fn eq(&self, other: &Self) -> bool {
+        let (one, another) = (&self.source, &other.source);
+        self.span == other.span
+            && one.path.as_os_str() == another.path.as_os_str()
+            && one.variant == another.variant
+    }
+}
+
+impl Eq for Location {}
+
+impl Hash for Location {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.span, self.source.path.as_os_str()).hash(state);
+    }
+}
+
+fn heading(node: Node) -> Option<Location> {
+    if let Some(key) = node.key_span() {
+        return Some(Location::new(node.key_source(), key));
+    }
+    if let Some(of_first_child) = node.children().next().and_then(heading) {
+        return Some(of_first_child);
+    }
+    (!node.span().is_empty()).then(|| Location::new(node.source(), node.span()))
 }
 
 impl Place {
     /// A node's key. What is wrong with a key holds even where its value is opaque.
     pub fn key(node: Node) -> Self {
         let opaque = node.ancestors().skip(1).any(Node::is_opaque);
-        Self { location: Location::of_key(node), path: Some(node.path()), opaque }
+        Self { location: Location::of_key(node), path: Some(node.path()), opaque, node: None }
     }
 
     /// A field that `parent` lacks.
@@ -71,6 +101,7 @@ impl Place {
         Self {
             path: Some(parent.path_of_field(key)),
             location: Location::of_key(parent),
+            node: None,
             ..parent.into()
         }
     }
@@ -79,12 +110,17 @@ impl Place {
 impl From<Node<'_>> for Place {
     fn from(node: Node) -> Self {
         let opaque = node.ancestors().any(Node::is_opaque);
-        Self { location: Location::of_value(node), path: Some(node.path()), opaque }
+        Self {
+            location: Location::of_value(node),
+            path: Some(node.path()),
+            opaque,
+            node: Some(node.id()),
+        }
     }
 }
 
 impl From<Location> for Place {
     fn from(location: Location) -> Self {
-        Self { location, path: None, opaque: false }
+        Self { location, path: None, opaque: false, node: None }
     }
 }

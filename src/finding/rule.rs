@@ -98,6 +98,21 @@ impl Rule {
         )
     }
 
+    /// Whether an error under this rule means that the value which it points at is no good.
+    pub(super) fn is_about_a_value(self) -> bool {
+        use Rule::*;
+        matches!(
+            self,
+            InvalidEnumValue
+                | InvalidFormat
+                | InvalidName
+                | InvalidValue
+                | LimitExceeded
+                | OutOfRange
+                | TypeMismatch
+        )
+    }
+
     /// The one line under the page's title.
     pub fn summary(self) -> &'static str {
         self.page().lines().nth(2).unwrap_or_default()

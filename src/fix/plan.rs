@@ -20,8 +20,8 @@ pub struct Fixable {
 
 impl Fixable {
     pub fn fix_of<'a>(&mut self, finding: &'a Finding) -> Option<&'a Fix> {
-        let source = &finding.location.source;
         let fix = finding.fix.as_ref().filter(|fix| fix.is_safe)?;
+        let source = &fix.source;
         let is_change = source.text.get(fix.span.range()).is_some_and(|old| old != fix.replacement);
         let known = self.files.entry(Arc::as_ptr(source));
         let uses = known.or_insert_with(|| is_editable(source).then(|| Uses::in_file(source)));
@@ -46,7 +46,7 @@ pub fn plan(findings: &[Finding]) -> Vec<FileFix> {
     let mut by_file: BTreeMap<&Path, (&Arc<Source>, Vec<&Fix>)> = BTreeMap::new();
     for finding in findings {
         let Some(fix) = fixable.fix_of(finding) else { continue };
-        let source = &finding.location.source;
+        let source = &fix.source;
         let (first, fixes) = by_file.entry(&source.path).or_insert((source, Vec::new()));
         if Arc::ptr_eq(first, source) || first.text == source.text {
             fixes.push(fix);

@@ -10,7 +10,7 @@ fn finding(source: &Arc<Source>, old: &str, new: &str) -> Finding {
     let start = source.text.find(old).unwrap();
     let span = Span::new(start, start + old.len());
     Finding::error(Rule::UnknownField, Location::new(source, span), "unknown field")
-        .fix(Some(Fix { span, replacement: new.into(), is_safe: true }))
+        .fix(Some(Fix { source: source.clone(), span, replacement: new.into(), is_safe: true }))
 }
 
 fn planned(source: Source, changes: &[(&str, &str)]) -> Option<FileFix> {
@@ -66,7 +66,7 @@ fn a_fix_that_breaks_the_document_is_left_out() {
 fn some_files_and_fixes_are_never_touched() {
     let plain = || Source::new("a.yaml", "a: no\n");
     for source in [
-        Source { variant: Some("rendered".into()), ..plain() },
+        Source { variant: Some("rendered".into()), is_rendered: true, ..plain() },
         Source { encoding: Encoding::Lossy, ..plain() },
         Source::new("a.yaml", "a: no\nsops:\n  version: 3\n"),
         Source::new("a.json", r#"{"a": no, "sops": {"mac": "ENC[AES256_GCM,data:x]"}}"#),

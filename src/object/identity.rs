@@ -1,6 +1,6 @@
 //! What makes two manifests the same object.
 
-use super::TypeMeta;
+use super::{TypeMeta, home_group};
 use crate::tree::Node;
 
 /// An object's group, kind, namespace and name. The API version plays no part.
@@ -28,15 +28,5 @@ impl Identity {
     pub fn parts(&self) -> [&str; 4] {
         let mut parts = self.0.splitn(4, '\0');
         std::array::from_fn(|_| parts.next().unwrap_or_default())
-    }
-}
-
-/// The kinds of `extensions` moved to other groups, and are the same objects there.
-fn home_group<'a>(group: &'a str, kind: &str) -> &'a str {
-    match (group, kind) {
-        ("extensions", "Ingress" | "NetworkPolicy") => "networking.k8s.io",
-        ("extensions", "PodSecurityPolicy") => "policy",
-        ("extensions", _) => "apps",
-        _ => group,
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::tree::Node;
 
+pub const CRD_GROUP: &str = "apiextensions.k8s.io";
 pub const CRD_KIND: &str = "CustomResourceDefinition";
 pub const TYPE_KEYS: [&str; 2] = ["apiVersion", "kind"];
 
@@ -23,5 +24,15 @@ impl<'a> TypeMeta<'a> {
 
 pub fn is_crd(object: Node) -> bool {
     let meta = TypeMeta::of(object);
-    meta.kind == CRD_KIND && meta.group == "apiextensions.k8s.io"
+    meta.kind == CRD_KIND && meta.group == CRD_GROUP
+}
+
+/// The kinds of `extensions` moved to other groups, and are the same objects there.
+pub fn home_group<'a>(group: &'a str, kind: &str) -> &'a str {
+    match (group, kind) {
+        ("extensions", "Ingress" | "NetworkPolicy") => "networking.k8s.io",
+        ("extensions", "PodSecurityPolicy") => "policy",
+        ("extensions", _) => "apps",
+        _ => group,
+    }
 }

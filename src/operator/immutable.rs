@@ -10,13 +10,7 @@ use crate::schema::{KindSchema, Origin, Schema, Type};
 use crate::tree::Node;
 
 /// Reports changes between two decoded objects of any kind. CEL's transition rules are not run here.
-pub fn check_immutable(
-    new: Node,
-    old: Node,
-    kind: &KindSchema,
-    cluster: Cluster,
-    findings: &mut Findings,
-) {
+pub fn check(new: Node, old: Node, kind: &KindSchema, cluster: Cluster, findings: &mut Findings) {
     let policy = cluster.packs.rules_for(kind);
     let statements = policy.mutabilities();
     if new == old || kind.origin == Origin::BuiltIn && statements.is_empty() {

@@ -10,8 +10,8 @@ use crate::schema::{KindSchema, Schema};
 use crate::text::{code, nearest};
 use crate::tree::Node;
 
-/// Judges a decoded object of any kind. Immutable fields are `check_immutable`'s.
-pub fn check_pack_rules(
+/// Judges a decoded object of any kind. Immutable fields are `immutable`'s.
+pub fn check(
     object: Node,
     old: Option<Node>,
     kind: &KindSchema,

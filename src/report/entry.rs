@@ -52,7 +52,7 @@ impl Site {
         }
         let (start, end) = (positions.start(location), positions.end(location));
         let label = words::line(&words::place(&path, source, start.line));
-        Self { path, region: (!words::is_rendered(source)).then_some((start, end)), label }
+        Self { path, region: (!source.is_rendered).then_some((start, end)), label }
     }
 
     pub fn file(&self) -> String {

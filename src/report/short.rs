@@ -5,7 +5,6 @@ use std::io::{self, Write};
 use super::Report;
 use super::position::{Position, Positions};
 use super::recognize::INCOMPLETE_RUN;
-use super::words::is_rendered;
 use crate::text::for_terminal;
 
 pub fn write(report: &Report, failures: &[String], out: &mut dyn Write) -> io::Result<()> {
@@ -14,7 +13,7 @@ pub fn write(report: &Report, failures: &[String], out: &mut dyn Write) -> io::R
         let Position { mut line, mut column } = positions.start(&finding.location);
         let mut aside = String::new();
         // An editor would jump to that line of the file, which has no such line.
-        if is_rendered(&finding.location.source) {
+        if finding.location.source.is_rendered {
             aside = format!(" (line {line} of the rendered text)");
             (line, column) = (1, 1);
         }

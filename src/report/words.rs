@@ -35,15 +35,11 @@ pub fn file_name(path: &Path, source: &Source) -> String {
 /// of rendered text are not the file's, so there the link is broken on purpose.
 pub fn place(path: &Path, source: &Source, position: impl Display) -> String {
     match &source.variant {
-        Some(revision) if !is_rendered(source) => {
+        Some(revision) if !source.is_rendered => {
             format!("{}:{position} ({revision})", path.display())
         }
         _ => format!("{}:{position}", file_name(path, source)),
     }
-}
-
-pub fn is_rendered(source: &Source) -> bool {
-    source.variant.as_ref().is_some_and(|variant| variant.starts_with("rendered"))
 }
 
 /// A related place in a sentence, where `place` is its `file:line`.
@@ -51,7 +47,6 @@ pub fn citation(related: &Related, place: &str) -> String {
     match related.message.as_str() {
         "" if related.is_constraint => format!("required by {place}"),
         "" => format!("see {place}"),
-        message if message.ends_with(" by") => format!("{message} {place}"),
         message => format!("{message} ({place})"),
     }
 }

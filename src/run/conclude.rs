@@ -88,6 +88,7 @@ pub fn report(tally: Tally, keeps_all_findings: bool) -> Report {
     let mut all: Vec<_> = all.map(Finding::concealed).collect();
     all.sort_by(Finding::order);
     all.dedup_by(|later, kept| kept.absorbs(later));
+    remove_repeats(&mut all);
     let count = |severity| all.iter().filter(|finding| finding.severity == severity).count();
     let summary = Summary {
         files: tally.files,
@@ -105,6 +106,14 @@ pub fn report(tally: Tally, keeps_all_findings: bool) -> Report {
         limit_each_file(&mut report);
     }
     report
+}
+
+/// One line may be checked many times, through aliases, patches and overlays.
+fn remove_repeats(findings: &mut Vec<Finding>) {
+    let mut seen = HashSet::default();
+    let is_first: Vec<_> = findings.iter().map(|it| seen.insert((it.key(), it.severity))).collect();
+    let mut is_first = is_first.into_iter();
+    findings.retain(|_| is_first.next() == Some(true));
 }
 
 /// Leaves out the findings of a file that pass the limit. Errors have the first claim on it.

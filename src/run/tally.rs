@@ -110,7 +110,7 @@ impl Tally {
     }
 
     pub fn add_schema_problem(&mut self, problem: &Finding) {
-        if !self.schema_problems.iter().any(|known| known.order(problem).is_eq()) {
+        if !self.schema_problems.iter().any(|known| known.key() == problem.key()) {
             self.schema_problems.push(problem.clone());
         }
     }

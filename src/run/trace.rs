@@ -1,7 +1,7 @@
 //! The words of `--verbose`.
 
-use super::object::Earlier;
 use crate::apiserver::Cluster;
+use crate::apply::Operation;
 use crate::catalog::Resolution;
 use crate::finding::Resource;
 use crate::object::DocumentKind;
@@ -12,7 +12,7 @@ pub fn object(
     object: Node,
     schema: &Resolution,
     extent: DocumentKind,
-    earlier: Earlier,
+    earlier: Operation,
     cluster: Cluster,
 ) -> String {
     if object.source().is_outside {
@@ -20,9 +20,9 @@ pub fn object(
     }
     let how = match (extent, earlier) {
         (DocumentKind::Patch, _) => " as a patch".into(),
-        (_, Earlier::Absent) => String::new(),
-        (_, Earlier::Same) => " as unchanged".into(),
-        (_, Earlier::Was(old)) => format!(" as an update of {}", old.source().path.display()),
+        (_, Operation::Create) => String::new(),
+        (_, Operation::Unchanged) => " as unchanged".into(),
+        (_, Operation::Update(old)) => format!(" as an update of {}", old.source().path.display()),
     };
     let done = match schema {
         Resolution::BuiltIn(_) | Resolution::Definition => {

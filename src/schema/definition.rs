@@ -101,7 +101,12 @@ impl Definition {
         let fix = close.zip(api_version.raw().rfind(wanted)).map(|(close, offset)| {
             let start = api_version.span().range().start + offset;
             let span = Span::new(start, start + wanted.len());
-            Fix { span, replacement: close.word.into(), is_safe: false }
+            Fix {
+                source: api_version.source().clone(),
+                span,
+                replacement: close.word.into(),
+                is_safe: false,
+            }
         });
         let mut finding = Finding::error(Rule::UnknownApi, api_version, message)
             .constraint(location, "the CRD lists its versions")

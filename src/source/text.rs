@@ -21,10 +21,12 @@ pub struct Source {
     pub path: PathBuf,
     pub text: String,
     /// Whether a render puts its values in a Secret, which the text itself may not show.
-    pub feeds_secret: bool,
+    pub(crate) feeds_secret: bool,
     pub encoding: Encoding,
     /// Set where the text is not what `path` holds on disk: a git revision, or `rendered`.
     pub variant: Option<String>,
+    /// Whether a program printed it, so that its lines are in no file.
+    pub(crate) is_rendered: bool,
     /// Whether the file lies outside the checked repository, so that nothing of it may be shown.
     pub(crate) is_outside: bool,
 }
@@ -37,6 +39,7 @@ impl Source {
             feeds_secret: false,
             encoding: Encoding::Utf8,
             variant: None,
+            is_rendered: false,
             is_outside: false,
         }
     }

@@ -1,11 +1,11 @@
-//! Changing a document: pruning, defaulting, and marking values that cannot be judged.
+//! Changing a document: pruning, defaulting, patching, and marking values.
 
 use std::cmp::Reverse;
 
 use serde_json::Value as Json;
 
-use super::storage::{Data, NO_PARENT, Slot};
-use super::{Document, Node, NodeId, Style, Value};
+use super::storage::{Data, Flag, NO_PARENT, Slot};
+use super::{Document, Node, NodeId, Style, Subtree, Value};
 use crate::source::Span;
 
 /// One change. A pass collects them while it reads, then calls [`Document::apply`].
@@ -19,10 +19,16 @@ pub enum Edit {
     InsertOpaque(NodeId, String),
     /// Gives a node another value. It keeps its place in the file.
     Replace(NodeId, Json),
+    /// Gives a node another's value, with the place where that is written. The key stays.
+    Graft(NodeId, Subtree),
+    /// Adds a child before the one that is now at this position, or else at the end.
+    InsertAt(NodeId, usize, Subtree),
     /// Gives a node another key. It keeps its place in the file.
     Rename(NodeId, String),
     /// See [`Node::is_opaque`].
     MarkOpaque(NodeId),
+    /// See [`Node::is_failed`].
+    MarkFailed(NodeId),
 }
 
 impl Document {
@@ -34,6 +40,14 @@ impl Document {
                 Edit::MarkOpaque(id) => self.mark_opaque(id),
                 Edit::Rename(id, key) => self.slots[id.0 as usize].key = self.own(&key),
                 Edit::Replace(id, value) => self.replace(id, &value),
+                Edit::MarkFailed(id) => self.slots[id.0 as usize].set(Flag::Failed),
+                Edit::Graft(id, value) => self.graft(id, value.0.root()),
+                Edit::InsertAt(collection, _, ref child) => {
+                    if child.0.root().holds_opaque() {
+                        self.mark_holder(collection);
+                    }
+                    reshaping.push((collection, edit));
+                }
                 Edit::Insert(map, ..) => reshaping.push((map, edit)),
                 Edit::InsertOpaque(map, _) => {
                     self.mark_holder(map);
@@ -52,14 +66,14 @@ impl Document {
     }
 
     fn mark_opaque(&mut self, id: NodeId) {
-        self.slots[id.0 as usize].opaque = true;
+        self.slots[id.0 as usize].set(Flag::Opaque);
         self.mark_holder(id);
     }
 
     fn mark_holder(&mut self, id: NodeId) {
         let mut index = id.0;
         while index != NO_PARENT {
-            self.slots[index as usize].holds_opaque = true;
+            self.slots[index as usize].set(Flag::HoldsOpaque);
             index = self.slots[index as usize].parent;
         }
     }
@@ -71,23 +85,65 @@ impl Document {
         (slot.data, slot.style) = (supplied.data, Style::Supplied);
     }
 
+    fn graft(&mut self, id: NodeId, value: Node) {
+        let old = *self.node(id).slot();
+        let (key_source, old_source) =
+            (self.node(id).key_source().clone(), self.node(id).source().clone());
+        let mut slot = self.copy(value);
+        (slot.key, slot.key_span, slot.parent) = (old.key, old.key_span, old.parent);
+        if slot.span == Span::default() {
+            // What is written nowhere takes the place of the value that it replaces.
+            slot.span = old.span;
+            self.set_origin(&mut slot, &key_source, &old_source);
+        } else {
+            self.set_origin(&mut slot, &key_source, value.source());
+        }
+        self.claim(slot.children(), id.0);
+        self.slots[id.0 as usize] = slot;
+        if value.holds_opaque() {
+            self.mark_holder(id);
+        }
+    }
+
     fn reshape<'e>(&mut self, id: NodeId, edits: impl Iterator<Item = &'e Edit>) {
         let before = self.slots[id.0 as usize].children();
-        let mut children: Vec<_> = self.slots[before.range()].iter().copied().map(Some).collect();
+        let mut kept: Vec<_> = self.slots[before.range()].iter().copied().map(Some).collect();
+        let mut added = Vec::new();
         for edit in edits {
             match edit {
                 Edit::Remove(child) if before.range().contains(&(child.0 as usize)) => {
-                    children[(child.0 - before.first) as usize] = None;
+                    kept[(child.0 - before.first) as usize] = None;
                 }
-                Edit::Insert(_, key, value) => children.push(Some(self.supply_field(key, value))),
+                Edit::Insert(_, key, value) => {
+                    added.push((usize::MAX, self.supply_field(key, value)))
+                }
                 Edit::InsertOpaque(_, key) => {
-                    let field = self.supply_field(key, &"".into());
-                    children.push(Some(Slot { opaque: true, holds_opaque: true, ..field }));
+                    let mut field = self.supply_field(key, &"".into());
+                    field.set(Flag::Opaque);
+                    field.set(Flag::HoldsOpaque);
+                    added.push((usize::MAX, field));
+                }
+                Edit::InsertAt(_, position, child) => {
+                    let mut slot = self.copy(child.0.root());
+                    if self.node(id).is_list() {
+                        (slot.key, slot.key_span) = Default::default();
+                    }
+                    added.push((*position, slot));
                 }
                 _ => {}
             }
         }
-        let after = self.store(&children.into_iter().flatten().collect::<Vec<_>>());
+        added.sort_by_key(|(position, _)| *position);
+        let mut added = added.into_iter().peekable();
+        let mut children = Vec::with_capacity(kept.len() + added.len());
+        for (index, child) in kept.into_iter().enumerate() {
+            while let Some((_, slot)) = added.next_if(|(position, _)| *position <= index) {
+                children.push(slot);
+            }
+            children.extend(child);
+        }
+        children.extend(added.map(|(_, slot)| slot));
+        let after = self.store(&children);
         self.claim(after, id.0);
         if let Data::List(children) | Data::Map(children) = &mut self.slots[id.0 as usize].data {
             *children = after;
@@ -98,7 +154,7 @@ impl Document {
         Slot { key: self.own(key), ..self.supply(value) }
     }
 
-    fn supply(&mut self, value: &Json) -> Slot {
+    pub(super) fn supply(&mut self, value: &Json) -> Slot {
         let data = match value {
             Json::Null => Data::Null,
             Json::Bool(value) => Data::Bool(*value),
@@ -118,29 +174,9 @@ impl Document {
         };
         Slot::new(data, Span::default(), Style::Supplied)
     }
-
-    fn copy(&mut self, node: Node) -> Slot {
-        let mut slot = *node.slot();
-        slot.key = self.adopt(node.document, slot.key);
-        let children: Vec<_> = node.children().map(|child| self.copy(child)).collect();
-        match &mut slot.data {
-            Data::Str(text) => *text = self.adopt(node.document, *text),
-            Data::List(stored) | Data::Map(stored) => *stored = self.store(&children),
-            _ => {}
-        }
-        slot
-    }
 }
 
 impl Node<'_> {
-    /// A copy of this subtree as a document of its own, with the same spans.
-    pub fn to_document(self) -> Document {
-        let mut document = Document::empty(self.source().clone());
-        document.alias_bytes = self.document.alias_bytes;
-        let root = document.copy(self);
-        document.finish(Slot { key: Default::default(), aliased: self.is_aliased(), ..root })
-    }
-
     pub fn to_json(self) -> Json {
         match self.value() {
             Value::Null => Json::Null,

@@ -6,9 +6,11 @@ mod edit;
 mod graft;
 mod node;
 pub mod storage;
+#[cfg(test)]
+mod tests;
 mod write;
 
 pub use edit::Edit;
-pub use graft::Step;
+pub use graft::{Step, Subtree};
 pub use node::{Node, Nodes, Value};
 pub use storage::{Document, NodeId, Style};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::storage::{Data, NO_PARENT, Slot};
+use super::storage::{Data, Flag, NO_PARENT, Origin, Slot};
 use super::{Document, NodeId, Style};
 use crate::go::quantity::Quantity;
 use crate::source::{Source, Span};
@@ -47,8 +47,18 @@ impl<'a> Node<'a> {
         self.document
     }
 
+    /// The file that the value is written in.
     pub fn source(self) -> &'a Arc<Source> {
-        &self.document.source
+        self.origin().map_or(&self.document.source, |origin| &origin.value)
+    }
+
+    /// The file that the key is written in.
+    pub fn key_source(self) -> &'a Arc<Source> {
+        self.origin().map_or(&self.document.source, |origin| &origin.key)
+    }
+
+    fn origin(self) -> Option<&'a Origin> {
+        self.document.origins.get(usize::from(self.slot().origin).checked_sub(1)?)
     }
 
     #[inline]
@@ -180,7 +190,12 @@ impl<'a> Node<'a> {
 
     /// The value as written, such as `no` for a false or `1.10` for 1.1.
     pub fn raw(self) -> &'a str {
-        self.document.source.text.get(self.span().range()).unwrap_or_default()
+        self.source().text.get(self.span().range()).unwrap_or_default()
+    }
+
+    /// The key as written, quotes included.
+    pub fn raw_key(self) -> &'a str {
+        self.key_source().text.get(self.slot().key_span.range()).unwrap_or_default()
     }
 
     pub fn style(self) -> Style {
@@ -189,18 +204,24 @@ impl<'a> Node<'a> {
 
     /// Whether the node came through an alias or a merge key, so that its text is shared.
     pub fn is_aliased(self) -> bool {
-        self.ancestors().any(|node| node.slot().aliased)
+        self.ancestors().any(|node| node.slot().has(Flag::Aliased))
     }
 
     /// Whether the value cannot be judged: it is a placeholder (`${VAR}`, SOPS), or a mistake in
     /// it has been reported already. Findings that rest on such a value are dropped.
     pub fn is_opaque(self) -> bool {
-        self.slot().opaque
+        self.slot().has(Flag::Opaque)
     }
 
     /// Whether this node or any below it is opaque.
     pub fn holds_opaque(self) -> bool {
-        self.slot().holds_opaque
+        self.slot().has(Flag::HoldsOpaque)
+    }
+
+    /// Whether the value has the right type and has failed a check, so that later checks need not
+    /// report it again.
+    pub fn is_failed(self) -> bool {
+        self.slot().has(Flag::Failed)
     }
 }
 

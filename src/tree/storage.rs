@@ -9,13 +9,23 @@ use crate::source::{Source, Span};
 /// collection's children lie side by side, so a node's path follows from its position.
 #[derive(Clone, Debug)]
 pub struct Document {
+    /// The file that it was read from.
     pub(crate) source: Arc<Source>,
+    /// The other files that its nodes were written in.
+    pub(super) origins: Vec<Origin>,
     pub(crate) slots: Vec<Slot>,
     /// Strings that differ from their source text: escapes, folded lines, defaults.
     pub(crate) strings: String,
     pub(crate) root: u32,
     /// About how much text the aliases stand for.
     pub(crate) alias_bytes: usize,
+}
+
+/// The files of a node's key and of its value. A patch puts its own value under a base's key.
+#[derive(Clone, Debug)]
+pub(super) struct Origin {
+    pub key: Arc<Source>,
+    pub value: Arc<Source>,
 }
 
 /// Names a node between a read of its document and the next [`Document::apply`].
@@ -44,10 +54,18 @@ pub(crate) struct Slot {
     pub span: Span,
     pub parent: u32,
     pub style: Style,
-    pub opaque: bool,
-    pub holds_opaque: bool,
+    pub flags: u8,
+    /// A position in `Document::origins`, from 1. With 0, both spans lie in `Document::source`.
+    pub origin: u16,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Flag {
+    Opaque = 1,
+    HoldsOpaque = 2,
     /// Reached through an alias or a merge key, so its spans lie at the anchor.
-    pub aliased: bool,
+    Aliased = 4,
+    Failed = 8,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -79,6 +97,10 @@ pub(crate) const NO_PARENT: u32 = u32::MAX;
 impl Text {
     const OWNED: u32 = 1 << 31;
 
+    pub fn is_owned(self) -> bool {
+        self.start & Self::OWNED != 0
+    }
+
     pub fn in_source(span: Span) -> Self {
         Self { start: span.start, len: span.end - span.start }
     }
@@ -99,10 +121,17 @@ impl Slot {
             span,
             parent: NO_PARENT,
             style,
-            opaque: false,
-            holds_opaque: false,
-            aliased: false,
+            flags: 0,
+            origin: 0,
         }
+    }
+
+    pub fn has(&self, flag: Flag) -> bool {
+        self.flags & flag as u8 != 0
+    }
+
+    pub fn set(&mut self, flag: Flag) {
+        self.flags |= flag as u8;
     }
 
     pub fn children(&self) -> Children {
@@ -115,7 +144,14 @@ impl Slot {
 
 impl Document {
     pub(crate) fn empty(source: Arc<Source>) -> Self {
-        Self { source, slots: Vec::new(), strings: String::new(), root: 0, alias_bytes: 0 }
+        Self {
+            source,
+            origins: Vec::new(),
+            slots: Vec::new(),
+            strings: String::new(),
+            root: 0,
+            alias_bytes: 0,
+        }
     }
 
     pub fn root(&self) -> Node<'_> {
@@ -126,13 +162,14 @@ impl Document {
         Node { document: self, index: id.0 }
     }
 
+    /// The file that it was read from. A grafted node has its own.
     pub fn source(&self) -> &Arc<Source> {
         &self.source
     }
 
     #[inline]
     pub(crate) fn text(&self, text: Text) -> &str {
-        let home = if text.start & Text::OWNED == 0 { &self.source.text } else { &self.strings };
+        let home = if text.is_owned() { &self.strings } else { &self.source.text };
         let start = (text.start & !Text::OWNED) as usize;
         &home[start..start + text.len as usize]
     }
@@ -140,7 +177,7 @@ impl Document {
     /// As [`text`](Self::text), without the checks of character boundaries.
     #[inline]
     pub(crate) fn bytes(&self, text: Text) -> &[u8] {
-        let home = if text.start & Text::OWNED == 0 { &self.source.text } else { &self.strings };
+        let home = if text.is_owned() { &self.strings } else { &self.source.text };
         let start = (text.start & !Text::OWNED) as usize;
         &home.as_bytes()[start..start + text.len as usize]
     }
@@ -157,11 +194,6 @@ impl Document {
             result,
             Text { start: start as u32 | Text::OWNED, len: (self.strings.len() - start) as u32 },
         )
-    }
-
-    /// Carries a string over from another document of the same source.
-    pub(crate) fn adopt(&mut self, from: &Document, text: Text) -> Text {
-        if text.start & Text::OWNED == 0 { text } else { self.own(from.text(text)) }
     }
 
     /// Stores the children of one collection, and tells their own children where they went.

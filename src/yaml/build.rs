@@ -13,7 +13,7 @@ use super::scalar::{self, Plain};
 use crate::finding::{Finding, Findings, Location, MAX_HELD_FINDINGS, Place, Rule, Severity};
 use crate::source::{Source, Span};
 use crate::text::code;
-use crate::tree::storage::{Children, Data, Slot, Text};
+use crate::tree::storage::{Children, Data, Flag, Slot, Text};
 use crate::tree::{Document, NodeId, Style};
 
 /// Above this many keys, an index finds repeats sooner than a search does.
@@ -181,7 +181,9 @@ impl Builder {
     /// Adds the fields of a map, or of a list of maps in which the first to set a key wins.
     pub fn merge(&mut self, map: &mut Open, key: Span, value: Slot) -> Read<()> {
         let sources = match value.data {
-            Data::List(items) if !value.aliased => self.document.slots[items.range()].to_vec(),
+            Data::List(items) if !value.has(Flag::Aliased) => {
+                self.document.slots[items.range()].to_vec()
+            }
             _ => vec![value],
         };
         let first = self.pending.len() - map.first;
@@ -189,7 +191,11 @@ impl Builder {
             let Data::Map(fields) = source.data else { return Err(Cause::MergeOfNonMap.at(key)) };
             for index in fields.range() {
                 let field = self.document.slots[index];
-                self.push(Slot { aliased: field.aliased || source.aliased, ..field })?;
+                let mut field = field;
+                if source.has(Flag::Aliased) {
+                    field.set(Flag::Aliased);
+                }
+                self.push(field)?;
             }
         }
         map.merged.push(first..self.pending.len() - map.first);
@@ -198,11 +204,12 @@ impl Builder {
 
     /// A copy of an anchored value, for the alias at `span`.
     pub fn alias(&mut self, anchored: Slot, span: Span) -> Read<Slot> {
-        let copy = self.copy(anchored, span)?;
+        let mut copy = self.copy(anchored, span)?;
         if limits::is_excessive_aliasing(self.alias_nodes, self.alias_nodes + self.written_nodes) {
             return Err(Cause::Limit(Limit::Aliases).at(span));
         }
-        Ok(Slot { aliased: true, ..copy })
+        copy.set(Flag::Aliased);
+        Ok(copy)
     }
 
     /// Counts text that an alias repeats.

@@ -5,6 +5,7 @@ use super::paste_artifacts;
 use super::problem::{Cause, Read};
 use crate::finding::{Finding, Findings, Place, Rule, Severity};
 use crate::source::Span;
+use crate::tree::storage::Flag;
 use crate::tree::{Node, Style};
 
 pub(super) const CURLY_QUOTES: [char; 6] = ['“', '”', '„', '‘', '’', '‚'];
@@ -51,8 +52,8 @@ pub(super) fn report_lookalikes(root: Node, findings: &mut Findings) {
 /// that follow from it. A false space changes the document's shape, so that all others do.
 pub fn blame_lookalikes(findings: &mut Vec<Finding>) {
     let cause_of = |finding: &Finding| {
-        let raw = finding.location.source.text.get(finding.location.span.range())?;
-        lookalike(Some(raw).filter(|raw| raw.len() <= MAX_KEY_CHARS)?)
+        let raw = finding.location.text();
+        if raw.len() <= MAX_KEY_CHARS { lookalike(raw) } else { None }
     };
     let Some((index, cause)) = findings.iter().enumerate().find_map(|(index, finding)| {
         Some((index, cause_of(finding).filter(|_| finding.severity == Severity::Error)?))
@@ -71,11 +72,15 @@ fn first_lookalike(node: Node) -> Option<Finding> {
         let (message, help) = words(&cause);
         Finding::warning(Rule::SuspiciousValue, place, message).help(help)
     };
-    let key = node.key_span().map_or("", |span| &node.source().text[span.range()]);
+    let key = node.raw_key();
     let is_bare = node.style() == Style::Plain && node.as_str().is_some();
     (lookalike(key).map(|cause| warning(cause, Place::key(node))))
         .or_else(|| Some(warning(lookalike(if is_bare { node.raw() } else { "" })?, node.into())))
-        .or_else(|| node.children().filter(|child| !child.slot().aliased).find_map(first_lookalike))
+        .or_else(|| {
+            node.children()
+                .filter(|child| !child.slot().has(Flag::Aliased))
+                .find_map(first_lookalike)
+        })
 }
 
 /// What is amiss with a key or a value as it is written.

@@ -1,27 +1,80 @@
 //! Built-in kinds: the rules that the server keeps in code.
 
+mod fixed_fields;
 mod resources;
+mod strategies;
 mod workloads;
 
-use super::Cluster;
-use crate::finding::Findings;
-use crate::schema::KindSchema;
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+
+use super::rules::{Pair, Rules};
+use crate::catalog::Resolution;
+use crate::object::{CRD_GROUP, CRD_KIND, Field, home_group};
 use crate::tree::Node;
 
-/// Judges a decoded object by the server's own rules, all but those of its metadata.
-pub fn validate(object: Node, kind: &KindSchema, cluster: Cluster, findings: &mut Findings) {
-    workloads::validate(object.into(), kind, cluster, findings);
-    resources::validate(object.into(), kind, cluster, findings);
+/// How the server judges one kind, beyond its schema and its metadata.
+///
+/// Upstream: the `strategy.go` of each kind under pkg/registry.
+#[derive(Clone, Copy)]
+pub struct Strategy {
+    validate: fn(Field, &mut Rules),
+    validate_update: fn(Pair, &mut Rules),
+    /// The fields that `validate` refuses in a new object, and that pass in this change.
+    tolerated_on_update: for<'a> fn(Pair<'a>) -> Vec<Field<'a>>,
 }
 
-/// Reports what the server does not let change between two decoded objects.
-pub fn validate_update(
-    new: Node,
-    old: Node,
-    kind: &KindSchema,
-    cluster: Cluster,
-    findings: &mut Findings,
-) {
-    workloads::validate_update(new.into(), old.into(), kind, cluster, findings);
-    resources::validate_update(new.into(), old.into(), kind, cluster, findings);
+impl Strategy {
+    /// That of a kind with no rules of its own, such as a custom one.
+    const NONE: Self = Self::new(|_, _| {});
+
+    const fn new(validate: fn(Field, &mut Rules)) -> Self {
+        Self { validate, validate_update: |_, _| {}, tolerated_on_update: |_| Vec::new() }
+    }
+
+    const fn on_update(self, validate_update: fn(Pair, &mut Rules)) -> Self {
+        Self { validate_update, ..self }
+    }
+
+    const fn tolerating(self, tolerated_on_update: for<'a> fn(Pair<'a>) -> Vec<Field<'a>>) -> Self {
+        Self { tolerated_on_update, ..self }
+    }
+
+    pub fn of(schema: &Resolution) -> Self {
+        static BY_TYPE: LazyLock<HashMap<(&str, &str), Strategy>> = LazyLock::new(|| {
+            strategies::TABLE
+                .iter()
+                .map(|&(group, kind, strategy)| ((group, kind), strategy))
+                .collect()
+        });
+        let key = match schema {
+            Resolution::BuiltIn(schema) => {
+                (home_group(&schema.group, &schema.kind), schema.kind.as_str())
+            }
+            Resolution::Definition => (CRD_GROUP, CRD_KIND),
+            _ => return Self::NONE,
+        };
+        BY_TYPE.get(&key).copied().unwrap_or(Self::NONE)
+    }
+
+    pub fn validate(self, object: Node, old: Option<Node>, rules: &mut Rules) {
+        let new = Field::from(object);
+        let tolerated = match old {
+            Some(old) => (self.tolerated_on_update)(Pair { new, old: old.into() }),
+            None => Vec::new(),
+        };
+        if tolerated.is_empty() {
+            return (self.validate)(new, rules);
+        }
+        let reason = format!(
+            "the server takes this in a change, but not in a new {}",
+            new.get("kind").str()
+        );
+        rules.tolerating(&tolerated, &reason, |rules| (self.validate)(new, rules));
+    }
+
+    pub fn validate_update(self, object: Node, old: Node, rules: &mut Rules) {
+        (self.validate_update)(Pair { new: object.into(), old: old.into() }, rules);
+    }
 }

@@ -8,26 +8,30 @@ mod schema;
 mod spec;
 mod versions;
 
-pub use changes::check_update;
+pub use decode::decode;
 
-use super::Cluster;
 use super::rules::Rules;
-use crate::finding::Findings;
+use crate::apiserver::rules::Pair;
 use crate::object::Field;
-use crate::tree::{Document, Node};
+use crate::tree::Node;
 
-/// Decodes and judges a CustomResourceDefinition, all but its generic metadata.
-pub fn check(document: &mut Document, cluster: Cluster, findings: &mut Findings) {
-    decode::decode(document, cluster.release, findings);
-    let crd = Crd::new(document.root());
-    let rules = &mut Rules::new(cluster, findings);
+/// Judges a decoded CustomResourceDefinition, all but its generic metadata.
+pub fn check(object: Field, rules: &mut Rules) {
+    let Some(root) = object.node() else { return };
+    let crd = Crd::new(root);
     if !rules.required(crd.spec) {
         return;
     }
     spec::check(crd, rules);
     versions::check(crd, rules);
     conversion::check(crd, rules);
-    schema::check_all(crd, cluster, findings);
+    schema::check_all(crd, rules.cluster, rules.findings);
+}
+
+pub fn check_update(crd: Pair, rules: &mut Rules) {
+    if let (Some(new), Some(old)) = (crd.new.node(), crd.old.node()) {
+        changes::check_update(new, old, rules.cluster, rules.findings);
+    }
 }
 
 /// A decoded CRD of either API version.

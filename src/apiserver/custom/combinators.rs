@@ -236,7 +236,7 @@ fn too_many(map: Node, set: &[Node], help: &str) -> Option<Finding> {
 
 /// Whether decoding gave a misspelled key another name.
 fn is_corrected(field: Node) -> bool {
-    let written = field.key_span().and_then(|span| field.source().text.get(span.range()));
+    let written = field.key_span().map(|_| field.raw_key());
     field.is_opaque()
         && written.is_none_or(|written| written.trim_matches(['"', '\'']) != field.key())
 }

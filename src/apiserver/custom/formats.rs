@@ -2,7 +2,7 @@
 
 use super::validate::Mode;
 use crate::apiserver::Cluster;
-use crate::finding::{Finding, Rule, Severity};
+use crate::finding::{Finding, Rule};
 use crate::schema::{Schema, Type};
 use crate::text::quoted;
 use crate::tree::{Node, Value};
@@ -36,8 +36,7 @@ pub fn check(node: Node, schema: &Schema, mode: Mode, cluster: Cluster) -> Optio
         _ => return None,
     };
     if since > 0 && !(cluster.release_is_explicit && cluster.release.since(since)) {
-        finding.severity = Severity::Warning;
-        finding = finding.note(format!("Kubernetes refuses this from 1.{since} on"));
+        finding.downgrade(format!("Kubernetes refuses this from 1.{since} on"));
     }
     Some(finding.constraint(schema.location_of("format"), "the schema sets the format"))
 }

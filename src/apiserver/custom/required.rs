@@ -2,7 +2,7 @@
 
 use super::validate::Validator;
 use crate::apiserver::decode::misplaced::HINTED_KEYS;
-use crate::finding::{Finding, Place, Rule, Severity};
+use crate::finding::{Finding, Place, Rule};
 use crate::pack::Filling;
 use crate::schema::Schema;
 use crate::text::code;
@@ -29,8 +29,7 @@ impl Validator<'_> {
         match keys.iter().filter_map(|key| policy.filling(map, key)).max() {
             Some(Filling::Always) => return,
             Some(Filling::Sometimes) => {
-                finding.severity = Severity::Warning;
-                finding = finding.note("the operator fills it in for some kinds only");
+                finding.downgrade("the operator fills it in for some kinds only");
             }
             None => {}
         }

@@ -11,24 +11,15 @@ pub fn check(object: Node, kind: &KindSchema, findings: &mut Findings) {
     let Some(scale) = &kind.scale else { return };
     let replicas = scale.replicas.iter().map(|path| (path, Type::Integer));
     for (path, ty) in replicas.chain(scale.label_selector.iter().map(|path| (path, Type::String))) {
-        let Some(finding) = judge(object, path, ty) else { continue };
-        // The schema's own bounds usually say the same.
-        let is_said = |other: &Finding| other.location.span == finding.location.span;
-        if !findings
-            .iter()
-            .rev()
-            .take(64)
-            .filter(|other| other.severity == finding.severity)
-            .any(is_said)
-        {
-            findings.push(finding.note(NOTE));
-        }
+        findings.extend(judge(object, path, ty).map(|finding| finding.note(NOTE)));
     }
 }
 
 fn judge(node: Node, path: &[String], ty: Type) -> Option<Finding> {
     let mismatch = |ty| Some(type_mismatch(node, &Schema { ty: Some(ty), ..Schema::default() }));
     match (path, node.as_int()) {
+        // The schema's own bounds usually say the same.
+        ([], _) if node.is_failed() => None,
         ([_, ..], _) if node.is_null() => None,
         ([key, rest @ ..], _) if node.is_map() => judge(node.get(key)?, rest, ty),
         ([_, ..], _) => mismatch(Type::Object),

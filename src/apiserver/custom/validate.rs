@@ -6,21 +6,22 @@ use super::{embedded, formats, limits, lists, scale};
 use crate::apiserver::Cluster;
 use crate::apiserver::decode;
 use crate::apiserver::decode::wording::{type_mismatch, unknown_field};
-use crate::finding::{Findings, Rule};
+use crate::finding::Findings;
 use crate::schema::{
     Additional, ConstraintEvaluator, Constraints, Evaluation, KindSchema, Schema, Violation,
 };
-use crate::tree::{Document, Edit, Node, NodeId};
-
-/// The server cuts `generateName` to this length, and adds five characters.
-const LONGEST_NAME_PREFIX: usize = 58;
+use crate::tree::{Document, Node, NodeId};
 
 /// Judges a decoded object by everything but its metadata and CEL rules.
-pub fn validate(object: Node, kind: &KindSchema, cluster: Cluster, findings: &mut Findings) {
-    let named = with_generated_name(object);
-    let object = named.as_ref().map_or(object, Document::root);
-    Validator::new(kind, cluster, findings).value(object, &kind.root, Mode::Decoded);
-    scale::check(object, kind, findings);
+pub fn validate(
+    object: &mut Document,
+    kind: &KindSchema,
+    cluster: Cluster,
+    findings: &mut Findings,
+) {
+    Validator::new(kind, cluster, findings).value(object.root(), &kind.root, Mode::Decoded);
+    object.apply(findings.take_marks());
+    scale::check(object.root(), kind, findings);
 }
 
 /// Judges a `default` in a CRD as the server does: as written, and without list types or CEL.
@@ -28,24 +29,6 @@ pub fn check_default(value: Node, schema: &Schema, cluster: Cluster, findings: &
     let kind = KindSchema::default();
     decode::unknown_fields(value, schema, &kind, findings);
     Validator::new(&kind, cluster, findings).value(value, schema, Mode::Default);
-}
-
-/// An object that has only `generateName`, with a name such as its schema and rules will see.
-pub fn with_generated_name(object: Node) -> Option<Document> {
-    let metadata = object.get("metadata")?;
-    if metadata.get("name").is_some_and(|name| !name.is_null() && name.as_str() != Some("")) {
-        return None;
-    }
-    let prefix = metadata.get("generateName").filter(|prefix| !prefix.is_opaque())?.as_str()?;
-    let name = format!("{}xxxxx", &prefix[..prefix.floor_char_boundary(LONGEST_NAME_PREFIX)]);
-    let mut named = object.to_document();
-    let metadata = named.root().get("metadata")?;
-    let edit = match metadata.get("name") {
-        Some(empty) => Edit::Replace(empty.id(), name.into()),
-        None => Edit::Insert(metadata.id(), "name".into(), name.into()),
-    };
-    named.apply(vec![edit]);
-    Some(named)
 }
 
 pub(super) struct Validator<'a> {
@@ -85,20 +68,20 @@ impl<'a> Validator<'a> {
         if mode != Mode::Decoded && !schema.takes_type_of(node) {
             return self.findings.push(type_mismatch(node, schema));
         }
-        let known = self.findings.len();
+        let errors = self.findings.error_count();
         if node.is_map() {
             self.required(node, schema);
         }
         if let Some(constraints) = &schema.constraints {
             self.constraints(node, schema, constraints);
         }
-        if schema.format.is_some() && self.is_faultless_since(known) {
+        if schema.format.is_some() && self.findings.error_count() == errors {
             self.findings.extend(formats::check(node, schema, mode, self.cluster));
         }
         if mode == Mode::Decoded {
             lists::check(node, schema, self.findings);
-            if self.is_faultless_since(known) {
-                self.prose(node, schema);
+            if self.findings.error_count() > errors {
+                self.findings.fail(node);
             }
         }
         if schema.embedded_resource && node.is_map() && node.parent().is_some() {
@@ -116,21 +99,17 @@ impl<'a> Validator<'a> {
         }
     }
 
-    /// A constraint that could not be judged is no fault of the value, so its other checks go on.
-    fn is_faultless_since(&self, known: usize) -> bool {
-        self.findings[known..].iter().all(|finding| finding.rule == Rule::UnusableSchema)
-    }
-
     fn needs_explaining(&mut self, node: Node, branch: &Schema) -> bool {
         !self.judge.accepts(node, branch) && self.explained.insert((branch, node.id()))
     }
 
     fn constraints(&mut self, node: Node, schema: &Schema, constraints: &Constraints) {
-        let known = self.findings.len();
+        let errors = self.findings.error_count();
         let Evaluation { violations, unjudged } = self.judge.judge(node, constraints);
         for violation in violations {
             // A scalar that breaks several limits is one mistake.
-            if node.children().len() == 0 && !node.is_map() && self.findings.len() > known {
+            if node.children().len() == 0 && !node.is_map() && self.findings.error_count() > errors
+            {
                 return;
             }
             match violation {

@@ -87,7 +87,7 @@ impl Decoder<'_> {
 
     #[cold]
     fn unknown(&mut self, field: Node, schema: &Schema) {
-        // Older releases have this one, so it is left to `metadata::check`, which knows the target.
+        // Older releases have this one, so it is left to `metadata::validate`, which knows the target.
         if self.release.is_none() && field.key() == "clusterName" {
             return;
         }

@@ -8,18 +8,42 @@ mod mistaken_fields;
 mod tests;
 pub mod wording;
 
-pub use custom::{decode as decode_custom, unknown_fields};
+pub use custom::unknown_fields;
 
 use self::builtin::Decoder;
 use self::wording::Outermost;
+use crate::catalog::Resolution;
 use crate::catalog::embedded::{self, object_meta};
 use crate::finding::Findings;
 use crate::object::{DocumentKind, Release};
 use crate::schema::KindSchema;
 use crate::tree::{Document, Edit, Node};
 
+/// Of an object with no schema, only the metadata can be decoded.
+pub fn decode(
+    object: &mut Document,
+    schema: &Resolution,
+    kind: DocumentKind,
+    release: Release,
+    findings: &mut Findings,
+) {
+    match (schema, kind) {
+        (Resolution::BuiltIn(schema), _) => decode_builtin(object, schema, kind, release, findings),
+        (Resolution::Custom(schema, _), _) => custom::decode(object, schema, kind, findings),
+        (_, DocumentKind::Patch) => {}
+        (Resolution::Definition, _) => super::crd::decode(object, release, findings),
+        _ => {
+            let mut edits = Vec::new();
+            if let Some(metadata) = object.root().get("metadata") {
+                decode_metadata(metadata, &mut edits, findings);
+            }
+            object.apply(edits);
+        }
+    }
+}
+
 /// Reports unknown fields and wrong types in a whole object, `metadata` included.
-pub fn decode_builtin(
+fn decode_builtin(
     object: &mut Document,
     kind: &KindSchema,
     extent: DocumentKind,

@@ -143,7 +143,8 @@ pub fn type_mismatch(node: Node, schema: &Schema) -> Finding {
     let found = match node.value() {
         Value::Null if node.raw().is_empty() => "empty".into(),
         Value::Null | Value::List | Value::Map => node.type_name().into(),
-        _ => format!("{} ({})", node.type_name(), node.show()).replace(" (the value)", ""),
+        _ if node.is_secret() => node.type_name().into(),
+        _ => format!("{} ({})", node.type_name(), node.show()),
     };
     let message = format!("{} must be {expected}, but is {found}", node.name());
     let wanted = if schema.int_or_string { Some(Type::String) } else { schema.ty };

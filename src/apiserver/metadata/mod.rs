@@ -21,12 +21,11 @@ const STANDARD_FINALIZERS: [&str; 3] = ["kubernetes", "orphan", "foregroundDelet
 
 /// Judges the decoded `metadata` of an object of any kind, by that kind's rule for names.
 /// `namespaced` is `None` where the kind's scope is unknown.
-pub fn check(object: Node, namespaced: Option<bool>, cluster: Cluster, findings: &mut Findings) {
-    let rules = &mut Rules::new(cluster, findings);
+pub fn validate(object: Node, namespaced: Option<bool>, rules: &mut Rules) {
     let [api_version, kind, metadata] =
         Field::from(object).fields(["apiVersion", "kind", "metadata"]);
     let group = api_version.str().split_once('/').map_or("", |(group, _)| group);
-    let Some(naming) = Naming::of(group, kind.str(), cluster.release) else { return };
+    let Some(naming) = Naming::of(group, kind.str(), rules.release) else { return };
     naming.check(metadata, rules);
     // The server drops the namespace of a cluster-scoped object unread.
     let namespace = metadata.get("namespace");

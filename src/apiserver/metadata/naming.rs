@@ -1,11 +1,9 @@
 //! The rule that each kind has for its objects' names.
 
+use crate::apiserver::generated_name::from_prefix;
 use crate::apiserver::rules::Rules;
 use crate::finding::{Finding, Rule};
 use crate::object::{Field, Grammar, Release};
-
-/// The server cuts `generateName` to this length before it adds five characters.
-const KEPT_OF_PREFIX: usize = 58;
 
 pub struct Naming {
     grammar: Grammar,
@@ -53,13 +51,17 @@ impl Naming {
     pub fn check(&self, metadata: Field, rules: &mut Rules) {
         let [name, prefix] = metadata.fields(["name", "generateName"]);
         let is_valid_prefix = check_prefix(prefix, self.grammar, rules);
+        // What is wrong with a generated name is reported on its prefix.
+        let is_generated =
+            prefix.is_filled() && (!name.is_filled() || name.str() == from_prefix(prefix.str()));
         if !prefix.is_filled() {
             rules.required(name);
-        } else if is_valid_prefix && !name.is_filled() {
-            let kept = prefix.str().get(..KEPT_OF_PREFIX).unwrap_or(prefix.str());
-            report_prefix(prefix, &format!("{kept}xxxxx"), self.grammar, rules);
+        } else if is_valid_prefix && is_generated {
+            report_prefix(prefix, &from_prefix(prefix.str()), self.grammar, rules);
         }
-        rules.name(name, self.grammar);
+        if !is_generated {
+            rules.name(name, self.grammar);
+        }
     }
 }
 

@@ -14,10 +14,10 @@ use std::fmt::Display;
 use std::hash::Hash;
 use std::ops::RangeInclusive;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::Cluster;
-use crate::finding::{Finding, Findings, Rule, Severity, replace_value};
+use crate::finding::{Finding, Findings, Place, Rule, Severity, replace_value};
 use crate::object::{Field, Release};
 use crate::text::{code, listed, nearest, quoted};
 use crate::tree::Node;
@@ -28,17 +28,13 @@ const SEARCHED_ITEMS: usize = 8;
 /// Applies rules to fields, and keeps what they find.
 pub struct Rules<'r> {
     pub release: Release,
-    release_is_explicit: bool,
-    findings: &'r mut Findings,
+    pub(super) cluster: Cluster<'r>,
+    pub(super) findings: &'r mut Findings,
 }
 
 impl<'r> Rules<'r> {
-    pub fn new(cluster: Cluster, findings: &'r mut Findings) -> Self {
-        Self {
-            release: cluster.release,
-            release_is_explicit: cluster.release_is_explicit,
-            findings,
-        }
+    pub fn new(cluster: Cluster<'r>, findings: &'r mut Findings) -> Self {
+        Self { release: cluster.release, cluster, findings }
     }
 
     /// Whether the target is 1.`minor` or later.
@@ -49,10 +45,7 @@ impl<'r> Rules<'r> {
     /// Keeps a finding. Rules under one absent parent all name that parent, which is kept once.
     #[cold]
     pub fn push(&mut self, finding: Finding) {
-        let is_same = |last: &Finding| {
-            (last.location.span, &last.path, &last.message)
-                == (finding.location.span, &finding.path, &finding.message)
-        };
+        let is_same = |last: &Finding| last.key() == finding.key() && last.path == finding.path;
         if !self.findings.last().is_some_and(is_same) {
             self.findings.push(finding);
         }
@@ -61,48 +54,65 @@ impl<'r> Rules<'r> {
     /// Applies rules, and says whether they found nothing. What depends on a faulty value is then
     /// left unjudged, so that one mistake gives one finding.
     pub fn passes(&mut self, apply: impl FnOnce(&mut Self)) -> bool {
-        let before = self.findings.len();
+        let before = self.findings.error_count();
         apply(self);
-        self.findings[before..].iter().all(|finding| finding.severity != Severity::Error)
+        self.findings.error_count() == before
     }
 
     /// Applies rules that not every cluster enforces.
-    pub fn as_warnings(&mut self, apply: impl FnOnce(&mut Self)) {
-        let before = self.findings.len();
-        apply(self);
-        for finding in &mut self.findings[before..] {
+    pub fn as_warnings(&mut self, apply: impl FnOnce(&mut Rules)) {
+        for mut finding in self.apart(apply) {
             finding.severity = finding.severity.min(Severity::Warning);
+            self.push(finding);
         }
     }
 
     /// Applies rules that the server enforces from 1.`minor`, and that give warnings before it.
-    pub fn refused_since(&mut self, minor: u8, apply: impl FnOnce(&mut Self)) {
-        let before = self.findings.len();
-        apply(self);
+    pub fn refused_since(&mut self, minor: u8, apply: impl FnOnce(&mut Rules)) {
         let (release, earlier) = (self.release, Release(minor - 1));
-        for finding in &mut self.findings[before..] {
-            if finding.severity != Severity::Error {
-                continue;
-            }
-            if !release.since(minor) {
-                finding.severity = Severity::Warning;
-                finding.notes.push(format!("Kubernetes refuses this from 1.{minor}"));
-            } else if !self.release_is_explicit {
+        for mut finding in self.apart(apply) {
+            let is_error = finding.severity == Severity::Error;
+            if is_error && !release.since(minor) {
+                finding.downgrade(format!("Kubernetes refuses this from 1.{minor}"));
+            } else if is_error && !self.cluster.release_is_explicit {
                 finding.notes.push(format!(
                     "checked against {release}; {earlier} accepts this, so pass \
                      --kubernetes-version for an older cluster"
                 ));
             }
+            self.push(finding);
         }
+    }
+
+    /// Applies rules, of which those that forbid one of these fields give only a warning.
+    pub fn tolerating(&mut self, fields: &[Field], reason: &str, apply: impl FnOnce(&mut Rules)) {
+        let places: HashSet<_> = fields.iter().map(|field| Place::from(*field).location).collect();
+        for mut finding in self.apart(apply) {
+            if matches!(finding.rule, Rule::ForbiddenField | Rule::ConflictingFields)
+                && places.contains(&finding.location)
+            {
+                finding.downgrade(reason);
+            }
+            self.push(finding);
+        }
+    }
+
+    /// What some rules find, for the caller to grade.
+    fn apart(&self, apply: impl FnOnce(&mut Rules)) -> Findings {
+        let mut findings = Findings::default();
+        apply(&mut Rules { findings: &mut findings, ..*self });
+        findings
     }
 
     /// "`key` {demand}, but is {value}", where `demand` starts with "must".
     #[cold]
+    #[track_caller]
     pub fn invalid(&mut self, field: Field, demand: impl Display) {
         self.push(Self::unmet(Rule::InvalidValue, field, demand));
     }
 
     /// The finding of [`Self::invalid`], for the caller to add to.
+    #[track_caller]
     pub fn unmet(rule: Rule, field: Field, demand: impl Display) -> Finding {
         let message = match field.node() {
             Some(node) if !node.is_map() && !node.is_list() && !node.is_secret() => {
@@ -158,6 +168,7 @@ impl<'r> Rules<'r> {
     }
 
     /// Reports a filled field. `reason` ends the sentence "`key` cannot be set …".
+    #[track_caller]
     pub fn forbidden(&mut self, field: Field, reason: impl Display) {
         if field.is_filled() {
             self.push(Self::refused(field, reason));
@@ -176,6 +187,7 @@ impl<'r> Rules<'r> {
 
     /// The finding of [`Self::forbidden`], for the caller to add to.
     #[cold]
+    #[track_caller]
     pub fn refused(field: Field, reason: impl Display) -> Finding {
         let message = format!("{} cannot be set {reason}", field.name());
         Finding::error(Rule::ForbiddenField, field, message)

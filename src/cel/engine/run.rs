@@ -3,10 +3,11 @@
 use std::cell::{Cell, RefCell};
 
 use bumpalo::Bump;
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::{List, Map, Value};
 use crate::schema::ListType;
+use crate::tree::Document;
 use crate::tree::{Node, NodeId};
 
 /// The server's limit on the cost of one run of one rule.
@@ -74,8 +75,8 @@ pub enum Status {
 /// Extra care for the second run of a rule that has failed.
 #[derive(Debug, Default)]
 pub struct Trace<'a> {
-    /// Where the scalars start whose mistakes are reported already. They count as unknown.
-    pub reported: Option<(Node<'a>, &'a HashSet<u32>)>,
+    /// The document whose failed values count as unknown, since their mistakes are reported already.
+    pub judged: Option<&'a Document>,
     /// The first few distinct scalars that were read.
     pub read: RefCell<Vec<Node<'a>>>,
     pub has_read_secret: Cell<bool>,

@@ -176,11 +176,8 @@ impl<'a> Trace<'a> {
         if read.len() < MAX_TRACED && !read.iter().any(|other| is_same_node(*other, node)) {
             read.push(node);
         }
-        self.reported.is_some_and(|(object, starts)| {
-            std::ptr::eq(object.document(), node.document())
-                && !node.span().is_empty()
-                && starts.contains(&node.span().start)
-        })
+        let is_judged = self.judged.is_some_and(|judged| std::ptr::eq(judged, node.document()));
+        is_judged && node.is_failed() && !node.span().is_empty()
     }
 }
 

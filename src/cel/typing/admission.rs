@@ -45,12 +45,7 @@ pub fn check(
     let term = match Checker::run_among(tree, Scope { shape, optional_old_self: false, release }) {
         Ok(term) => term,
         Err(Failure::Unsure) => return Ok(()),
-        Err(Failure::Refused(Fault { message, help })) => {
-            let is_for_crds = |help: &str| help.contains("self") || help.contains("roperties`");
-            let help = help.filter(|help| !is_for_crds(help));
-            let help = help.map(|help| help.replace("__namespace__", "namespace"));
-            return Err(Fault { message, help });
-        }
+        Err(Failure::Refused(fault)) => return Err(fault),
     };
     // A variable is dynamic here, where the server may know better.
     let is_exact = matches!(variables, Variables::Unused);

@@ -1,7 +1,7 @@
 //! Gives each part of an expression its type, and stops at the first mistake.
 
 use super::Scope;
-use super::faults::{self, Failure};
+use super::faults::{self, Environment, Failure};
 use super::functions::{self, Overload, TYPE_PARAMETERS};
 use super::shape::{Form, Scalar, Shape};
 use super::term::{Call, Kind, Term, Variables};
@@ -28,6 +28,7 @@ pub struct Checker<'e, 's> {
     /// The innermost come last.
     locals: Vec<(&'e str, Type)>,
     uses_old_self: bool,
+    environment: Environment,
 }
 
 impl<'e, 's> Checker<'e, 's> {
@@ -43,7 +44,7 @@ impl<'e, 's> Checker<'e, 's> {
     where
         's: 'e,
     {
-        let mut checker = Self::new(scope);
+        let mut checker = Self { environment: Environment::Admission, ..Self::new(scope) };
         for name in scope.shape.property_names() {
             let ty = checker.type_of(scope.shape.property(name).ok_or(Failure::Unsure)?);
             checker.locals.push((name, ty));
@@ -53,7 +54,14 @@ impl<'e, 's> Checker<'e, 's> {
 
     fn new(scope: Scope<'s>) -> Self {
         let (inference, objects, locals) = Default::default();
-        Self { scope, inference, objects, locals, uses_old_self: false }
+        Self {
+            scope,
+            inference,
+            objects,
+            locals,
+            uses_old_self: false,
+            environment: Environment::Crd,
+        }
     }
 
     fn settled(&mut self, tree: &'e IdedExpr) -> Checked<'e> {
@@ -141,7 +149,9 @@ impl<'e, 's> Checker<'e, 's> {
             _ if names::TYPES.contains(&name) => Type::Meta,
             _ => {
                 let locals = self.locals.iter().map(|(local, _)| *local);
-                return Err(faults::unknown_name(name, locals, self.scope.shape).into());
+                return Err(
+                    faults::unknown_name(name, locals, self.scope.shape, self.environment).into()
+                );
             }
         };
         Ok(leaf(ty, Kind::Name(name)))
@@ -190,13 +200,15 @@ impl<'e, 's> Checker<'e, 's> {
                     }
                     found => found,
                 };
-                self.type_of(found.ok_or_else(|| faults::unknown_field(operand, object, field))?)
+                self.type_of(found.ok_or_else(|| {
+                    faults::unknown_field(operand, object, field, self.environment)
+                })?)
             }
             Type::Dyn | Type::Variable(_) => {
                 self.inference.accepts(&Type::Dyn, &holder);
                 Type::Dyn
             }
-            _ => return Err(faults::no_fields(operand, &holder, field).into()),
+            _ => return Err(faults::no_fields(operand, &holder, field, self.environment).into()),
         };
         Ok((ty, is_optional))
     }
@@ -286,7 +298,7 @@ impl<'e, 's> Checker<'e, 's> {
         let types: Vec<_> = parts.iter().map(|part| self.inference.settle(&part.ty)).collect();
         Err(match overloads.iter().find(|later| self.apply(later, is_method, &parts).is_some()) {
             Some(later) => self.too_new(&faults::function_in_words(name), later.since),
-            None => faults::no_overload(name, is_method, &types).into(),
+            None => faults::no_overload(name, is_method, &types, self.environment).into(),
         })
     }
 
@@ -354,7 +366,7 @@ impl<'e, 's> Checker<'e, 's> {
                 self.inference.accepts(&Type::Dyn, &open);
                 (Type::Dyn, Type::Dyn)
             }
-            other => return Err(faults::not_a_range(range, &other).into()),
+            other => return Err(faults::not_a_range(range, &other, self.environment).into()),
         })
     }
 

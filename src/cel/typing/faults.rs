@@ -42,6 +42,21 @@ pub struct Fault {
     pub help: Option<String>,
 }
 
+/// Where an expression stands, which decides what advice is of use.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Environment {
+    /// A rule in a CRD, about `self`.
+    Crd,
+    /// An admission policy or a webhook, which has no schema of its own.
+    Admission,
+}
+
+impl Environment {
+    fn for_crd(self, help: impl Into<String>) -> Option<String> {
+        (self == Self::Crd).then(|| help.into())
+    }
+}
+
 pub enum Failure {
     Refused(Fault),
     /// The expression uses something that crdlint does not model.
@@ -89,57 +104,84 @@ pub fn wrong_result(found: &Type, wanted: &Type) -> Fault {
     Fault::new(format!("the expression must give a {wanted}, but gives {found}"), help)
 }
 
-pub fn unknown_name<'a>(name: &str, locals: impl Iterator<Item = &'a str>, this: Shape) -> Fault {
-    let known = locals.chain(["self", "oldSelf", "true", "false", "null"]);
+pub fn unknown_name<'a>(
+    name: &str,
+    locals: impl Iterator<Item = &'a str>,
+    this: Shape,
+    environment: Environment,
+) -> Fault {
+    let own: &[&str] = if environment == Environment::Crd { &["self", "oldSelf"] } else { &[] };
+    let known = locals.chain(own.iter().copied()).chain(["true", "false", "null"]);
     let help = match nearest(name, known) {
-        _ if this.field(name).is_some() => did_you_mean(&format!("self.{name}")),
-        _ if name == "duration" => did_you_mean("google.protobuf.Duration"),
-        _ if name == "timestamp" => did_you_mean("google.protobuf.Timestamp"),
-        Some(close) => did_you_mean(close.word),
-        None => "a rule reads its value through `self` and `oldSelf`; text needs quotes".into(),
+        _ if this.field(name).is_some() => {
+            environment.for_crd(did_you_mean(&format!("self.{name}")))
+        }
+        _ if name == "duration" => Some(did_you_mean("google.protobuf.Duration")),
+        _ if name == "timestamp" => Some(did_you_mean("google.protobuf.Timestamp")),
+        Some(close) => Some(did_you_mean(close.word)),
+        None => environment
+            .for_crd("a rule reads its value through `self` and `oldSelf`; text needs quotes"),
     };
-    Fault::new(format!("{} is not defined", code(name)), help)
+    Fault { message: format!("{} is not defined", code(name)), help }
 }
 
-pub fn unknown_field(operand: &Term, object: Shape, field: &str) -> Fault {
-    let fields: Vec<_> = object.property_names().filter_map(escape).collect();
+pub fn unknown_field(
+    operand: &Term,
+    object: Shape,
+    field: &str,
+    environment: Environment,
+) -> Fault {
+    let spelled = |name| match (environment, name) {
+        (Environment::Admission, "namespace") => Some(name.into()),
+        _ => escape(name),
+    };
+    let fields: Vec<_> = object.property_names().filter_map(spelled).collect();
     let reachable =
         || fields.iter().map(|name| &**name).filter(|name| object.field(name).is_some());
     let is_untyped = object.property(&unescape(field)).is_some_and(|field| !field.is_typed());
     let dashed = || reachable().find(|name| name.strip_prefix(field).is_some_and(is_escape));
     let help = match dashed().or_else(|| Some(nearest(field, reachable())?.word)) {
-        _ if is_untyped => "rules see only fields that have a `type` throughout".into(),
-        Some(word) => did_you_mean(word),
-        None if object.is_supplied() => "of `metadata`, rules see `name` and `generateName`".into(),
-        None if object.schema.preserves_unknown_fields || reachable().next().is_none() => {
-            "rules see only the fields that `properties` declares".into()
+        _ if is_untyped => Some("rules see only fields that have a `type` throughout".into()),
+        Some(word) => Some(did_you_mean(word)),
+        None if object.is_supplied() => {
+            Some("of `metadata`, rules see `name` and `generateName`".into())
         }
-        None => format!("its fields are {}", listed(reachable().map(code), "and")),
+        None if object.schema.preserves_unknown_fields || reachable().next().is_none() => {
+            environment.for_crd("rules see only the fields that `properties` declares")
+        }
+        None => Some(format!("its fields are {}", listed(reachable().map(code), "and"))),
     };
-    Fault::new(format!("{} has no field {}", subject(operand, "the object"), code(field)), help)
+    Fault {
+        message: format!("{} has no field {}", subject(operand, "the object"), code(field)),
+        help,
+    }
 }
 
 fn is_escape(rest: &str) -> bool {
     rest.starts_with("__")
 }
 
-pub fn no_fields(operand: &Term, ty: &Type, field: &str) -> Fault {
+pub fn no_fields(operand: &Term, ty: &Type, field: &str, environment: Environment) -> Fault {
     let help = match ty {
-        _ if functions::declared(field).is_some() => did_you_mean(&format!("{field}()")),
-        Type::List(_) => "reach its items with `all`, `exists` or an index".into(),
-        _ => "`self` is the value whose schema holds the rule; is the rule at the right level?"
-            .into(),
+        _ if functions::declared(field).is_some() => Some(did_you_mean(&format!("{field}()"))),
+        Type::List(_) => Some("reach its items with `all`, `exists` or an index".into()),
+        _ => environment.for_crd(
+            "`self` is the value whose schema holds the rule; is the rule at the right level?",
+        ),
     };
     let subject = subject(operand, "the value");
-    Fault::new(format!("{subject} has type {ty}, so it has no field {}", code(field)), help)
+    Fault { message: format!("{subject} has type {ty}, so it has no field {}", code(field)), help }
 }
 
-pub fn not_a_range(range: &Term, ty: &Type) -> Fault {
+pub fn not_a_range(range: &Term, ty: &Type, environment: Environment) -> Fault {
     let help = match ty {
-        Type::Optional(_) => "take its value first, with `.orValue([])`",
-        _ => "loop over a list, or a map declared with `additionalProperties`",
+        Type::Optional(_) => Some("take its value first, with `.orValue([])`".into()),
+        _ => environment.for_crd("loop over a list, or a map declared with `additionalProperties`"),
     };
-    Fault::new(format!("cannot loop over {}: it has type {ty}", subject(range, "the value")), help)
+    Fault {
+        message: format!("cannot loop over {}: it has type {ty}", subject(range, "the value")),
+        help,
+    }
 }
 
 pub fn not_optional(ty: &Type) -> Fault {
@@ -171,7 +213,7 @@ pub fn function_in_words(name: &str) -> String {
     }
 }
 
-pub fn no_overload(name: &str, is_method: bool, types: &[Type]) -> Fault {
+pub fn no_overload(name: &str, is_method: bool, types: &[Type], environment: Environment) -> Fault {
     let function = function_in_words(name);
     let message = match (name, types) {
         (EQUALS | NOT_EQUALS, [left, right]) => {
@@ -194,7 +236,7 @@ pub fn no_overload(name: &str, is_method: bool, types: &[Type]) -> Fault {
         }
         _ => format!("there is no `{}`", signature(name, is_method, types)),
     };
-    Fault { message, help: advice(name, types) }
+    Fault { message, help: advice(name, types, environment) }
 }
 
 fn is_operator(name: &str) -> bool {
@@ -212,7 +254,7 @@ fn signature(name: &str, is_method: bool, types: &[Type]) -> String {
     }
 }
 
-fn advice(name: &str, types: &[Type]) -> Option<String> {
+fn advice(name: &str, types: &[Type], environment: Environment) -> Option<String> {
     let has = |wanted: Type| types.contains(&wanted);
     let help = match types {
         _ if types.iter().any(|ty| matches!(ty, Type::Optional(_))) && !takes_optional(name) => {
@@ -226,12 +268,16 @@ fn advice(name: &str, types: &[Type]) -> Option<String> {
             let usages = functions::overloads(name).iter().map(usage);
             return Some(format!("write {}", listed(usages, "or")));
         }
-        _ if has(Type::Null) => "test whether a field is set with `has(self.field)`",
+        _ if has(Type::Null) => {
+            return environment.for_crd("test whether a field is set with `has(self.field)`");
+        }
         [Type::Object(_), Type::Object(_)] => {
             "objects at two places in the schema never share a type: compare their fields"
         }
         [Type::Object(_), _] | [_, Type::Object(_)] if [INDEX, OPT_INDEX, IN].contains(&name) => {
-            "an object with `properties` is no map: write `self.field` or `has(self.field)`"
+            return environment.for_crd(
+                "an object with `properties` is no map: write `self.field` or `has(self.field)`",
+            );
         }
         _ if has(Type::Double) && has(Type::Int) => {
             "write a whole number as `1.0`, or convert one side with `double(…)`"

@@ -32,10 +32,7 @@ pub fn completed(object: &Document, layers: &[&Transformers]) -> Document {
             layer.namespace.as_deref().map(|namespace| in_namespace(copy.root(), namespace)),
             labelled(kind, layer),
         ];
-        whole
-            .iter()
-            .flatten()
-            .for_each(|supplied| edit(&mut copy, |root, edits| overlay(root, supplied, edits)));
+        whole.iter().flatten().for_each(|values| supply(&mut copy, values));
         edit(&mut copy, |root, edits| mask_supplied(root, layer, edits));
         for (_, steps) in
             layer.replacements.iter().filter(|(target, _)| target.matches(kind, &names))
@@ -44,11 +41,11 @@ pub fn completed(object: &Document, layers: &[&Transformers]) -> Document {
             (0..2).for_each(|_| edit(&mut copy, |root, edits| mask_field(root, steps, edits)));
         }
         if layer.replicas.iter().any(|name| names.contains(name)) {
-            edit(&mut copy, |root, edits| overlay(root, &json!({"spec": {"replicas": 1}}), edits));
+            supply(&mut copy, &json!({"spec": {"replicas": 1}}));
         }
     }
     if let Some(name) = names.get(1..).and_then(<[String]>::last).filter(|_| kind != "Namespace") {
-        edit(&mut copy, |root, edits| overlay(root, &json!({"metadata": {"name": name}}), edits));
+        supply(&mut copy, &json!({"metadata": {"name": name}}));
     }
     copy
 }
@@ -57,6 +54,11 @@ fn edit(document: &mut Document, plan: impl FnOnce(Node, &mut Vec<Edit>)) {
     let mut edits = Vec::new();
     plan(document.root(), &mut edits);
     document.apply(edits);
+}
+
+fn supply(object: &mut Document, values: &Json) {
+    let patch = Document::supplied(values);
+    edit(object, |root, edits| overlay(root, patch.root(), edits));
 }
 
 fn is_for(patch: &Patch, kind: &str, names: &[String]) -> bool {
@@ -70,51 +72,45 @@ fn apply_patch(object: &mut Document, patch: Node) {
     for operation in patch.items() {
         edit(object, |root, edits| edits.extend(operate(root, operation)));
     }
-    if let Json::Object(mut fields) = patch.to_json() {
+    if patch.is_map() {
         // These only say which object is meant.
-        fields.retain(|key, _| key != "apiVersion" && key != "kind");
-        if let Some(metadata) = fields.get_mut("metadata").and_then(Json::as_object_mut) {
-            metadata.retain(|key, _| key != "name" && key != "namespace");
-        }
-        edit(object, |root, edits| overlay(root, &fields.into(), edits));
+        let naming: [&[&str]; 4] =
+            [&["apiVersion"], &["kind"], &["metadata", "name"], &["metadata", "namespace"]];
+        let mut patch = patch.to_document();
+        edit(&mut patch, |root, edits| {
+            edits.extend(naming.iter().filter_map(|keys| Some(Edit::Remove(root.at(keys)?.id()))));
+        });
+        edit(object, |root, edits| overlay(root, patch.root(), edits));
     }
 }
 
 /// A strategic merge.
-fn overlay(node: Node, patch: &Json, edits: &mut Vec<Edit>) {
-    match patch {
-        _ if patch.get("$patch").is_some() && node.parent().is_some() => {
-            edits.push(Edit::MarkOpaque(node.id()))
-        }
-        Json::Object(fields) if node.is_map() => {
-            for (key, value) in fields.iter().filter(|(key, _)| !key.starts_with('$')) {
-                match (node.get(key), value) {
-                    (Some(field), Json::Null) => edits.push(Edit::Remove(field.id())),
-                    (Some(field), _) => overlay(field, value, edits),
-                    (None, Json::Null) => {}
-                    (None, _) => edits.push(Edit::Insert(node.id(), key.clone(), value.clone())),
-                }
+fn overlay(node: Node, patch: Node, edits: &mut Vec<Edit>) {
+    let append = |child: Node| Edit::InsertAt(node.id(), usize::MAX, child.to_subtree());
+    if patch.get("$patch").is_some() && node.parent().is_some() {
+        edits.push(Edit::MarkOpaque(node.id()));
+    } else if patch.is_map() && node.is_map() {
+        for value in patch.fields().filter(|field| !field.key().starts_with('$')) {
+            match node.get(value.key()) {
+                Some(field) if value.is_null() => edits.push(Edit::Remove(field.id())),
+                Some(field) => overlay(field, value, edits),
+                None if value.is_null() => {}
+                None => edits.push(append(value)),
             }
         }
-        Json::Array(items)
-            if node.is_list()
-                && merges(node)
-                && items.iter().all(|item| merge_key(item).is_some()) =>
-        {
-            for (item, (key, value)) in
-                items.iter().filter_map(|item| Some((item, merge_key(item)?)))
-            {
-                match node
-                    .items()
-                    .find(|known| known.get(key).is_some_and(|known| known.to_json() == *value))
-                {
-                    Some(known) => overlay(known, item, edits),
-                    None => edits.push(Edit::Insert(node.id(), String::new(), item.clone())),
-                }
+    } else if patch.is_list()
+        && node.is_list()
+        && merges(node)
+        && patch.items().all(|item| merge_key(item).is_some())
+    {
+        for (item, key) in patch.items().filter_map(|item| Some((item, merge_key(item)?))) {
+            match node.items().find(|known| known.get(key.key()) == Some(key)) {
+                Some(known) => overlay(known, item, edits),
+                None => edits.push(append(item)),
             }
         }
-        _ if node.to_json() == *patch => {}
-        _ => edits.push(Edit::Replace(node.id(), patch.clone())),
+    } else if node != patch {
+        edits.push(Edit::Graft(node.id(), patch.to_subtree()));
     }
 }
 
@@ -124,8 +120,8 @@ fn merges(list: Node) -> bool {
         && list.key() != "rules"
 }
 
-fn merge_key(item: &Json) -> Option<(&'static str, &Json)> {
-    MERGE_KEYS.into_iter().find_map(|key| Some((key, item.get(key)?)))
+fn merge_key(item: Node<'_>) -> Option<Node<'_>> {
+    MERGE_KEYS.into_iter().find_map(|key| item.get(key))
 }
 
 /// One operation of a JSON patch.
@@ -141,16 +137,16 @@ fn operate(root: Node, operation: Node) -> Option<Edit> {
         node.get(step).or_else(|| node.items().nth(step.parse().ok()?))
     }
     let parent = steps.iter().try_fold(root, |node, step| child(node, step))?;
-    let value = operation.get("value").map(Node::to_json);
+    let value = operation.get("value").map(Node::to_subtree);
     Some(match (operation.str_at(&["op"])?, child(parent, &last), value) {
         ("test", ..) => return None,
         ("add", _, Some(value)) if parent.is_list() => {
-            Edit::Insert(parent.id(), String::new(), value)
+            Edit::InsertAt(parent.id(), usize::MAX, value)
         }
         ("remove", Some(node), _) if parent.is_map() => Edit::Remove(node.id()),
-        ("add" | "replace", Some(node), Some(value)) => Edit::Replace(node.id(), value),
+        ("add" | "replace", Some(node), Some(value)) => Edit::Graft(node.id(), value),
         ("add" | "replace", None, Some(value)) if parent.is_map() => {
-            Edit::Insert(parent.id(), last, value)
+            Edit::InsertAt(parent.id(), usize::MAX, value.with_key(&last))
         }
         (_, node, _) => Edit::MarkOpaque(node.unwrap_or(parent).id()),
     })

@@ -22,7 +22,7 @@ pub fn as_merge_patches(operations: Node, usage: PatchUse) -> Vec<Document> {
         let steps = steps(operation.get("path")?)?;
         let steps: Vec<Step> = steps.iter().map(|(key, span)| (key.as_deref(), *span)).collect();
         steps.first()?.0.filter(|first| !matches!(*first, "apiVersion" | "kind"))?;
-        let mut patch = operation.get("value")?.grafted(&steps);
+        let mut patch = operation.get("value")?.nested_at(&steps);
         let typed = [("apiVersion", &api_version), ("kind", &kind)];
         patch.apply(
             typed

@@ -46,7 +46,9 @@ impl<'a> PatchUse<'a> {
             layers.extend(self.graph.changes_to(&self.owner.path));
             let mut object = object.clone();
             mask_placeholders(&mut object);
-            completed(&object, &layers)
+            let mut patched = completed(&object, &layers);
+            mask_placeholders(&mut patched);
+            patched
         })
     }
 

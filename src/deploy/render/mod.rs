@@ -119,7 +119,7 @@ impl Rendering {
             self.kustomize_build(folder, disk)?
         };
         let source = source::decode(shown.to_owned(), output).map_err(|error| error.to_string())?;
-        Ok(Source { variant: Some("rendered".into()), ..source })
+        Ok(Source { variant: Some("rendered".into()), is_rendered: true, ..source })
     }
 
     fn helm_template(

@@ -133,7 +133,11 @@ fn github_gets_errors_first() {
 
 #[test]
 fn lines_of_rendered_text_are_not_given_as_the_files() {
-    let file = Source { variant: Some("rendered".into()), ..Source::new("Chart.yaml", "\n\nbad") };
+    let file = Source {
+        variant: Some("rendered".into()),
+        is_rendered: true,
+        ..Source::new("Chart.yaml", "\n\nbad")
+    };
     let out = text(vec![error(at(&Arc::new(file), "bad"))], Format::Github);
     assert!(
         out.contains("line=1,title") && out.contains("::Chart.yaml (rendered):3: wrong"),

@@ -77,7 +77,12 @@ fn the_underline_follows_escapes_and_masks() {
 fn a_fix_says_whether_it_is_applied() {
     let with_fix = |text, is_safe| {
         let location = at(&source("a.yaml", text), "123");
-        let fix = Fix { span: location.span, replacement: "'123'".into(), is_safe };
+        let fix = Fix {
+            source: location.source.clone(),
+            span: location.span,
+            replacement: "'123'".into(),
+            is_safe,
+        };
         pretty(error(location).fix(Some(fix)))
     };
     let safe = with_fix("a: 123", true);

@@ -14,8 +14,8 @@ pub use revision::Comparison;
 
 use self::renaming::Renaming;
 use super::inputs::{Input, Inputs};
-use super::object::Earlier;
 use super::{Base, Options, Outcome, rendered};
+use crate::apply::Operation;
 use crate::apply::{self, Objects};
 use crate::deploy::discover::{self, Layout, Role, Shape};
 use crate::error::Result;
@@ -145,13 +145,13 @@ impl BaseState {
 }
 
 impl<'a> FileBase<'a> {
-    pub fn earlier(self, object: Node) -> Earlier<'a> {
+    pub fn earlier(self, object: Node) -> Operation<'a> {
         match self {
-            Self::NoBase => Earlier::Absent,
-            Self::Same => Earlier::Same,
+            Self::NoBase => Operation::Create,
+            Self::Same => Operation::Unchanged,
             Self::Changed(old) => Identity::of(object)
                 .and_then(|identity| old.get(&identity))
-                .map_or(Earlier::Absent, Earlier::Was),
+                .map_or(Operation::Create, Operation::Update),
         }
     }
 }

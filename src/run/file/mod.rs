@@ -10,10 +10,11 @@ use rayon::prelude::*;
 use super::base::FileBase;
 use super::inputs::Input;
 use super::ledger::Ledger;
-use super::object::{Earlier, ObjectChecker};
+use super::object::ObjectChecker;
 use super::tally::Tally;
 use super::{Run, trace};
 use crate::apply;
+use crate::apply::Operation;
 use crate::catalog::{CrdSet, Lookup, Resolution};
 use crate::cluster::crd_names::Names;
 use crate::cluster::duplicate_objects::{self, ObjectRef};
@@ -246,7 +247,7 @@ impl FileChecker<'_> {
             found.extend(self.check_against_targets(&object, &schema));
         }
         let root = object.root();
-        if matches!(earlier, Earlier::Was(_)) {
+        if matches!(earlier, Operation::Update(_)) {
             self.allow_for_recreation(root, &mut found);
         }
         findings.extend(found);

@@ -3,14 +3,15 @@
 use foldhash::HashSet;
 
 use super::FileChecker;
+use crate::apply::Operation;
 use crate::catalog::Resolution;
 use crate::config::Comments;
 use crate::deploy::discover::{self, Role};
 use crate::deploy::kustomize::{self, Kustomization, PatchUse};
-use crate::finding::{Finding, Findings, Rule};
+use crate::finding::{Check, Finding, Findings, Rule};
 use crate::object::{DocumentKind, TypeMeta};
 use crate::run::ledger::Ledger;
-use crate::run::object::{Earlier, ObjectChecker};
+use crate::run::object::ObjectChecker;
 use crate::tree::{Document, Node};
 use crate::yaml;
 
@@ -95,7 +96,7 @@ impl FileChecker<'_> {
                     &mut patch,
                     &schema,
                     DocumentKind::Patch,
-                    Earlier::Absent,
+                    Operation::Create,
                     &mut found,
                 );
                 found.extend(self.wrong_values(&patch, &schema, &[*usage]));
@@ -121,7 +122,7 @@ impl FileChecker<'_> {
                 &mut object,
                 schema,
                 DocumentKind::Object,
-                Earlier::Absent,
+                Operation::Create,
                 &mut found,
             );
             found.into_iter()
@@ -140,10 +141,15 @@ impl FileChecker<'_> {
             return Vec::new();
         }
         while let Some(target) = targets.next().filter(|_| !suspects.is_empty()) {
-            let found: HashSet<_> =
-                as_whole(target).map(|finding| (finding.rule, finding.message)).collect();
-            suspects.retain(|suspect| found.contains(&(suspect.rule, suspect.message.clone())));
+            let found: Vec<_> = as_whole(target).collect();
+            let found: HashSet<_> = found.iter().map(mistake).collect();
+            suspects.retain(|suspect| found.contains(&mistake(suspect)));
         }
         suspects
     }
+}
+
+/// In a target, what a patch sets may lie at another index, and under a key that the base has written.
+fn mistake(finding: &Finding) -> (Rule, Check, &str) {
+    (finding.rule, finding.key().check, finding.location.text().trim_matches(['"', '\'']))
 }

@@ -1,7 +1,6 @@
 //! Expected values are those of Kubernetes' own YAML library.
 
 mod differential;
-mod edits;
 mod limits;
 mod mistakes;
 mod values;

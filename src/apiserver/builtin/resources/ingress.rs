@@ -1,6 +1,7 @@
 //! Ingress and IngressClass.
 
 use super::service;
+use crate::apiserver::rules::Pair;
 use crate::apiserver::rules::Rules;
 use crate::finding::Rule;
 use crate::go::ip;
@@ -126,4 +127,13 @@ pub fn check_class(class: Field, rules: &mut Rules) {
     } else if namespace.is_set() && (scope.str() == "Cluster" || !scope.is_set()) {
         rules.push(Rules::refused(namespace, "unless `scope` is Namespace"));
     }
+}
+
+/// The annotation is compared with `ingressClassName` only when an Ingress is created.
+pub fn tolerated_class_annotation(ingress: Pair<'_>) -> Vec<Field<'_>> {
+    let annotation = ingress.get("metadata").get("annotations").get("kubernetes.io/ingress.class");
+    let old_class = ingress.old.at(&["spec", "ingressClassName"]);
+    let was_valid =
+        !old_class.is_set() || !annotation.old.is_set() || old_class.str() == annotation.old.str();
+    if was_valid && annotation.new.is_set() { vec![annotation.new] } else { Vec::new() }
 }

@@ -335,7 +335,8 @@ pub fn check_update(service: Pair, rules: &mut Rules) {
 
 /// The fields that the old Service had a use for and the new one merely keeps. Where the new one
 /// has no use for them, the server clears them before it judges the change.
-pub fn dropped_by_change(spec: Pair<'_>) -> Vec<Field<'_>> {
+pub fn dropped_by_change(service: Pair<'_>) -> Vec<Field<'_>> {
+    let spec = service.get("spec");
     let old_type = type_of(spec.old);
     let (had_address, was_balancer) = (old_type != "ExternalName", old_type == "LoadBalancer");
     let defaults = [

@@ -166,7 +166,12 @@ pub fn warn_of_wrong_unit(entry: Field, rules: &mut Rules) {
     let replacement = format!("{number}{meant}");
     let message = format!("{} is {}, which counts {meaning}", entry.name(), entry.show());
     let help = format!("did you mean {replacement}?");
-    let fix = (!node.is_aliased()).then(|| Fix { span: node.span(), replacement, is_safe: false });
+    let fix = (!node.is_aliased()).then(|| Fix {
+        source: node.source().clone(),
+        span: node.span(),
+        replacement,
+        is_safe: false,
+    });
     rules.push(Finding::warning(Rule::SuspiciousValue, entry, message).help(help).fix(fix));
 }
 

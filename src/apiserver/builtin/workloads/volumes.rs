@@ -195,7 +195,12 @@ fn check_mode(mode: Field, rules: &mut Rules) {
     let finding = Rules::unmet(Rule::OutOfRange, mode, "must be a file mode from 0 to 0777");
     rules.push(match i64::from_str_radix(&value.to_string(), 8) {
         Ok(meant @ 0..=ALL_PERMISSIONS) => {
-            let fix = Fix { span: node.span(), replacement: format!("0{value}"), is_safe: false };
+            let fix = Fix {
+                source: node.source().clone(),
+                span: node.span(),
+                replacement: format!("0{value}"),
+                is_safe: false,
+            };
             finding
                 .help(format!(
                     "without a leading zero it is decimal: write 0{value}, or {meant} in JSON"

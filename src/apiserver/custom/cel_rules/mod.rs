@@ -6,14 +6,11 @@ mod tests;
 mod transition;
 mod wording;
 
-use std::cell::OnceCell;
-
 use bumpalo::Bump;
 use foldhash::{HashMap, HashSet};
 
-use crate::apiserver::custom;
 use crate::cel::engine::{Meter, Program, Run, Status, Stop, Trace, UNTYPED, Value, View};
-use crate::finding::{Finding, Findings, Rule, Severity};
+use crate::finding::Findings;
 use crate::object::Release;
 use crate::schema::{KindSchema, Schema, Validation};
 use crate::tree::{Document, Node};
@@ -26,7 +23,7 @@ const FIRST_RELEASE_WITH_OPTIONAL_OLD_SELF: u8 = 30;
 const OBJECT_COST_LIMIT: usize = 10_000_000;
 
 /// Runs every rule of a schema on a pruned and defaulted object, as an update where `old` is given.
-/// A rule that fails over a value for which `findings` holds an error already adds nothing.
+/// A rule that fails over a value which is marked as failed adds nothing.
 pub fn check_rules(
     object: Node,
     old: Option<Node>,
@@ -37,8 +34,6 @@ pub fn check_rules(
     if !kind.root.holds_rules || !release.since(FIRST_RELEASE_WITH_RULES) {
         return;
     }
-    let named = custom::with_generated_name(object);
-    let object = named.as_ref().map_or(object, Document::root);
     let status = match (kind.has_status_subresource, old) {
         (false, _) => Status::AsWritten,
         (true, None) => Status::Dropped,
@@ -70,19 +65,20 @@ pub fn check_validations(
     findings: &mut Findings,
 ) {
     let view = View { node, schema: schema.unwrap_or(&UNTYPED) };
-    Checker::new(node, Status::AsWritten, Release::NEWEST, findings).check_all(rules, view, old);
+    let checker = Checker::new(node, Status::AsWritten, Release::NEWEST, findings);
+    // A team's rule holds even where the team has chosen to ignore the value's own error.
+    Checker { judged: None, ..checker }.check_all(rules, view, old);
 }
 
 struct Checker<'a, 'f> {
-    object: Node<'a>,
+    /// The document whose failed values count as unknown.
+    judged: Option<&'a Document>,
     status: Status,
     release: Release,
     findings: &'f mut Findings,
     used: Meter,
     /// After a rule that passes a limit, no other runs.
     is_stopped: bool,
-    /// Where the values start for which other checks have reported errors.
-    reported: OnceCell<HashSet<u32>>,
     /// The rules that could not be evaluated. Each is mentioned once, however many items it has.
     unevaluated: HashSet<&'a str>,
 }
@@ -90,13 +86,12 @@ struct Checker<'a, 'f> {
 impl<'a, 'f> Checker<'a, 'f> {
     fn new(object: Node<'a>, status: Status, release: Release, findings: &'f mut Findings) -> Self {
         Self {
-            object,
+            judged: Some(object.document()),
             status,
             release,
             findings,
             used: Meter::default(),
             is_stopped: false,
-            reported: OnceCell::new(),
             unevaluated: HashSet::default(),
         }
     }
@@ -173,10 +168,9 @@ impl<'a, 'f> Checker<'a, 'f> {
     /// Runs a failed rule again, with the care that the first run leaves out for speed.
     #[cold]
     fn explain(&mut self, subject: Subject<'a>, program: &'static Program, work: usize) {
-        let reported = self.reported.get_or_init(|| reported_values(self.object, self.findings));
         let arena = Bump::new();
         let mut run = Run::new(&arena, self.status, work);
-        run.trace = Some(Trace { reported: Some((self.object, reported)), ..Trace::default() });
+        run.trace = Some(Trace { judged: self.judged, ..Trace::default() });
         let verdict = match subject.evaluate(program, &run) {
             Ok(Value::Bool(false)) => Ok(wording::broken(subject, program, &run)),
             Err(Stop::Missing(_)) if run.has_read_secret() => {
@@ -206,22 +200,4 @@ impl<'a, 'f> Checker<'a, 'f> {
             self.findings.push(wording::unevaluated(subject, reason));
         }
     }
-}
-
-fn reported_values(object: Node, findings: &Findings) -> HashSet<u32> {
-    let is_about_a_value = |finding: &&Finding| {
-        finding.severity == Severity::Error
-            && std::sync::Arc::ptr_eq(&finding.location.source, object.source())
-            && matches!(
-                finding.rule,
-                Rule::InvalidEnumValue
-                    | Rule::InvalidFormat
-                    | Rule::InvalidName
-                    | Rule::InvalidValue
-                    | Rule::LimitExceeded
-                    | Rule::OutOfRange
-                    | Rule::TypeMismatch
-            )
-    };
-    findings.iter().filter(is_about_a_value).map(|finding| finding.location.span.start).collect()
 }

@@ -1,6 +1,7 @@
 //! What findings say, and the limits. Where they point is tested in `testdata/cases/cel-*`.
 
 use super::*;
+use crate::finding::{Finding, Rule, Severity};
 use crate::yaml;
 
 /// The findings for a value, and optionally its earlier self, under one untyped rule.

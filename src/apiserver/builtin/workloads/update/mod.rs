@@ -10,35 +10,41 @@ use compare::{Change, Comparison};
 
 use crate::apiserver::diff::{difference, immutable};
 use crate::apiserver::metadata::unmet_label;
-use crate::apiserver::rules::Rules;
+use crate::apiserver::rules::{Pair, Rules};
 use crate::finding::{Finding, Rule};
 use crate::object::Field;
 
-pub fn check<'a>(new: Field<'a>, old: Field<'a>, kind: &str, rules: &mut Rules) {
-    let old_is_stored =
-        old.at(&["metadata", "uid"]).is_filled() && !new.at(&["metadata", "uid"]).is_filled();
-    let comparison = Comparison { release: rules.release, is_pod: kind == "Pod", old_is_stored };
-    let (new_spec, old_spec) = (new.get("spec"), old.get("spec"));
-    match kind {
-        "Pod" => pod::check(new, old, comparison, rules),
-        "Job" => job::check(new_spec, old_spec, comparison, rules),
-        "StatefulSet" => check_stateful_set(new_spec, old_spec, comparison, rules),
-        "Deployment" | "DaemonSet" | "ReplicaSet" => {
-            check_selector(new_spec, old_spec, kind, comparison, rules);
-            check_leftover_strategy(
-                new_spec.get("strategy"),
-                old_spec.get("strategy"),
-                "Recreate",
-                rules,
-            );
-        }
-        "ReplicationController" => check_implied_selector(new_spec, old_spec, rules),
-        "ControllerRevision" => {
-            if let Some((new, old)) = difference(new.get("data"), old.get("data"), &|_, _| None) {
-                rules.push(immutable(new, old, "a ControllerRevision is a snapshot"));
-            }
-        }
-        _ => {}
+pub fn check_pod(object: Pair, rules: &mut Rules) {
+    let comparison = Comparison { is_pod: true, ..comparison(object, rules) };
+    pod::check(object.new, object.old, comparison, rules);
+}
+
+pub fn check_job(object: Pair, rules: &mut Rules) {
+    let spec = object.get("spec");
+    job::check(spec.new, spec.old, comparison(object, rules), rules);
+}
+
+/// A Deployment, a DaemonSet or a ReplicaSet.
+pub fn check_controller(object: Pair, rules: &mut Rules) {
+    let (spec, kind) = (object.get("spec"), object.new.get("kind").str());
+    check_selector(spec.new, spec.old, kind, comparison(object, rules), rules);
+    let strategy = spec.get("strategy");
+    check_leftover_strategy(strategy.new, strategy.old, "Recreate", rules);
+}
+
+pub fn check_controller_revision(object: Pair, rules: &mut Rules) {
+    let data = object.get("data");
+    if let Some((new, old)) = difference(data.new, data.old, &|_, _| None) {
+        rules.push(immutable(new, old, "a ControllerRevision is a snapshot"));
+    }
+}
+
+fn comparison(Pair { new, old }: Pair, rules: &Rules) -> Comparison {
+    let is_stored = |object: Field| object.at(&["metadata", "uid"]).is_filled();
+    Comparison {
+        release: rules.release,
+        is_pod: false,
+        old_is_stored: is_stored(old) && !is_stored(new),
     }
 }
 
@@ -72,7 +78,8 @@ fn check_selector<'a>(
 }
 
 /// A selector that was left out is a copy of the first template's labels, and stays so.
-fn check_implied_selector<'a>(new: Field<'a>, old: Field<'a>, rules: &mut Rules) {
+pub fn check_replication_controller(object: Pair, rules: &mut Rules) {
+    let Pair { new, old } = object.get("spec");
     if [new, old].iter().any(|spec| spec.get("selector").is_written()) {
         return;
     }
@@ -82,14 +89,10 @@ fn check_implied_selector<'a>(new: Field<'a>, old: Field<'a>, rules: &mut Rules)
     report(change, reason, "undo the change, or add a `selector` that fits the new labels", rules);
 }
 
-fn check_stateful_set<'a>(
-    new: Field<'a>,
-    old: Field<'a>,
-    comparison: Comparison,
-    rules: &mut Rules,
-) {
+pub fn check_stateful_set(object: Pair, rules: &mut Rules) {
     const RECREATE: &str =
         "delete the StatefulSet with `--cascade=orphan`, which keeps its pods, and apply this";
+    let (Pair { new, old }, comparison) = (object.get("spec"), comparison(object, rules));
     check_selector(new, old, "StatefulSet", comparison, rules);
     let history = (!rules.since(33)).then_some("revisionHistoryLimit");
     for key in

@@ -1,20 +1,42 @@
 //! What a CRD says only in its descriptions. The server enforces none of it, so none is an error.
 
-use super::limits::suggest_value;
-use super::references;
-use super::validate::Validator;
-use crate::finding::{Finding, Place, Rule, Severity};
-use crate::schema::{Group, Marker, Schema};
+use super::references::unguarded_conflict;
+use crate::apiserver::Cluster;
+use crate::apiserver::custom::{references, suggest_value};
+use crate::finding::{Finding, Findings, Place, Rule, Severity};
+use crate::schema::{Group, KindSchema, Marker, Schema};
 use crate::text::{code, listed, quoted};
 use crate::tree::{Node, Style, Value};
 
 const QUOTED_CHARS: usize = 200;
 
-impl Validator<'_> {
-    pub(super) fn prose(&mut self, node: Node, schema: &Schema) {
-        if node.style() == Style::Supplied {
+/// Judges an admitted object. A value that has failed already is left alone.
+pub fn check(object: Node, kind: &KindSchema, cluster: Cluster, findings: &mut Findings) {
+    ProseChecker { kind, cluster, findings }.walk(object, &kind.root);
+}
+
+struct ProseChecker<'a> {
+    kind: &'a KindSchema,
+    cluster: Cluster<'a>,
+    findings: &'a mut Findings,
+}
+
+impl ProseChecker<'_> {
+    fn walk(&mut self, node: Node, schema: &Schema) {
+        if node.is_opaque() {
             return;
         }
+        if node.style() != Style::Supplied && !node.is_failed() {
+            self.check_value(node, schema);
+        }
+        for child in node.children() {
+            if let Some(schema) = schema.child(child) {
+                self.walk(child, schema);
+            }
+        }
+    }
+
+    fn check_value(&mut self, node: Node, schema: &Schema) {
         let facts = schema.facts();
         if let Some(marker) = facts.marker.filter(|_| node.key_span().is_some()) {
             self.push_unless_excused(node, marked(node, schema, marker));
@@ -27,7 +49,7 @@ impl Validator<'_> {
         }
         if node.is_map() {
             let target = || references::target(node, schema, self.kind, self.cluster);
-            let unguarded = references::unguarded_conflict(node, schema, target);
+            let unguarded = unguarded_conflict(node, schema, target);
             let stated =
                 || facts.exclusive_groups.iter().find_map(|group| conflict(node, schema, group));
             if let Some((speaker, finding)) =

@@ -1,0 +1,65 @@
+//! What operators make of references, which the API server takes for plain maps.
+
+use crate::apiserver::Cluster;
+use crate::apiserver::custom::references::{conflict, target};
+use crate::finding::{Finding, Place, Rule};
+use crate::schema::{Constraints, KindSchema, Schema};
+use crate::tree::Node;
+
+/// A reference by `name`, and the kind of object that it must find.
+#[derive(Debug)]
+pub struct NamedReference<'a> {
+    pub name: Node<'a>,
+    /// It comes from prose, so it may be no kind at all.
+    pub kind: String,
+}
+
+/// Each reference by `name` in a decoded object whose target kind is known.
+pub fn references<'a>(
+    object: Node<'a>,
+    kind: &KindSchema,
+    cluster: Cluster,
+) -> Vec<NamedReference<'a>> {
+    let (mut found, mut pending) = (Vec::new(), vec![(object, &*kind.root)]);
+    while let Some((node, schema)) = pending.pop() {
+        if schema.facts().reference.is_none() {
+            pending
+                .extend(node.children().filter_map(|child| Some((child, &**schema.child(child)?))));
+        } else if let Some(name) = node.get("name").filter(|name| !name.is_opaque())
+            && let Some(kind) = target(node, schema, kind, cluster)
+        {
+            found.push(NamedReference { name, kind });
+        }
+    }
+    found.sort_by_key(|reference| reference.name.span());
+    found
+}
+
+/// Both ways are set where the schema does not forbid it. One of them is then ignored.
+pub(super) fn unguarded_conflict(
+    map: Node,
+    schema: &Schema,
+    target: impl FnOnce() -> Option<String>,
+) -> Option<Finding> {
+    let has_combinator = |limits: &Constraints| {
+        limits.not.is_some()
+            || [&limits.one_of, &limits.any_of, &limits.all_of].iter().any(|own| !own.is_empty())
+    };
+    let is_guard = |rule: &str| rule.contains("external") || rule.contains("valueFrom");
+    if schema.constraints.as_deref().is_some_and(has_combinator)
+        || schema.rules.iter().any(|validation| is_guard(&validation.rule))
+    {
+        return None;
+    }
+    let set = |key| map.get(key).filter(|node| !node.is_opaque() && node.as_str() != Some(""));
+    let mut finding = if schema.facts().reference.is_some() {
+        conflict(map, set("external")?, set("name")?, target())
+    } else {
+        let (source, _) = (set("valueFrom")?, set("value")?);
+        let message = format!("{} sets both `value` and `valueFrom`", map.name());
+        Finding::error(Rule::ConflictingFields, Place::key(source), message)
+            .help("keep one of the two")
+    };
+    finding.downgrade("the schema allows this, but the operator ignores one or refuses both");
+    Some(finding)
+}

@@ -1,0 +1,4 @@
+namePrefix: prod
+resources: [../base]
+patches:
+  - path: service.yaml
