@@ -18,13 +18,20 @@ finish() {
   exit "$1"
 }
 
+# Whether a file is JSON with one run, which is crdlint's.
+is_own_sarif() {
+  local drivers
+  drivers=$(tr -d ' \t\r\n' <"$1" | grep -ao '"driver":{[^,}]*') || return 1
+  [[ $(head -c 1 <"$1") == '{' && $drivers == '"driver":{"name":"crdlint"' ]]
+}
+
 write_failed_sarif() {
   local message=$1 path
   path=$(absolute "$2" "$(working_directory)")
   if escapes "${path%/*}"; then return 0; fi
   if is_workspace_link "$path"; then rm -- "$path" || return 0; fi
-  # A mistaken sarif-file must not cost a file that is no report.
-  if [[ -f $path && -s $path ]] && ! grep -q '"runs"' "$path"; then return 0; fi
+  # A mistaken sarif-file must not cost a file that is no report of crdlint's.
+  if [[ -f $path && -s $path ]] && ! is_own_sarif "$path"; then return 0; fi
   mkdir -p -- "${path%/*}/" || return 0
   cat >"$path" <<SARIF
 {

@@ -3,7 +3,7 @@
 use std::process::Stdio;
 
 use crate::samples::{CRD, config_map};
-use crate::support::{CRDLINT, Project, Run};
+use crate::support::{CRDLINT, FORMATS, Project, Run};
 
 const CRON_JOB: &str = "apiVersion: batch/v1beta1\nkind: CronJob\nmetadata: {name: purge}\nspec:\n  \
     schedule: '* * * * *'\n  jobTemplate: {spec: {template: {spec: {restartPolicy: Never, containers: [{name: a, image: b}]}}}}\n";
@@ -58,6 +58,26 @@ fn a_report_replaces_only_a_report() {
     assert!(
         project.read("log").starts_with("earlier\n") && project.read("log").contains("summary")
     );
+}
+
+#[test]
+fn a_file_that_only_holds_a_report_is_kept() {
+    let project = Project::new(&[("a.yaml", &config_map("a")), ("b.yaml", CRON_JOB)]);
+    project.write("c.yaml", config_map("Bad"));
+    let is_replaced = |text: &str| {
+        project.write("report", text);
+        project.run("a.yaml --output json=report").code == 0
+    };
+    assert!(!is_replaced(&format!("{}# used in 3 resources from 2 files\n", config_map("a"))));
+    for format in FORMATS {
+        for paths in ["a.yaml", "b.yaml c.yaml", "c.yaml absent"] {
+            let report = project.run(&format!("{paths} --format {format}")).stdout;
+            assert!(is_replaced(&report), "{report}");
+            for text in [format!("log\n{report}"), format!("{report}log\n{report}")] {
+                assert!(!is_replaced(&text), "{text}");
+            }
+        }
+    }
 }
 
 #[test]

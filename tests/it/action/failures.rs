@@ -73,9 +73,21 @@ fn a_failure_of_crdlint_is_reported_once_and_keeps_its_findings() {
 
 #[test]
 fn a_failure_replaces_no_file_but_a_report() {
+    let foreign = EARLIER.replace("crdlint", "other");
+    let merged = EARLIER.replace("}]}", r#"}, {"tool": {"driver": {"name": "other"}}}]}"#);
+    for text in [FROZEN, &foreign, &merged, &format!("An example:\n{EARLIER}")] {
+        let workspace = Project::new(&[(SARIF.1, text)]);
+        let step = check(&workspace, &[SARIF, ("INPUT_RENDER", "maybe")]);
+        assert_eq!((step.run.code, workspace.read(SARIF.1).as_str()), (2, text));
+    }
+}
+
+#[test]
+fn a_failure_replaces_the_report_of_a_real_run() {
     let workspace = workspace();
-    let step = check(&workspace, &[("INPUT_SARIF_FILE", "a.yaml"), ("INPUT_RENDER", "maybe")]);
-    assert_eq!((step.run.code, workspace.read("a.yaml").as_str()), (2, FROZEN));
+    assert_eq!(check(&workspace, &[SARIF]).run.code, 0);
+    let step = check(&workspace, &[SARIF, ("INPUT_RENDER", "maybe")]);
+    assert_failed(&step, &workspace, "render must be");
 }
 
 #[test]
