@@ -2,34 +2,34 @@
 
 use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::report;
-use crate::source::{Destination, paths};
+use crate::source::Destination;
 
-pub enum ReportFile<'a> {
+pub enum ReportFile {
     StandardOutput,
     StandardError,
     /// A pipe, a device or an inherited descriptor, which is added to and never replaced.
-    Stream(&'a Path),
+    Stream(PathBuf),
     File(Destination),
 }
 
-impl<'a> ReportFile<'a> {
+impl ReportFile {
     /// Fails where writing would cost the user something.
-    pub fn at(path: &'a Path) -> io::Result<Self> {
+    pub fn at(path: &Path) -> io::Result<Self> {
         if path == Path::new("/dev/stdout") {
             return Ok(Self::StandardOutput);
         }
         if path == Path::new("/dev/stderr") {
             return Ok(Self::StandardError);
         }
-        if ["/dev/fd", "/proc"].iter().any(|folder| paths::absolute(path).starts_with(folder)) {
-            return Ok(Self::Stream(path));
+        if is_descriptor(path) {
+            return Ok(Self::Stream(path.to_owned()));
         }
         let destination = Destination::named(path)?;
         match fs::metadata(destination.path()) {
-            Ok(metadata) if !metadata.is_file() => Ok(Self::Stream(path)),
+            Ok(metadata) if !metadata.is_file() => Ok(Self::Stream(destination.path().to_owned())),
             Ok(_)
                 if !report::is_report(&String::from_utf8_lossy(&fs::read(destination.path())?)) =>
             {
@@ -48,5 +48,15 @@ impl<'a> ReportFile<'a> {
             Self::Stream(path) => write(&mut OpenOptions::new().append(true).open(path)?),
             Self::File(destination) => destination.replace(write),
         }
+    }
+}
+
+/// Other paths in `/proc`, such as `/proc/self/cwd/report`, are ways to ordinary files and links.
+fn is_descriptor(path: &Path) -> bool {
+    let is_number = |step: &str| step.parse::<u32>().is_ok();
+    match path.to_string_lossy().split('/').collect::<Vec<_>>()[..] {
+        ["", "dev", "fd", number] | ["", "proc", "self", "fd", number] => is_number(number),
+        ["", "proc", process, "fd", number] => is_number(process) && is_number(number),
+        _ => false,
     }
 }

@@ -82,17 +82,14 @@ pub fn repository_of(path: &Path) -> PathBuf {
 
 /// The first link on the way to a path that a repository tracks, and that its author so controls.
 fn committed_link(path: &Path) -> Option<PathBuf> {
-    let path = paths::absolute(path);
-    let is_tracked = |link: &Path| {
-        let Some(folder) = link.parent().filter(|folder| paths::repository_root(folder).is_some())
-        else {
-            return false;
-        };
-        // Where git cannot say, the link may be anyone's.
-        Repository::containing(folder)
-            .and_then(|repository| repository.tracks(link))
-            .unwrap_or(true)
-    };
-    let links = path.ancestors().filter(|place| place.is_symlink());
-    links.filter(|link| is_tracked(link)).last().map(Path::to_owned)
+    paths::links_on_the_way(path).into_iter().find(|link| is_committed(link))
+}
+
+pub fn is_committed(link: &Path) -> bool {
+    let folder = link.parent().unwrap_or(link);
+    if paths::repository_root(folder).is_none() {
+        return false;
+    }
+    // Where git cannot say, the link may be anyone's.
+    Repository::containing(folder).and_then(|repository| repository.tracks(link)).unwrap_or(true)
 }

@@ -3,6 +3,9 @@
 use std::path::{Component, Path, PathBuf};
 use std::sync::LazyLock;
 
+/// Linux gives up after as many.
+const MAX_LINKS: usize = 40;
+
 static WORKING_DIRECTORY: LazyLock<PathBuf> =
     LazyLock::new(|| std::env::current_dir().unwrap_or_default());
 
@@ -25,8 +28,6 @@ pub fn normalized(path: &Path) -> PathBuf {
 
 /// The absolute path with its links followed, also to a file that does not exist yet.
 pub fn resolved(path: &Path) -> PathBuf {
-    // Linux gives up after as many.
-    const MAX_LINKS: usize = 40;
     let mut path = resolve_existing(&WORKING_DIRECTORY.join(path));
     for _ in 0..MAX_LINKS {
         let Ok(target) = path.read_link() else { break };
@@ -39,6 +40,20 @@ fn resolve_existing(path: &Path) -> PathBuf {
     let resolve =
         |known: &Path| Some(dunce::canonicalize(known).ok()?.join(path.strip_prefix(known).ok()?));
     normalized(path.ancestors().find_map(resolve).as_deref().unwrap_or(path))
+}
+
+/// The links that opening a path follows, in order, each by its real folder. Those that another
+/// link leads through are among them.
+pub fn links_on_the_way(path: &Path) -> Vec<PathBuf> {
+    let (mut path, mut links) = (WORKING_DIRECTORY.join(path), Vec::new());
+    while links.len() < MAX_LINKS
+        && let Some(link) = path.ancestors().filter(|place| place.is_symlink()).last()
+        && let (Ok(target), Ok(rest)) = (link.read_link(), path.strip_prefix(link))
+    {
+        links.push(normalized(link));
+        path = link.with_file_name(target).components().chain(rest.components()).collect();
+    }
+    links
 }
 
 /// The way from the working directory to a path, as a user would type it.

@@ -12,19 +12,14 @@ use super::paths;
 pub struct Destination(PathBuf);
 
 impl Destination {
-    /// A path that the command line or git names. It may lie anywhere, but a link may not take
-    /// it out of its repository, since the link may be a stranger's.
+    /// A path that the command line or git names. It may lie anywhere, but a link that may be a
+    /// stranger's may not take it out of that link's repository.
     pub fn named(path: &Path) -> io::Result<Self> {
         let path = paths::absolute(path);
         let real = paths::resolved(&path);
-        let here = paths::absolute(Path::new("."));
-        for link in path.ancestors().filter(|place| place.is_symlink()) {
-            let folder = link.parent().unwrap_or(link);
-            let is_in_repository = paths::repository_root(folder).is_some()
-                || folder.starts_with(&here) && here.parent().is_some();
-            if is_in_repository
-                && !Boundary::new(&[], &[&boundary::repository_of(folder)]).holds(&real)
-            {
+        for link in paths::links_on_the_way(&path) {
+            let repository = boundary::repository_of(link.parent().unwrap_or(&link));
+            if may_be_a_strangers(&link) && !Boundary::new(&[], &[&repository]).holds(&real) {
                 return Err(refusal("a link takes it out of the repository; name the real path"));
             }
         }
@@ -61,6 +56,15 @@ impl Destination {
         draft.persist(&self.0)?;
         Ok(())
     }
+}
+
+/// Without git, nothing tells the user's own links from those that were unpacked here.
+fn may_be_a_strangers(link: &Path) -> bool {
+    if paths::repository_root(link.parent().unwrap_or(link)).is_some() {
+        return boundary::is_committed(link);
+    }
+    let here = paths::absolute(Path::new("."));
+    link.starts_with(&here) && here.parent().is_some()
 }
 
 fn refusal(reason: &str) -> io::Error {

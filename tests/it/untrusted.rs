@@ -95,13 +95,33 @@ fn nothing_is_written_outside() {
     project.link("report.sarif", outside.path().join("empty"));
     project
         .write("crdlint.toml", format!("baseline = '{}/baseline.json'", outside.path().display()));
-    assert_eq!(project.run("--output sarif=report.sarif").code, 2);
+    project.git("add report.sarif");
+    project.link("own", "report.sarif");
+    for path in ["report.sarif", "own", "/proc/self/cwd/report.sarif"] {
+        assert_eq!(project.run(&format!("a.yaml --no-config --output sarif={path}")).code, 2);
+    }
     assert_eq!(project.run("--write-baseline").code, 2);
     assert_eq!(project.run("--fix --no-baseline").code, 1);
     assert_eq!(
         ["a.yaml", "baseline.json", "empty"].map(|it| outside.read(it)),
         [FIXABLE, baseline, ""]
     );
+}
+
+#[test]
+fn only_git_can_show_that_a_link_is_the_users_own() {
+    let (project, outside) = (repository(), Project::new(&[]));
+    project.link("build", outside.path());
+    assert_eq!(project.run("--output json=build/report").code, 0);
+    assert!(outside.read("report").contains("summary"));
+
+    let _ = fs::remove_dir_all(project.path().join(".git/hooks"));
+    project.link(".git/hooks", outside.path());
+    assert_eq!(project.run("pre-push --install").code, 0);
+    assert!(outside.read("pre-push").contains("crdlint"));
+
+    fs::remove_dir_all(project.path().join(".git")).unwrap();
+    assert_eq!(project.run("--output json=build/report").code, 2);
 }
 
 #[test]

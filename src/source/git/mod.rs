@@ -7,7 +7,7 @@ mod export;
 pub mod lfs;
 mod revision;
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
@@ -133,13 +133,15 @@ impl Repository {
         ])
     }
 
-    /// Whether the index holds a file or a link.
+    /// Whether the index holds a file or a link, in any case, since a file system may ignore that.
     pub fn tracks(&self, path: &Path) -> Result<bool> {
         let folder = paths::resolved(path.parent().unwrap_or(path));
+        let mut pathspec = OsString::from(":(literal,icase)");
+        pathspec.push(folder.join(path.file_name().unwrap_or_default()));
         let mut git = self.command();
-        git.args(["--literal-pathspecs", "ls-files", "--error-unmatch", "--"]);
+        git.args(["--no-literal-pathspecs", "ls-files", "--error-unmatch", "--"]);
         // Only 1 says that it is not there.
-        let status = output_of(git.arg(folder.join(path.file_name().unwrap_or_default())))?.status;
+        let status = output_of(git.arg(pathspec))?.status;
         Ok(status.code() != Some(1))
     }
 
