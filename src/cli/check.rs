@@ -41,7 +41,7 @@ fn run(args: &CheckArgs) -> Result<u8> {
         (_, true, _) => fix(&options, args),
         (.., true) => diff(&options),
         _ => Ok(output::present(
-            &progress::showing(&options.progress, || run::check(&options))?,
+            progress::showing(&options.progress, || run::check(&options))?,
             &args.output,
         )),
     }
@@ -65,7 +65,7 @@ fn fix(options: &Options, args: &CheckArgs) -> Result<u8> {
     };
     outcome.failures.extend(failures);
     outcome.notices.extend((!written.is_empty()).then(|| format!("fixed {}", extent(&written))));
-    Ok(output::present(&outcome, &args.output))
+    Ok(output::present(outcome, &args.output))
 }
 
 fn diff(options: &Options) -> Result<u8> {

@@ -1,12 +1,12 @@
 //! Where a run's words go: the report to standard output and files, all else to standard error.
 
+use std::collections::BTreeSet;
 use std::fs::OpenOptions;
 use std::io::{self, IsTerminal, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::ColorChoice;
 
-use super::COULD_NOT_RUN;
 use super::args::OutputArgs;
 use super::report_file::ReportFile;
 use crate::error::{Error, Result};
@@ -17,19 +17,28 @@ use crate::text::for_terminal;
 
 /// Refuses a report's file before any work is done, and before `--fix` changes anything.
 pub fn vet_files(args: &OutputArgs) -> Result<()> {
+    let mut seen = BTreeSet::new();
     for (_, path) in &args.files {
-        ReportFile::at(path).map_err(|error| unwritable(path, &error))?;
+        let file = ReportFile::at(path).map_err(|error| unwritable(path, &error))?;
+        if let ReportFile::File(destination) = file
+            && !seen.insert(destination.path().to_owned())
+        {
+            let path = path.display();
+            return Err(
+                format!("--output names {path} twice; give each report its own file").into()
+            );
+        }
     }
     Ok(())
 }
 
 /// Writes everything that a run has to say, and returns its exit status.
-pub fn present(outcome: &Outcome, args: &OutputArgs) -> u8 {
+pub fn present(mut outcome: Outcome, args: &OutputArgs) -> u8 {
     outcome.trace.iter().for_each(|(file, what)| say("", &format!("{}: {what}", file.display())));
-    let unwritten = write_reports(outcome, args);
+    write_reports(&mut outcome, args);
     outcome.notices.iter().for_each(|notice| say_lines("note: ", notice));
-    outcome.failures.iter().chain(&unwritten).for_each(|failure| say_lines("error: ", failure));
-    if unwritten.is_empty() { outcome.exit_code() } else { COULD_NOT_RUN }
+    outcome.failures.iter().for_each(|failure| say_lines("error: ", failure));
+    outcome.exit_code()
 }
 
 /// Says why a run stopped, to the person and in every report that was asked for.
@@ -45,38 +54,68 @@ pub fn present_error(error: Error, args: &OutputArgs) {
 /// Puts a failure that the person has been told of in the reports, so that none from an earlier
 /// run passes for this one's.
 pub fn report_failure(failure: String, args: &OutputArgs) {
-    let outcome = Outcome::of_failure(failure);
-    let unwritten = write_reports(&outcome, args);
-    let news = unwritten.iter().filter(|reason| !outcome.failures.contains(reason));
-    news.for_each(|reason| say_lines("error: ", reason));
+    let mut outcome = Outcome::of_failure(failure);
+    write_reports(&mut outcome, args);
+    outcome.failures[1..].iter().for_each(|reason| say_lines("error: ", reason));
 }
 
-/// Writes as many of the reports as it can, and says why it could not write the others.
-fn write_reports(outcome: &Outcome, args: &OutputArgs) -> Vec<String> {
+/// Writes as many of the reports as it can. One that it cannot write is a failure of the run.
+fn write_reports(outcome: &mut Outcome, args: &OutputArgs) {
     let options = report::Options { colour: false, root: paths::repository_root(Path::new(".")) };
-    let mut unwritten = Vec::new();
+    let (mut files, mut streams) = (Vec::new(), Vec::new());
+    for (format, path) in &args.files {
+        match ReportFile::at(path) {
+            Ok(file @ ReportFile::File(_)) => files.push((*format, path, file)),
+            Ok(stream) => streams.push((*format, path, stream)),
+            Err(error) => add_failure(outcome, unwritable(path, &error)),
+        }
+    }
+    let write_each = |targets: &[(Format, &PathBuf, ReportFile)], outcome: &mut Outcome| {
+        for (format, path, target) in targets {
+            if let Err(error) = target.write(|out| outcome.write(*format, &options, out)) {
+                add_failure(outcome, unwritable(path, &error));
+            }
+        }
+    };
+    // Files come first, because only they can be corrected if a later report fails.
+    let known = outcome.failures.len();
+    write_each(&files, outcome);
+    print_report(outcome, args, &options);
+    write_each(&streams, outcome);
+    write_job_summary(outcome, args, &options);
+    if outcome.failures.len() > known {
+        write_each(&files, outcome);
+    }
+}
+
+fn add_failure(outcome: &mut Outcome, failure: String) {
+    if !outcome.failures.contains(&failure) {
+        outcome.failures.push(failure);
+    }
+}
+
+fn print_report(outcome: &mut Outcome, args: &OutputArgs, options: &report::Options) {
     let report = &outcome.report;
     let has_only_failures =
         !outcome.failures.is_empty() && report.summary.resources == 0 && report.findings.is_empty();
     // A person reads those on standard error.
-    if !(has_only_failures && args.format == Format::Pretty) {
-        let colour = wants_colour(args.color, &io::stdout());
-        let for_screen = report::Options { colour, ..options.clone() };
-        let printed = print_with(|out| outcome.write(args.format, &for_screen, out));
-        unwritten.extend(printed.err().map(|error| error.to_string()));
+    if has_only_failures && args.format == Format::Pretty {
+        return;
     }
-    for (format, path) in &args.files {
-        let written = ReportFile::at(path)
-            .and_then(|file| file.write(|out| outcome.write(*format, &options, out)));
-        unwritten.extend(written.err().map(|error| unwritable(path, &error)));
+    let colour = wants_colour(args.color, &io::stdout());
+    let for_screen = report::Options { colour, ..options.clone() };
+    if let Err(error) = print_with(|out| outcome.write(args.format, &for_screen, out)) {
+        add_failure(outcome, error.to_string());
     }
+}
+
+fn write_job_summary(outcome: &mut Outcome, args: &OutputArgs, options: &report::Options) {
     let summary = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty());
-    if let (Format::Github, Some(path)) = (args.format, summary) {
-        let file = OpenOptions::new().append(true).create(true).open(&path);
-        let written = file.and_then(|mut file| outcome.write_job_summary(&options, &mut file));
-        unwritten.extend(written.err().map(|error| unwritable(path.as_ref(), &error)));
+    let (Format::Github, Some(path)) = (args.format, summary) else { return };
+    let file = OpenOptions::new().append(true).create(true).open(&path);
+    if let Err(error) = file.and_then(|mut file| outcome.write_job_summary(options, &mut file)) {
+        add_failure(outcome, unwritable(path.as_ref(), &error));
     }
-    unwritten
 }
 
 fn unwritable(path: &Path, error: &io::Error) -> String {

@@ -18,11 +18,14 @@ pub enum ReportFile {
 impl ReportFile {
     /// Fails where writing would cost the user something.
     pub fn at(path: &Path) -> io::Result<Self> {
-        if path == Path::new("/dev/stdout") {
+        if path == Path::new("-") || path == Path::new("/dev/stdout") {
             return Ok(Self::StandardOutput);
         }
         if path == Path::new("/dev/stderr") {
             return Ok(Self::StandardError);
+        }
+        if path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {
+            return Err(io::Error::other("it is a folder; name a file in it"));
         }
         if is_descriptor(path) {
             return Ok(Self::Stream(path.to_owned()));

@@ -40,7 +40,7 @@ pub fn watch(options: &Options, args: &OutputArgs) -> Result<u8> {
         }
         output::say("crdlint: ", "checking");
         match run::check(options) {
-            Ok(outcome) => drop(output::present(&outcome, args)),
+            Ok(outcome) => drop(output::present(outcome, args)),
             Err(error) => output::present_error(error, args),
         }
         output::say("crdlint: ", "watching for changes");

@@ -46,3 +46,16 @@ fn so_do_a_report_file_and_the_job_summary() {
         assert!(project.read("summary.md").contains("incomplete"), "{arguments}");
     }
 }
+
+#[test]
+fn a_report_that_cannot_be_written_fails_the_others() {
+    let project = Project::new(&[("a.yaml", &config_map("a")), ("folder/keep", "")]);
+    for path in ["folder", "new/", "./out.sarif", "a.yaml/report"] {
+        let run = project.run(&format!("--output json={path} --output sarif=out.sarif"));
+        assert!(run.code == 2 && !run.stdout.contains("No problems"), "{path}: {}", run.text());
+        assert_eq!(run.stderr.matches("error: ").count(), 1, "{}", run.stderr);
+        assert!(project.read("out.sarif").contains(r#""executionSuccessful": false"#), "{path}");
+    }
+    assert_eq!(project.run("--output sarif=out.sarif --output json=a.yaml/report").code, 2);
+    assert!(project.read("out.sarif").contains(r#""executionSuccessful": false"#));
+}

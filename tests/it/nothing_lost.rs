@@ -81,6 +81,13 @@ fn a_file_that_only_holds_a_report_is_kept() {
 }
 
 #[test]
+fn a_dash_is_standard_output_and_no_file() {
+    let project = Project::new(&[("a.yaml", &config_map("a"))]);
+    assert_eq!(project.run("--format short --output json=-").json()["summary"]["resources"], 1);
+    assert!(!project.path().join("-").exists());
+}
+
+#[test]
 fn an_edited_hook_is_kept() {
     let (project, hook) = (Project::repository(&[]), ".git/hooks/pre-push");
     assert_eq!(project.run("pre-push --install").code, 0);
