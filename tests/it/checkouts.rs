@@ -134,6 +134,47 @@ fn gitignore_is_read_as_git_reads_it() {
 }
 
 #[test]
+fn gitignore_hides_no_tracked_file() {
+    let bad = config_map("Bad");
+    let inner = Project::repository(&[("c.yaml", &bad)]);
+    let project = with_submodule(&inner, &[("a.yaml", &bad), ("built/deep/b.yaml", &bad)]);
+    project.write(".gitignore", "a.yaml\nbuilt/\ninner\n");
+    project.write("built/deep/untracked.yaml", &bad);
+    project.write("built/other/untracked.yaml", &bad);
+    let mut findings = project.findings("");
+    findings.retain(|finding| finding.ends_with("invalid-name"));
+    let files = ["a.yaml", "built/deep/b.yaml", "inner/c.yaml"];
+    assert_eq!(findings, files.map(|file| format!("{file}:4: error invalid-name")));
+
+    let run = Run::of(project.command(CRDLINT).env("PATH", ""), "");
+    assert!(run.stderr.contains("tracked or not"), "{}", run.stderr);
+
+    project.write("kustomization.yaml", "resources: [a.yaml]\n");
+    std::fs::remove_file(project.path().join("a.yaml")).unwrap();
+    assert_eq!(
+        project.findings("kustomization.yaml"),
+        ["kustomization.yaml:1: error missing-file"]
+    );
+}
+
+#[test]
+fn a_tree_with_nothing_ignored_starts_no_program() {
+    let project = Project::repository(&[(".gitignore", "built/\n*.log\n")]);
+    project.write("a.yaml", config_map("a"));
+    project.write("a.log", "");
+    project.write("bin/git", "#!/bin/sh\n: > started\n");
+    let executable = std::os::unix::fs::PermissionsExt::from_mode(0o755);
+    std::fs::set_permissions(project.path().join("bin/git"), executable).unwrap();
+    let starts_git = || {
+        Run::of(project.command(CRDLINT).env("PATH", project.path().join("bin")), "");
+        project.path().join("started").exists()
+    };
+    assert!(!starts_git());
+    project.write("built/a.yaml", "");
+    assert!(starts_git());
+}
+
+#[test]
 fn a_hook_for_every_repository_says_so() {
     let (project, hooks) = (with_backup(), Project::new(&[]));
     hooks.write("config", format!("[core]\nhooksPath = {}\n", hooks.path().display()));

@@ -23,15 +23,22 @@ struct Patterns {
     /// Absolute.
     folder: PathBuf,
     /// The nearest file comes last.
-    files: Vec<Arc<Gitignore>>,
+    files: Vec<Arc<IgnoreFile>>,
 }
 
-/// Whether a `.gitignore` of its repository names a file, which need not exist.
+/// A file's patterns for either value of `core.ignorecase`, which only git knows.
+struct IgnoreFile {
+    exact: Gitignore,
+    any_case: Gitignore,
+}
+
+/// Whether git ignores a file, which need not exist.
 pub fn is_ignored(path: &Path) -> bool {
     let Some(top) = paths::repository_root(path) else { return false };
     let (path, ignore_files) = (paths::absolute(path), IgnoreFiles::for_walk_of(&top));
     let mut places = path.ancestors().take_while(|place| *place != top);
     places.any(|place| ignore_files.exclude(place, place != path))
+        && Repository::at(&top).tracks(&path) != Ok(true)
 }
 
 impl IgnoreFiles {
@@ -48,8 +55,19 @@ impl IgnoreFiles {
             return false;
         }
         let path = patterns.folder.join(name);
-        let mut verdicts = patterns.files.iter().rev().map(|file| file.matched(&path, is_folder));
-        verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
+        for file in patterns.files.iter().rev() {
+            let mut verdict = file.exact.matched(&path, is_folder);
+            let any_case = file.any_case.matched(&path, is_folder);
+            let differs = verdict.is_ignore() != any_case.is_ignore()
+                || verdict.is_none() != any_case.is_none();
+            if differs && self.ignores_case() {
+                verdict = any_case;
+            }
+            if !verdict.is_none() {
+                return verdict.is_ignore();
+            }
+        }
+        false
     }
 
     fn patterns_in(&self, spelled: &Path) -> Arc<Patterns> {
@@ -63,26 +81,11 @@ impl IgnoreFiles {
             Some(parent) if !is_top => self.patterns_in(&paths::relative(parent)).files.clone(),
             _ => Vec::new(),
         };
-        files.extend(self.read(&folder).map(Arc::new));
+        files.extend(IgnoreFile::read(&folder).map(Arc::new));
         let patterns = Arc::new(Patterns { folder, files });
         let mut known = self.known.write().unwrap_or_else(PoisonError::into_inner);
         known.insert(spelled.to_owned(), patterns.clone());
         patterns
-    }
-
-    /// git passes over a file that is a link or unreadable, and a line that is no pattern.
-    fn read(&self, folder: &Path) -> Option<Gitignore> {
-        let path = folder.join(".gitignore");
-        if !fs::symlink_metadata(&path).ok()?.is_file() {
-            return None;
-        }
-        let bytes = read_limited(File::open(&path).ok()?, Vec::new()).ok()?;
-        let mut builder = GitignoreBuilder::new(folder);
-        builder.case_insensitive(self.ignores_case()).ok()?;
-        for line in String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').lines() {
-            let _ = builder.add_line(None, &with_literal_braces(line));
-        }
-        builder.build().ok()
     }
 
     fn ignores_case(&self) -> bool {
@@ -91,6 +94,27 @@ impl IgnoreFiles {
             let answer = Repository::at(&self.top).ask(&question);
             matches!(answer, Ok(Some(answer)) if answer == "true")
         })
+    }
+}
+
+impl IgnoreFile {
+    /// git passes over a file that is a link or unreadable, and a line that is no pattern.
+    fn read(folder: &Path) -> Option<Self> {
+        let path = folder.join(".gitignore");
+        if !fs::symlink_metadata(&path).ok()?.is_file() {
+            return None;
+        }
+        let bytes = read_limited(File::open(&path).ok()?, Vec::new()).ok()?;
+        let text = String::from_utf8_lossy(&bytes);
+        let matcher = |ignores_case| {
+            let mut builder = GitignoreBuilder::new(folder);
+            builder.case_insensitive(ignores_case).ok()?;
+            for line in text.trim_start_matches('\u{feff}').lines() {
+                let _ = builder.add_line(None, &with_literal_braces(line));
+            }
+            builder.build().ok()
+        };
+        Some(Self { exact: matcher(false)?, any_case: matcher(true)? })
     }
 }
 

@@ -1,6 +1,7 @@
 //! The working tree.
 
 mod gitignore;
+mod sieve;
 mod walk;
 
 use std::fs::{self, File};

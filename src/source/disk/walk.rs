@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 
 use ignore::{DirEntry, WalkBuilder, WalkState};
 use rayon::slice::ParallelSliceMut;
 
-use super::gitignore::IgnoreFiles;
+use super::sieve::Sieve;
 use crate::source::{Ignored, Listing, is_manifest_name, is_of_interest, paths, unreadable};
 
 /// Links that lead to more links multiply, with no cycle to detect.
@@ -23,11 +23,11 @@ pub fn walk(folder: &Path, ignored: Ignored) -> Listing {
     let mut walk = WalkBuilder::new(folder);
     walk.standard_filters(false).hidden(true).follow_links(true);
     walk.threads(rayon::current_num_threads());
-    if ignored == Ignored::Skip {
-        let ignore_files = IgnoreFiles::for_walk_of(folder);
+    let sieve = (ignored == Ignored::Skip).then(|| Arc::new(Sieve::for_walk_of(folder)));
+    if let Some(sieve) = sieve.clone() {
         walk.filter_entry(move |entry| {
             let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-            !ignore_files.exclude(entry.path(), is_folder)
+            sieve.keeps(entry.path(), is_folder)
         });
     }
     let (sender, receiver) = mpsc::channel();
@@ -64,6 +64,7 @@ pub fn walk(folder: &Path, ignored: Ignored) -> Listing {
             Found::Notice(message) => listing.notices.push(message),
         }
     }
+    listing.notices.extend(sieve.iter().flat_map(|sieve| sieve.notices()));
     listing.files.par_sort_unstable_by(|one, other| one.as_os_str().cmp(other.as_os_str()));
     listing.failures.sort();
     listing.notices.sort();

@@ -7,6 +7,7 @@ mod export;
 pub mod lfs;
 mod revision;
 
+use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
@@ -145,6 +146,11 @@ impl Repository {
         Ok(status.code() != Some(1))
     }
 
+    /// All that the index holds, from the top.
+    pub fn tracked(&self) -> Result<BTreeSet<PathBuf>> {
+        Ok(entries(&self.run(&["ls-files", "-z"])?).map(path_from).collect())
+    }
+
     /// Where git looks for a hook. It honours `core.hooksPath` and linked worktrees.
     pub fn hook_path(&self, name: &str) -> Result<PathBuf> {
         // Every command here overrides the setting, so the last value is crdlint's own.
@@ -202,6 +208,11 @@ impl Repository {
         };
         Ok(format!("{problem}; {remedy}"))
     }
+}
+
+/// What a command prints with `-z`, which ends each entry with a zero.
+fn entries(output: &[u8]) -> impl Iterator<Item = &[u8]> {
+    output.split_inclusive(|byte| *byte == 0).filter_map(|entry| entry.strip_suffix(b"\0"))
 }
 
 fn output_of(command: &mut Command) -> Result<Output> {
