@@ -121,6 +121,16 @@ fn a_clone_without_trees_is_given_a_remedy() {
 }
 
 #[test]
+fn a_file_that_the_index_lacks_is_still_compared() {
+    for command in ["rm -q --cached a.yaml", "read-tree --empty", "mv a.yaml a.txt"] {
+        let project = with_backup();
+        project.git(command);
+        project.write("a.yaml", backup("a", "south"));
+        assert_eq!(project.findings("--base main"), CHANGED, "{command}");
+    }
+}
+
+#[test]
 fn gitignore_is_read_as_git_reads_it() {
     let bad = config_map("Bad");
     let project = Project::repository(&[(".gitignore", "{a,b}.yaml\nC.yaml\n")]);

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Result;
 use super::{Repository, SUBMODULE_MODE, path_from};
+use crate::source::paths;
 
 /// A file that was changed, added, deleted or moved. Paths start at the repository's top.
 #[derive(Clone, Debug)]
@@ -39,17 +40,31 @@ impl Repository {
                 _ => Change { old: Some(path.clone()), new: Some(path) },
             };
             let is_submodule = [old_mode, new_mode].map(str::as_bytes) == [SUBMODULE_MODE; 2];
-            match change.new {
-                Some(folder) if is_submodule => {
+            match (change.old, change.new) {
+                (_, Some(folder)) if is_submodule => {
                     self.add_submodule(&folder, old_id, to.and(Some(new_id)), &mut changes);
                 }
-                _ => changes.files.push(change),
+                // git calls a file gone once the index lacks it, though it is still on disk.
+                (Some(old), new)
+                    if to.is_none() && new.as_ref() != Some(&old) && self.has_file(&old) =>
+                {
+                    changes.files.push(Change { old: Some(old.clone()), new: Some(old) });
+                    changes.files.extend(new.map(|new| Change { old: None, new: Some(new) }));
+                }
+                (old, new) => changes.files.push(Change { old, new }),
             }
         }
         if to.is_none() {
             changes.files.extend(self.unwatched_files()?);
         }
         Ok(changes)
+    }
+
+    /// Whether the working tree has a file of this very name: not one that differs in case, as
+    /// after a rename, and not one behind a link.
+    fn has_file(&self, path: &Path) -> bool {
+        let path = self.root.join(path);
+        path.is_file() && paths::resolved(&path) == path
     }
 
     fn raw_diff(&self, from: &str, to: Option<&str>) -> Result<Vec<u8>> {
