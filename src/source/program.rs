@@ -3,13 +3,16 @@
 use std::env;
 use std::process::{Command, Stdio};
 
+/// The `core.hooksPath` of every git command.
+pub const NO_HOOKS: &str = "/dev/null";
+
 /// Settings through which git would run a command of a repository's choice.
-const GIT_SETTINGS: [&str; 4] = [
+const GIT_SETTINGS: [(&str, &str); 4] = [
     // Ordinary committed files can make up a bare repository, with a config of its own.
-    "safe.bareRepository=explicit",
-    "core.fsmonitor=false",
-    "core.hooksPath=/dev/null",
-    "protocol.ext.allow=never",
+    ("safe.bareRepository", "explicit"),
+    ("core.fsmonitor", "false"),
+    ("core.hooksPath", NO_HOOKS),
+    ("protocol.ext.allow", "never"),
 ];
 
 /// A program on the user's `PATH`, with no input.
@@ -32,7 +35,9 @@ pub fn command(name: &str) -> Command {
 /// git for `import`, which may fetch.
 pub fn fetching_git() -> Command {
     let mut git = command("git");
-    git.args(GIT_SETTINGS.iter().flat_map(|setting| ["-c", setting]));
+    for (key, value) in GIT_SETTINGS {
+        git.arg("-c").arg(format!("{key}={value}"));
+    }
     git
 }
 

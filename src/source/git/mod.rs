@@ -153,9 +153,11 @@ impl Repository {
 
     /// Where git looks for a hook. It honours `core.hooksPath` and linked worktrees.
     pub fn hook_path(&self, name: &str) -> Result<PathBuf> {
-        // Every command here overrides the setting, so the last value is crdlint's own.
-        let values = self.run(&["config", "--type=path", "--get-all", "-z", "core.hooksPath"])?;
-        let folder = match values.split(|byte| *byte == 0).rev().nth(2) {
+        let output = self.run(&["config", "--type=path", "--get-all", "-z", "core.hooksPath"])?;
+        let mut values: Vec<_> = entries(&output).collect();
+        // The last value wins, but crdlint's own override comes after the user's.
+        values.pop_if(|last| *last == program::NO_HOOKS.as_bytes());
+        let folder = match values.last() {
             Some(configured) => path_from(configured),
             None => {
                 let git_dir = self.run(&["rev-parse", "--git-common-dir"])?;
