@@ -61,3 +61,31 @@ impl Unpacker {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use flate2::write::GzEncoder;
+
+    use super::*;
+
+    /// Helm reads on past the end of the first member, so nothing may hide behind it.
+    #[test]
+    fn every_gzip_member_is_read() {
+        let mut tar = tar::Builder::new(Vec::new());
+        for name in ["a.yaml", "b.yaml"] {
+            let mut header = tar::Header::new_gnu();
+            header.set_size(0);
+            tar.append_data(&mut header, name, io::empty()).unwrap();
+        }
+        let mut archive = Vec::new();
+        // An empty file takes one block.
+        for block in tar.into_inner().unwrap().chunks(512) {
+            let mut member = GzEncoder::new(&mut archive, Default::default());
+            member.write_all(block).unwrap();
+            member.finish().unwrap();
+        }
+        assert_eq!(unpack(Path::new("a.tgz"), &archive).unwrap().len(), 2);
+    }
+}
