@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::inputs::{Input, Inputs};
 use super::{Outcome, Progress};
 use crate::deploy::discover::Layout;
-use crate::deploy::render::{self, Rendering};
+use crate::deploy::render::{self, Difference, Notice, Rendered, Rendering};
 use crate::source::{Disk, Source, paths};
 
 /// A root that fails keeps its files, whose own check often shows why.
@@ -40,10 +40,14 @@ pub fn substitute(
     let rendered: Vec<_> = roots.par_iter().with_max_len(1).map(render).collect();
     let (mut covered, mut failed) = (BTreeSet::new(), BTreeSet::new());
     let mut roots_by_reason: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    let mut places: BTreeMap<Difference, BTreeSet<String>> = BTreeMap::new();
     for (root, rendered) in roots.into_iter().zip(rendered) {
         let files = render::covered_by(&root.path, layout, &checked);
         match rendered {
-            Ok(source) => {
+            Ok(Rendered { source, notice }) => {
+                if let Some(Notice { difference, place }) = notice {
+                    places.entry(difference).or_default().insert(place);
+                }
                 (root.content, root.is_rendered) = (Some(Ok(Arc::new(source))), true);
                 covered.extend(files);
             }
@@ -56,6 +60,9 @@ pub fn substitute(
     // One broken base, or a missing program, fails many overlays alike.
     for (reason, roots) in roots_by_reason {
         outcome.failures.push(format!("cannot render {}: {reason}", listed(&roots)));
+    }
+    for (difference, places) in places {
+        outcome.notices.push(difference.sentence(&listed(&Vec::from_iter(places))));
     }
     for input in inputs.files.iter_mut().filter(|input| !input.is_rendered) {
         let path = paths::absolute(&input.path);

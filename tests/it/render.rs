@@ -340,12 +340,29 @@ mod untrusted {
 
         project.write("repo/charts/web/charts/db/values.schema.json", REMOTE_SCHEMA);
         assert!(skips("--render") && !skips("--render --allow-remote"));
+        let (_, said) = with_stand_ins(&project, "--render");
+        assert!(said.contains("did not validate") && said.contains("db/values.schema"), "{said}");
 
         let subcharts = project.path().join("repo/charts/web/charts");
         let mut tar = project.command("tar");
         assert_eq!(Run::of(tar.current_dir(&subcharts).args(["czf", "db.tgz", "db"]), "").code, 0);
         std::fs::remove_dir_all(subcharts.join("db")).unwrap();
         assert!(skips("--render"));
+    }
+
+    #[test]
+    fn a_schema_that_is_no_json_fails_the_render() {
+        let project = beside_private_files();
+        project.write("repo/charts/web/values.schema.json", "{\n");
+        let (started, errors) = with_stand_ins(&project, "--render");
+        assert!(started.is_none() && errors.contains("schema.json is not valid JSON"), "{errors}");
+        if has("helm") {
+            project.write("repo/charts/web/values.schema.json", "\u{feff}{}");
+            assert_eq!(run_in(&project, "repo", "--render").code, 0);
+            project.write("repo/charts/web/charts/db/Chart.yaml", CHART.replace("web", "db"));
+            project.write("repo/charts/web/charts/db/values.schema.json", "{\n");
+            assert_eq!(run_in(&project, "repo", "--render").code, 2);
+        }
     }
 
     #[test]

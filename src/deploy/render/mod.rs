@@ -3,6 +3,7 @@
 mod chart_files;
 mod chart_lines;
 mod complaint;
+mod notice;
 mod overlay_lines;
 mod preflight;
 mod program;
@@ -17,6 +18,7 @@ use std::time::Duration;
 use foldhash::HashSet;
 use tempfile::TempDir;
 
+pub use notice::{Difference, Notice};
 pub use provenance::Origins;
 
 use self::chart_files::ChartFiles;
@@ -42,6 +44,11 @@ impl Default for Rendering {
     fn default() -> Self {
         Self { allow_remote: false, time_limit: Duration::from_secs(60) }
     }
+}
+
+pub struct Rendered {
+    pub source: Source,
+    pub notice: Option<Notice>,
 }
 
 /// Whether a checked file is where a render starts: a kustomization that no other checked one
@@ -100,7 +107,7 @@ pub fn covered_by(root: &Path, layout: &Layout, checked: &HashSet<PathBuf>) -> B
 impl Rendering {
     /// Renders the kustomization or chart whose file is `root`. The text goes by the name `shown`.
     pub fn render(&self, root: &Path, shown: &Path, release: Release) -> Result<Source, String> {
-        self.render_within(&Disk::new(&[root], &[]), root, shown, release)
+        Ok(self.render_within(&Disk::new(&[root], &[]), root, shown, release)?.source)
     }
 
     /// As [`render`](Self::render), where `disk` says what lies outside the repository.
@@ -110,16 +117,17 @@ impl Rendering {
         root: &Path,
         shown: &Path,
         release: Release,
-    ) -> Result<Source, String> {
+    ) -> Result<Rendered, String> {
         let root = paths::absolute(root);
         let folder = root.parent().unwrap_or(&root);
-        let output = if root.ends_with(CHART_FILE) {
+        let (output, notice) = if root.ends_with(CHART_FILE) {
             self.helm_template(folder, disk, release)?
         } else {
             self.kustomize_build(folder, disk)?
         };
         let source = source::decode(shown.to_owned(), output).map_err(|error| error.to_string())?;
-        Ok(Source { variant: Some("rendered".into()), is_rendered: true, ..source })
+        let source = Source { variant: Some("rendered".into()), is_rendered: true, ..source };
+        Ok(Rendered { source, notice })
     }
 
     fn helm_template(
@@ -127,9 +135,10 @@ impl Rendering {
         folder: &Path,
         disk: &Disk,
         release: Release,
-    ) -> Result<Vec<u8>, String> {
+    ) -> Result<(Vec<u8>, Option<Notice>), String> {
         let files = ChartFiles::survey(folder, |path| disk.is_outside(path));
         let copy = files.safe_copy(disk)?;
+        values_schema::check_syntax(folder, disk)?;
         let mut arguments = vec![
             RELEASE_NAME.into(),
             copy.as_ref().map_or(folder, TempDir::path).into(),
@@ -137,18 +146,27 @@ impl Rendering {
             format!("--kube-version={release}.0").into(),
             format!("--api-versions={}", stable_apis(release)).into(),
         ];
+        let mut notice = None;
         // A schema does not change the output, so the chart can still be checked without it.
-        if files.open_schema.is_some() && !self.allow_remote {
+        if let Some(schema) = &files.open_schema
+            && !self.allow_remote
+        {
             arguments.push("--skip-schema-validation".into());
+            let place = paths::relative(schema).display().to_string();
+            notice = Some(Notice { difference: Difference::SchemaSkipped, place });
         }
-        program::HELM.run(&arguments, self.time_limit, self.allow_remote)
+        Ok((program::HELM.run(&arguments, self.time_limit, self.allow_remote)?, notice))
     }
 
-    fn kustomize_build(&self, folder: &Path, disk: &Disk) -> Result<Vec<u8>, String> {
+    fn kustomize_build(
+        &self,
+        folder: &Path,
+        disk: &Disk,
+    ) -> Result<(Vec<u8>, Option<Notice>), String> {
         let flags = preflight::flags(folder, disk, self.allow_remote)?;
         let arguments: Vec<_> =
             flags.into_iter().map(OsString::from).chain([folder.into()]).collect();
-        program::KUSTOMIZE.run(&arguments, self.time_limit, self.allow_remote)
+        Ok((program::KUSTOMIZE.run(&arguments, self.time_limit, self.allow_remote)?, None))
     }
 }
 

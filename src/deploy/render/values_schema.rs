@@ -1,11 +1,13 @@
-//! Whether a chart's `values.schema.json` makes Helm load another document, from the network or
-//! from any file.
+//! Whether a chart's `values.schema.json` is broken, or makes Helm load another document, from the
+//! network or from any file.
 
 use std::path::Path;
 
-use serde_json::Value;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::{Deserializer, Value};
 
-use crate::source::{self, Disk, Files};
+use crate::source::{self, Disk, Files, paths};
 
 const SCHEMA_FILE: &str = "values.schema.json";
 /// The meta-schemas that Helm has built in. It fetches any other.
@@ -17,6 +19,19 @@ const DRAFTS: [&str; 6] = [
     "draft/2019-09/schema",
     "draft/2020-12/schema",
 ];
+
+/// Fails for a chart whose own schema is no JSON. Helm would name neither the file nor the line.
+pub fn check_syntax(chart: &Path, disk: &Disk) -> Result<(), String> {
+    let file = paths::relative(&chart.join(SCHEMA_FILE));
+    let Ok(schema) = source::read(disk, &file) else { return Ok(()) };
+    if schema.text.is_empty() || schema.is_outside {
+        return Ok(());
+    }
+    match serde_json::from_str::<IgnoredAny>(&schema.text) {
+        Ok(_) => Ok(()),
+        Err(error) => Err(format!("{} is not valid JSON: {error}", file.display())),
+    }
+}
 
 /// Whether a file of a chart is such a schema, or a packed subchart with one. What cannot be read
 /// may be.
@@ -37,10 +52,14 @@ fn is_schema(file: &Path) -> bool {
     file.file_name().is_some_and(|name| name.to_string_lossy().ends_with(SCHEMA_FILE))
 }
 
+/// Helm drops a byte order mark, and some of its releases ignore what follows the first value.
 fn is_open(schema: &[u8]) -> bool {
-    match serde_json::from_slice(schema) {
+    let text = String::from_utf8_lossy(schema);
+    let reader = || Deserializer::from_str(text.trim_start_matches('\u{feff}'));
+    match Value::deserialize(&mut reader()) {
         Ok(schema) => has_external_reference(&schema),
-        Err(_) => !schema.is_empty(),
+        // Helm refuses what is no JSON, but reads JSON that is nested too deep for a `Value`.
+        Err(_) => IgnoredAny::deserialize(&mut reader()).is_ok(),
     }
 }
 
@@ -74,7 +93,8 @@ mod tests {
             r#"{"$id": "https://example.invalid/", "$ref": "a.json"}"#,
             r#"{"$dynamicRef": "file:///a.json"}"#,
             r#"{"$schema": "https://json-schema.org/other"}"#,
-            "{} and more",
+            "\u{feff}{\"$ref\": \"a.json\"} and more",
+            &format!("{}{}", "[".repeat(200), "]".repeat(200)),
         ] {
             assert!(is_open(schema.as_bytes()), "{schema}");
         }
@@ -82,6 +102,7 @@ mod tests {
             r##"{"$schema": "http://json-schema.org/draft-07/schema#", "$ref": "#/$defs/a"}"##,
             r#"{"$id": "https://example.invalid/", "properties": {"$ref": {"type": "string"}}}"#,
             "",
+            "{",
         ] {
             assert!(!is_open(schema.as_bytes()), "{schema}");
         }
