@@ -428,6 +428,29 @@ mod untrusted {
     }
 
     #[test]
+    fn the_load_restriction_is_never_lifted_in_silence() {
+        let project = beside_private_files();
+        project.write("repo/shared.yaml", config_map("a"));
+        project.write("repo/app/own.yaml", config_map("a"));
+        link(&project, "repo/app/link.yaml", "repo/shared.yaml");
+        link(&project, "repo/app/charts", "repo/charts");
+        for (kustomization, is_lifted) in [
+            ("resources: [../shared.yaml]", true),
+            ("resources: [link.yaml]", true),
+            ("helmCharts: [{name: web}]", true),
+            ("resources: [own.yaml]", false),
+            ("helmCharts: [{name: web, valuesFile: own.yaml}]", false),
+            ("{helmGlobals: {chartHome: ../charts}, helmCharts: [{name: web}]}", false),
+        ] {
+            project.write("repo/app/kustomization.yaml", kustomization);
+            let (started, said) = with_stand_ins(&project, "--render app/kustomization.yaml");
+            let is_told = said.contains("app/kustomization.yaml:1; Flux allows");
+            let has_flag = started.unwrap().contains("LoadRestrictionsNone");
+            assert_eq!((has_flag, is_told), (is_lifted, is_lifted), "{kustomization}: {said}");
+        }
+    }
+
+    #[test]
     fn without_git_a_base_beside_the_working_directory_renders() {
         if !has("kustomize") {
             return;

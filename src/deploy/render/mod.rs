@@ -163,10 +163,10 @@ impl Rendering {
         folder: &Path,
         disk: &Disk,
     ) -> Result<(Vec<u8>, Option<Notice>), String> {
-        let flags = preflight::flags(folder, disk, self.allow_remote)?;
+        let plan = preflight::plan(folder, disk, self.allow_remote)?;
         let arguments: Vec<_> =
-            flags.into_iter().map(OsString::from).chain([folder.into()]).collect();
-        Ok((program::KUSTOMIZE.run(&arguments, self.time_limit, self.allow_remote)?, None))
+            plan.flags.into_iter().map(OsString::from).chain([folder.into()]).collect();
+        Ok((program::KUSTOMIZE.run(&arguments, self.time_limit, self.allow_remote)?, plan.notice))
     }
 }
 

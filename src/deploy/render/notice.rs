@@ -10,6 +10,7 @@ pub struct Notice {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Difference {
     SchemaSkipped,
+    LoadRestrictionLifted,
 }
 
 impl Difference {
@@ -17,6 +18,9 @@ impl Difference {
         match self {
             Self::SchemaSkipped => format!(
                 "Helm did not validate a chart's values, because it might fetch a schema for {places}; --allow-remote lets it"
+            ),
+            Self::LoadRestrictionLifted => format!(
+                "a file outside its kustomization's folder is loaded at {places}; Flux allows that, but `kustomize build`, `kubectl -k` and Argo CD refuse it by default"
             ),
         }
     }

@@ -57,13 +57,17 @@ pub fn is_git_address(text: &str) -> bool {
     GIT_ADDRESS.is_match(text)
 }
 
-/// Names the entry by its line, since its text may be a literal that slipped out of place.
 pub fn refusal(entry: Node, reason: &str) -> String {
+    format!("{} {reason}", place(entry))
+}
+
+/// Names the entry by its line, since its text may be a literal that slipped out of place.
+pub fn place(entry: Node) -> String {
     let source = entry.source();
     let before = source.text.get(..entry.span().start as usize).unwrap_or_default();
     let line = before.matches('\n').count() + 1;
     match &source.variant {
-        Some(part) => format!("{} ({part}) {reason}", source.path.display()),
-        None => format!("{}:{line} {reason}", source.path.display()),
+        Some(part) => format!("{} ({part})", source.path.display()),
+        None => format!("{}:{line}", source.path.display()),
     }
 }

@@ -4,7 +4,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::Preflight;
-use super::entry::{refusal, text, under};
+use super::entry::{self, refusal, text, under};
 use crate::deploy::render::chart_files::{self, ChartFiles};
 use crate::source::paths;
 use crate::tree::Node;
@@ -12,6 +12,7 @@ use crate::tree::Node;
 const NAME: [&str; 2] = ["name", "chartName"];
 const VERSION: [&str; 2] = ["version", "chartVersion"];
 const REPO: [&str; 2] = ["repo", "chartRepoUrl"];
+const VALUES_FILE: [&str; 2] = ["valuesFile", "values"];
 const OTHER_ARGUMENTS: [&str; 5] =
     ["releaseName", "namespace", "nameTemplate", "kubeVersion", "apiVersions"];
 
@@ -49,7 +50,8 @@ impl Preflight<'_> {
             self.values_files(*chart, folder)?;
             for home in &homes {
                 for place in chart_folders(*chart, home)? {
-                    self.chart(&place, folder)?;
+                    self.chart(&place)?;
+                    self.default_values(*chart, &place, folder);
                 }
             }
         }
@@ -57,7 +59,7 @@ impl Preflight<'_> {
     }
 
     fn values_files(&mut self, chart: Node, folder: &Path) -> Result<(), String> {
-        for values in under(chart, &["valuesFile", "values"]) {
+        for values in under(chart, &VALUES_FILE) {
             self.file(values, text(values)?, folder)?;
         }
         for values in under(chart, &["additionalValuesFiles"]) {
@@ -72,7 +74,15 @@ impl Preflight<'_> {
         Ok(())
     }
 
-    fn chart(&mut self, chart: &Path, folder: &Path) -> Result<(), String> {
+    /// Kustomize itself loads a chart's own values, unless others are named. No entry names them,
+    /// so only a link is a reason to let it leave the folder.
+    fn default_values(&mut self, chart: Node, place: &Path, folder: &Path) {
+        if place.starts_with(folder) && under(chart, &VALUES_FILE).is_empty() {
+            self.note_read(&place.join("values.yaml"), folder, || entry::place(chart));
+        }
+    }
+
+    fn chart(&mut self, chart: &Path) -> Result<(), String> {
         let files = ChartFiles::survey(chart, |path| self.is_outside(path));
         if let Some(path) = files.outside.first() {
             return Err(chart_files::leads_outside(path));
@@ -85,7 +95,6 @@ impl Preflight<'_> {
                 paths::relative(&schema).display()
             ));
         }
-        self.note_read(&chart.join("values.yaml"), folder);
         Ok(())
     }
 }

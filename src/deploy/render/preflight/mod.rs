@@ -13,14 +13,22 @@ use std::path::{Path, PathBuf};
 use foldhash::HashSet;
 
 use self::entry::{refusal, text, under};
+use super::{Difference, Notice};
 use crate::deploy::kustomize::FILE_NAMES;
 use crate::source::{self, Disk, paths};
 use crate::tree::{Document, Node};
 
 const OUTSIDE: &str = "leads outside the repository";
 
-/// The flags that `kustomize build` needs for a folder, or why it must not run.
-pub fn flags(folder: &Path, disk: &Disk, allow_remote: bool) -> Result<Vec<&'static str>, String> {
+/// How `kustomize build` is run for a folder.
+#[derive(Default)]
+pub struct Plan {
+    pub flags: Vec<&'static str>,
+    pub notice: Option<Notice>,
+}
+
+/// Fails with the reason why Kustomize must not run.
+pub fn plan(folder: &Path, disk: &Disk, allow_remote: bool) -> Result<Plan, String> {
     let mut preflight = Preflight {
         disk,
         allow_remote,
@@ -29,22 +37,25 @@ pub fn flags(folder: &Path, disk: &Disk, allow_remote: bool) -> Result<Vec<&'sta
         pending: Vec::new(),
         seen: HashSet::default(),
         inflates_charts: false,
-        leaves_its_folder: false,
+        leaves_its_folder: None,
         fetches: false,
     };
     preflight.visit(paths::resolved(folder), None);
     while let Some(layer) = preflight.pending.pop() {
         preflight.layer(&layer)?;
     }
-    let mut flags = Vec::new();
+    let mut plan = Plan::default();
     if preflight.inflates_charts {
-        flags.push("--enable-helm");
+        plan.flags.push("--enable-helm");
     }
     // Flux allows this. It is safe once every file is known to be in the repository.
-    if preflight.leaves_its_folder && !preflight.fetches {
-        flags.push("--load-restrictor=LoadRestrictionsNone");
+    if let Some(place) = preflight.leaves_its_folder
+        && !preflight.fetches
+    {
+        plan.flags.push("--load-restrictor=LoadRestrictionsNone");
+        plan.notice = Some(Notice { difference: Difference::LoadRestrictionLifted, place });
     }
-    Ok(flags)
+    Ok(plan)
 }
 
 struct Preflight<'a> {
@@ -56,7 +67,8 @@ struct Preflight<'a> {
     pending: Vec<Layer>,
     seen: HashSet<Layer>,
     inflates_charts: bool,
-    leaves_its_folder: bool,
+    /// The first place that loads a file from outside its kustomization's folder.
+    leaves_its_folder: Option<String>,
     fetches: bool,
 }
 
@@ -88,7 +100,7 @@ impl Preflight<'_> {
             if self.is_outside(&file) {
                 return Err(format!("{} {OUTSIDE}", paths::relative(&file).display()));
             }
-            self.note_read(&file, folder);
+            self.note_read(&file, folder, || paths::relative(&file).display().to_string());
             for document in self.read(&file)? {
                 match configures {
                     Some(user) => self.config_builder(document.root(), folder, user)?,
@@ -168,7 +180,7 @@ impl Preflight<'_> {
         if path.exists() && self.is_outside(&path) {
             return Err(refusal(entry, OUTSIDE));
         }
-        self.note_read(&path, folder);
+        self.note_read(&path, folder, || entry::place(entry));
         Ok(())
     }
 
@@ -186,8 +198,10 @@ impl Preflight<'_> {
         Ok(())
     }
 
-    fn note_read(&mut self, file: &Path, folder: &Path) {
-        self.leaves_its_folder |= file.exists() && !paths::resolved(file).starts_with(folder);
+    fn note_read(&mut self, file: &Path, folder: &Path, place: impl FnOnce() -> String) {
+        if file.is_file() && !paths::resolved(file).starts_with(folder) {
+            self.leaves_its_folder.get_or_insert_with(place);
+        }
     }
 
     fn is_outside(&self, path: &Path) -> bool {
