@@ -7,10 +7,16 @@ use foldhash::{HashMap, HashSet};
 
 use super::{CONFIG_FILE, Repository, paths};
 
+/// What makes a folder a base or a chart.
+const BASE_FILES: [&str; 4] =
+    ["kustomization.yaml", "kustomization.yml", "Kustomization", "Chart.yaml"];
+
 #[derive(Debug, Default)]
 pub struct Boundary {
     /// The checked repositories and what the command line names, with links resolved.
     roots: HashSet<PathBuf>,
+    /// Without git nothing says where a project ends, and an overlay lies beside its base.
+    admits_bases: bool,
     /// Whether each folder that was asked about lies inside.
     folders: RwLock<HashMap<PathBuf, bool>>,
 }
@@ -30,11 +36,24 @@ impl Boundary {
                 roots.insert(paths::resolved(path));
             }
         }
-        Self { roots, folders: RwLock::default() }
+        let has_git = checked.iter().any(|path| paths::repository_root(path).is_some());
+        let admits_bases = !checked.is_empty() && !has_git;
+        Self { roots, admits_bases, folders: RwLock::default() }
     }
 
+    /// Whether a path may be quoted and rendered.
     pub fn holds(&self, path: &Path) -> bool {
-        for place in paths::resolved(path).ancestors() {
+        let path = paths::resolved(path);
+        self.is_below_a_root(&path) || self.admits_bases && self.is_in_a_base(&path)
+    }
+
+    /// Whether a path may be written.
+    pub fn owns(&self, path: &Path) -> bool {
+        self.is_below_a_root(&paths::resolved(path))
+    }
+
+    fn is_below_a_root(&self, real: &Path) -> bool {
+        for place in real.ancestors() {
             if self.roots.contains(place) {
                 return true;
             }
@@ -44,6 +63,15 @@ impl Boundary {
             }
         }
         false
+    }
+
+    /// A folder that holds the project is no base of it, and a git work tree is another project.
+    fn is_in_a_base(&self, real: &Path) -> bool {
+        let is_base = |folder: &Path| {
+            BASE_FILES.iter().any(|name| folder.join(name).is_file())
+                && !self.roots.iter().any(|root| root.starts_with(folder))
+        };
+        paths::repository_root(real).is_none() && real.ancestors().any(is_base)
     }
 
     /// [`Self::holds`] for a file that is no link, at the cost of one lookup for most.

@@ -19,7 +19,7 @@ impl Destination {
         let real = paths::resolved(&path);
         for link in paths::links_on_the_way(&path) {
             let repository = boundary::repository_of(link.parent().unwrap_or(&link));
-            if may_be_a_strangers(&link) && !Boundary::new(&[], &[&repository]).holds(&real) {
+            if may_be_a_strangers(&link) && !Boundary::new(&[], &[&repository]).owns(&real) {
                 return Err(refusal("a link takes it out of the repository; name the real path"));
             }
         }
@@ -29,7 +29,7 @@ impl Destination {
     /// A path that the repository chooses, by its config, its links or the names of its files.
     pub(super) fn within(boundary: &Boundary, path: &Path) -> io::Result<Self> {
         let real = paths::resolved(&paths::absolute(path));
-        if !boundary.holds(&real) {
+        if !boundary.owns(&real) {
             return Err(refusal("it lies outside the repository"));
         }
         Ok(Self(real))

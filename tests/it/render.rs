@@ -451,16 +451,40 @@ mod untrusted {
     }
 
     #[test]
-    fn without_git_a_base_beside_the_working_directory_renders() {
-        if !has("kustomize") {
+    fn without_git_a_base_or_a_chart_beside_the_working_directory_is_inside() {
+        if !has("kustomize") || !has("helm") {
             return;
         }
+        let overlay = "resources: [../base]\nhelmGlobals: {chartHome: ../charts}\nhelmCharts: [{name: web, version: 1.0.0, valuesFile: values.yaml}]\n";
         let project = Project::new(&[
             ("base/kustomization.yaml", "resources: [a.yaml]\n"),
-            ("base/a.yaml", &config_map("a")),
-            ("prod/kustomization.yaml", "resources: [../base]\n"),
+            ("base/a.yaml", &config_map("Bad")),
+            ("charts/web/Chart.yaml", CHART),
+            ("charts/web/templates/a.yaml", &config_map("web")),
+            ("prod/kustomization.yaml", overlay),
+            ("prod/values.yaml", "a: b\n"),
         ]);
         let run = run_in(&project, "prod", "--render");
-        assert_eq!(run.code, 0, "{}{}", run.stdout, run.stderr);
+        assert!(run.code == 1 && run.stdout.contains("name: Bad"), "{}", run.text());
+    }
+
+    #[test]
+    fn without_git_no_other_folder_is_inside_and_a_base_is_not_written() {
+        let misspelled = format!("{}dtaa: {{}}\n", config_map("a"));
+        let project = Project::new(&[
+            ("kustomization.yaml", ""),
+            ("plain/a.yaml", &config_map("a")),
+            ("clone/kustomization.yaml", ""),
+            ("base/kustomization.yaml", ""),
+            ("base/a.yaml", &misspelled),
+        ]);
+        project.git("init -q clone");
+        for entry in ["..", "../plain", "../plain/a.yaml", "../clone"] {
+            assert_refused(&project, &format!("resources: [{entry}]"), "leads outside");
+        }
+        link(&project, "repo/a.yaml", "base/a.yaml");
+        assert!(run_in(&project, "repo", "").stdout.contains("dtaa"));
+        run_in(&project, "repo", "--fix");
+        assert_eq!(project.read("base/a.yaml"), misspelled);
     }
 }

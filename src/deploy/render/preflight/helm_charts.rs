@@ -50,6 +50,10 @@ impl Preflight<'_> {
             self.values_files(*chart, folder)?;
             for home in &homes {
                 for place in chart_folders(*chart, home)? {
+                    // Kustomize makes a missing folder only to unpack a remote chart there.
+                    if !place.exists() && under(*chart, &REPO).is_empty() {
+                        continue;
+                    }
                     self.chart(&place)?;
                     self.default_values(*chart, &place, folder);
                 }
@@ -83,7 +87,7 @@ impl Preflight<'_> {
     }
 
     fn chart(&mut self, chart: &Path) -> Result<(), String> {
-        let files = ChartFiles::survey(chart, |path| self.is_outside(path));
+        let files = ChartFiles::survey(chart, |path| self.disk.is_outside(path));
         if let Some(path) = files.outside.first() {
             return Err(chart_files::leads_outside(path));
         }

@@ -32,8 +32,6 @@ pub fn plan(folder: &Path, disk: &Disk, allow_remote: bool) -> Result<Plan, Stri
     let mut preflight = Preflight {
         disk,
         allow_remote,
-        is_in_git: paths::repository_root(folder).is_some(),
-        loose_bases: Vec::new(),
         pending: Vec::new(),
         seen: HashSet::default(),
         inflates_charts: false,
@@ -61,9 +59,6 @@ pub fn plan(folder: &Path, disk: &Disk, allow_remote: bool) -> Result<Plan, Stri
 struct Preflight<'a> {
     disk: &'a Disk,
     allow_remote: bool,
-    is_in_git: bool,
-    /// Without git nothing says where a project ends, so the folder of each base counts as inside.
-    loose_bases: Vec<PathBuf>,
     pending: Vec<Layer>,
     seen: HashSet<Layer>,
     inflates_charts: bool,
@@ -97,7 +92,7 @@ impl Preflight<'_> {
 
     fn layer(&mut self, Layer { folder, configures }: &Layer) -> Result<(), String> {
         for file in kustomization_files(folder) {
-            if self.is_outside(&file) {
+            if self.disk.is_outside(&file) {
                 return Err(format!("{} {OUTSIDE}", paths::relative(&file).display()));
             }
             self.note_read(&file, folder, || paths::relative(&file).display().to_string());
@@ -156,11 +151,8 @@ impl Preflight<'_> {
             return Ok(if path.is_file() { Target::File(path) } else { Target::Elsewhere });
         }
         let base = paths::resolved(&path);
-        if self.is_outside(&base) {
-            if self.is_in_git || kustomization_files(&base).is_empty() {
-                return Err(refusal(entry, OUTSIDE));
-            }
-            self.loose_bases.push(base.clone());
+        if self.disk.is_outside(&base) {
+            return Err(refusal(entry, OUTSIDE));
         }
         Ok(Target::Folder(base))
     }
@@ -177,7 +169,7 @@ impl Preflight<'_> {
         // It drops `link/..` from a relative path, and leaves an absolute one to the system.
         let joined = folder.join(text);
         let path = if Path::new(text).is_absolute() { joined } else { paths::normalized(&joined) };
-        if path.exists() && self.is_outside(&path) {
+        if path.exists() && self.disk.is_outside(&path) {
             return Err(refusal(entry, OUTSIDE));
         }
         self.note_read(&path, folder, || entry::place(entry));
@@ -202,14 +194,6 @@ impl Preflight<'_> {
         if file.is_file() && !paths::resolved(file).starts_with(folder) {
             self.leaves_its_folder.get_or_insert_with(place);
         }
-    }
-
-    fn is_outside(&self, path: &Path) -> bool {
-        let is_in = |base: &PathBuf| match paths::resolved(path).strip_prefix(base) {
-            Ok(rest) => !rest.iter().any(|step| step.eq_ignore_ascii_case(".git")),
-            Err(_) => false,
-        };
-        self.disk.is_outside(path) && !self.loose_bases.iter().any(is_in)
     }
 
     fn read(&self, file: &Path) -> Result<Vec<Document>, String> {
