@@ -312,6 +312,23 @@ mod untrusted {
     }
 
     #[test]
+    fn what_only_resembles_a_danger_is_rendered() {
+        let project = beside_private_files();
+        let configs = "repo/configs/kustomization.yaml";
+        project.write(configs, "labels: [{pairs: {a: b}, includeSelectors: true}]\npatches: []\n");
+        for kustomization in [
+            "transformers: [configs]",
+            "helmCharts: [{name: web, nameTemplate: '{{ lower \"envoy\" }}-env'}]",
+        ] {
+            project.write("repo/kustomization.yaml", kustomization);
+            let (started, errors) = with_stand_ins(&project, "--render kustomization.yaml");
+            assert!(started.is_some(), "{kustomization}: {errors}");
+        }
+        project.write(configs, "labels: [{pairs: {a: b}, fields: [{path: options}]}]\n");
+        assert_refused(&project, "transformers: [configs]", "may change a plugin's config");
+    }
+
+    #[test]
     fn a_kustomization_fetches_nothing_without_the_flag() {
         let project = beside_private_files();
         project.write("repo/charts/web/values.schema.json", REMOTE_SCHEMA);
@@ -376,6 +393,7 @@ mod untrusted {
         link(&project, "repo/charts/web/files", "private");
         let run = run_in(&project, "repo", "--render");
         assert!(run.code == 2 && run.stderr.contains("files leads outside"), "{}", run.stderr);
+        assert!(run.stderr.contains(".helmignore"), "{}", run.stderr);
 
         project.write("repo/charts/web/.helmignore", "files/\n");
         let run = run_in(&project, "repo", "--render charts/web/Chart.yaml");

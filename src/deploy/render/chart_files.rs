@@ -54,7 +54,10 @@ impl ChartFiles {
                 && !ignored.matched_path_or_any_parents(path, path.is_dir()).is_ignore()
         };
         if let Some(link) = self.outside.iter().find(is_needed) {
-            return Err(leads_outside(link));
+            return Err(format!(
+                "{}; if the chart does not need it, list it in .helmignore",
+                leads_outside(link)
+            ));
         }
         self.copy(&ignored, disk).map(Some).map_err(|error| format!("cannot copy it: {error}"))
     }

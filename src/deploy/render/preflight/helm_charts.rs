@@ -89,7 +89,7 @@ impl Preflight<'_> {
     fn chart(&mut self, chart: &Path) -> Result<(), String> {
         let files = ChartFiles::survey(chart, |path| self.disk.is_outside(path));
         if let Some(path) = files.outside.first() {
-            return Err(chart_files::leads_outside(path));
+            return Err(format!("{}; remove it from the chart", chart_files::leads_outside(path)));
         }
         if let Some(schema) = files.open_schema
             && !self.allow_remote
@@ -117,13 +117,19 @@ fn check_arguments(chart: Node) -> Result<(), String> {
         }
     }
     for template in under(chart, &["nameTemplate"]) {
-        // Unlike a chart's templates, this one may call `env`, `expandenv` and `getHostByName`.
-        let actions = text(template)?.split_once("{{").map_or("", |(_, actions)| actions);
-        if actions.contains("env") || actions.contains("getHostByName") {
+        if may_look_around(text(template)?) {
             return Err(refusal(template, "may read the environment or look up a host"));
         }
     }
     Ok(())
+}
+
+/// Unlike a chart's templates, a name's template may call these functions.
+fn may_look_around(template: &str) -> bool {
+    let actions = template.split_once("{{").map_or("", |(_, actions)| actions);
+    // No call stands next to a dash, so `{{ … }}-env` is text.
+    let mut words = actions.split(|c: char| !c.is_ascii_alphanumeric() && c != '-');
+    words.any(|word| matches!(word, "env" | "expandenv" | "getHostByName"))
 }
 
 /// Where Kustomize looks for a chart, or unpacks it.

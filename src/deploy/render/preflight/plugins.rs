@@ -10,17 +10,24 @@ use crate::source::Source;
 use crate::tree::Node;
 
 /// What a kustomization may say if it builds configs. A patch could write any path into them.
-const HARMLESS_KEYS: [&str; 10] = [
+const HARMLESS_KEYS: [&str; 17] = [
     "apiVersion",
     "kind",
     "metadata",
     "resources",
     "bases",
+    "components",
     "namespace",
     "namePrefix",
     "nameSuffix",
     "commonLabels",
     "commonAnnotations",
+    "labels",
+    "images",
+    "replicas",
+    "buildMetadata",
+    "sortOptions",
+    "generatorOptions",
 ];
 
 impl Preflight<'_> {
@@ -61,11 +68,11 @@ impl Preflight<'_> {
         folder: &Path,
         user: &Path,
     ) -> Result<(), String> {
-        if let Some(field) = kustomization.fields().find(|field| !has_key(*field, &HARMLESS_KEYS)) {
+        if let Some(field) = kustomization.fields().find(|field| may_change_configs(*field)) {
             let reason = "may change a plugin's config, so what that would load is not known";
             return Err(refusal(field, reason));
         }
-        for entry in under(kustomization, &["resources", "bases"]) {
+        for entry in under(kustomization, &["resources", "bases", "components"]) {
             self.config_source(entry, folder, user)?;
         }
         Ok(())
@@ -86,4 +93,13 @@ impl Preflight<'_> {
         }
         Ok(())
     }
+}
+
+fn may_change_configs(field: Node) -> bool {
+    if has_key(field, &["labels"]) {
+        // `fields` puts the labels at any path.
+        return field.items().any(|labels| !under(labels, &["fields"]).is_empty());
+    }
+    let is_empty = field.is_null() || field.is_list() && field.items().len() == 0;
+    !is_empty && !has_key(field, &HARMLESS_KEYS)
 }
