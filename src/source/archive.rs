@@ -19,13 +19,23 @@ pub fn is_archive(path: &Path) -> bool {
 /// The YAML and JSON files of an archive and of the archives in it. Their paths, which begin with
 /// the archive's own, are only for messages: nothing is written.
 pub fn unpack(path: &Path, bytes: &[u8]) -> io::Result<Vec<(PathBuf, Vec<u8>)>> {
-    let mut unpacker = Unpacker { files: Vec::new(), allowance: MAX_UNPACKED_BYTES };
+    unpack_where(path, bytes, is_manifest_name)
+}
+
+/// As [`unpack`], for the files that `is_wanted` accepts.
+pub fn unpack_where(
+    path: &Path,
+    bytes: &[u8],
+    is_wanted: fn(&Path) -> bool,
+) -> io::Result<Vec<(PathBuf, Vec<u8>)>> {
+    let mut unpacker = Unpacker { is_wanted, files: Vec::new(), allowance: MAX_UNPACKED_BYTES };
     unpacker.unpack(path, bytes, 0)?;
     unpacker.files.sort();
     Ok(unpacker.files)
 }
 
 struct Unpacker {
+    is_wanted: fn(&Path) -> bool,
     files: Vec<(PathBuf, Vec<u8>)>,
     allowance: u64,
 }
@@ -46,7 +56,7 @@ impl Unpacker {
             let inner = entry.path()?;
             let inner = path.join(inner.strip_prefix("/").unwrap_or(&inner));
             if !entry.header().entry_type().is_file()
-                || !(is_manifest_name(&inner) || is_archive(&inner))
+                || !((self.is_wanted)(&inner) || is_archive(&inner))
             {
                 continue;
             }

@@ -16,7 +16,7 @@ mod write;
 use std::io;
 use std::path::{Path, PathBuf};
 
-pub use archive::{is_archive, unpack};
+pub use archive::{is_archive, unpack, unpack_where};
 pub use disk::{Disk, read_limited};
 pub use git::{Absence, Repository, Revision};
 pub use read::{ReadError, decode, is_stand_in, read, unreadable};

@@ -110,3 +110,49 @@ fn an_error_of_kustomize_keeps_its_cause_and_loses_its_values() {
         assert_hidden(&project, "--render", expected);
     }
 }
+
+#[test]
+fn a_chart_keeps_its_own_words_and_loses_its_values() {
+    if !has("helm") || !has("kustomize") {
+        return;
+    }
+    let project = Project::new(&[
+        ("charts/web/Chart.yaml", CHART),
+        ("charts/web/values.yaml", "password: hunter2\n"),
+        ("charts/web/templates/_a.tpl", "{{ define \"a\" }}{{ fail `set a host` }}{{ end }}"),
+    ]);
+    for (action, expected) in [
+        (r#"required "set \"db.host\"" .Values.host"#, r#"set "db.host""#),
+        (r#"fail (printf "%q is too short" .Values.password)"#, "%q is too short"),
+        (r#"$password := "hunter2" }}{{ fail $password"#, "templates/a.yaml:1"),
+        (r#"include "a" ."#, "set a host"),
+    ] {
+        project.write("charts/web/templates/a.yaml", format!("a: {{{{ {action} }}}}\n"));
+        assert_hidden(&project, "--render", expected);
+    }
+    project.write("kustomization.yaml", "helmCharts: [{name: web}]\n");
+    assert_hidden(&project, "--render kustomization.yaml", "set a host");
+
+    let schema = r#"{"properties": {"password": {"pattern": "^a+$"}}}"#;
+    project.write("charts/web/values.schema.json", schema);
+    assert_hidden(&project, "--render kustomization.yaml", "not match pattern '^a+$'");
+}
+
+#[test]
+fn an_error_of_kustomize_names_its_subject() {
+    if !has("kustomize") {
+        return;
+    }
+    let project = Project::new(&[("db.yaml", &format!("{SECRET}stringData: {{a: hunter2}}\n"))]);
+    let patch =
+        |operation| format!("patches:\n- target: {{kind: Secret}}\n  patch: '- {operation}'");
+    let generator = "secretGenerator: [{name: other, behavior: merge, literals: [a=hunter2]}]";
+    for (body, expected) in [
+        (patch("{op: remove, path: /stringData/b}"), "'/stringData/b': Unable to remove"),
+        (patch("{op: add, path: /rules/0/a, value: hunter2}"), "missing path: \"/rules/0/a\""),
+        (generator.into(), "Kind:\"Secret\" … Name:\"other\""),
+    ] {
+        project.write("kustomization.yaml", format!("resources: [db.yaml]\n{body}\n"));
+        assert_hidden(&project, "--render", expected);
+    }
+}

@@ -8,23 +8,26 @@ use foldhash::HashSet;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use tempfile::TempDir;
 
-use super::values_schema;
+use super::{chart_message, values_schema};
 use crate::source::{self, Disk, MAX_FILE_BYTES, paths};
 
 /// What each entry counts for in a copy, so that a loop of links ends too.
 const ENTRY_BYTES: u64 = 4096;
 
+#[derive(Default)]
 pub struct ChartFiles {
     folder: PathBuf,
     /// The links that lead out of the repository, and `.git`, where CI keeps its token.
     pub outside: Vec<PathBuf>,
     /// A schema of the chart or of a subchart that makes Helm load another document.
     pub open_schema: Option<PathBuf>,
+    /// The files that may hold the text of the chart's own errors.
+    pub templates: Vec<PathBuf>,
 }
 
 impl ChartFiles {
     pub fn survey(folder: &Path, is_outside: impl Fn(&Path) -> bool) -> Self {
-        let mut chart = Self { folder: folder.to_owned(), outside: Vec::new(), open_schema: None };
+        let mut chart = Self { folder: folder.to_owned(), ..Self::default() };
         let (mut pending, mut seen) = (vec![folder.to_owned()], HashSet::default());
         while let Some(path) = pending.pop() {
             let may_leave = path == folder || path.is_symlink() || is_git_folder(&path);
@@ -35,11 +38,20 @@ impl ChartFiles {
                     // Helm cannot load what cannot be listed.
                     pending.extend(entries(&path).unwrap_or_default());
                 }
-            } else if chart.open_schema.is_none() && values_schema::refers_elsewhere(&path) {
-                chart.open_schema = Some(path);
+            } else {
+                chart.add_file(path);
             }
         }
         chart
+    }
+
+    fn add_file(&mut self, file: PathBuf) {
+        if self.open_schema.is_none() && values_schema::refers_elsewhere(&file) {
+            self.open_schema = Some(file.clone());
+        }
+        if chart_message::may_hold_one(&file) {
+            self.templates.push(file);
+        }
     }
 
     /// A copy for Helm to render, if the folder has something outside that the chart can do

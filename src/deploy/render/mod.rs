@@ -2,6 +2,7 @@
 
 mod chart_files;
 mod chart_lines;
+mod chart_message;
 mod complaint;
 mod notice;
 mod overlay_lines;
@@ -155,7 +156,7 @@ impl Rendering {
             let place = paths::relative(schema).display().to_string();
             notice = Some(Notice { difference: Difference::SchemaSkipped, place });
         }
-        Ok((program::HELM.run(&arguments, self.time_limit, self.allow_remote)?, notice))
+        Ok((program::HELM.run(&arguments, self, &files.templates)?, notice))
     }
 
     fn kustomize_build(
@@ -166,7 +167,7 @@ impl Rendering {
         let plan = preflight::plan(folder, disk, self.allow_remote)?;
         let arguments: Vec<_> =
             plan.flags.into_iter().map(OsString::from).chain([folder.into()]).collect();
-        Ok((program::KUSTOMIZE.run(&arguments, self.time_limit, self.allow_remote)?, plan.notice))
+        Ok((program::KUSTOMIZE.run(&arguments, self, &plan.templates)?, plan.notice))
     }
 }
 

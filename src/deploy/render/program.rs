@@ -3,10 +3,11 @@
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, ErrorKind, Seek};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use super::complaint;
+use super::{Rendering, complaint};
 use crate::source::{MAX_FILE_BYTES, read_limited};
 
 const POLL: Duration = Duration::from_millis(5);
@@ -29,20 +30,20 @@ pub const HELM: Tool = Tool {
 };
 
 impl Tool {
-    /// What the tool prints, or why it failed.
+    /// What the tool prints, or why it failed, which one of the `templates` may say.
     pub fn run(
         &self,
         arguments: &[OsString],
-        limit: Duration,
-        allows_remote: bool,
+        rendering: &Rendering,
+        templates: &[PathBuf],
     ) -> Result<Vec<u8>, String> {
         for words in self.commands {
             let mut command = crate::source::program::command(words[0]);
             command.args(&words[1..]).args(arguments);
-            if !allows_remote {
+            if !rendering.allow_remote {
                 cut_off_network(&mut command);
             }
-            match capture(&mut command, limit) {
+            match capture(&mut command, rendering.time_limit, templates) {
                 Err(error)
                     if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {}
                 Err(error) => return Err(format!("`{}` failed: {error}", words.join(" "))),
@@ -62,7 +63,7 @@ fn cut_off_network(command: &mut Command) {
 }
 
 /// Output goes to files, since a pipe would stay open for as long as any grandchild lives.
-fn capture(command: &mut Command, limit: Duration) -> io::Result<Vec<u8>> {
+fn capture(command: &mut Command, limit: Duration, templates: &[PathBuf]) -> io::Result<Vec<u8>> {
     let scratch = || tempfile::tempfile().map_err(io::Error::other);
     let (output, errors) = (scratch()?, scratch()?);
     let mut child = command
@@ -92,6 +93,7 @@ fn capture(command: &mut Command, limit: Duration) -> io::Result<Vec<u8>> {
     if status.success() {
         contents(output)
     } else {
-        Err(io::Error::other(complaint::safe_part(&String::from_utf8_lossy(&contents(errors)?))))
+        let errors = contents(errors)?;
+        Err(io::Error::other(complaint::safe_part(&String::from_utf8_lossy(&errors), templates)))
     }
 }

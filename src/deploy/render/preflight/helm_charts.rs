@@ -99,6 +99,7 @@ impl Preflight<'_> {
                 paths::relative(&schema).display()
             ));
         }
+        self.templates.extend(files.templates);
         Ok(())
     }
 }

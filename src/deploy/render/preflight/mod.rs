@@ -25,6 +25,8 @@ const OUTSIDE: &str = "leads outside the repository";
 pub struct Plan {
     pub flags: Vec<&'static str>,
     pub notice: Option<Notice>,
+    /// Those of the charts that it inflates.
+    pub templates: Vec<PathBuf>,
 }
 
 /// Fails with the reason why Kustomize must not run.
@@ -35,6 +37,7 @@ pub fn plan(folder: &Path, disk: &Disk, allow_remote: bool) -> Result<Plan, Stri
         pending: Vec::new(),
         seen: HashSet::default(),
         inflates_charts: false,
+        templates: Vec::new(),
         leaves_its_folder: None,
         fetches: false,
     };
@@ -42,7 +45,7 @@ pub fn plan(folder: &Path, disk: &Disk, allow_remote: bool) -> Result<Plan, Stri
     while let Some(layer) = preflight.pending.pop() {
         preflight.layer(&layer)?;
     }
-    let mut plan = Plan::default();
+    let mut plan = Plan { templates: preflight.templates, ..Plan::default() };
     if preflight.inflates_charts {
         plan.flags.push("--enable-helm");
     }
@@ -62,6 +65,7 @@ struct Preflight<'a> {
     pending: Vec<Layer>,
     seen: HashSet<Layer>,
     inflates_charts: bool,
+    templates: Vec<PathBuf>,
     /// The first place that loads a file from outside its kustomization's folder.
     leaves_its_folder: Option<String>,
     fetches: bool,
