@@ -139,6 +139,7 @@ fn other_objects_are_shown_whole() {
         "- op: add\n  path: /metadata/labels/a\n value: b\n",
         "secretGenerator:\n- name: db\n  files: [a=certs/tls.key, b]\n  envs: [.env]\n",
         "configMapGenerator:\n- name: db\n  literals: [a=b]\n",
+        "secretGenerator: []\nresources: ['example.com/a?ref=v1']\nconfigMapGenerator:\n- literals: [a=b]\n  files: [a=b.txt]\n",
         "kind: Pod\nvolumes:\n- secret: {secretName: a\n",
     ] {
         assert_eq!(shown(text), text);

@@ -64,8 +64,12 @@ enum Role {
 pub fn values(root: Node) -> Vec<Range<usize>> {
     let mut hidden = Vec::new();
     let mut pending = vec![(root, Role::Other)];
+    let generates_secrets = root.fields().any(|field| words::is_generator(field.key()));
     while let Some((node, outer)) = pending.pop() {
         let role = role_of(node, outer);
+        if generates_secrets && is_slipped_literal(node) {
+            hidden.push(written(node));
+        }
         if node.as_str().is_some_and(holds_a_manifest) || is_stray_literal(node, role) {
             hidden.push(written(node));
         }
@@ -93,6 +97,19 @@ fn is_stray_literal(node: Node, role: Role) -> bool {
         Role::Inputs => text.split_once('=').is_some_and(|(_, path)| !words::is_file_name(path)),
         _ => false,
     }
+}
+
+/// Whether a string is a literal that slipped under another key of its kustomization: as an item of
+/// that key's list, or as a further line of the string above it.
+fn is_slipped_literal(node: Node) -> bool {
+    let Some(text) = node.as_str() else { return false };
+    let is_continued = || text.split(" - ").skip(1).any(words::is_assignment);
+    let is_item = match node.parent().filter(|parent| parent.is_list()).map(Node::key) {
+        None | Some("literals") => false,
+        Some("files") => !text.split_once('=').is_some_and(|(_, path)| words::is_file_name(path)),
+        Some(_) => true,
+    };
+    is_item && words::is_assignment(text) || !text.contains('\n') && is_continued()
 }
 
 fn kind_of(node: Node<'_>) -> Option<&str> {

@@ -41,6 +41,12 @@ pub fn is_file_name(text: &str) -> bool {
     is_plain && FILE_EXTENSIONS.split('|').any(|known| known == extension)
 }
 
+/// Whether text starts as a generator's literal does, with `KEY=`.
+pub fn is_assignment(text: &str) -> bool {
+    let Some((key, _)) = text.trim_start_matches(['"', '\'']).split_once('=') else { return false };
+    !key.starts_with('-') && key.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+}
+
 pub fn has_kind(text: &str) -> bool {
     ["kind:", "kind :", "kind\"", "kind'"].iter().any(|key| text.contains(key))
 }

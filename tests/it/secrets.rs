@@ -53,6 +53,10 @@ fn a_line_that_slipped_out_of_place_is_hidden() {
     for (body, expected) in [
         ("  envs:\n  - PASSWORD=hunter2\n", "does not exist"),
         ("  files:\n  - THE_PASSWORD_OF_THE_DATABASE=hunter2\n", "does not exist"),
+        ("resources:\n  - password=hunter2\n", "does not exist"),
+        ("resources:\n- a.yaml\n  - password=hunter2\n", "does not exist"),
+        ("components: [password=hunter2]\n", "does not exist"),
+        ("configMapGenerator:\n- name: a\n  envs:\n  - password=hunter2\n", "does not exist"),
         ("namespce: a\nliterals:\n- PASSWORD=hunter2\n", "namespace"),
         ("  literals:\n- PASSWORD=hunter2\nnamespce: a\n", "namespace"),
     ] {
