@@ -40,7 +40,7 @@ pub fn values(text: &str, range: Range<usize>) -> Vec<Range<usize>> {
     hidden
 }
 
-fn without_dashes(mut entry: &str) -> &str {
+pub fn without_dashes(mut entry: &str) -> &str {
     while let Some(rest) = entry.strip_prefix("- ") {
         entry = rest.trim_start();
     }

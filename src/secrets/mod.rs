@@ -6,6 +6,7 @@ mod operations;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod values_file;
 mod words;
 
 use std::cell::OnceCell;
@@ -125,6 +126,15 @@ impl Stream {
         let by_lines = || lines::values(&self.source.text, self.region(index));
         if self.source.feeds_secret || self.continues_a_secret(index) {
             return by_lines();
+        }
+        if let Some(public) = self.source.only_public {
+            let document =
+                yaml::parse(&self.source, self.documents[index], &mut Findings::default());
+            let root = document.as_ref().map(|document| document.root());
+            let mut hidden =
+                values_file::all_but(public.range(), root, &self.source.text, self.region(index));
+            hidden.extend(root.map(tree::values).unwrap_or_default());
+            return hidden;
         }
         if !words::mentions_secrets(text) {
             return Vec::new();

@@ -209,7 +209,7 @@ fn hide_field(field: Node, hidden: &mut Vec<Range<usize>>) {
 
 /// In `{password: a,b}`, the key `b` was meant as part of the value. And Kustomize makes a key of
 /// each further line of a value in an env file.
-fn is_part_of_a_value(entry: Node) -> bool {
+pub fn is_part_of_a_value(entry: Node) -> bool {
     let is_valid = entry.key().len() <= 253
         && entry.key().chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
     entry.source().is_rendered && !is_valid

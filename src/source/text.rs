@@ -22,6 +22,8 @@ pub struct Source {
     pub text: String,
     /// Whether a render puts its values in a Secret, which the text itself may not show.
     pub(crate) feeds_secret: bool,
+    /// In a chart's values, the one value that is known not to go into a Secret.
+    pub(crate) only_public: Option<Span>,
     pub encoding: Encoding,
     /// Set where the text is not what `path` holds on disk: a git revision, or `rendered`.
     pub variant: Option<String>,
@@ -37,6 +39,7 @@ impl Source {
             path: path.as_ref().to_owned(),
             text: text.into(),
             feeds_secret: false,
+            only_public: None,
             encoding: Encoding::Utf8,
             variant: None,
             is_rendered: false,

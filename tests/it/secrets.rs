@@ -160,3 +160,20 @@ fn an_error_of_kustomize_names_its_subject() {
         assert_hidden(&project, "--render", expected);
     }
 }
+
+#[test]
+fn a_line_of_values_shows_only_the_value_that_is_marked() {
+    if !has("helm") {
+        return;
+    }
+    let service = "apiVersion: v1\nkind: Service\nmetadata: {name: db}\nspec:\n  ports:\n  - port: {{ .Values.db.port }}\n";
+    let project = Project::new(&[("Chart.yaml", CHART), ("templates/service.yaml", service)]);
+    for (values, expected) in [
+        ("db: {port: x, password: hunter2!}\n", "db: {port: x, password: <hidden>}"),
+        ("db: {a: hunter2, a: b,hunter2, port: x} # hunter2\n", "port: x} <hidden>"),
+        ("db:\n  password: hunter2\n  port: x\n", "  port: x\n"),
+    ] {
+        project.write("values.yaml", values);
+        assert_hidden(&project, "--render", expected);
+    }
+}
