@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use super::header::{self, Body, Header};
 use crate::finding::{Finding, Findings, Location, Rule};
 use crate::schema::Definition;
-use crate::source::{self, Files, Source, paths};
+use crate::source::{Source, paths};
 
 #[derive(Default)]
 pub struct CrdSet {
@@ -25,38 +25,19 @@ pub struct Crd {
     definition: OnceLock<Result<Definition, Box<Finding>>>,
 }
 
-/// A file of CRDs. Its text is dropped after indexing and read again on demand, since a run needs
-/// few of the CRDs that it is given.
 struct CrdFile {
-    path: PathBuf,
+    source: Arc<Source>,
     absolute: PathBuf,
-    text: Text,
-}
-
-enum Text {
-    Kept(Arc<Source>),
-    Dropped(Arc<dyn Files>, OnceLock<Result<Arc<Source>, Box<Finding>>>),
 }
 
 impl Crd {
-    /// The CRDs in a file. `files` is where it can be read again, if anywhere.
-    pub fn all_in(
-        source: &Arc<Source>,
-        files: Option<&Arc<dyn Files>>,
-        findings: &mut Findings,
-    ) -> Vec<Self> {
+    pub fn all_in(source: &Arc<Source>, findings: &mut Findings) -> Vec<Self> {
         let headers = header::scan(source, findings);
         if headers.is_empty() {
             return Vec::new();
         }
-        let file = Arc::new(CrdFile {
-            path: source.path.clone(),
-            absolute: paths::absolute(&source.path),
-            text: match files {
-                Some(files) => Text::Dropped(files.clone(), OnceLock::new()),
-                None => Text::Kept(source.clone()),
-            },
-        });
+        let file =
+            Arc::new(CrdFile { source: source.clone(), absolute: paths::absolute(&source.path) });
         let crd = |Header { group, kind, body }| Self {
             group,
             kind,
@@ -68,7 +49,7 @@ impl Crd {
     }
 
     pub fn path(&self) -> &Path {
-        &self.file.path
+        &self.file.source.path
     }
 
     /// The CRD, or `None` where it cannot be used. [`CrdSet::problems`] then says why.
@@ -87,10 +68,7 @@ impl Crd {
             return Err(Box::new(problem.clone()));
         }
         match &self.body {
-            Body::Unread(span) => {
-                let source = self.file.source()?;
-                Ok(source.text.get(span.range()).unwrap_or_default().replace("\r\n", "\n"))
-            }
+            Body::Unread(span) => Ok(self.file.source.text[span.range()].replace("\r\n", "\n")),
             Body::Parsed(document) => Ok(header::as_authored(document).root().to_yaml()),
         }
     }
@@ -99,34 +77,20 @@ impl Crd {
         match &self.body {
             Body::Parsed(document) => Definition::read(document.root()),
             Body::Unread(span) => {
-                let source = self.file.source()?;
-                let changed =
-                    || unusable(&self.file.path, "the file changed while it was being read".into());
-                source.text.get(span.range()).ok_or_else(changed)?;
-                let document = header::parse(&source, *span)
-                    .map_err(|finding| finding.unwrap_or_else(changed))?;
+                let empty = || {
+                    Finding::error(
+                        Rule::UnusableSchema,
+                        Location::of_file(self.path()),
+                        "the CRD is empty",
+                    )
+                    .into()
+                };
+                let document = header::parse(&self.file.source, *span)
+                    .map_err(|finding| finding.unwrap_or_else(empty))?;
                 Definition::read(document.root())
             }
         }
     }
-}
-
-impl CrdFile {
-    fn source(&self) -> Result<Arc<Source>, Box<Finding>> {
-        match &self.text {
-            Text::Kept(source) => Ok(source.clone()),
-            Text::Dropped(files, source) => {
-                let unreadable = |error| Finding::of_unreadable_schema(&self.path, &error).into();
-                source
-                    .get_or_init(|| source::read(&**files, &self.path).map_err(unreadable))
-                    .clone()
-            }
-        }
-    }
-}
-
-fn unusable(path: &Path, message: String) -> Box<Finding> {
-    Box::new(Finding::error(Rule::UnusableSchema, Location::of_file(path), message))
 }
 
 impl CrdSet {

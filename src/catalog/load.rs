@@ -18,7 +18,7 @@ pub struct Loaded {
 }
 
 /// Indexes a file, a folder or a chart archive.
-pub fn load(files: &Arc<dyn Files>, path: &Path) -> Result<Loaded> {
+pub fn load(files: &dyn Files, path: &Path) -> Result<Loaded> {
     let entry = files.entry(path).map_err(|error| source::unreadable(path, &error))?;
     let paths = if entry == Entry::Folder {
         // CRDs are often downloaded into a folder that git ignores.
@@ -35,15 +35,14 @@ pub fn load(files: &Arc<dyn Files>, path: &Path) -> Result<Loaded> {
         vec![path.to_owned()]
     };
     files.prefetch(&mut paths.iter().map(PathBuf::as_path));
-    let indexed: Vec<_> =
-        paths.par_iter().map(|path| index(files, path, entry != Entry::Stream)).collect();
+    let indexed: Vec<_> = paths.par_iter().map(|path| index(files, path)).collect();
     assemble(path, indexed)
 }
 
 /// Indexes a text that is in no file.
 pub fn load_bytes(name: &Path, bytes: Vec<u8>) -> Result<Loaded> {
-    let source = source::decode(name.to_owned(), bytes);
-    assemble(name, vec![Ok(index_sources([source], None))])
+    let source = source::decode(name.to_owned(), bytes).map(Arc::new);
+    assemble(name, vec![Ok(index_sources([source]))])
 }
 
 fn assemble(path: &Path, indexed: Vec<Result<(Vec<Crd>, Findings)>>) -> Result<Loaded> {
@@ -64,38 +63,42 @@ fn assemble(path: &Path, indexed: Vec<Result<(Vec<Crd>, Findings)>>) -> Result<L
     Ok(Loaded { crds: crds.into_iter().collect(), findings })
 }
 
-fn index(files: &Arc<dyn Files>, path: &Path, can_reread: bool) -> Result<(Vec<Crd>, Findings)> {
+fn index(files: &dyn Files, path: &Path) -> Result<(Vec<Crd>, Findings)> {
+    if !source::is_archive(path) {
+        return match files.text(path) {
+            Err(ReadError::Io { message, .. }) => Err(message.into()),
+            text => Ok(index_sources([text])),
+        };
+    }
     let unreadable = |error| source::unreadable(path, &error);
     let content = files.read(path).map_err(unreadable)?;
-    let (contents, home) = if source::is_archive(path) && !source::is_stand_in(&content.bytes) {
-        (source::unpack(path, &content.bytes).map_err(unreadable)?, None)
+    let members = if source::is_stand_in(&content.bytes) {
+        vec![(path.to_owned(), content.bytes)]
     } else {
-        (vec![(path.to_owned(), content.bytes)], can_reread.then_some(files))
+        source::unpack(path, &content.bytes).map_err(unreadable)?
     };
-    let sources = contents.into_iter().map(|(path, bytes)| {
+    Ok(index_sources(members.into_iter().map(|(path, bytes)| {
         let source = source::decode(path, bytes)?;
-        Ok(Source { variant: files.variant(), is_outside: content.is_outside, ..source })
-    });
-    Ok(index_sources(sources, home))
+        Ok(Arc::new(Source { variant: files.variant(), is_outside: content.is_outside, ..source }))
+    })))
 }
 
 fn index_sources(
-    sources: impl IntoIterator<Item = std::result::Result<Source, ReadError>>,
-    home: Option<&Arc<dyn Files>>,
+    sources: impl IntoIterator<Item = std::result::Result<Arc<Source>, ReadError>>,
 ) -> (Vec<Crd>, Findings) {
     let (mut crds, mut findings) = (Vec::new(), Findings::default());
     for source in sources {
         match source {
             Ok(source) => {
-                let source = Arc::new(source);
                 let mut problems = Findings::default();
-                let found = Crd::all_in(&source, home, &mut problems);
+                let found = Crd::all_in(&source, &mut problems);
                 // A template's first lines read as a CRD's do, and it must not hide a real one.
                 let is_templated = !found.is_empty() && is_template(&source);
                 for crd in found {
-                    match is_templated && crd.definition().is_none() {
-                        true => problems.extend(crd.problem().cloned()),
-                        false => crds.push(crd),
+                    if is_templated && crd.definition().is_none() {
+                        problems.extend(crd.problem().cloned());
+                    } else {
+                        crds.push(crd);
                     }
                 }
                 findings.extend(problems.into_iter().map(excuse_template));

@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 
 use crate::error::Result;
 use crate::finding::{Finding, Location, Rule};
-use crate::source::{self, Files, STATE_FOLDER, paths};
+use crate::source::{Files, STATE_FOLDER, paths};
 use crate::toml_file;
 
 const FORMAT_VERSION: u32 = 1;
@@ -67,7 +67,7 @@ impl Lock {
         if !files.is_file(&path) {
             return Ok(Self::default());
         }
-        let source = source::read(files, &path)?;
+        let source = files.text(&path)?;
         let lock: Self = toml_file::read(&source, FORMAT_VERSION)?;
         lock.copies()
             .try_for_each(|copy| copy.file_name().map(drop))
@@ -90,8 +90,8 @@ impl Lock {
         let folder = copies_folder(root);
         let verify = |copy: &Copy| {
             let path = folder.join(copy.file_name().ok()?);
-            let problem = match files.read(&path) {
-                Ok(content) if digest(&content.bytes) == copy.sha256 => return None,
+            let problem = match files.text(&path) {
+                Ok(source) if digest(source.text.as_bytes()) == copy.sha256 => return None,
                 Ok(_) => "no longer matches its digest in the lock file",
                 Err(_) => "is in the lock file, but cannot be read",
             };

@@ -11,7 +11,6 @@ mod schema_files;
 
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use crds::{Crd, CrdSet};
 pub use header::{changed_kinds, mentions_crd};
@@ -33,13 +32,16 @@ pub struct Catalog {
     pub schema_files: Arc<SchemaFiles>,
 }
 
+/// The CRDs among a repository's own files. Finding them may take a search, so it waits until they are needed.
+pub trait TreeCrds: Sync {
+    fn crds(&self) -> &CrdSet;
+}
+
 /// The catalog as one manifest sees it.
 pub struct Lookup<'a> {
     catalog: &'a Catalog,
-    /// `None` until every file has been read.
-    tree: Option<&'a CrdSet>,
+    tree: &'a dyn TreeCrds,
     manifest: &'a Path,
-    wanted_tree: AtomicBool,
 }
 
 /// How an object is to be checked.
@@ -74,8 +76,8 @@ impl Resolution<'_> {
 }
 
 impl Catalog {
-    pub fn lookup<'a>(&'a self, tree: Option<&'a CrdSet>, manifest: &'a Path) -> Lookup<'a> {
-        Lookup { catalog: self, tree, manifest, wanted_tree: AtomicBool::new(false) }
+    pub fn lookup<'a>(&'a self, tree: &'a dyn TreeCrds, manifest: &'a Path) -> Lookup<'a> {
+        Lookup { catalog: self, tree, manifest }
     }
 }
 
@@ -123,9 +125,9 @@ impl<'a> Lookup<'a> {
             Some(Ok(schema)) => Resolution::Custom(schema, None),
             Some(Err(problem)) => Resolution::Unusable(Some(problem)),
             None if objections.is_empty() => {
-                match self.slip(object).filter(|slip| slip.severity == Severity::Error) {
-                    Some(slip) => {
-                        findings.push(slip);
+                match self.suggest_type(object).filter(|near| near.severity == Severity::Error) {
+                    Some(near_miss) => {
+                        findings.push(near_miss);
                         Resolution::NotServed
                     }
                     None => Resolution::Missing,
@@ -151,17 +153,14 @@ impl<'a> Lookup<'a> {
             return None;
         }
         let find = |crds: &'a CrdSet| crds.find(meta.group, meta.kind, self.manifest);
-        self.catalog.given.iter().find_map(|loaded| find(&loaded.crds)).or_else(|| {
-            let Some(tree) = self.tree else {
-                self.wanted_tree.store(true, Ordering::Relaxed);
-                return None;
-            };
-            find(tree).or_else(|| find(&self.catalog.imported.as_ref()?.crds))
-        })
+        let given = self.catalog.given.iter().find_map(|loaded| find(&loaded.crds));
+        given
+            .or_else(|| find(self.tree.crds()))
+            .or_else(|| find(&self.catalog.imported.as_ref()?.crds))
     }
 
     /// The finding for an object with no CRD whose type is nearly that of one.
-    pub fn slip(&self, object: Node) -> Option<Finding> {
+    pub fn suggest_type(&self, object: Node) -> Option<Finding> {
         // The files of tools have a `kind` too, but no name.
         object.at(&["metadata", "name"])?;
         let sets = self.sets();
@@ -169,14 +168,8 @@ impl<'a> Lookup<'a> {
     }
 
     fn sets(&self) -> Vec<&'a CrdSet> {
-        self.wanted_tree.fetch_or(self.tree.is_none(), Ordering::Relaxed);
         let Catalog { given, imported, .. } = self.catalog;
         let given = given.iter().map(|loaded| &loaded.crds);
-        given.chain(self.tree).chain(imported.iter().map(|loaded| &loaded.crds)).collect()
-    }
-
-    /// Whether an answer so far may be wrong, for want of the tree's own CRDs.
-    pub fn wanted_tree(&self) -> bool {
-        self.wanted_tree.load(Ordering::Relaxed)
+        given.chain([self.tree.crds()]).chain(imported.iter().map(|loaded| &loaded.crds)).collect()
     }
 }

@@ -1,5 +1,43 @@
-//! Checks that take two of a cluster's objects.
+//! Checks that take two of a cluster's objects, and the little that they keep of each.
 
 pub mod crd_names;
 pub mod duplicate_objects;
+pub mod missing_schemas;
 pub mod references;
+
+use self::crd_names::Names;
+use self::duplicate_objects::ObjectRef;
+use self::references::References;
+use crate::finding::Finding;
+
+#[derive(Default)]
+pub struct Facts {
+    /// File by file, in the order written.
+    pub objects: Vec<ObjectRef>,
+    pub crd_names: Vec<Names>,
+    pub references: References,
+    /// What is wrong with the schemas of `--schemas` that objects needed.
+    pub schema_problems: Vec<Finding>,
+}
+
+impl Facts {
+    pub fn append(&mut self, later: Self) {
+        self.objects.extend(later.objects);
+        self.crd_names.extend(later.crd_names);
+        self.references.merge(later.references);
+        later.schema_problems.iter().for_each(|problem| self.add_schema_problem(problem));
+    }
+
+    pub fn add_schema_problem(&mut self, problem: &Finding) {
+        if !self.schema_problems.iter().any(|known| known.key() == problem.key()) {
+            self.schema_problems.push(problem.clone());
+        }
+    }
+
+    /// For the facts of one file. Its only object can repeat no other, unless a kustomization lists it.
+    pub fn forget_lone_object(&mut self) {
+        if matches!(&self.objects[..], [only] if !only.is_listed) {
+            self.objects.clear();
+        }
+    }
+}

@@ -20,15 +20,15 @@ pub struct References {
 }
 
 impl References {
-    /// Notes an object and, where `kind` is given, what it refers to.
-    pub fn record(&mut self, object: Node, kind: Option<&KindSchema>, cluster: Cluster) {
+    pub fn add_target(&mut self, object: Node) {
         let name = object.str_at(&["metadata", "name"]);
         let defined =
             if object.source().is_outside { &mut self.defined_outside } else { &mut self.defined };
         defined.extend(name.map(|name| (TypeMeta::of(object).kind.to_owned(), name.to_owned())));
-        for reference in
-            kind.into_iter().flat_map(|kind| operator::references(object, kind, cluster))
-        {
+    }
+
+    pub fn add_references(&mut self, object: Node, kind: &KindSchema, cluster: Cluster) {
+        for reference in operator::references(object, kind, cluster) {
             let Some(name) = reference.name.as_str().filter(|_| !reference.name.is_opaque()) else {
                 continue;
             };

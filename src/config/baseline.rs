@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
 use crate::finding::Finding;
-use crate::source::{self, Disk, Files, STATE_FOLDER, paths};
+use crate::source::{Disk, Files, STATE_FOLDER, paths};
 use crate::yaml::PasteArtifact;
 
 const FORMAT_VERSION: u32 = 1;
@@ -55,7 +55,7 @@ impl Baseline {
     }
 
     pub fn load(files: &dyn Files, path: &Path, root: &Path) -> Result<Self> {
-        let source = source::read(files, path)?;
+        let source = files.text(path)?;
         let text = &source.text;
         let broken = |error: serde_json::Error| {
             let lines_before = text.split_inclusive('\n').take(error.line().saturating_sub(1));

@@ -82,7 +82,7 @@ enum Level {
 
 impl Config {
     pub fn load(files: &dyn Files, path: &Path) -> Result<Self> {
-        let source = source::read(files, path)?;
+        let source = files.text(path)?;
         let folder = paths::absolute(path).parent().map(Path::to_owned).unwrap_or_default();
         Reader { files, source: &source, folder }.config(toml_file::read(&source, FORMAT_VERSION)?)
     }
@@ -114,8 +114,8 @@ impl Config {
             merged.crds.splice(0..0, section.crds);
             merged.schemas.splice(0..0, section.schemas);
             merged.packs.extend(section.packs);
-            merged.policy.levels.extend(section.policy.levels);
-            merged.policy.ignores.extend(section.policy.ignores);
+            merged.suppressions.levels.extend(section.suppressions.levels);
+            merged.suppressions.ignores.extend(section.suppressions.ignores);
         }
         merged
     }
@@ -172,7 +172,7 @@ impl Reader<'_> {
         let level =
             |(id, level): (&Spanned<String>, &Level)| Ok((self.rule(id)?, level.severity()));
         let ignores = table.ignore.iter().map(|entry| self.ignore(entry));
-        let policy = Suppressions {
+        let suppressions = Suppressions {
             levels: table.rules.iter().map(level).collect::<Result<_>>()?,
             ignores: vec![Arc::new(Ignores::new(ignores.collect::<Result<_>>()?))],
         };
@@ -190,7 +190,7 @@ impl Reader<'_> {
                 .collect(),
             packs: table.packs.iter().map(|path| self.existing(path)).collect::<Result<_>>()?,
             require_schemas: table.require_schemas,
-            policy,
+            suppressions,
         };
         let paths = table.paths.as_ref().map(|paths| self.globs(paths.get_ref())).transpose()?;
         Ok(Section { paths, exclude: self.globs(&table.exclude)?, settings })

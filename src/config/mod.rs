@@ -1,4 +1,4 @@
-//! `crdlint.toml`, and the policy that drops or regrades findings.
+//! `crdlint.toml`, and what drops or regrades findings.
 
 pub mod baseline;
 mod comments;
@@ -26,7 +26,7 @@ pub struct Settings {
     pub schemas: Vec<String>,
     pub packs: Vec<PathBuf>,
     pub require_schemas: Option<bool>,
-    pub policy: Suppressions,
+    pub suppressions: Suppressions,
 }
 
 /// The nearest folder at or above `start` that holds `name`. The search ends with the repository,

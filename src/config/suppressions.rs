@@ -38,7 +38,7 @@ pub(super) struct Ignore {
 
 impl Suppressions {
     /// Regrades a finding, and says whether it is still wanted.
-    pub fn admit(&self, finding: &mut Finding) -> bool {
+    pub fn regrade(&self, finding: &mut Finding) -> bool {
         match self.levels.get(&finding.rule) {
             Some(None) => return false,
             Some(Some(severity)) => finding.severity = *severity,

@@ -2,14 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
 
 use super::{Request, git};
 use crate::catalog::lock::Pin;
 use crate::catalog::{self, Loaded, projects};
 use crate::error::Result;
 use crate::finding::{Finding, Severity};
-use crate::source::{self, Disk, Files, STDIN, paths};
+use crate::source::{self, Disk, STDIN, paths};
 use crate::text;
 
 /// The text of each CRD, by group and kind.
@@ -126,7 +125,7 @@ pub fn fetch(
         }
         let checkout = checkout(&url, pin)?;
         let top = checkout.folder.path();
-        let disk: Arc<dyn Files> = Arc::new(Disk::new(&[], &[top]));
+        let disk = Disk::new(&[], &[top]);
         let places: Vec<PathBuf> = if pin.paths.is_empty() {
             vec![top.into()]
         } else {
@@ -149,7 +148,7 @@ pub fn fetch(
             notes,
         )?;
     } else {
-        let disk: Arc<dyn Files> = Arc::new(request.disk(root));
+        let disk = request.disk(root);
         take(
             catalog::load(&disk, &paths::relative(&root.join(&pin.name)))?,
             root,

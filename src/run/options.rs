@@ -97,6 +97,15 @@ pub struct Outcome {
 }
 
 impl Options {
+    /// The path that says which repository and project a run is about.
+    pub(super) fn first_place(&self) -> &Path {
+        match self.paths.first() {
+            Some(path) if path != Path::new(STDIN) => path,
+            Some(_) => self.stdin_filename.as_deref().unwrap_or(Path::new(".")),
+            None => Path::new("."),
+        }
+    }
+
     /// The working tree, bounded by the checked repositories and the paths that are named here.
     pub(crate) fn disk(&self) -> Disk {
         let here = Path::new(".");

@@ -15,11 +15,11 @@ use crate::error::Result;
 use crate::finding::{Finding, Rule};
 use crate::object::Release;
 use crate::pack::Packs;
-use crate::source::{self, CONFIG_FILE, Files, paths};
+use crate::source::{CONFIG_FILE, Files, paths};
 
 pub struct Profile {
     pub catalog: Catalog,
-    pub policy: Suppressions,
+    pub suppressions: Suppressions,
     pub require_schemas: bool,
     release: Option<Release>,
     packs: Packs,
@@ -35,7 +35,7 @@ pub struct Project {
 /// Makes profiles on demand, and loads each config and set of CRDs once.
 pub struct Profiles<'a> {
     options: &'a Options,
-    files: &'a Arc<dyn Files>,
+    files: &'a dyn Files,
     projects: Vec<Project>,
     project_by_place: HashMap<PathBuf, usize>,
     /// By config file and root.
@@ -60,7 +60,7 @@ impl Profile {
 }
 
 impl<'a> Profiles<'a> {
-    pub fn new(options: &'a Options, files: &'a Arc<dyn Files>) -> Self {
+    pub fn new(options: &'a Options, files: &'a dyn Files) -> Self {
         Self {
             options,
             files,
@@ -86,7 +86,7 @@ impl<'a> Profiles<'a> {
     }
 
     fn find_project(&mut self, path: &Path) -> Result<usize> {
-        let files = &**self.files;
+        let files = self.files;
         let config_path = match &self.options.config {
             ConfigChoice::Nearest => config::find_above(files, path, CONFIG_FILE)
                 .map(|folder| paths::relative(&folder.join(CONFIG_FILE))),
@@ -110,10 +110,6 @@ impl<'a> Profiles<'a> {
     pub fn denies_warnings(&self) -> bool {
         let mut configs = self.projects.iter().filter_map(|project| project.config.as_ref());
         self.options.deny_warnings || configs.any(|config| config.deny_warnings)
-    }
-
-    pub fn any_requests(&self, rule: Rule) -> bool {
-        self.profiles.values().any(|profile| profile.policy.requests(rule))
     }
 
     /// A file's profile, or `None` where the config excludes it.
@@ -140,9 +136,10 @@ impl<'a> Profiles<'a> {
     }
 
     /// The profile of any path, whether it is checked or not.
-    pub fn at(&mut self, path: &Path) -> Result<Option<Arc<Profile>>> {
+    pub fn at(&mut self, path: &Path) -> Result<Arc<Profile>> {
         let project = self.project_at(path)?;
-        self.for_file(project, path, false)
+        let profile = self.for_file(project, path, false)?;
+        Ok(profile.ok_or_else(|| format!("{} is excluded", path.display()))?)
     }
 
     fn build(&mut self, project: usize, mut settings: Settings) -> Result<Profile> {
@@ -155,14 +152,12 @@ impl<'a> Profiles<'a> {
             .collect::<Result<_>>()?;
         let imported = self.imported(project)?;
         if options.check_references {
-            settings.policy.enable(Rule::DanglingReference);
+            settings.suppressions.enable(Rule::DanglingReference);
         }
         let release = options.release.or(settings.release);
         let schemas = [options.schemas.as_slice(), &settings.schemas].concat();
-        let pack = |path: &PathBuf| {
-            Ok(source::read(&**self.files, path)
-                .or_else(|_| source::read(self.files.disk(), path))?)
-        };
+        let pack =
+            |path: &PathBuf| Ok(self.files.text(path).or_else(|_| self.files.disk().text(path))?);
         let packs =
             settings.packs.iter().chain(&options.packs).map(pack).collect::<Result<Vec<_>>>()?;
         Ok(Profile {
@@ -171,7 +166,7 @@ impl<'a> Profiles<'a> {
                 imported,
                 schema_files: self.schema_files(schemas, release.unwrap_or(Release::NEWEST))?,
             },
-            policy: settings.policy,
+            suppressions: settings.suppressions,
             require_schemas: options.require_schemas || settings.require_schemas == Some(true),
             release,
             packs: Packs::load(&packs)?,
@@ -183,7 +178,7 @@ impl<'a> Profiles<'a> {
         let (folder, lock) = (lock::copies_folder(&root), lock::lock_path(&root));
         // A project may leave its copies to a fresh import, and so out of git.
         let files: &dyn Files =
-            if self.files.is_folder(&folder) { &**self.files } else { self.files.disk() };
+            if self.files.is_folder(&folder) { self.files } else { self.files.disk() };
         if files.is_file(&lock) && self.verified.insert(root.clone()) {
             self.of_imports.extend(lock::Lock::read(files, &root)?.verify(files, &root));
         }
@@ -210,12 +205,8 @@ impl<'a> Profiles<'a> {
             return Ok(loaded.clone());
         }
         // Downloaded CRDs that git ignores are in no commit.
-        let files = if self.files.entry(path).is_ok() {
-            self.files.clone()
-        } else {
-            Arc::new(self.files.disk().clone())
-        };
-        let loaded = Arc::new(catalog::load(&files, &paths::without_leading_dot(path.to_owned()))?);
+        let files = if self.files.entry(path).is_ok() { self.files } else { self.files.disk() };
+        let loaded = Arc::new(catalog::load(files, &paths::without_leading_dot(path.to_owned()))?);
         self.loaded.push((absolute, loaded.clone()));
         Ok(loaded)
     }

@@ -1,15 +1,13 @@
 //! Judges a commit's content against an earlier commit, reporting only on what changed.
 
-use std::sync::Arc;
-
 use foldhash::HashSet;
 
-use super::base::Comparison;
+use super::index::base::Comparison;
 use super::report_scope::ReportScope;
-use super::{Options, Outcome, check_tree, on_workers};
+use super::{Options, Outcome, Run, on_workers, stages};
 use crate::catalog;
 use crate::error::Result;
-use crate::source::{self, Files, Repository, Revision, paths};
+use crate::source::{self, Files, ReadOnce, Repository, Revision, paths};
 
 /// A commit on its way to a remote.
 #[derive(Clone, Debug)]
@@ -29,12 +27,12 @@ pub fn check_push(options: &Options, repository: &Repository, push: &Push) -> Re
             Some(target) => format!("pushed to {target}"),
             None => format!("commit {:.7}", push.commit),
         };
-        Revision::open(repository, &push.commit, label, &disk)
-            .map(|revision| Arc::new(revision) as Arc<dyn Files>)
+        Revision::open(repository, &push.commit, label, &disk).map(ReadOnce::new)
     };
     on_workers(|| {
         let Some(base) = &push.base else {
-            return check_tree(&options, &open()?, None, ReportScope::WholeCommit);
+            let (files, scope) = (&open()?, &ReportScope::WholeCommit);
+            return stages(Run { options: &options, files, comparison: None, scope });
         };
         let (files, comparison) =
             rayon::join(open, || Comparison::new(repository, base, Some(&push.commit), &disk));
@@ -42,15 +40,20 @@ pub fn check_push(options: &Options, repository: &Repository, push: &Push) -> Re
         // A walk of a commit leaves its submodules out.
         let moved = comparison.changes.moved_submodules.iter();
         options.paths.extend(moved.map(|folder| paths::relative(&repository.root.join(folder))));
-        match focus(repository, &comparison, &*files)? {
-            Some(focus) => check_tree(&options, &files, Some(&comparison), focus),
+        match scope_of(repository, &comparison, &files)? {
+            Some(scope) => stages(Run {
+                options: &options,
+                files: &files,
+                comparison: Some(&comparison),
+                scope: &scope,
+            }),
             None => Ok(Outcome { notices: comparison.notices(), ..Outcome::default() }),
         }
     })
 }
 
 /// `None` where the push touches no manifest.
-fn focus(
+fn scope_of(
     repository: &Repository,
     comparison: &Comparison,
     files: &dyn Files,
@@ -74,7 +77,7 @@ fn focus(
     let mut kinds = HashSet::default();
     for (old, path) in &changed {
         // What cannot be read is reported by the file's own check.
-        if let Ok(new) = source::read(files, path)
+        if let Ok(new) = files.text(path)
             && catalog::mentions_crd(&new.text)
         {
             let old = old.map(|key| comparison.read(key)).transpose()?.flatten();

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use foldhash::HashSet;
 
-use super::inputs::Input;
+use super::scan::inputs::Input;
 use crate::deploy::kustomize;
 use crate::finding::{Finding, Rule};
 use crate::object::TypeMeta;
@@ -23,6 +23,10 @@ pub enum ReportScope {
 }
 
 impl ReportScope {
+    pub fn is_partial(&self) -> bool {
+        matches!(self, Self::Changes { .. })
+    }
+
     pub fn reads(&self, input: &Input) -> bool {
         match self {
             Self::Everything | Self::WholeCommit => true,
@@ -51,8 +55,8 @@ impl ReportScope {
         }
     }
 
-    /// A file out of focus is read only for some of its objects, or for the files that it names.
-    pub fn admits(&self, finding: &Finding) -> bool {
+    /// A file out of scope is read only for some of its objects, or for the files that it names.
+    pub fn includes(&self, finding: &Finding) -> bool {
         finding.resource.is_some()
             || finding.rule == Rule::MissingFile
             || self.covers(&finding.location.source.path)

@@ -2,6 +2,7 @@
 
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::LazyLock;
+use std::thread;
 
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
@@ -12,15 +13,33 @@ const STACK_BYTES: usize = 64 << 20;
 /// A worker's stack and the allocator's arenas reserve some 200 MiB. The rest is for the input.
 const ADDRESS_SPACE_PER_WORKER: usize = 1 << 30;
 
+type Pool = LazyLock<std::result::Result<ThreadPool, ThreadPoolBuildError>>;
+
 /// Runs on threads whose stacks are large enough.
 pub(crate) fn on_workers<T: Send>(job: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-    static POOL: LazyLock<std::result::Result<ThreadPool, ThreadPoolBuildError>> =
-        LazyLock::new(|| {
-            let threads = affordable_workers().unwrap_or_default();
-            ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build()
-        });
-    let pool = POOL.as_ref().map_err(|error| format!("cannot start threads: {error}"))?;
-    contained(|| pool.install(job)).map_err(|reason| format!("the run stopped: {reason}"))?
+    static POOL: Pool = LazyLock::new(start_pool);
+    run_in(&POOL, job)?
+}
+
+/// Runs parallel work that every worker may be waiting for. Rayon would have the calling worker
+/// take up other jobs meanwhile, and one of those could wait for the very result that it owes.
+pub(super) fn on_spare_workers<T: Send>(job: impl FnOnce() -> T + Send) -> Result<T> {
+    static POOL: Pool = LazyLock::new(start_pool);
+    thread::scope(|scope| {
+        let started = thread::Builder::new().spawn_scoped(scope, || run_in(&POOL, job));
+        let started = started.map_err(|error| format!("cannot start threads: {error}"))?;
+        started.join().unwrap_or_else(|panic| panic::resume_unwind(panic))
+    })
+}
+
+fn start_pool() -> std::result::Result<ThreadPool, ThreadPoolBuildError> {
+    let threads = affordable_workers().unwrap_or_default();
+    ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build()
+}
+
+fn run_in<T: Send>(pool: &Pool, job: impl FnOnce() -> T + Send) -> Result<T> {
+    let pool = pool.as_ref().map_err(|error| format!("cannot start threads: {error}"))?;
+    Ok(contained(|| pool.install(job)).map_err(|reason| format!("the run stopped: {reason}"))?)
 }
 
 /// Turns a panic into a reason for a message, so that other work can go on.
@@ -35,52 +54,6 @@ fn affordable_workers() -> Option<usize> {
     let limit = limits.split_once("Max address space")?.1.split_whitespace().next()?;
     let affordable = (limit.parse::<usize>().ok()? / ADDRESS_SPACE_PER_WORKER).max(1);
     let asked = std::env::var("RAYON_NUM_THREADS").ok().and_then(|count| count.parse().ok());
-    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+    let cores = || thread::available_parallelism().map_or(1, usize::from);
     Some(asked.filter(|count| *count > 0).unwrap_or_else(cores).min(affordable))
-}
-
-#[cfg(test)]
-mod tests {
-    use std::io;
-    use std::path::Path;
-    use std::sync::Arc;
-
-    use super::*;
-    use crate::run::{ConfigChoice, Options, ReportScope, check_tree};
-    use crate::source::{Content, Disk, Entry, Files, Ignored, Listing};
-
-    struct Faulty(Disk);
-
-    impl Files for Faulty {
-        fn read(&self, path: &Path) -> io::Result<Content> {
-            assert!(!path.ends_with("a.yaml"), "a stand-in for a bug");
-            let bytes = b"{apiVersion: v1, kind: ConfigMap, metadata: {name: B}}".into();
-            Ok(Content { bytes, is_outside: false })
-        }
-
-        fn entry(&self, path: &Path) -> io::Result<Entry> {
-            let exists = path.ends_with("a.yaml") || path.ends_with("b.yaml");
-            exists.then_some(Entry::File).ok_or(io::ErrorKind::NotFound.into())
-        }
-
-        fn walk(&self, _: &Path, _: Ignored) -> Listing {
-            Listing::default()
-        }
-
-        fn disk(&self) -> &Disk {
-            &self.0
-        }
-    }
-
-    #[test]
-    fn a_panic_in_one_file_leaves_the_others_checked() {
-        let paths = vec!["a.yaml".into(), "b.yaml".into()];
-        let options = Options { paths, config: ConfigChoice::None, ..Options::default() };
-        let files: Arc<dyn Files> = Arc::new(Faulty(Disk::default()));
-        let outcome =
-            on_workers(|| check_tree(&options, &files, None, ReportScope::Everything)).unwrap();
-        let failure = "cannot check a.yaml: crdlint met a bug of its own; please report it";
-        assert_eq!(outcome.failures, [failure]);
-        assert_eq!((outcome.exit_code(), outcome.report.summary.invalid), (2, 1));
-    }
 }

@@ -10,16 +10,19 @@ pub mod git;
 pub mod paths;
 pub mod program;
 mod read;
+mod read_once;
 mod text;
 mod write;
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub use archive::{is_archive, unpack, unpack_where};
 pub use disk::{Disk, read_limited};
 pub use git::{Absence, Repository, Revision};
-pub use read::{ReadError, decode, is_stand_in, read, unreadable};
+pub use read::{ReadError, decode, is_stand_in, unreadable};
+pub use read_once::ReadOnce;
 pub use text::{Encoding, Source, Span};
 pub use write::{Destination, lock_folder};
 
@@ -29,6 +32,15 @@ pub const MAX_FILE_BYTES: u64 = 256 << 20;
 /// A tree of files. Paths are absolute, or relative to the working directory.
 pub trait Files: Send + Sync {
     fn read(&self, path: &Path) -> io::Result<Content>;
+
+    fn text(&self, path: &Path) -> Result<Arc<Source>, ReadError> {
+        let content = self.read(path).map_err(|error| ReadError::Io {
+            kind: error.kind(),
+            message: unreadable(path, &error),
+        })?;
+        let source = decode(path.to_owned(), content.bytes)?;
+        Ok(Arc::new(Source { variant: self.variant(), is_outside: content.is_outside, ..source }))
+    }
 
     fn entry(&self, path: &Path) -> io::Result<Entry>;
 

@@ -2,10 +2,9 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use super::git::lfs;
-use super::{Encoding, Files, Source};
+use super::{Encoding, Source};
 
 const UTF8_BOM: [u8; 3] = [0xef, 0xbb, 0xbf];
 const GIT_CRYPT_MARK: &[u8] = b"\0GITCRYPT\0";
@@ -21,14 +20,6 @@ pub enum ReadError {
     /// Nobody's mistake: a git filter has put something else in the place of the text.
     #[error("cannot read {}: it is {state}", path.display())]
     Filtered { path: PathBuf, state: &'static str },
-}
-
-pub fn read(files: &dyn Files, path: &Path) -> Result<Arc<Source>, ReadError> {
-    let content = files
-        .read(path)
-        .map_err(|error| ReadError::Io { kind: error.kind(), message: unreadable(path, &error) })?;
-    let source = decode(path.to_owned(), content.bytes)?;
-    Ok(Arc::new(Source { variant: files.variant(), is_outside: content.is_outside, ..source }))
 }
 
 /// The message for a file that cannot be read.

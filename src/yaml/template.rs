@@ -2,8 +2,7 @@
 
 use crate::source::Span;
 
-const GO_ACTIONS: [&str; 8] =
-    ["if ", "range ", "with ", "define ", "include ", "template ", "end", "/*"];
+const GO_ACTIONS: [&str; 7] = ["if ", "range ", "with ", "define ", "include ", "template ", "/*"];
 const JINJA_STATEMENTS: [&str; 6] = ["if ", "for ", "set ", "include ", "else", "end"];
 
 /// The template syntax in a text that may not parse.
@@ -11,8 +10,6 @@ const JINJA_STATEMENTS: [&str; 6] = ["if ", "for ", "set ", "include ", "else", 
 pub struct TemplateMarks {
     /// A line such as `{{- if … }}` among the YAML.
     has_control_line: bool,
-    /// The same within a string, where it may be meant for the program that reads the string.
-    has_control_line_in_string: bool,
     /// A value such as `name: {{ .Name }}`.
     has_unquoted_action: bool,
 }
@@ -29,7 +26,6 @@ impl TemplateMarks {
             }
             let indent = line.len() - content.len();
             if string_margin.is_some_and(|margin| indent > margin) {
-                marks.has_control_line_in_string |= is_control_line(content);
                 continue;
             }
             marks.has_control_line |= is_control_line(content);
@@ -41,7 +37,7 @@ impl TemplateMarks {
     }
 
     pub fn is_template(self) -> bool {
-        self.has_control_line || self.has_control_line_in_string && self.has_unquoted_action
+        self.has_control_line
     }
 
     /// Whether an action may be what stopped the parser at `error`.
@@ -62,7 +58,9 @@ fn is_control_line(content: &str) -> bool {
         words.iter().any(|word| rest.trim_start_matches([' ', '-']).starts_with(word))
     };
     if let Some(action) = content.strip_prefix("{{") {
-        return action.starts_with("- ") || opens_with(&GO_ACTIONS, action);
+        // Alone, an `end` has slipped out of the string that holds its start.
+        return action.starts_with("- ") && !opens_with(&["end"], action)
+            || opens_with(&GO_ACTIONS, action);
     }
     // Some tools hide Jinja's statements in comments.
     if let Some(statement) = content.strip_prefix("#%") {
@@ -97,11 +95,10 @@ mod tests {
     fn control_lines_among_the_yaml_make_a_template() {
         for text in [
             "{{- if .Values.on }}\na: b\n{{- end }}",
-            "a: |\n  text\n{{ end }}",
+            "a: |\n  text\n{{ range .b }}",
             "- a: |\n    text\n  {{- with .b }}",
             "a:\n  {% for b in c %}\n  - d",
             "#% if a %#\nb: c",
-            "name: {{ .Name }}\nfile: |\n  {{- .Files.Get \"a\" | nindent 2 }}",
         ] {
             assert!(is_template(text), "{text}");
         }
@@ -114,6 +111,8 @@ mod tests {
             "a: &text >-\n  {{- if .b }}",
             "- |\n  {% if a %}",
             "a: \"first\n  {{ end }}\"",
+            "a: |\n  {{ range .b }}\n{{ end }}",
+            "a: {{ $labels.job }}\nb: |\n  {{ range .Alerts }}",
             "#%RAML 1.0\na: b",
             "a: |\n  #% if a\n# b: {{ c }}",
         ] {

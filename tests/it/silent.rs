@@ -29,6 +29,12 @@ fn a_template_is_still_skipped() {
 }
 
 #[test]
+fn a_template_on_standard_input_has_not_been_rendered() {
+    let template = format!("{{{{- if .Values.on }}}}\n{}{{{{- end }}}}\n", config_map("a"));
+    assert_eq!(Project::new(&[]).run_with_input("-", &template).code, 1);
+}
+
+#[test]
 fn in_a_chart_only_an_action_is_an_excuse() {
     let quoted = format!("{}data: {{a: '{{{{ b }}}}'}}\n---\n{BROKEN}", config_map("a"));
     let project = Project::new(&[
@@ -53,6 +59,9 @@ fn a_document_with_no_type_beside_an_object_is_reported() {
         findings(&format!("Pulled: chart\n---\n{object}")),
         ["a.yaml:1: warning missing-field"]
     );
+    let generated =
+        format!("#@ a note\n---\n{}---\ndata: {{}}\n", object.replace("name:", "generateName:"));
+    assert_eq!(findings(&generated), ["a.yaml:5: error missing-field"]);
     for harmless in
         ["a: b\n---\nc: d\n".into(), format!("---\n{object}#@overlay/match\n---\na: b\n")]
     {
@@ -79,6 +88,10 @@ fn a_broken_list_is_reported() {
         (
             format!("apiVersion: v1\nkind: List\nitems:\n  {item}\n"),
             "a.yaml:3: error type-mismatch",
+        ),
+        (
+            format!("apiVersion: v1\nkind: List\nItems:\n- {item}\n"),
+            "a.yaml:3: error unknown-field",
         ),
         (format!("kind: List\nitems:\n- {item}\n"), "a.yaml:3: error invalid-name"),
         (

@@ -31,13 +31,12 @@ pub fn explain_kind(subject: &str, options: &Options) -> Result<String> {
     let name = steps.next().unwrap_or_default();
     let fields: Vec<_> = steps.filter(|step| !step.is_empty()).collect();
     on_workers(|| {
-        let files: Arc<dyn Files> = Arc::new(options.disk());
+        let files = options.disk();
         let mut profiles = Profiles::new(options, &files);
         let here = Path::new(".");
         let project = profiles.project_at(here)?;
         let tree = crds_below(&files, &paths::relative(&profiles.project(project).root));
-        let profile =
-            profiles.at(here)?.ok_or_else(|| String::from("the working directory is excluded"))?;
+        let profile = profiles.at(here)?;
         let (catalog, cluster) = (&profile.catalog, profile.cluster());
         let given = catalog.given.iter().map(|loaded| &loaded.crds);
         let sets: Vec<_> = given
@@ -64,16 +63,15 @@ fn without_subscripts(subject: &str) -> String {
     subject.split('[').map(|part| part.split_once(']').map_or(part, |(_, rest)| rest)).collect()
 }
 
-fn crds_below(files: &Arc<dyn Files>, root: &Path) -> CrdSet {
+fn crds_below(files: &dyn Files, root: &Path) -> CrdSet {
     let listed = files
         .walk(root, Ignored::Skip)
         .files
         .into_par_iter()
         .filter(|path| source::is_manifest_name(path));
-    let sources = listed.filter_map(|path| source::read(&**files, &path).ok());
-    let crds: Vec<_> = sources
-        .flat_map_iter(|source| Crd::all_in(&source, Some(files), &mut Findings::default()))
-        .collect();
+    let sources = listed.filter_map(|path| files.text(&path).ok());
+    let crds: Vec<_> =
+        sources.flat_map_iter(|source| Crd::all_in(&source, &mut Findings::default())).collect();
     crds.into_iter().collect()
 }
 

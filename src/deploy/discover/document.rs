@@ -80,9 +80,11 @@ fn items_not_in_a_list(list: Node, meta: TypeMeta) -> Option<Finding> {
     if !meta.kind.ends_with("List") {
         return None;
     }
-    let items = list.get("items")?;
-    // A custom kind may end in `List` too, and have `items` of any type.
+    // A custom kind may end in `List` too, and have `items` of any type, or none.
     let is_kubectl_list = meta.kind == "List" && meta.group.is_empty();
+    let Some(items) = list.get("items") else {
+        return if is_kubectl_list { misspelled_key(list, "items") } else { None };
+    };
     let is_one_object = is_typed(items) || items.at(&["metadata", "name"]).is_some();
     if items.is_list() || items.is_null() || !is_kubectl_list && !is_one_object {
         return None;
@@ -130,24 +132,23 @@ fn untyped(root: Node, key: &str, role: Role) -> Option<Finding> {
         let message = format!("`{key}` must be a string, but it is {}", value.type_name());
         return Some(Finding::error(Rule::TypeMismatch, value, message));
     }
-    Some(match misspelled(key).filter(|_| root.get(key).is_none()) {
-        Some(field) => Finding::error(
-            Rule::UnknownField,
-            Place::key(field),
-            format!("unknown field {}", code(field.key())),
-        )
-        .help(format!("did you mean `{key}`?"))
-        .fix(rename(
-            field,
-            key,
-            text::nearest(field.key(), [key]).is_some_and(|it| it.is_only),
-        )),
-        None => Finding::error(
-            Rule::MissingField,
-            Place::missing(root, key),
-            format!("the object has no `{key}`"),
-        )
-        .help("every object needs `apiVersion` and `kind`"),
+    misspelled_key(root, key).or_else(|| {
+        let message = format!("the object has no `{key}`");
+        let finding = Finding::error(Rule::MissingField, Place::missing(root, key), message);
+        Some(finding.help("every object needs `apiVersion` and `kind`"))
+    })
+}
+
+/// The finding for a field that was meant as `key`, which the map lacks.
+fn misspelled_key(map: Node, key: &str) -> Option<Finding> {
+    if map.get(key).is_some() {
+        return None;
+    }
+    map.fields().find_map(|field| {
+        let near = text::nearest(field.key(), [key])?;
+        let message = format!("unknown field {}", code(field.key()));
+        let finding = Finding::error(Rule::UnknownField, Place::key(field), message);
+        Some(finding.help(format!("did you mean `{key}`?")).fix(rename(field, key, near.is_only)))
     })
 }
 

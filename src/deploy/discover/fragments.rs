@@ -13,7 +13,7 @@ use crate::yaml;
 pub fn first_object(source: &Arc<Source>) -> Option<Span> {
     let spans = yaml::split(&source.text);
     // In ytt's files, a document with no type is an overlay or holds values.
-    if spans.len() < 2 || source.text.lines().any(|line| line.starts_with("#@")) {
+    if spans.len() < 2 || source.text.lines().any(|line| is_ytt_line(line)) {
         return None;
     }
     spans.into_iter().find(|span| {
@@ -22,9 +22,16 @@ pub fn first_object(source: &Arc<Source>) -> Option<Span> {
     })
 }
 
+/// An annotation such as `#@overlay/match`, or a statement such as `#@ load("@ytt:data", "data")`.
+fn is_ytt_line(line: &str) -> bool {
+    let Some(code) = line.strip_prefix("#@") else { return false };
+    let word = code.trim_start().split([' ', '(']).next().unwrap_or_default();
+    word.contains('/') || ["load", "def", "if", "for"].contains(&word)
+}
+
 fn is_named_object(root: Node) -> bool {
     matches!(classify(root, Role::Unlisted), Shape::Object(_))
-        && root.at(&["metadata", "name"]).is_some()
+        && ["name", "generateName"].iter().any(|key| root.at(&["metadata", key]).is_some())
 }
 
 /// kubectl refuses a stream for any such document. One that comes before every object was cut off

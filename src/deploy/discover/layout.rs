@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::deploy::kustomize::{self, Graph, Target};
 use crate::finding::Findings;
-use crate::source::{self, Files, Ignored, paths};
+use crate::source::{Files, Ignored, paths};
 use crate::tree::Node;
 use crate::yaml;
 
@@ -150,7 +150,7 @@ fn is_marker(path: &Path) -> bool {
 
 /// The files that a kpt package's functions read.
 fn kpt_inputs(files: &dyn Files, kptfile: &Path) -> Vec<PathBuf> {
-    let Ok(source) = source::read(files, kptfile) else { return Vec::new() };
+    let Ok(source) = files.text(kptfile) else { return Vec::new() };
     let documents = yaml::documents(&source, &mut Findings::default());
     let pipelines = documents.iter().filter_map(|document| document.root().get("pipeline"));
     let functions = pipelines.flat_map(Node::fields).flat_map(Node::items);

@@ -7,7 +7,7 @@ use super::{FILE_NAMES, Patch, Target, Transformers};
 use crate::deploy::discover::Role;
 use crate::finding::{Finding, Findings, Location, Place, Rule, Severity, rename};
 use crate::object::TypeMeta;
-use crate::source::{self, Absence, Entry, Files, Ignored, Source, paths};
+use crate::source::{Absence, Entry, Files, Ignored, Source, paths};
 use crate::text::{self, code};
 use crate::tree::{Document, Node};
 use crate::yaml;
@@ -79,7 +79,7 @@ struct Reader<'a> {
 impl Kustomization {
     /// `None` where the file cannot be read, or only has the name: Flux has a Kustomization kind too.
     pub fn read(files: &dyn Files, path: &Path) -> Option<Self> {
-        Self::of(files, path, source::read(files, &paths::relative(path)).ok()?)
+        Self::of(files, path, files.text(&paths::relative(path)).ok()?)
     }
 
     /// As [`read`](Self::read), where the text is at hand.
@@ -268,9 +268,8 @@ impl Reader<'_> {
     }
 
     fn documents(&mut self, entry: Option<Node>, role: Role) -> Vec<Document> {
-        let source = self
-            .file(entry, role)
-            .and_then(|path| source::read(self.files, &paths::relative(&path)).ok());
+        let source =
+            self.file(entry, role).and_then(|path| self.files.text(&paths::relative(&path)).ok());
         source.map(|source| yaml::documents(&source, &mut Findings::default())).unwrap_or_default()
     }
 

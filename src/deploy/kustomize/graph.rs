@@ -28,7 +28,6 @@ pub struct Graph {
     objects: HashMap<PathBuf, OnceLock<Option<Vec<Document>>>>,
     /// The `vars` of all kustomizations, since one that any layer declares holds in the whole build.
     variables: Transformers,
-    flux: Vec<FluxKustomization>,
 }
 
 impl Graph {
@@ -66,12 +65,8 @@ impl Graph {
         graph
     }
 
-    pub fn add_flux(&mut self, layers: Vec<FluxKustomization>) {
-        self.flux.extend(layers);
-    }
-
     pub fn is_empty(&self) -> bool {
-        self.by_path.is_empty() && self.flux.is_empty()
+        self.by_path.is_empty()
     }
 
     /// In the order of their paths.
@@ -112,8 +107,12 @@ impl Graph {
     }
 
     /// What every layer above a file does to its objects, nearest first.
-    pub fn changes_to(&self, file: &Path) -> Vec<&Transformers> {
-        let (mut layers, flux) = self.layers_over(file);
+    pub fn changes_to<'a>(
+        &'a self,
+        file: &Path,
+        flux: &'a [FluxKustomization],
+    ) -> Vec<&'a Transformers> {
+        let (mut layers, flux) = self.layers_over(file, flux);
         let is_unused = |layer: &&Kustomization| {
             layer.is_component && !self.includers.contains_key(&layer.path)
         };
@@ -155,7 +154,7 @@ impl Graph {
     /// The objects of a resource file, or `None` where some cannot be read.
     pub fn objects_in(&self, path: &Path, files: &dyn Files) -> Option<&[Document]> {
         let read = || {
-            let source = source::read(files, &paths::relative(path)).ok()?;
+            let source = files.text(&paths::relative(path)).ok()?;
             let mut syntax = Findings::default();
             let mut objects = yaml::documents(&source, &mut syntax);
             let items: Vec<_> = objects.iter().flat_map(|one| list_items(one.root())).collect();
@@ -167,7 +166,7 @@ impl Graph {
 
     /// The kustomizations that build on a file or on another kustomization, nearest first.
     pub fn above(&self, file: &Path) -> Vec<&Kustomization> {
-        self.layers_over(file).0
+        self.layers_over(file, &[]).0
     }
 
     /// A kustomization and all that it builds on, the last to be applied first.
@@ -193,12 +192,20 @@ impl Graph {
     }
 
     /// The Flux Kustomizations that apply a file.
-    pub fn flux_over(&self, file: &Path) -> Vec<&FluxKustomization> {
-        self.layers_over(file).1
+    pub fn flux_over<'a>(
+        &self,
+        file: &Path,
+        flux: &'a [FluxKustomization],
+    ) -> Vec<&'a FluxKustomization> {
+        self.layers_over(file, flux).1
     }
 
-    fn layers_over(&self, file: &Path) -> (Vec<&Kustomization>, Vec<&FluxKustomization>) {
-        if self.is_empty() {
+    fn layers_over<'f>(
+        &self,
+        file: &Path,
+        flux: &'f [FluxKustomization],
+    ) -> (Vec<&Kustomization>, Vec<&'f FluxKustomization>) {
+        if self.is_empty() && flux.is_empty() {
             return Default::default();
         }
         let file = paths::absolute(file);
@@ -219,7 +226,7 @@ impl Graph {
             |layer: &&FluxKustomization| reached.iter().any(|path| path.starts_with(&layer.folder));
         (
             reached[1..].iter().filter_map(|path| self.get(path)).collect(),
-            self.flux.iter().filter(applies).collect(),
+            flux.iter().filter(applies).collect(),
         )
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Graph, Kustomization, Patch, Target, Transformers, completed};
+use super::{FluxKustomization, Graph, Kustomization, Patch, Target, Transformers, completed};
 use crate::deploy::discover::mask_placeholders;
 use crate::finding::{Finding, Rule};
 use crate::object::TypeMeta;
@@ -33,7 +33,11 @@ impl<'a> PatchUse<'a> {
     }
 
     /// Each target of this kind, with the patch and all that other layers may supply.
-    pub fn patched(self, kind: &str) -> impl Iterator<Item = Document> {
+    pub fn patched(
+        self,
+        kind: &str,
+        flux: &'a [FluxKustomization],
+    ) -> impl Iterator<Item = Document> {
         let target = self.patch.target.clone();
         let target = target.unwrap_or_else(|| Target::of_patch(self.patch.document.root()));
         let targets = self
@@ -41,9 +45,9 @@ impl<'a> PatchUse<'a> {
             .filter(move |(_, object)| target.matches(kind, &[name_of(object.root()).to_owned()]));
         targets.map(move |(path, object)| {
             // The owner and those above it come once more, so that no sibling has the last word.
-            let mut layers = self.graph.changes_to(path);
+            let mut layers = self.graph.changes_to(path, flux);
             layers.push(&self.owner.changes);
-            layers.extend(self.graph.changes_to(&self.owner.path));
+            layers.extend(self.graph.changes_to(&self.owner.path, flux));
             let mut object = object.clone();
             mask_placeholders(&mut object);
             let mut patched = completed(&object, &layers);

@@ -9,7 +9,8 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use tempfile::TempDir;
 
 use super::{chart_message, values_schema};
-use crate::source::{self, Disk, MAX_FILE_BYTES, paths};
+use crate::source::Files;
+use crate::source::{Disk, MAX_FILE_BYTES, paths};
 
 /// What each entry counts for in a copy, so that a loop of links ends too.
 const ENTRY_BYTES: u64 = 4096;
@@ -76,7 +77,7 @@ impl ChartFiles {
 
     fn helmignore(&self, disk: &Disk) -> Gitignore {
         let mut rules = GitignoreBuilder::new(&self.folder);
-        if let Ok(source) = source::read(disk, &self.folder.join(".helmignore"))
+        if let Ok(source) = disk.text(&self.folder.join(".helmignore"))
             && !source.is_outside
         {
             for line in source.text.lines() {

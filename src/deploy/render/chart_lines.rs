@@ -7,20 +7,20 @@ use regex::Regex;
 
 use super::provenance::RenderedNode;
 use crate::finding::{Findings, Location};
-use crate::source::{self, Disk, Source, Span, paths};
+use crate::source::{Files, Source, Span, paths};
 use crate::tree::Node;
 use crate::yaml;
 
 static VALUES_PATH: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\.Values((?:\.\w+)+)").expect("the pattern is valid"));
 
-pub fn origin(chart: &Path, spot: RenderedNode, disk: &Disk) -> Option<Location> {
+pub fn origin(chart: &Path, spot: RenderedNode, files: &dyn Files) -> Option<Location> {
     let object = spot.node.document().root();
     let rendered = &object.source().text;
     // Helm heads each document with `# Source: CHART/templates/FILE`.
     let (_, heading) = rendered[..object.span().start as usize].rsplit_once("# Source: ")?;
     let (_, inside) = heading.lines().next()?.trim().split_once('/')?;
-    let read = |file: &str| source::read(disk, &paths::normalized(&chart.join(file))).ok();
+    let read = |file: &str| files.text(&paths::normalized(&chart.join(file))).ok();
     let template = read(inside).filter(|_| !inside.contains(".."))?;
 
     let named = spot.node.ancestors().find(|node| node.key_span().is_some())?;
@@ -41,7 +41,8 @@ pub fn origin(chart: &Path, spot: RenderedNode, disk: &Disk) -> Option<Location>
             .lines()
             .filter(|line| line.contains("toYaml") || line.contains("with "))
             .filter_map(in_values);
-        return blocks.find_map(|block| copied(block, spot.node)).map(|node| spot.on(node));
+        let value = blocks.find_map(|block| copied(block, spot.node))?;
+        return Some(showing_only(value, spot.on(value)));
     };
     let text = &template.text[line.range()];
     let value = in_values(text).filter(|value| {
@@ -55,7 +56,16 @@ pub fn origin(chart: &Path, spot: RenderedNode, disk: &Disk) -> Option<Location>
             line.end as usize,
         ),
     };
-    Some(value.map_or_else(|| Location::new(&template, in_template), Location::of_value))
+    match value {
+        Some(value) => Some(showing_only(value, Location::of_value(value))),
+        None => Some(Location::new(&template, in_template)),
+    }
+}
+
+/// Another template may put the rest of a line of values in a Secret.
+fn showing_only(value: Node, mut location: Location) -> Location {
+    Arc::make_mut(&mut location.source).only_public = Some(value.span());
+    location
 }
 
 /// The template's line for a rendered field, from its key on, where only one line can be it.

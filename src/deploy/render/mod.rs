@@ -25,6 +25,7 @@ pub use provenance::Origins;
 use self::chart_files::ChartFiles;
 use super::discover::Layout;
 use crate::object::Release;
+use crate::source::Files;
 use crate::source::{self, Disk, Source, paths};
 use crate::yaml;
 
@@ -78,7 +79,7 @@ pub fn is_root(file: &Path, layout: &Layout, checked: &HashSet<PathBuf>) -> bool
 }
 
 fn is_library(chart_file: &Path) -> bool {
-    let Ok(source) = source::read(&Disk::default(), chart_file) else { return false };
+    let Ok(source) = Disk::default().text(chart_file) else { return false };
     yaml::documents(&source, &mut Default::default())
         .iter()
         .any(|chart| chart.root().str_at(&["type"]) == Some("library"))

@@ -5,7 +5,7 @@ use crate::deploy::discover::Role;
 use crate::deploy::kustomize::{Graph, Kustomization, Patch, Target};
 use crate::finding::{Findings, Location};
 use crate::object::TypeMeta;
-use crate::source::{self, Disk, paths};
+use crate::source::{Files, paths};
 use crate::tree::{Document, Node};
 use crate::yaml;
 
@@ -20,14 +20,14 @@ pub struct OverlaySources<'a> {
 }
 
 impl<'a> OverlaySources<'a> {
-    pub fn read(graph: &'a Graph, root: &'a Kustomization, disk: &Disk) -> Self {
+    pub fn read(graph: &'a Graph, root: &'a Kustomization, files: &dyn Files) -> Self {
         let layers = graph.below(root);
         let parse = |source: &_| yaml::documents(source, &mut Findings::default());
-        let files = layers
+        let listed = layers
             .iter()
             .flat_map(|layer| &layer.files)
             .filter(|(_, role)| *role == Role::Resource);
-        let sources = files.filter_map(|(path, _)| source::read(disk, &paths::relative(path)).ok());
+        let sources = listed.filter_map(|(path, _)| files.text(&paths::relative(path)).ok());
         let mut resources: Vec<_> = sources.flat_map(|source| parse(&source)).collect();
         let items: Vec<_> = resources
             .iter()

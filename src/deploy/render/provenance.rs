@@ -8,14 +8,14 @@ use super::overlay_lines::OverlaySources;
 use crate::deploy::kustomize::Graph;
 use crate::finding::{Finding, Location, Rule};
 use crate::secrets::{self, Secrets};
-use crate::source::{Disk, paths};
+use crate::source::{Files, paths};
 use crate::tree::Node;
 
 /// What one rendered text was made from.
 pub struct Origins<'a> {
     root: &'a Path,
     graph: &'a Graph,
-    disk: &'a Disk,
+    files: &'a dyn Files,
     /// Read only once there is a finding to place. `None` for a chart.
     overlay: OnceLock<Option<OverlaySources<'a>>>,
 }
@@ -30,8 +30,8 @@ pub struct RenderedNode<'a> {
 }
 
 impl<'a> Origins<'a> {
-    pub fn new(root: &'a Path, graph: &'a Graph, disk: &'a Disk) -> Self {
-        Self { root, graph, disk, overlay: OnceLock::new() }
+    pub fn new(root: &'a Path, graph: &'a Graph, files: &'a dyn Files) -> Self {
+        Self { root, graph, files, overlay: OnceLock::new() }
     }
 
     /// `object` is the rendered document as it was parsed.
@@ -64,12 +64,12 @@ impl<'a> Origins<'a> {
             Some(OverlaySources::read(
                 self.graph,
                 self.graph.get(&paths::absolute(self.root))?,
-                self.disk,
+                self.files,
             ))
         });
         let mut origin = match overlay {
             Some(overlay) => overlay.origin(spot),
-            None => chart_lines::origin(self.root.parent()?, spot, self.disk),
+            None => chart_lines::origin(self.root.parent()?, spot, self.files),
         }?;
         if secrets::touches(node) {
             Arc::make_mut(&mut origin.source).feeds_secret = true;

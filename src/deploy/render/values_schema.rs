@@ -23,7 +23,7 @@ const DRAFTS: [&str; 6] = [
 /// Fails for a chart whose own schema is no JSON. Helm would name neither the file nor the line.
 pub fn check_syntax(chart: &Path, disk: &Disk) -> Result<(), String> {
     let file = paths::relative(&chart.join(SCHEMA_FILE));
-    let Ok(schema) = source::read(disk, &file) else { return Ok(()) };
+    let Ok(schema) = disk.text(&file) else { return Ok(()) };
     if schema.text.is_empty() || schema.is_outside {
         return Ok(());
     }

@@ -7,7 +7,8 @@ use foldhash::HashMap;
 
 use super::unusable;
 use crate::finding::{Finding, Findings, Location, Rule};
-use crate::source::{self, Disk};
+use crate::source::Disk;
+use crate::source::Files as _;
 use crate::tree::Document;
 use crate::yaml;
 
@@ -41,7 +42,7 @@ impl Files {
 
 fn parse(disk: &Disk, path: &Path) -> Loaded {
     let start = || Location::of_file(path);
-    let source = source::read(disk, path).map_err(|error| unusable(start(), &error.to_string()))?;
+    let source = disk.text(path).map_err(|error| unusable(start(), &error.to_string()))?;
     let mut findings = Findings::default();
     let document = yaml::split(&source.text)
         .into_iter()

@@ -15,7 +15,8 @@ use foldhash::HashSet;
 use self::entry::{refusal, text, under};
 use super::{Difference, Notice};
 use crate::deploy::kustomize::FILE_NAMES;
-use crate::source::{self, Disk, paths};
+use crate::source::Files;
+use crate::source::{Disk, paths};
 use crate::tree::{Document, Node};
 
 const OUTSIDE: &str = "leads outside the repository";
@@ -202,7 +203,7 @@ impl Preflight<'_> {
 
     fn read(&self, file: &Path) -> Result<Vec<Document>, String> {
         let file = paths::relative(file);
-        let source = source::read(self.disk, &file).map_err(|error| error.to_string())?;
+        let source = self.disk.text(&file).map_err(|error| error.to_string())?;
         entry::documents(&source).ok_or_else(|| format!("{} has a syntax error", file.display()))
     }
 }

@@ -8,12 +8,14 @@ use rayon::prelude::*;
 use super::Difference;
 use crate::deploy::kustomize;
 use crate::error::{Error, Result};
-use crate::run::inputs::{self, Argument, Inputs};
+use crate::run::plan::Unit;
+use crate::run::scan::inputs::{self, Argument, Inputs};
 use crate::source::{self, Disk, Entry, Files, Ignored, ReadError, paths};
 
 pub fn difference<'a>(
     base: &Path,
-    inputs: &'a Inputs,
+    inputs: &Inputs,
+    units: &'a [Unit<'a>],
     files: &dyn Files,
 ) -> Result<Difference<'a>> {
     let base = &paths::without_leading_dot(base.to_owned());
@@ -26,18 +28,18 @@ pub fn difference<'a>(
             input.path.strip_prefix(&inputs.arguments[input.argument].path).unwrap_or(&input.path);
         paths::normalized(&mirrors[input.argument].join(below))
     };
-    let new: Vec<_> = inputs.files.iter().map(|input| (key(input), input)).collect();
-    let by_key: HashMap<_, _> = new.iter().map(|(key, input)| (key.as_path(), *input)).collect();
+    let new: Vec<_> = units.iter().map(|unit| (key(unit.input), unit)).collect();
+    let by_key: HashMap<_, _> = new.iter().map(|(key, unit)| (key.as_path(), *unit)).collect();
 
     let compare = |path: &PathBuf| -> Result<_> {
         let key = paths::normalized(path);
-        let old = match source::read(files.disk(), path) {
+        let old = match files.disk().text(path) {
             Err(error @ ReadError::Io { .. }) => return Err(error.into()),
             old => old.ok(),
         };
-        let new = by_key.get(key.as_path()).and_then(|input| input.read(files).ok());
+        let new = by_key.get(key.as_path()).and_then(|unit| unit.text(files).ok());
         let is_same = old.as_ref().zip(new).is_some_and(|(old, new)| old.text == new.text);
-        Ok((key, is_same, old.filter(|_| !is_same)))
+        Ok((key, is_same, if is_same { None } else { old }))
     };
     let compared: Vec<_> = old_files.par_iter().map(compare).collect();
     let compared = compared.into_iter().collect::<Result<Vec<_>>>()?;

@@ -22,9 +22,9 @@ impl<'a> Renaming<'a> {
     pub(super) fn new(difference: &Difference, graph: &'a Graph) -> Self {
         let old = difference.old.iter().filter(|(key, _)| kustomize::is_file_name(key));
         let old: HashMap<_, _> = old.map(|(key, source)| (key, source)).collect();
-        let renamers = difference.new.iter().filter_map(|(key, input)| {
+        let renamers = difference.new.iter().filter_map(|(key, unit)| {
             let before = old.get(difference.renames.get(key).unwrap_or(key))?;
-            let after = graph.get(&paths::absolute(&input.path))?;
+            let after = graph.get(&paths::absolute(&unit.input.path))?;
             (naming(before) != naming(&after.source)).then_some(&after.path)
         });
         Self { graph, renamers: renamers.collect() }

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::profile::{Profile, Profiles};
-use super::{Base, Options, Outcome};
 use crate::config::PathGlobs;
 use crate::deploy::discover::Layout;
 use crate::error::Result;
+use crate::run::profile::{Profile, Profiles};
+use crate::run::{Base, Options, Outcome};
 use crate::source::{self, CONFIG_FILE, Entry, Files, Ignored, ReadError, STDIN, Source, paths};
 
 const STDIN_NAME: &str = "<stdin>";
@@ -34,10 +34,6 @@ pub struct Input {
     pub is_placeless: bool,
     /// Where it cannot be read from `path`.
     pub content: Option<Content>,
-    /// Whether `content` is what was rendered from the kustomization or chart at `path`.
-    pub is_rendered: bool,
-    /// Whether its objects are in such a content.
-    pub is_covered: bool,
 }
 
 #[derive(Default)]
@@ -49,6 +45,11 @@ pub struct Inputs {
 }
 
 impl Inputs {
+    /// The folders that the command line names.
+    pub fn folders(&self) -> impl Iterator<Item = &Path> {
+        self.arguments.iter().filter(|it| it.is_folder).map(|argument| argument.path.as_path())
+    }
+
     pub fn layout(&self, files: &dyn Files) -> Layout {
         let listed =
             self.files.iter().map(|input| &input.path).chain(&self.unchecked).map(PathBuf::as_path);
@@ -63,7 +64,7 @@ impl Inputs {
 
 impl Input {
     pub fn read(&self, files: &dyn Files) -> Content {
-        self.content.clone().unwrap_or_else(|| source::read(files, &self.path))
+        self.content.clone().unwrap_or_else(|| files.text(&self.path))
     }
 }
 
@@ -128,7 +129,7 @@ impl Collector<'_, '_> {
             Ok(Entry::Folder) => self.add_folder(path),
             Ok(Entry::File) => self.add_named(path, None, false),
             Ok(Entry::Stream) => {
-                let content = source::read(self.files, &path);
+                let content = self.files.text(&path);
                 self.add_named(path, Some(content), true)
             }
             Err(error) => {
@@ -144,9 +145,8 @@ impl Collector<'_, '_> {
         content: Option<Content>,
         is_placeless: bool,
     ) -> Result<()> {
-        let project = self
-            .profiles
-            .project_at(path.parent().filter(|_| !is_placeless).unwrap_or(Path::new(".")))?;
+        let folder = if is_placeless { None } else { path.parent() };
+        let project = self.profiles.project_at(folder.unwrap_or(Path::new(".")))?;
         let known = self.inputs.files.len();
         self.add_file(path.clone(), project, true, content)?;
         if let Some(added) = self.inputs.files.get_mut(known) {
@@ -210,7 +210,8 @@ impl Collector<'_, '_> {
     ) -> Result<()> {
         let obeys_excludes = !is_named || self.options.force_exclude;
         let profile = self.profiles.for_file(project, &path, obeys_excludes)?;
-        let Some(profile) = profile.filter(|_| !obeys_excludes || !self.is_excluded(&path)) else {
+        let is_excluded = obeys_excludes && self.is_excluded(&path);
+        let (Some(profile), false) = (profile, is_excluded) else {
             if self.options.verbose {
                 self.outcome.trace.push((path.clone(), "skipped: it is excluded".into()));
             }
@@ -225,8 +226,6 @@ impl Collector<'_, '_> {
             is_named,
             is_placeless: false,
             content,
-            is_rendered: false,
-            is_covered: false,
         });
         Ok(())
     }

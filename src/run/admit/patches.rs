@@ -1,57 +1,77 @@
 //! Kustomizations, and what a patch means for the objects that it is applied to.
 
+use std::sync::Arc;
+
 use foldhash::HashSet;
 
-use super::FileChecker;
+use super::unit::UnitChecker;
 use crate::apply::Operation;
 use crate::catalog::Resolution;
-use crate::config::Comments;
 use crate::deploy::discover::{self, Role};
 use crate::deploy::kustomize::{self, Kustomization, PatchUse};
 use crate::finding::{Check, Finding, Findings, Rule};
 use crate::object::{DocumentKind, TypeMeta};
-use crate::run::ledger::Ledger;
-use crate::run::object::ObjectChecker;
+use crate::run::finding_sink::FindingSink;
+use crate::run::results::RunResults;
+use crate::source::paths;
 use crate::tree::{Document, Node};
 use crate::yaml;
 
-impl FileChecker<'_> {
-    pub(super) fn check_kustomization(
-        &self,
-        mut kustomization: Kustomization,
-        ledger: &mut Ledger,
-    ) {
-        ledger.trace(|| "read as a kustomization".into());
-        ledger.comments = Comments::read(self.source, self.source.whole(), None);
-        ledger.enter(std::mem::take(&mut kustomization.findings));
-        for patch in kustomization.changes.patches.iter().filter(|patch| patch.is_inline) {
+impl UnitChecker<'_> {
+    /// `None` where the unit is no kustomization.
+    pub(super) fn check_as_kustomization(&self) -> Option<RunResults> {
+        if self.unit.role != Role::Kustomization {
+            return None;
+        }
+        let (graph, files) = (&self.layout.kustomizations, self.run.files);
+        let path = paths::absolute(&self.unit.input.path);
+        let unsaved;
+        let owner = match graph.get(&path) {
+            Some(scanned) if Arc::ptr_eq(&scanned.source, self.source) => scanned,
+            _ => {
+                unsaved = Kustomization::of(files, &path, self.source.clone())?;
+                &unsaved
+            }
+        };
+        let mut sink = self.sink();
+        sink.trace(|| "read as a kustomization".into());
+        sink.open_document(self.source, self.source.whole(), None);
+        sink.report(owner.findings.iter().cloned());
+        for patch in owner.changes.patches.iter().filter(|patch| patch.is_inline) {
             let mut document = patch.document.clone();
-            discover::mask_placeholders(&mut document);
-            match Role::of_patch(document.root(), patch.target.as_ref()) {
-                Role::JsonPatch => {
-                    let (graph, files) = (&self.run.layout.kustomizations, &**self.run.files);
-                    let usage = PatchUse { patch, owner: &kustomization, graph, files };
-                    self.check_operations(document.root(), &[usage], ledger)
-                }
-                role => self.check_root(document, role, Findings::default(), ledger),
+            let role = Role::of_patch(document.root(), patch.target.as_ref());
+            if role == Role::JsonPatch {
+                discover::mask_placeholders(&mut document);
+                self.check_operations(
+                    document.root(),
+                    &[PatchUse { patch, owner, graph, files }],
+                    &mut sink,
+                );
+            } else {
+                self.documents.build(document, role, Findings::default(), &mut |built| {
+                    self.check_built(built, role, &mut sink)
+                });
             }
         }
-        ledger.close_document(false);
+        sink.close_document(false);
+        Some(sink.results)
     }
 
-    pub(super) fn check_json_patch_file(&self, ledger: &mut Ledger) {
-        ledger.trace(|| {
+    pub(super) fn check_json_patch_file(&self) -> RunResults {
+        let mut sink = self.sink();
+        sink.trace(|| {
             "checked as a JSON patch, against the kind that its kustomization aims it at".into()
         });
-        ledger.comments = Comments::read(self.source, self.source.whole(), None);
+        sink.open_document(self.source, self.source.whole(), None);
         let mut syntax = Findings::default();
         let mut documents = yaml::documents(self.source, &mut syntax);
         documents.iter_mut().for_each(discover::mask_placeholders);
-        ledger.enter(syntax);
+        sink.report(syntax);
         for operations in documents.iter().map(Document::root) {
-            self.check_operations(operations, &self.uses_of(operations), ledger);
+            self.check_operations(operations, &self.uses_of(operations), &mut sink);
         }
-        ledger.close_document(false);
+        sink.close_document(false);
+        sink.results
     }
 
     /// What is wrong with a decoded merge patch, given the objects that it is for.
@@ -63,17 +83,13 @@ impl FileChecker<'_> {
     }
 
     fn uses_of(&self, patch: Node) -> Vec<PatchUse<'_>> {
-        self.run.layout.kustomizations.uses_of(patch, &**self.run.files)
+        self.layout.kustomizations.uses_of(patch, self.run.files)
     }
 
-    fn checker(&self) -> ObjectChecker<'_> {
-        ObjectChecker { lookup: &self.lookup, cluster: self.input.profile.cluster() }
-    }
-
-    fn check_operations(&self, operations: Node, uses: &[PatchUse], ledger: &mut Ledger) {
-        let (checker, mut found) = (self.checker(), Findings::default());
+    fn check_operations(&self, operations: Node, uses: &[PatchUse], sink: &mut FindingSink) {
+        let mut found = Findings::default();
         found.extend(kustomize::unknown_operations(operations));
-        ledger.enter(found);
+        sink.report(found);
         let values: Vec<_> = operations
             .items()
             .filter_map(|operation| Some(operation.get("value")?.span()))
@@ -88,19 +104,13 @@ impl FileChecker<'_> {
             for mut patch in kustomize::as_merge_patches(operations, *usage) {
                 let schema = self.lookup.resolve(
                     patch.root(),
-                    checker.cluster.target(),
+                    self.cluster.target(),
                     &mut Findings::default(),
                 );
-                let mut found = Findings::default();
-                checker.check(
-                    &mut patch,
-                    &schema,
-                    DocumentKind::Patch,
-                    Operation::Create,
-                    &mut found,
-                );
+                let mut found =
+                    self.apply(&mut patch, &schema, DocumentKind::Patch, Operation::Create);
                 found.extend(self.wrong_values(&patch, &schema, &[*usage]));
-                ledger.enter(found.into_iter().filter(is_sure));
+                sink.report(found.into_iter().filter(is_sure));
             }
         }
     }
@@ -117,15 +127,7 @@ impl FileChecker<'_> {
             return Vec::new();
         }
         let as_whole = |mut object: Document| {
-            let mut found = Findings::default();
-            self.checker().check(
-                &mut object,
-                schema,
-                DocumentKind::Object,
-                Operation::Create,
-                &mut found,
-            );
-            found.into_iter()
+            self.apply(&mut object, schema, DocumentKind::Object, Operation::Create).into_iter()
         };
         let is_of_a_value = |finding: &Finding| {
             !matches!(finding.rule, Rule::MissingField | Rule::UnknownField | Rule::TypeMismatch)
@@ -136,11 +138,14 @@ impl FileChecker<'_> {
             return suspects;
         }
         let kind = TypeMeta::of(patch.root()).kind;
-        let mut targets = uses.iter().flat_map(|usage| usage.patched(kind)).peekable();
+        let mut targets =
+            uses.iter().flat_map(|usage| usage.patched(kind, self.index.flux())).peekable();
         if targets.peek().is_none() {
             return Vec::new();
         }
-        while let Some(target) = targets.next().filter(|_| !suspects.is_empty()) {
+        while !suspects.is_empty()
+            && let Some(target) = targets.next()
+        {
             let found: Vec<_> = as_whole(target).collect();
             let found: HashSet<_> = found.iter().map(mistake).collect();
             suspects.retain(|suspect| found.contains(&mistake(suspect)));

@@ -10,14 +10,15 @@ use rayon::prelude::*;
 
 use super::Difference;
 use crate::error::Result;
-use crate::run::inputs::{Input, Inputs};
+use crate::run::plan::Unit;
+use crate::run::scan::inputs::Inputs;
 use crate::source::git::{Change, Changes};
-use crate::source::{self, Disk, Files, ReadError, Repository, Revision, Source, paths};
+use crate::source::{self, Disk, Files, ReadError, ReadOnce, Repository, Revision, Source, paths};
 
 /// A commit, and which files have changed since.
 pub struct Comparison {
     root: PathBuf,
-    earlier: Revision,
+    earlier: ReadOnce<Revision>,
     pub changes: Changes,
     /// The earlier files whose text a git filter withholds.
     filtered: Mutex<BTreeSet<String>>,
@@ -33,7 +34,7 @@ impl Comparison {
         );
         Ok(Self {
             root: repository.root.clone(),
-            earlier: earlier?,
+            earlier: ReadOnce::new(earlier?),
             changes: changes?,
             filtered: Mutex::default(),
         })
@@ -64,7 +65,7 @@ impl Comparison {
     /// A file of the earlier commit, by its path from the repository's top.
     pub fn read(&self, key: &Path) -> Result<Option<Arc<Source>>> {
         let path = paths::relative(&self.root.join(key));
-        match source::read(&self.earlier, &path) {
+        match self.earlier.text(&path) {
             Ok(source) => Ok(Some(source)),
             // A link may lead nowhere, or to a folder.
             Err(ReadError::Io { kind: io::ErrorKind::NotFound, .. }) => Ok(None),
@@ -85,13 +86,17 @@ impl Comparison {
     pub(super) fn export(&self) -> Result<tempfile::TempDir> {
         let export = || {
             let folder = tempfile::tempdir()?;
-            self.earlier.write_to(folder.path()).map(|()| folder)
+            self.earlier.inner().write_to(folder.path()).map(|()| folder)
         };
         Ok(export()
             .map_err(|error: io::Error| format!("cannot copy the base for --render: {error}"))?)
     }
 
-    pub(super) fn difference<'a>(&self, inputs: &'a Inputs) -> Result<Difference<'a>> {
+    pub(super) fn difference<'a>(
+        &self,
+        inputs: &Inputs,
+        units: &'a [Unit<'a>],
+    ) -> Result<Difference<'a>> {
         let homes = inputs.arguments.iter().map(|argument| {
             if argument.is_placeless {
                 return Err(format!(
@@ -114,7 +119,8 @@ impl Comparison {
         let homes = homes.collect::<std::result::Result<Vec<_>, _>>()?;
         let touched: HashSet<_> =
             self.changes.files.iter().filter_map(|change| change.new.as_deref()).collect();
-        let differs = |input: &'a Input| {
+        let differs = |unit: &'a Unit| {
+            let input = unit.input;
             let below = input
                 .path
                 .strip_prefix(&inputs.arguments[input.argument].path)
@@ -123,17 +129,18 @@ impl Comparison {
             let key = if input.is_named { home.clone() } else { home.join(below) };
             // git does not say of a link that what it leads to has changed.
             let differs = input.content.is_some()
+                || unit.rendered.is_some()
                 || touched.contains(key.as_path())
-                || !self.earlier.holds_directly(&key);
-            differs.then_some((key, input))
+                || !self.earlier.inner().holds_directly(&key);
+            differs.then_some((key, unit))
         };
-        let new: Vec<_> = inputs.files.par_iter().filter_map(differs).collect();
+        let new: Vec<_> = units.par_iter().filter_map(differs).collect();
 
         let new_keys: HashSet<_> = new.iter().map(|(key, _)| key.as_path()).collect();
         let mut old_keys: Vec<_> = new_keys
             .iter()
             .copied()
-            .filter(|key| self.earlier.reaches(&self.root.join(key)))
+            .filter(|key| self.earlier.inner().reaches(&self.root.join(key)))
             .collect();
         let mut renames = HashMap::default();
         for Change { old, new } in &self.changes.files {

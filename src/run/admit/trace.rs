@@ -11,14 +11,14 @@ use crate::tree::Node;
 pub fn object(
     object: Node,
     schema: &Resolution,
-    extent: DocumentKind,
-    earlier: Operation,
+    kind: DocumentKind,
+    operation: Operation,
     cluster: Cluster,
 ) -> String {
     if object.source().is_outside {
         return "an object is checked, and not named: the file lies outside the repository".into();
     }
-    let how = match (extent, earlier) {
+    let how = match (kind, operation) {
         (DocumentKind::Patch, _) => " as a patch".into(),
         (_, Operation::Create) => String::new(),
         (_, Operation::Unchanged) => " as unchanged".into(),

@@ -13,14 +13,16 @@ use rayon::prelude::*;
 pub use revision::Comparison;
 
 use self::renaming::Renaming;
-use super::inputs::{Input, Inputs};
-use super::{Base, Options, Outcome, rendered};
 use crate::apply::Operation;
 use crate::apply::{self, Objects};
 use crate::deploy::discover::{self, Layout, Role, Shape};
 use crate::error::Result;
 use crate::finding::Findings;
 use crate::object::Identity;
+use crate::run::plan::Unit;
+use crate::run::scan::Scan;
+use crate::run::scan::inputs::{Input, Inputs};
+use crate::run::{Base, Outcome, Run, build};
 use crate::source::{Files, Source};
 use crate::tree::{Document, Node};
 use crate::yaml;
@@ -43,7 +45,7 @@ pub enum FileBase<'a> {
 #[derive(Default)]
 struct Difference<'a> {
     old: Vec<(PathBuf, Arc<Source>)>,
-    new: Vec<(PathBuf, &'a Input)>,
+    new: Vec<(PathBuf, &'a Unit<'a>)>,
     /// From a new key to an old one.
     renames: HashMap<PathBuf, PathBuf>,
     /// Whether the base may hold kustomizations or charts.
@@ -51,22 +53,16 @@ struct Difference<'a> {
 }
 
 impl BaseState {
-    pub fn read(
-        options: &Options,
-        comparison: Option<&Comparison>,
-        inputs: &Inputs,
-        files: &dyn Files,
-        layout: &Layout,
-        outcome: &mut Outcome,
-    ) -> Result<Self> {
+    pub fn read(run: Run, scan: &Scan, units: &[Unit], outcome: &mut Outcome) -> Result<Self> {
+        let (Run { options, files, comparison, .. }, Scan { inputs, layout }) = (run, scan);
         let mut difference = match (comparison, &options.base) {
-            (Some(comparison), _) => comparison.difference(inputs)?,
-            (None, Some(Base::Folder(folder))) => folder::difference(folder, inputs, files)?,
+            (Some(comparison), _) => comparison.difference(inputs, units)?,
+            (None, Some(Base::Folder(folder))) => folder::difference(folder, inputs, units, files)?,
             (None, _) => return Ok(Self::default()),
         };
         outcome.notices.extend(comparison.into_iter().flat_map(Comparison::notices));
         // A folder of plain manifests, such as a cluster dump, is the earlier self of rendered objects too.
-        let Some(rendering) = options.render.as_ref().filter(|_| difference.has_roots) else {
+        let (Some(rendering), true) = (&options.render, difference.has_roots) else {
             let state = Self::new(difference, files, layout);
             if let Some(Base::Folder(folder)) = &options.base
                 && state.knows_nothing_of(inputs)
@@ -80,22 +76,25 @@ impl BaseState {
         };
         let keys: HashMap<_, _> = difference
             .new
-            .extract_if(.., |(_, input)| input.is_rendered)
-            .map(|(key, input)| (&input.path, key))
+            .extract_if(.., |(_, unit)| unit.rendered.is_some())
+            .map(|(key, unit)| (&unit.input.path, key))
             .collect();
-        let export = comparison.filter(|_| !keys.is_empty()).map(Comparison::export).transpose()?;
+        let export = match comparison {
+            Some(comparison) if !keys.is_empty() => Some(comparison.export()?),
+            _ => None,
+        };
         let earlier_root = |input: &Input| {
             let key = keys.get(&input.path)?;
             let key = difference.renames.get(key).unwrap_or(key);
             Some(export.as_ref().map_or(key.clone(), |export| export.path().join(key)))
         };
-        let rendered = rendered::in_base(rendering, inputs, earlier_root, outcome);
+        let rendered = build::render_base(rendering, units, earlier_root, outcome);
         let mut state = Self::new(difference, files, layout);
         // One overlay's objects are never another's, so each is paired on its own.
-        for (input, old) in rendered {
+        for (unit, old) in rendered {
             let old = old.map(|old| (PathBuf::new(), old)).into_iter().collect();
             let alone =
-                Difference { old, new: vec![(PathBuf::new(), input)], ..Difference::default() };
+                Difference { old, new: vec![(PathBuf::new(), unit)], ..Difference::default() };
             state
                 .changed
                 .get_or_insert_default()
@@ -110,17 +109,19 @@ impl BaseState {
         let old = old
             .into_par_iter()
             .map(|(file, source)| Objects { file, objects: objects_in(&source, |object| object) });
-        let identities = |(file, input): &(PathBuf, &Input)| {
-            let source = input.read(files).ok().filter(|_| {
-                input.is_rendered || !matches!(layout.role(&input.path), Role::Skipped(_))
-            })?;
+        let identities = |(file, unit): &(PathBuf, &Unit)| {
+            if unit.rendered.is_none() && matches!(layout.role(&unit.input.path), Role::Skipped(_))
+            {
+                return None;
+            }
+            let source = unit.text(files).ok()?;
             Some(Objects { file: file.clone(), objects: objects_in(&source, drop) })
         };
         let mut old: Vec<_> = old.collect();
         let identities: Vec<_> = new.par_iter().filter_map(identities).collect();
         apply::stored::match_namespaces(&mut old, &identities);
         let mut pairs = apply::pair(old, &identities, &renames);
-        let changed = new.iter().map(|(key, input)| {
+        let changed = new.iter().map(|(key, Unit { input, .. })| {
             let mut old = pairs.remove(key).unwrap_or_default();
             if renaming.covers(&input.path) {
                 // Kustomize never renames a CRD.
@@ -145,7 +146,7 @@ impl BaseState {
 }
 
 impl<'a> FileBase<'a> {
-    pub fn earlier(self, object: Node) -> Operation<'a> {
+    pub fn operation(self, object: Node) -> Operation<'a> {
         match self {
             Self::NoBase => Operation::Create,
             Self::Same => Operation::Unchanged,

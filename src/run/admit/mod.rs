@@ -1,0 +1,40 @@
+//! The admit stage: each object of each unit meets its cluster. Units are checked in parallel.
+
+mod object;
+mod overlays;
+mod patches;
+mod trace;
+mod unit;
+
+use rayon::prelude::*;
+
+use super::Run;
+use super::index::Index;
+use super::plan::Unit;
+use super::results::RunResults;
+use super::workers::contained;
+use crate::deploy::discover::Layout;
+
+pub fn all(run: Run, layout: &Layout, index: &Index, units: &[Unit]) -> RunResults {
+    let in_scope: Vec<_> = units.iter().filter(|unit| run.scope.reads(unit.input)).collect();
+    run.options.progress.expect(in_scope.len());
+    let add = |mut results: Box<RunResults>, unit: &&Unit| {
+        match contained(|| unit::check(run, layout, index, unit)) {
+            Ok(of_unit) => results.append(of_unit),
+            Err(reason) => results
+                .failures
+                .push(format!("cannot check {}: {reason}", unit.input.path.display())),
+        }
+        run.options.progress.advance();
+        results
+    };
+    let join = |mut results: RunResults, later| {
+        results.append(later);
+        results
+    };
+    in_scope
+        .par_iter()
+        .fold(Box::default, add)
+        .map(|results| *results)
+        .reduce(RunResults::default, join)
+}

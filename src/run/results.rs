@@ -1,0 +1,129 @@
+//! What a run keeps of the units that it has checked: counts, findings, and facts for the relate stage.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use crate::cluster::Facts;
+use crate::cluster::missing_schemas::MissingSchemas;
+use crate::finding::{Finding, MAX_HELD_FINDINGS, Severity};
+
+#[derive(Default)]
+pub struct RunResults {
+    pub files: usize,
+    /// Objects that met a schema, or whose API is known not to be served.
+    pub judged: usize,
+    /// Objects that met no schema.
+    pub skipped: usize,
+    pub ignored: usize,
+    pub groups: Vec<Group>,
+    /// How many findings are in `groups`.
+    held: usize,
+    pub dropped: Dropped,
+    pub missing_schemas: MissingSchemas,
+    pub facts: Facts,
+    pub failures: Vec<String>,
+    /// The files whose text a git filter withholds, by what is in its place.
+    pub filtered: BTreeSet<(&'static str, PathBuf)>,
+    pub trace: Vec<(PathBuf, String)>,
+}
+
+/// The findings of one object, or those that belong to none.
+pub struct Group {
+    /// Whether an error here makes one of the judged objects invalid.
+    pub is_judged_object: bool,
+    pub findings: Vec<Finding>,
+}
+
+/// Counts of what was past the limit on a file's held findings.
+#[derive(Default)]
+pub struct Dropped {
+    pub invalid: usize,
+    pub errors: usize,
+    pub warnings: usize,
+}
+
+impl RunResults {
+    /// Whether there was neither an object nor a finding.
+    pub fn is_empty(&self) -> bool {
+        self.judged + self.skipped + self.ignored + self.held == 0
+    }
+
+    pub fn findings(&self) -> impl Iterator<Item = &Finding> {
+        self.groups.iter().flat_map(|group| &group.findings)
+    }
+
+    /// Adds to the results of one file.
+    pub fn add(&mut self, mut group: Group) {
+        if !group.findings.is_empty() {
+            // Most groups hold one finding, in room for four.
+            group.findings.shrink_to_fit();
+            self.held += group.findings.len();
+            self.groups.push(group);
+            self.trim();
+        }
+    }
+
+    /// Appends the results of later documents of the same file.
+    pub fn followed_by(mut self, later: Self) -> Self {
+        self.append(later);
+        self.trim();
+        self
+    }
+
+    /// Appends the results of later files.
+    pub fn append(&mut self, later: Self) {
+        self.files += later.files;
+        self.judged += later.judged;
+        self.skipped += later.skipped;
+        self.ignored += later.ignored;
+        self.groups.extend(later.groups);
+        self.held += later.held;
+        self.dropped.invalid += later.dropped.invalid;
+        self.dropped.errors += later.dropped.errors;
+        self.dropped.warnings += later.dropped.warnings;
+        self.missing_schemas.append(later.missing_schemas);
+        self.facts.append(later.facts);
+        self.failures.extend(later.failures);
+        self.filtered.extend(later.filtered);
+        self.trace.extend(later.trace);
+    }
+
+    /// Holds on to a file's first findings, and counts the rest. The result is the same however
+    /// the file was divided among threads.
+    fn trim(&mut self) {
+        while let Some(last) =
+            self.groups.pop_if(|last| self.held - last.findings.len() >= MAX_HELD_FINDINGS)
+        {
+            let count =
+                |severity| last.findings.iter().filter(|it| it.severity == severity).count();
+            self.held -= last.findings.len();
+            self.dropped.invalid +=
+                usize::from(last.is_judged_object && count(Severity::Error) > 0);
+            self.dropped.errors += count(Severity::Error);
+            self.dropped.warnings += count(Severity::Warning);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::finding::{Findings, Rule};
+
+    #[test]
+    fn findings_past_the_limit_are_counted_and_not_held() {
+        let document = crate::yaml::document("a: 1");
+        let finding = Finding::warning(Rule::InvalidValue, document.root(), "");
+        let mut of_object = Findings::default();
+        of_object.extend(std::iter::repeat_n(finding.clone(), MAX_HELD_FINDINGS + 5));
+        assert_eq!(of_object.len(), MAX_HELD_FINDINGS + 1);
+        assert_eq!(of_object[MAX_HELD_FINDINGS].rule, Rule::LimitExceeded);
+
+        let (mut first, mut later) = (RunResults::default(), RunResults::default());
+        first.add(Group { is_judged_object: true, findings: of_object.into_iter().collect() });
+        let findings = vec![Finding::error(Rule::InvalidValue, document.root(), ""), finding];
+        later.add(Group { is_judged_object: true, findings });
+        let RunResults { groups, dropped, .. } = first.followed_by(later);
+        assert_eq!([groups.len(), dropped.invalid, dropped.errors, dropped.warnings], [1; 4]);
+    }
+}

@@ -1,0 +1,109 @@
+//! Keeps the texts that a run has read, so that no stage opens a file again.
+
+use std::hash::BuildHasher;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use foldhash::HashMap;
+use foldhash::fast::FixedState;
+
+use super::{Absence, Content, Disk, Entry, Files, Ignored, Listing, ReadError, Source, paths};
+
+/// Past this, a file is read again when it is needed again, so that memory stays bounded.
+const MAX_KEPT_BYTES: usize = 512 << 20;
+/// A shard stays locked while one of its files is read, so there are many.
+const SHARDS: usize = 256;
+
+type Shard = HashMap<std::ffi::OsString, Result<Arc<Source>, ReadError>>;
+
+pub struct ReadOnce<F> {
+    files: F,
+    shards: Vec<Mutex<Shard>>,
+    kept_bytes: AtomicUsize,
+}
+
+impl<F> ReadOnce<F> {
+    pub fn new(files: F) -> Self {
+        let shards = (0..SHARDS).map(|_| Mutex::default()).collect();
+        Self { files, shards, kept_bytes: AtomicUsize::new(0) }
+    }
+
+    pub fn inner(&self) -> &F {
+        &self.files
+    }
+
+    fn shard_of(&self, absolute: &Path) -> MutexGuard<'_, Shard> {
+        let hash = FixedState::default().hash_one(absolute.as_os_str());
+        self.shards[hash as usize % SHARDS].lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl<F: Files> Files for ReadOnce<F> {
+    fn text(&self, path: &Path) -> Result<Arc<Source>, ReadError> {
+        let absolute = paths::absolute(path);
+        let mut shard = self.shard_of(&absolute);
+        match shard.get(absolute.as_os_str()) {
+            // A report names a file as the command line reached it.
+            Some(Ok(kept)) if kept.path.as_os_str() != path.as_os_str() => {
+                return Ok(Arc::new(Source { path: path.to_owned(), ..Source::clone(kept) }));
+            }
+            Some(kept) => return kept.clone(),
+            None => {}
+        }
+        let text = self.files.text(path);
+        let bytes = text.as_ref().map_or(0, |source| source.text.len());
+        if self.kept_bytes.fetch_add(bytes, Ordering::Relaxed) < MAX_KEPT_BYTES {
+            shard.insert(absolute.into(), text.clone());
+        }
+        text
+    }
+
+    fn prefetch(&self, wanted: &mut dyn Iterator<Item = &Path>) {
+        self.files.prefetch(&mut wanted.filter(|path| {
+            let absolute = paths::absolute(path);
+            !self.shard_of(&absolute).contains_key(absolute.as_os_str())
+        }));
+    }
+
+    fn read(&self, path: &Path) -> io::Result<Content> {
+        self.files.read(path)
+    }
+
+    fn entry(&self, path: &Path) -> io::Result<Entry> {
+        self.files.entry(path)
+    }
+
+    fn walk(&self, folder: &Path, ignored: Ignored) -> Listing {
+        self.files.walk(folder, ignored)
+    }
+
+    fn disk(&self) -> &Disk {
+        self.files.disk()
+    }
+
+    fn variant(&self) -> Option<String> {
+        self.files.variant()
+    }
+
+    fn borrowed(&self) -> Vec<PathBuf> {
+        self.files.borrowed()
+    }
+
+    fn narrow(&self, paths: &mut Vec<&Path>, words: &[&str]) {
+        self.files.narrow(paths, words);
+    }
+
+    fn absence(&self, path: &Path) -> Option<Absence> {
+        self.files.absence(path)
+    }
+}
+
+impl<F> Drop for ReadOnce<F> {
+    /// Freeing every text takes a while, and the report need not wait for it.
+    fn drop(&mut self) {
+        let shards = std::mem::take(&mut self.shards);
+        rayon::spawn(|| drop(shards));
+    }
+}
