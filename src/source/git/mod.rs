@@ -111,7 +111,7 @@ impl Repository {
         if self.ask(&["config", "--get-regexp", r"^remote\..*\.promisor$"])?.is_some() {
             message.push_str(&format!("\nthis is a partial clone; {REFETCH}"));
         }
-        Err(message.into())
+        Err(message)
     }
 
     /// What a command prints, or `None` where it answers no.
@@ -179,7 +179,7 @@ impl Repository {
     pub fn exact_base(&self, name: &str) -> Result<String> {
         match self.commit(name)? {
             Some(commit) => Ok(commit),
-            None => Err(self.unusable_base(name, None)?.into()),
+            None => Err(self.unusable_base(name, None)?),
         }
     }
 
@@ -188,7 +188,7 @@ impl Repository {
         let commit = self.exact_base(name)?;
         match self.ask(&["merge-base", &commit, "HEAD"])? {
             Some(base) => Ok(base),
-            None => Err(self.unusable_base(name, Some(&commit))?.into()),
+            None => Err(self.unusable_base(name, Some(&commit))?),
         }
     }
 
@@ -218,7 +218,7 @@ fn entries(output: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 fn output_of(command: &mut Command) -> Result<Output> {
-    Ok(command.output().map_err(|error| format!("cannot run git: {error}"))?)
+    command.output().map_err(|error| format!("cannot run git: {error}"))
 }
 
 /// The path that a command prints, or the first line of its complaint.
