@@ -24,7 +24,9 @@ pub fn is_report(text: &str) -> bool {
     }
     let lines: Vec<_> = text.lines().collect();
     match lines[..] {
-        [_, suites, .., "</testsuites>"] => suites.starts_with("<testsuites name=\"crdlint\""),
+        [_, suites, ref body @ .., "</testsuites>"] => {
+            suites.starts_with("<testsuites name=\"crdlint\"") && !body.contains(&"</testsuites>")
+        }
         [ref body @ .., last] if SUMMARY.is_match(last) => {
             is_pretty(body) || body.iter().all(|line| is_annotation(line))
         }
