@@ -48,7 +48,7 @@ fn a_committed_folder_is_never_a_repository() {
 
 #[test]
 fn no_report_is_written_through_a_link_that_leaves_the_checkout() {
-    let earlier = r#"{"runs": []}"#;
+    let earlier = r#"{"runs": [{"tool": {"driver": {"name": "crdlint"}}}]}"#;
     let outside = Project::new(&[("a.yaml", FROZEN), ("report", earlier)]);
     for (folder, sarif) in [
         (".", "file"),
@@ -65,6 +65,7 @@ fn no_report_is_written_through_a_link_that_leaves_the_checkout() {
                 symlink(outside.path().join(target), workspace.path().join(link)).unwrap();
             }
             symlink(".git", workspace.path().join("hidden")).unwrap();
+            workspace.commit();
             let inputs = [
                 ("INPUT_WORKING_DIRECTORY", folder),
                 ("INPUT_SARIF_FILE", sarif),
