@@ -1,5 +1,6 @@
 //! Where the checked repository ends. A file beyond that may be read, but never quoted or written.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{PoisonError, RwLock};
 
@@ -18,7 +19,7 @@ pub struct Boundary {
     /// Without git nothing says where a project ends, and an overlay lies beside its base.
     admits_bases: bool,
     /// Whether each folder that was asked about lies inside.
-    folders: RwLock<HashMap<PathBuf, bool>>,
+    folders: RwLock<HashMap<OsString, bool>>,
 }
 
 impl Boundary {
@@ -76,16 +77,29 @@ impl Boundary {
 
     /// [`Self::holds`] for a file that is no link, at the cost of one lookup for most.
     pub fn holds_plain_file(&self, file: &Path) -> bool {
-        let folder = file.parent().unwrap_or(file);
-        let known =
-            self.folders.read().unwrap_or_else(PoisonError::into_inner).get(folder).copied();
-        let holds_folder = known.unwrap_or_else(|| {
-            let holds = self.holds(folder);
-            let mut folders = self.folders.write().unwrap_or_else(PoisonError::into_inner);
-            folders.insert(folder.to_owned(), holds);
-            holds
-        });
-        holds_folder || self.holds(file)
+        self.holds_folder(file.parent().unwrap_or(file)) || self.holds(file)
+    }
+
+    fn holds_folder(&self, folder: &Path) -> bool {
+        let known = self
+            .folders
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get(folder.as_os_str())
+            .copied();
+        if let Some(holds) = known {
+            return holds;
+        }
+        // Resolving every folder's whole path would cost more than reading its files.
+        let is_plain = folder.file_name().is_some_and(|name| !name.eq_ignore_ascii_case(".git"))
+            && !folder.is_symlink();
+        let is_below_a_root = match folder.parent() {
+            Some(parent) if is_plain => self.holds_folder(parent),
+            _ => false,
+        };
+        let holds = is_below_a_root || self.is_below_a_root(&paths::resolved(folder));
+        self.folders.write().unwrap_or_else(PoisonError::into_inner).insert(folder.into(), holds);
+        holds
     }
 
     /// Whether the command line names this very file.

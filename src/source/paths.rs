@@ -11,7 +11,14 @@ static WORKING_DIRECTORY: LazyLock<PathBuf> =
 
 /// The path from the file system's root, without `.` or `..`.
 pub fn absolute(path: &Path) -> PathBuf {
-    normalized(&WORKING_DIRECTORY.join(path))
+    let joined = WORKING_DIRECTORY.join(path);
+    // Most paths come from a walk, and taking them apart is the slow step.
+    let bytes = joined.as_os_str().as_encoded_bytes();
+    let is_normal = cfg!(unix)
+        && bytes.starts_with(b"/")
+        && memchr::memchr_iter(b'/', bytes)
+            .all(|at| !matches!(bytes.get(at + 1), None | Some(b'.' | b'/')));
+    if is_normal { joined } else { normalized(&joined) }
 }
 
 pub fn normalized(path: &Path) -> PathBuf {

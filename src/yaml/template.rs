@@ -50,7 +50,13 @@ impl TemplateMarks {
 }
 
 pub fn is_template(text: &str) -> bool {
-    TemplateMarks::of(text).is_template()
+    // Megabytes of CRDs pass through here, and a search is quicker than a walk of the lines.
+    let opens_line = |at: &usize| {
+        let before = text[..*at].trim_end_matches([' ', '\t']);
+        before.is_empty() || before.ends_with('\n')
+    };
+    let mut marks = memchr::memchr2_iter(b'{', b'#', text.as_bytes()).filter(opens_line);
+    marks.any(|at| is_control_line(&text[at..])) && TemplateMarks::of(text).is_template()
 }
 
 fn is_control_line(content: &str) -> bool {

@@ -52,8 +52,11 @@ impl Files for Disk {
         if metadata.len() > MAX_FILE_BYTES {
             return Err(too_large());
         }
-        let room = Vec::with_capacity(metadata.len() as usize + 1);
-        Ok(Content { bytes: read_limited(File::open(path)?, room)?, is_outside: !is_inside })
+        // A file that gives its length needs no second read to find its end.
+        let length = if metadata.len() == 0 { u64::MAX } else { metadata.len() };
+        let room = Vec::with_capacity(metadata.len() as usize);
+        let bytes = read_limited(File::open(path)?.take(length), room)?;
+        Ok(Content { bytes, is_outside: !is_inside })
     }
 
     fn entry(&self, path: &Path) -> io::Result<Entry> {
