@@ -5,7 +5,7 @@
 
 use super::builtin::Strategy;
 use super::generated_name::GeneratedName;
-use super::rules::Rules;
+use super::rules::{Pair, Rules};
 use super::{Cluster, custom, decode, metadata, size};
 use crate::catalog::Resolution;
 use crate::finding::Findings;
@@ -54,7 +54,8 @@ pub fn admit(request: Request, cluster: Cluster) -> Verdict {
             schema.is_namespaced(),
             &mut Rules::new(cluster, &mut invalid),
         );
-        strategy.validate(object.root(), old, &mut Rules::new(cluster, &mut invalid));
+        let update = old.map(|old| Pair::of_objects(object.root(), old, schema));
+        strategy.validate(object.root(), update, &mut Rules::new(cluster, &mut invalid));
         if let Resolution::Custom(schema, _) = schema {
             custom::validate(object, schema, cluster, &mut invalid);
         }
@@ -62,7 +63,8 @@ pub fn admit(request: Request, cluster: Cluster) -> Verdict {
         of_object.extend(invalid);
     }
     if let Some(old) = old {
-        strategy.validate_update(object.root(), old, &mut Rules::new(cluster, &mut of_operation));
+        let update = Pair::of_objects(object.root(), old, schema);
+        strategy.validate_update(update, &mut Rules::new(cluster, &mut of_operation));
     }
 
     // Judge by the rules that the cluster was given.

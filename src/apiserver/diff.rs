@@ -1,27 +1,52 @@
 //! How a change to an immutable field is found and told.
+//!
+//! Upstream: k8s.io/apimachinery/third_party/forked/golang/reflect/deep_equal.go.
 
 use foldhash::HashMap;
 
 use crate::finding::{Finding, Rule};
 use crate::object::Field;
+use crate::schema::Schema;
 use crate::text::code;
 use crate::tree::{Node, Value};
 
 const LONGEST_PATH: usize = 60;
-/// Maps whose keys are the user's, so that an empty entry differs from none.
-const FREE_MAPS: [&str; 9] = [
-    "labels",
-    "annotations",
-    "matchLabels",
-    "nodeSelector",
-    "data",
-    "binaryData",
-    "parameters",
-    "volumeAttributes",
-    "options",
-];
-const QUANTITY_MAPS: [&str; 6] = ["requests", "limits", "capacity", "hard", "overhead", "podFixed"];
-const QUANTITY_FIELDS: [&str; 2] = ["sizeLimit", "divisor"];
+
+/// When two values that are written differently are the same. Quantities always compare by value.
+#[derive(Clone, Copy)]
+pub struct Equality<'s> {
+    /// That of the whole object.
+    pub schema: Option<&'s Schema>,
+    pub stored_as: StoredAs,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum StoredAs {
+    /// An empty field of a struct equals an absent one.
+    GoTypes,
+    /// An empty value, a null and an absent one all differ.
+    Json,
+}
+
+impl<'s> Equality<'s> {
+    pub fn schema_at(self, node: Node) -> Option<&'s Schema> {
+        self.schema?.at(node)
+    }
+
+    /// Whether two scalars that are not equal as written are so as stored.
+    fn are_equivalent(self, new: Field, old: Field, written: Node) -> bool {
+        let holder = written.parent().and_then(|holder| self.schema_at(holder));
+        let Some(holder) = holder else { return false };
+        let Some(schema) = holder.child(written) else { return false };
+        if schema.is_quantity {
+            return new.quantity().is_some_and(|new| Some(new) == old.quantity());
+        }
+        self.stored_as == StoredAs::GoTypes
+            && !holder.is_free_form_map()
+            && new.is_zero()
+            && old.is_zero()
+    }
+}
 
 /// The error for a field that went from `old` to `new`. `reason` says what forbids that, as a
 /// clause: "a Deployment's selector is fixed once it exists". Callers may set another `help`.
@@ -63,14 +88,15 @@ fn full_name(field: Field) -> String {
     if (1..=LONGEST_PATH).contains(&path.len()) { code(path) } else { field.name() }
 }
 
-/// The first and deepest place where two values of a built-in kind differ, as `(new, old)`.
+/// The first and deepest place where two values differ, as `(new, old)`.
 ///
-/// As in Go, an empty value equals an absent one, and quantities compare by value. What cannot be
-/// judged is taken to be unchanged. `verdict` is asked about each pair of fields first: it gives
-/// `Some(true)` for "the same", `Some(false)` for "different", and `None` to leave it to these rules.
+/// What cannot be judged is taken to be unchanged. `verdict` is asked about each pair of fields
+/// first: it gives `Some(true)` for "the same", `Some(false)` for "different", and `None` to leave
+/// it to `equality`.
 pub fn difference<'a>(
     new: Field<'a>,
     old: Field<'a>,
+    equality: Equality,
     verdict: &dyn Fn(Field<'a>, Field<'a>) -> Option<bool>,
 ) -> Option<(Field<'a>, Field<'a>)> {
     if [new, old].iter().any(|field| field.node().is_some_and(Node::is_opaque)) {
@@ -79,21 +105,24 @@ pub fn difference<'a>(
     if let Some(is_same) = verdict(new, old) {
         return (!is_same).then_some((new, old));
     }
+    if equality.stored_as == StoredAs::Json && !have_same_form(new, old) {
+        return Some((new, old));
+    }
     let written = new.node().or(old.node())?;
     let is_same = match written.value() {
         Value::Map => {
-            let inner =
-                paired_entries(new, old).find_map(|(new, old)| difference(new, old, verdict))?;
+            let inner = paired_entries(new, old)
+                .find_map(|(new, old)| difference(new, old, equality, verdict))?;
             return Some(if new.is_set() && old.is_set() { inner } else { (new, old) });
         }
         Value::List if new.len() == old.len() => {
             return new
                 .items()
                 .zip(old.items())
-                .find_map(|(new, old)| difference(new, old, verdict));
+                .find_map(|(new, old)| difference(new, old, equality, verdict));
         }
         Value::List => false,
-        _ => new.node() == old.node() || are_equivalent(new, old, written),
+        _ => new.node() == old.node() || equality.are_equivalent(new, old, written),
     };
     (!is_same).then_some((new, old))
 }
@@ -131,13 +160,12 @@ fn paired_entries<'a>(
     kept.into_iter().chain(removed.map(move |(key, entry)| (new.lacking(key), entry)))
 }
 
-fn are_equivalent(new: Field, old: Field, written: Node) -> bool {
-    let map = written.parent().map(Node::key).unwrap_or_default();
-    if QUANTITY_MAPS.contains(&map) || QUANTITY_FIELDS.contains(&written.key()) {
-        let value = |field: Field| field.node()?.as_quantity();
-        return value(new).is_some_and(|new| Some(new) == value(old));
-    }
-    new.is_zero() && old.is_zero() && !FREE_MAPS.contains(&map)
+/// Whether both are absent, null, maps, lists or scalars.
+fn have_same_form(new: Field, old: Field) -> bool {
+    let form = |field: Field| {
+        (field.is_written(), field.node().map(|node| (node.is_map(), node.is_list())))
+    };
+    form(new) == form(old)
 }
 
 #[cfg(test)]
@@ -145,10 +173,24 @@ mod tests {
     use super::*;
     use crate::yaml::document;
 
+    const SCHEMA: &str = "
+properties:
+  c: {properties: {d: {type: string}}}
+  e: {type: boolean}
+  labels: {additionalProperties: {type: string}}
+  requests: {additionalProperties: {format: quantity}}
+";
+
     fn message(old: &str, new: &str) -> Option<String> {
+        message_if(StoredAs::GoTypes, old, new)
+    }
+
+    fn message_if(stored_as: StoredAs, old: &str, new: &str) -> Option<String> {
         let (old, new) = (document(old), document(new));
+        let schema = Schema::read(document(SCHEMA).root());
+        let equality = Equality { schema: Some(&schema), stored_as };
         let defaults = with_defaults(&[("protocol", "TCP")]);
-        let (new, old) = difference(new.root().into(), old.root().into(), &defaults)?;
+        let (new, old) = difference(new.root().into(), old.root().into(), equality, &defaults)?;
         Some(immutable(new, old, "it is fixed").message)
     }
 
@@ -161,6 +203,14 @@ mod tests {
         ] {
             assert_eq!(message(old, new), None, "{new}");
         }
+    }
+
+    #[test]
+    fn json_tells_empty_from_absent_and_still_reads_quantities() {
+        for new in ["{e: false}", "{e: null}", "{c: {}}", "{b: []}"] {
+            assert!(message_if(StoredAs::Json, "{}", new).is_some(), "{new}");
+        }
+        assert_eq!(message_if(StoredAs::Json, "requests: {a: 1k}", "requests: {a: 1000}"), None);
     }
 
     #[test]

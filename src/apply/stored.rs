@@ -5,9 +5,8 @@ use serde_json::Value as Json;
 
 use super::Objects;
 use crate::object::Identity;
-use crate::tree::{Document, Edit, Node};
+use crate::tree::{Document, Edit, LAST_APPLIED, Node};
 
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 /// Maps that no server or controller adds to, so that an entry which is gone was taken out.
 const WHOLLY_WRITTEN: [&str; 5] =
     ["selector", "data", "binaryData", "parameters", "volumeAttributes"];

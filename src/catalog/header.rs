@@ -7,7 +7,7 @@ use memchr::memmem::Finder;
 use crate::finding::{Finding, Findings, Rule, Severity};
 use crate::object::CRD_KIND;
 use crate::source::{Source, Span};
-use crate::tree::{Document, Edit, Node};
+use crate::tree::{Document, Edit, LAST_APPLIED, Node};
 use crate::yaml;
 
 static MENTION: LazyLock<Finder> = LazyLock::new(|| Finder::new(CRD_KIND));
@@ -99,7 +99,7 @@ pub fn crds_in(root: Node<'_>) -> impl Iterator<Item = Node<'_>> {
 pub fn as_authored(crd: &Document) -> Document {
     const ADDED: [&[&str]; 7] = [
         &["status"],
-        &["metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration"],
+        &["metadata", "annotations", LAST_APPLIED],
         &["metadata", "creationTimestamp"],
         &["metadata", "generation"],
         &["metadata", "managedFields"],

@@ -1,5 +1,6 @@
 //! Parsers that behave as those of Go's standard library and Kubernetes' own do.
 
+pub mod base64;
 pub mod duration;
 pub mod ip;
 pub mod quantity;

@@ -1,11 +1,10 @@
 //! Fields that may not change, by a CRD's `Immutable.` markers or by a pack.
 
 use crate::apiserver::Cluster;
-use crate::apiserver::diff::{difference, immutable};
+use crate::apiserver::diff::{Equality, StoredAs, difference, immutable};
 use crate::finding::{Finding, Findings, Severity};
 use crate::object::Field;
 use crate::pack::{KindRules, Mutability, Statement};
-use crate::schema::go_types::QUANTITY;
 use crate::schema::{KindSchema, Origin, Schema, Type};
 use crate::tree::Node;
 
@@ -87,7 +86,7 @@ impl<'a> Comparison<'a> {
             && is_on_both_sides
             && (self.policy.has_shallow_markers() || is_stated_below);
         let finding = match statement.copied() {
-            Some(statement) => self.stated(new, old, schema, statement),
+            Some(statement) => self.stated(new, old, statement),
             None if is_marked && !leaves_it_to_fields => self.marked(new, old, schema),
             None => return self.fields(new, old, schema.filter(|_| !is_reference), is_marked),
         };
@@ -96,7 +95,8 @@ impl<'a> Comparison<'a> {
 
     fn marked(&self, new: Field<'a>, old: Field<'a>, schema: Option<&Schema>) -> Option<Finding> {
         let schema = schema?;
-        let mut finding = changed(new, old, Some(schema), "it is fixed once the object exists")?
+        let mut finding = self
+            .changed(new, old, "it is fixed once the object exists")?
             .constraint(schema.location.clone(), "the CRD marks it `Immutable.`");
         // An operator's webhook leaves lists of maps to the controller.
         let holds_maps = schema.items.as_ref().is_some_and(|items| items.ty == Some(Type::Object));
@@ -111,13 +111,7 @@ impl<'a> Comparison<'a> {
         Some(self.soften_if_written_back(finding, new, old))
     }
 
-    fn stated(
-        &self,
-        new: Field<'a>,
-        old: Field<'a>,
-        schema: Option<&Schema>,
-        statement: Statement,
-    ) -> Option<Finding> {
+    fn stated(&self, new: Field<'a>, old: Field<'a>, statement: Statement) -> Option<Finding> {
         let is_on_both_sides = new.is_set() && old.is_set();
         let name_stands_in = self.policy.defaults_to_name(&self.path);
         let is_name = |field: Field, object: Node| field.node() == object.at(&["metadata", "name"]);
@@ -132,7 +126,7 @@ impl<'a> Comparison<'a> {
             }
             _ => {}
         }
-        let mut finding = statement.cite(changed(new, old, schema, &statement.reason())?);
+        let mut finding = statement.cite(self.changed(new, old, &statement.reason())?);
         if name_stands_in && !is_on_both_sides {
             finding.severity = Severity::Warning;
             return Some(
@@ -146,6 +140,29 @@ impl<'a> Comparison<'a> {
         })
     }
 
+    /// The finding for two values that differ in more than spelling.
+    fn changed(&self, new: Field<'a>, old: Field<'a>, reason: &str) -> Option<Finding> {
+        let has_no_items =
+            |field: Field| field.node().is_none_or(|node| node.is_list() && field.len() == 0);
+        if new.is_unknown() || old.is_unknown() || has_no_items(new) && has_no_items(old) {
+            return None;
+        }
+        let equality = Equality { schema: Some(&self.kind.root), stored_as: StoredAs::Json };
+        // A map that was empty, or becomes so, is told as a whole.
+        let whole =
+            |new: Field, old: Field| ((new.len() == 0) != (old.len() == 0)).then_some(false);
+        let (new_part, old_part) = difference(new, old, equality, &whole)?;
+        let mut finding = immutable(new, old, reason);
+        // Of a map or a list, show the first value that differs.
+        let is_within = new_part.node().map(Node::id) != new.node().map(Node::id);
+        if is_within && (new_part.is_set() || old_part.is_set()) {
+            let name = if new_part.is_set() { new_part.name() } else { old_part.name() };
+            finding.message +=
+                &format!(": {name} was {} and is {}", old_part.show(), new_part.show());
+        }
+        Some(finding)
+    }
+
     /// An operator that copies live values into the spec may hold a field that the manifest lacks.
     fn soften_if_written_back(&self, mut finding: Finding, new: Field, old: Field) -> Finding {
         if !(new.is_set() && old.is_set()) && self.policy.may_write_back(self.old, &self.path) {
@@ -154,59 +171,4 @@ impl<'a> Comparison<'a> {
         }
         finding
     }
-}
-
-/// The finding for two values that differ in more than spelling.
-fn changed<'a>(
-    new: Field<'a>,
-    old: Field<'a>,
-    schema: Option<&Schema>,
-    reason: &str,
-) -> Option<Finding> {
-    let is_same = match (new.node(), old.node()) {
-        _ if new.is_unknown() || old.is_unknown() => true,
-        (Some(new), Some(old)) => is_same(new, old, schema),
-        (Some(only), None) | (None, Some(only)) => only.is_list() && only.items().len() == 0,
-        (None, None) => true,
-    };
-    if is_same {
-        return None;
-    }
-    // Of a map or a list, show the first value that differs.
-    let exactly = |new: Field, old: Field| {
-        let is_scalar = new.len() == 0 || old.len() == 0;
-        is_scalar.then(|| new.node() == old.node())
-    };
-    let mut finding = immutable(new, old, reason);
-    if let Some((new_part, old_part)) =
-        difference(new, old, &exactly).filter(|_| new.len() > 0 && old.len() > 0)
-    {
-        let is_within =
-            |part: Field, whole: Field| part.node().map(Node::id) != whole.node().map(Node::id);
-        if is_within(new_part, new) {
-            let name = if new_part.is_set() { new_part.name() } else { old_part.name() };
-            finding.message +=
-                &format!(": {name} was {} and is {}", old_part.show(), new_part.show());
-        }
-    }
-    Some(finding)
-}
-
-/// Equality by value, under which `1Gi` is `1024Mi`.
-fn is_same(new: Node, old: Node, schema: Option<&Schema>) -> bool {
-    let Some(schema) = schema.filter(|_| new != old) else { return new == old };
-    let pattern = schema.constraints.as_ref().and_then(|limits| limits.pattern.as_deref());
-    if schema.format.as_deref() == Some(QUANTITY) || pattern.is_some_and(|p| p.contains("KMGTPE")) {
-        return new.as_quantity().is_some_and(|new| Some(new) == old.as_quantity());
-    }
-    let (mut news, mut olds): (Vec<_>, Vec<_>) =
-        (new.children().collect(), old.children().collect());
-    news.sort_by_key(|node| node.key());
-    olds.sort_by_key(|node| node.key());
-    let is_same_child = |(new, old): (&Node, &Node)| {
-        new.key() == old.key() && is_same(*new, *old, schema.child(*new).map(|child| &**child))
-    };
-    new.value() == old.value()
-        && news.len() == olds.len()
-        && news.iter().zip(&olds).all(is_same_child)
 }

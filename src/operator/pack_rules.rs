@@ -6,7 +6,7 @@ use crate::finding::{Finding, Findings, Place, Rule};
 use crate::pack::RuleSource;
 use crate::pack::format::{CelRule, split_at_last_list};
 use crate::pack::path::{FieldPath, Step, select};
-use crate::schema::{KindSchema, Schema};
+use crate::schema::KindSchema;
 use crate::text::{code, nearest};
 use crate::tree::Node;
 
@@ -129,16 +129,9 @@ fn evaluate(rule: &CelRule, object: Node, old: Option<Node>, kind: &KindSchema) 
     let old = old.filter(|_| !steps.contains(&Step::Each)).and_then(|old| select(steps, old).pop());
     let mut findings = Findings::default();
     for node in select(steps, object) {
-        let schema = schema_of(node, &kind.root);
+        let schema = kind.root.at(node);
         let rules = std::slice::from_ref(&rule.validation);
         custom::check_validations(rules, node, old, schema, &mut findings);
     }
     findings
-}
-
-fn schema_of<'s>(node: Node, root: &'s Schema) -> Option<&'s Schema> {
-    match node.parent() {
-        Some(parent) => schema_of(parent, root)?.child(node).map(|schema| &**schema),
-        None => Some(root),
-    }
 }

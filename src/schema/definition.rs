@@ -164,6 +164,7 @@ fn version(
         group: text(spec, &["group"])?,
         version: entry.as_str().map_or_else(|| text(entry, &["name"]), |name| Ok(name.into()))?,
         kind: text(spec, &["names", "kind"])?,
+        plural: spec.str_at(&["names", "plural"]).map(String::from),
         namespaced: Some(spec.str_at(&["scope"]) != Some("Cluster")),
         root,
         origin: Origin::Crd,

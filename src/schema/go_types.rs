@@ -7,7 +7,7 @@ pub const QUANTITY: &str = "quantity";
 /// The `format` of a time with exactly six digits after the second.
 pub const MICRO_TIME: &str = "date-time-micro";
 
-/// The schema of a value with no declared fields, by its name in the pack.
+/// The schema of a value with no declared fields, by its name in the embedded table.
 pub fn scalar(shape: &str) -> Option<Schema> {
     let blank = Schema::default();
     let (ty, format) = match shape {
@@ -18,7 +18,9 @@ pub fn scalar(shape: &str) -> Option<Schema> {
         "bytes" => (Type::String, Some("byte")),
         "time" => (Type::String, Some("date-time")),
         "micro-time" => (Type::String, Some(MICRO_TIME)),
-        "quantity" => return Some(Schema { format: Some(QUANTITY.into()), ..blank }),
+        "quantity" => {
+            return Some(Schema { format: Some(QUANTITY.into()), is_quantity: true, ..blank });
+        }
         "int-or-string" => return Some(Schema { int_or_string: true, ..blank }),
         "any" => return Some(Schema { preserves_unknown_fields: true, ..blank }),
         _ => return None,

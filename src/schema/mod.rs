@@ -10,14 +10,18 @@ pub mod openapi;
 mod properties;
 mod prose;
 mod read;
+mod recursion;
 mod validation;
 mod validator;
 
 pub use definition::Definition;
 pub use facts::Facts;
 pub use format::{Format, parse_duration};
-pub use model::{Additional, Constraints, KindSchema, ListType, Origin, Scale, Schema, Type};
+pub use model::{
+    Additional, Constraints, KindSchema, ListType, Origin, PatchStrategy, Scale, Schema, Type,
+};
 pub use properties::Properties;
 pub use prose::{Group, Marker};
+pub use recursion::Recursion;
 pub use validation::Validation;
 pub use validator::{Compiled, ConstraintEvaluator, Evaluation, Unjudged, Violation, truncated};

@@ -4,8 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use serde_json::Value as Json;
 
-use super::Validation;
-use super::{Compiled, Facts, Properties};
+use super::{Compiled, Facts, Properties, Recursion, Validation};
 use crate::finding::Location;
 use crate::source::Span;
 use crate::tree::Node;
@@ -16,6 +15,9 @@ pub struct KindSchema {
     pub group: String,
     pub version: String,
     pub kind: String,
+    /// The resource's name in a URL, as in `deployments`. A JSON Schema does not give it, and a
+    /// kind that is only sent to a subresource has none.
+    pub plural: Option<String>,
     /// `None` where the schema's source does not say.
     pub namespaced: Option<bool>,
     pub root: Arc<Schema>,
@@ -57,6 +59,8 @@ pub struct Schema {
     pub embedded_resource: bool,
     /// Whether this node or any below it has rules.
     pub holds_rules: bool,
+    /// Whether the value is a `resource.Quantity`, of which `1Gi` equals `1024Mi`.
+    pub is_quantity: bool,
     /// Most nodes have none.
     pub constraints: Option<Box<Constraints>>,
     /// Read through [`Schema::facts`].
@@ -67,6 +71,9 @@ pub struct Schema {
     pub items: Option<Arc<Schema>>,
     pub required: Vec<Box<str>>,
     pub list_type: ListType,
+    pub patch_strategy: PatchStrategy,
+    /// Set where a Go type contains itself. The node is otherwise one that takes anything.
+    pub recursion: Option<Box<Recursion>>,
     pub description: Option<Box<str>>,
     pub default: Option<Json>,
     pub rules: Vec<Validation>,
@@ -103,6 +110,17 @@ pub enum ListType {
     Set,
     /// Items are told apart by these keys.
     Map(Vec<Box<str>>),
+}
+
+/// What a strategic merge patch does to a list. Only the embedded schemas say.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum PatchStrategy {
+    #[default]
+    Replace,
+    /// A list of scalars gains those that it lacks.
+    Merge,
+    /// Items with the same value under this key are merged.
+    MergeByKey(&'static str),
 }
 
 /// Limits on a value, and combinators.
@@ -167,6 +185,38 @@ impl Schema {
         let Location { source, span } = self.location.as_ref()?;
         let written = self.keyword_spans.iter().find(|(name, _)| *name == keyword);
         Some(Location::new(source, written.map_or(*span, |(_, span)| *span)))
+    }
+
+    /// Whether this is a map whose keys are the user's, as `labels` is, and not a struct.
+    pub fn is_free_form_map(&self) -> bool {
+        self.properties.is_empty() && matches!(self.additional, Additional::Schema(_))
+    }
+
+    /// Whether this is a map of quantities, as `limits` is.
+    pub fn is_quantity_map(&self) -> bool {
+        matches!(&self.additional, Additional::Schema(values) if values.is_quantity)
+    }
+
+    /// The key by which a strategic merge patch pairs the items of this list.
+    pub fn merge_key(&self) -> Option<&'static str> {
+        match self.patch_strategy {
+            PatchStrategy::MergeByKey(key) => Some(key),
+            PatchStrategy::Replace | PatchStrategy::Merge => None,
+        }
+    }
+
+    /// The schema of a node in a document whose root this schema describes.
+    pub fn at(&self, node: Node) -> Option<&Self> {
+        self.descendant(node.document().root(), node)
+    }
+
+    /// The schema of `node`, where this schema describes `top`, which is that node or holds it.
+    pub fn descendant(&self, top: Node, node: Node) -> Option<&Self> {
+        if node.id() == top.id() {
+            return Some(self);
+        }
+        let schema = self.descendant(top, node.parent()?)?.child(node)?;
+        Some(schema.recursion.as_deref().map_or(schema, Recursion::schema))
     }
 
     /// The schema of a field or an item of the value that this schema describes.

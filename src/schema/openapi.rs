@@ -86,7 +86,9 @@ impl OpenApi {
             _ => (Dialect::OpenApiV3, Origin::OpenApi),
         };
         let paths: Vec<_> = paths_of(root, id).collect();
+        let plural = paths.iter().find_map(|path| path.strip_suffix("/{name}")?.rsplit('/').next());
         Some(json_schema::read(definition, dialect, files).map(|schema| KindSchema {
+            plural: plural.map(String::from),
             namespaced:
                 (!paths.is_empty()).then(|| paths.iter().any(|path| path.contains("{namespace}"))),
             has_status_subresource: paths.iter().any(|path| path.ends_with("/status")),

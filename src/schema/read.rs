@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::go_types::QUANTITY;
 use super::{Additional, Constraints, ListType, Schema, Type, Validation};
 use crate::finding::Location;
 use crate::tree::Node;
@@ -21,6 +22,7 @@ impl Schema {
                 schema.read_limit(keyword, child);
             }
         }
+        schema.is_quantity = schema.describes_quantity();
         schema.holds_rules =
             !schema.rules.is_empty() || schema.children().any(|child| child.holds_rules);
         schema
@@ -33,6 +35,13 @@ impl Schema {
             _ => None,
         };
         self.properties.iter().map(|(_, schema)| schema).chain(others).chain(&self.items)
+    }
+
+    /// A CRD has no type for a quantity. controller-gen writes a pattern that lists the suffixes.
+    fn describes_quantity(&self) -> bool {
+        let pattern = self.constraints.as_ref().and_then(|limits| limits.pattern.as_deref());
+        self.format.as_deref() == Some(QUANTITY)
+            || pattern.is_some_and(|pattern| pattern.contains("KMGTPE"))
     }
 
     fn read_structure<'a>(

@@ -3,9 +3,8 @@
 use std::ops::Range;
 
 use super::{lines, operations, words};
-use crate::tree::{Node, Style};
+use crate::tree::{LAST_APPLIED, Node, Style};
 
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 /// All else in a Secret is hidden, because it may be a misspelled or badly indented value.
 const PUBLIC_IN_SECRET: [&str; 5] = ["apiVersion", "kind", "metadata", "type", "immutable"];
 /// In lower case, since one slip in them is allowed for.

@@ -5,7 +5,8 @@ use std::fmt::Write;
 use super::{Node, Style, Value};
 use crate::text::{code, quoted};
 
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+/// The annotation in which `kubectl apply` keeps a copy of the whole manifest.
+pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 /// Kubernetes writes the keys of these maps in brackets, whatever they look like.
 const BRACKETED_MAPS: [&str; 3] = ["labels", "annotations", "matchLabels"];
 

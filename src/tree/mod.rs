@@ -4,12 +4,14 @@ mod compare;
 mod describe;
 mod edit;
 mod graft;
+pub mod json_pointer;
 mod node;
 pub mod storage;
 #[cfg(test)]
 mod tests;
 mod write;
 
+pub use describe::LAST_APPLIED;
 pub use edit::Edit;
 pub use graft::{Step, Subtree};
 pub use node::{Node, Nodes, Value};

@@ -2,8 +2,6 @@
 
 use std::borrow::Cow;
 
-use base64::Engine;
-use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 use foldhash::HashMap;
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, StrInput, StructureStyle, Tag};
 
@@ -264,10 +262,8 @@ fn tagged(tag: &Tag, value: &mut Cow<str>) -> Option<Plain> {
             chrono::NaiveDate::parse_from_str(date, "%Y-%m-%d").is_ok().then_some(Plain::Str)
         }
         ("binary", _) => {
-            let config = GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true);
-            let engine = GeneralPurpose::new(&base64::alphabet::STANDARD, config);
-            let bytes = engine.decode(value.replace(['\r', '\n'], ""));
-            *value = String::from_utf8_lossy(&bytes.ok()?).into_owned().into();
+            let bytes = crate::go::base64::decode(value)?;
+            *value = String::from_utf8_lossy(&bytes).into_owned().into();
             Some(Plain::Str)
         }
         _ => Some(Plain::Str),

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 import argparse
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -14,22 +15,30 @@ import sources
 from model import Api, Field, Json, Release
 
 ROOT = Path(__file__).resolve().parents[2]
-PACK = ROOT / "src/catalog/embedded/data"
-HEADER = "# crdlint schema pack, version 1. Written by tools/schema_pack/generate.py.\n"
+TABLE = ROOT / "src/catalog/embedded/data"
+HEADER = "# crdlint embedded schemas, version 2. Written by tools/schema_pack/generate.py.\n"
 MINORS = range(19, 38)
 # The first minor whose server publishes enums and defaults.
 FIRST_WITH_ENUMS = 24
 
-# The scope of each kind that none of the servers has a path for.
-UNSERVED_SCOPES = {
-    ("lifecycle.k8s.io", "Eviction"): "namespaced",
-    ("lifecycle.k8s.io", "EvictionRequest"): "namespaced",
-    ("resource.k8s.io", "PodScheduling"): "namespaced",
-    ("resource.k8s.io", "ResourcePoolStatusRequest"): "cluster",
-    ("scheduling.k8s.io", "CompositePodGroup"): "namespaced",
-    ("scheduling.k8s.io", "PodGroup"): "namespaced",
-    ("scheduling.k8s.io", "Workload"): "namespaced",
-    ("settings.k8s.io", "PodPreset"): "namespaced",
+GroupKind = tuple[str, str]
+
+# The path of a resource, and not of a subresource.
+RESOURCE_PATH = re.compile(
+    r"/(api|apis/[^/]+)/[^/]+(/namespaces/{namespace})?/(?P<plural>\w+)(/{name})?"
+)
+# Stands for the plural of a kind that is only sent to a subresource, such as Scale.
+NO_PLURAL = "-"
+# The scope and the plural of each kind that none of the servers has a path for.
+UNSERVED = {
+    ("lifecycle.k8s.io", "Eviction"): ("namespaced", "evictions"),
+    ("lifecycle.k8s.io", "EvictionRequest"): ("namespaced", "evictionrequests"),
+    ("resource.k8s.io", "PodScheduling"): ("namespaced", "podschedulings"),
+    ("resource.k8s.io", "ResourcePoolStatusRequest"): ("cluster", "resourcepoolstatusrequests"),
+    ("scheduling.k8s.io", "CompositePodGroup"): ("namespaced", "compositepodgroups"),
+    ("scheduling.k8s.io", "PodGroup"): ("namespaced", "podgroups"),
+    ("scheduling.k8s.io", "Workload"): ("namespaced", "workloads"),
+    ("settings.k8s.io", "PodPreset"): ("namespaced", "podpresets"),
 }
 # Enum values that upstream added after the newest server: (type, field, first minor, values).
 LATER_ENUM_VALUES = [
@@ -40,13 +49,13 @@ LATER_ENUM_VALUES = [
 ]
 
 
-def read_scopes(paths: Json) -> Iterator[tuple[tuple[str, str], str]]:
+def kind_paths(paths: Json) -> Iterator[tuple[GroupKind, str]]:
+    """Each path at which one object is read or written, with the object's kind."""
     for path, operations in paths.items():
         for operation in (operations.get(verb, {}) for verb in ("post", "put", "get")):
             gvk = operation.get("x-kubernetes-group-version-kind")
             if gvk and operation["x-kubernetes-action"] in ("post", "put", "get"):
-                scope = "namespaced" if "{namespace}" in path else "cluster"
-                yield (gvk["group"], gvk["kind"]), scope
+                yield (gvk["group"], gvk["kind"]), path
 
 
 def borrow_enums(releases: dict[int, Release]) -> None:
@@ -74,14 +83,18 @@ def spans(minors: Iterable[int]) -> Iterator[str]:
         yield f"{numbers[0]}-{numbers[-1]}"
 
 
-def kind_lines(releases: dict[int, Release], scopes: dict[tuple[str, str], str]) -> Iterator[str]:
+def kind_lines(
+    releases: dict[int, Release], scopes: dict[GroupKind, str], plurals: dict[GroupKind, str]
+) -> Iterator[str]:
     minors: dict[tuple[Api, str], list[int]] = defaultdict(list)
     for minor, release in releases.items():
         for api, name in release.kinds.items():
             minors[api, name].append(minor)
     for (api, name), present in minors.items():
+        scope = scopes[api.group, api.kind]
+        plural = plurals.get((api.group, api.kind), NO_PLURAL)
         for span in spans(present):
-            yield "\t".join([api.kind, api.api_version, span, scopes[api.group, api.kind], name])
+            yield f"{api.kind}\t{api.api_version}\t{span}\t{scope}\t{plural}\t{name}"
 
 
 def field_lines(releases: dict[int, Release]) -> Iterator[str]:
@@ -92,10 +105,12 @@ def field_lines(releases: dict[int, Release]) -> Iterator[str]:
                 minors[name, key, field].append(minor)
     for (name, key, field), present in minors.items():
         details = [f"keys={','.join(field.keys)}"] if field.keys else []
+        details += [f"merge-key={field.merge_key}"] if field.merge_key else []
+        details += ["patch=merge"] if field.merges and not field.merge_key else []
         details += [f"enum={','.join(field.enum)}"] if field.enum else []
         details += [f"default={field.default}"] if field.default else []
         if any("," in value or not value.isprintable() for value in field.enum):
-            raise ValueError(f"{name}.{key} holds a separator of the pack's format")
+            raise ValueError(f"{name}.{key} holds a separator of the table's format")
         for span in spans(present):
             yield "\t".join([name, key, span, field.shape, *details])
 
@@ -112,20 +127,27 @@ def main() -> None:
     cache.mkdir(parents=True, exist_ok=True)
 
     releases = {minor: Release() for minor in MINORS}
-    scopes = dict(UNSERVED_SCOPES)
+    scopes = {kind: scope for kind, (scope, _) in UNSERVED.items()}
+    plurals = {kind: plural for kind, (_, plural) in UNSERVED.items()}
     for minor, release in releases.items():
         if minor in sources.SERVERS:
             dump = sources.served(minor, cache)
             release.add(dump["v2"]["definitions"])
             release.add(dump["v3"])
-            scopes.update(read_scopes(dump["v2"]["paths"]))
+            for kind, path in kind_paths(dump["v2"]["paths"]):
+                scopes[kind] = "namespaced" if "{namespace}" in path else "cluster"
+                if resource := RESOURCE_PATH.fullmatch(path):
+                    plurals[kind] = resource["plural"]
         release.add(sources.published(minor, cache))
     borrow_enums(releases)
     add_later_enum_values(releases)
 
-    files = {"kinds.txt": kind_lines(releases, scopes), "fields.txt": field_lines(releases)}
+    files = {
+        "kinds.txt": kind_lines(releases, scopes, plurals),
+        "fields.txt": field_lines(releases),
+    }
     for name, lines in files.items():
-        (PACK / name).write_text(HEADER + "".join(f"{line}\n" for line in sorted(lines)))
+        (TABLE / name).write_text(HEADER + "".join(f"{line}\n" for line in sorted(lines)))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Reduces OpenAPI definitions to the structure that the pack keeps."""
+"""Reduces OpenAPI definitions to the structure that the table keeps."""
 
 from __future__ import annotations
 
@@ -17,10 +17,15 @@ SCALARS = {
     "RawExtension": "any",
     "FieldsV1": "any",
     "JSON": "any",
-    "JSONSchemaPropsOrArray": "any",
-    "JSONSchemaPropsOrBool": "any",
     "JSONSchemaPropsOrStringArray": "any",
 }
+# Go types that hold a schema or something else.
+UNIONS = {
+    "JSONSchemaPropsOrArray": "JSONSchemaProps|array",
+    "JSONSchemaPropsOrBool": "JSONSchemaProps|boolean",
+}
+# The server refuses these keywords in a CRD whatever they hold, so what they hold is not judged.
+REFUSED_KEYWORDS = {"additionalItems": "any", "definitions": "{}any", "patternProperties": "{}any"}
 LIST_OR_MAP = "[]{}"
 
 
@@ -29,12 +34,15 @@ class Field:
     # A scalar or a type's name, after `[]` for each list and `{}` for each map around it.
     shape: str
     keys: tuple[str, ...] = ()
+    # Whether a strategic merge patch merges this list, and by which key of its items.
+    merges: bool = False
+    merge_key: str | None = None
     enum: tuple[str, ...] = ()
     default: str | None = None
 
     @property
     def leaf(self) -> str:
-        return self.shape.lstrip(LIST_OR_MAP)
+        return self.shape.lstrip(LIST_OR_MAP).partition("|")[0]
 
     def completed_by(self, other: Field) -> Field:
         """Takes the enum and default that this field lacks."""
@@ -67,13 +75,15 @@ class Release:
             fields = self.types.setdefault(_short(name), {})
             for key, schema in definition.get("properties", {}).items():
                 found = _field(key, schema)
+                if name.endswith(".JSONSchemaProps") and key in REFUSED_KEYWORDS:
+                    found = Field(REFUSED_KEYWORDS[key])
                 fields[key] = fields[key].completed_by(found) if key in fields else found
             if "metadata" in fields and fields["metadata"].shape == "meta.v1.ObjectMeta":
                 for gvk in definition.get("x-kubernetes-group-version-kind", []):
                     self.kinds[Api(gvk["kind"], gvk["group"], gvk["version"])] = _short(name)
 
     def reachable(self) -> dict[str, dict[str, Field]]:
-        """The types that some kind holds. A type within itself is free-form, so none is cyclic."""
+        """The types that some kind holds. A type within itself is marked with `^`."""
         found: dict[str, dict[str, Field]] = {}
 
         def visit(name: str, within: tuple[str, ...]) -> None:
@@ -82,9 +92,11 @@ class Release:
             found[name] = {}
             for key, held in sorted(self.types[name].items()):
                 if held.leaf in (*within, name):
-                    held = replace(held, shape=held.shape.removesuffix(held.leaf) + "any")
-                found[name][key] = held
-                visit(held.leaf, (*within, name))
+                    marked = held.shape.replace(held.leaf, f"^{held.leaf}")
+                    found[name][key] = replace(held, shape=marked)
+                else:
+                    found[name][key] = held
+                    visit(held.leaf, (*within, name))
 
         for _, name in sorted(self.kinds.items()):
             visit(name, ())
@@ -100,9 +112,13 @@ def _field(key: str, schema: Json) -> Field:
     # `kubernetes-validate` adds enums to these two, and OpenAPI v3 gives zero values as defaults.
     enum = () if key in ("apiVersion", "kind") else schema.get("items", schema).get("enum", ())
     default = schema.get("default")
+    shape = _shape(schema)
+    merges = shape.startswith("[]") and "merge" in schema.get("x-kubernetes-patch-strategy", "")
     return Field(
-        shape=_shape(schema),
+        shape=shape,
         keys=tuple(schema.get("x-kubernetes-list-map-keys", ())),
+        merges=merges,
+        merge_key=schema.get("x-kubernetes-patch-merge-key") if merges else None,
         enum=tuple(sorted(set(enum))),
         default=json.dumps(default, separators=(",", ":"), sort_keys=True) if default else None,
     )
@@ -113,7 +129,8 @@ def _shape(schema: Json) -> str:
         return _shape(schema["allOf"][0])
     if "$ref" in schema:
         name = _short(schema["$ref"])
-        return SCALARS.get(name.rsplit(".", 1)[-1], name)
+        package, _, last = name.rpartition(".")
+        return SCALARS.get(last, f"{package}.{UNIONS.get(last, last)}")
     types = schema["type"] if isinstance(schema["type"], list) else [schema["type"]]
     (declared,) = (name for name in types if name != "null")
     match declared, schema.get("format"):

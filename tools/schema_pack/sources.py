@@ -1,4 +1,4 @@
-"""Fetches the OpenAPI documents that the pack is made from, and keeps them in a cache folder."""
+"""Fetches the OpenAPI documents that the table is made from, and keeps them in a cache folder."""
 
 from __future__ import annotations
 

@@ -58,12 +58,9 @@ impl Strategy {
         BY_TYPE.get(&key).copied().unwrap_or(Self::NONE)
     }
 
-    pub fn validate(self, object: Node, old: Option<Node>, rules: &mut Rules) {
+    pub fn validate(self, object: Node, update: Option<Pair>, rules: &mut Rules) {
         let new = Field::from(object);
-        let tolerated = match old {
-            Some(old) => (self.tolerated_on_update)(Pair { new, old: old.into() }),
-            None => Vec::new(),
-        };
+        let tolerated = update.map(self.tolerated_on_update).unwrap_or_default();
         if tolerated.is_empty() {
             return (self.validate)(new, rules);
         }
@@ -74,7 +71,7 @@ impl Strategy {
         rules.tolerating(&tolerated, &reason, |rules| (self.validate)(new, rules));
     }
 
-    pub fn validate_update(self, object: Node, old: Node, rules: &mut Rules) {
-        (self.validate_update)(Pair { new: object.into(), old: old.into() }, rules);
+    pub fn validate_update(self, update: Pair, rules: &mut Rules) {
+        (self.validate_update)(update, rules);
     }
 }

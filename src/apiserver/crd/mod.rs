@@ -2,13 +2,9 @@
 
 mod changes;
 mod conversion;
-mod decode;
-mod layout;
 mod schema;
 mod spec;
 mod versions;
-
-pub use decode::decode;
 
 use super::rules::Rules;
 use crate::apiserver::rules::Pair;

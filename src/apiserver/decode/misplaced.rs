@@ -35,16 +35,18 @@ pub struct Stray<'a> {
 }
 
 impl<'a> Outermost<'a> {
-    fn schema_of(self, node: Node) -> Option<&'a Schema> {
-        if node.id() == self.node.id() {
-            return Some(self.schema);
+    /// A CRD says little of `metadata`, so what lies in it has ObjectMeta's schema.
+    fn schema_at(self, node: Node) -> Option<&'a Schema> {
+        let is_metadata = |field: &Node| {
+            field.key() == "metadata"
+                && field.parent().is_some_and(|map| {
+                    self.schema.descendant(self.node, map).is_some_and(|own| is_resource(map, own))
+                })
+        };
+        match node.ancestors().find(is_metadata) {
+            Some(metadata) => object_meta().descendant(metadata, node),
+            None => self.schema.descendant(self.node, node),
         }
-        let parent = node.parent()?;
-        let schema = self.schema_of(parent)?;
-        if node.key() == "metadata" && is_resource(parent, schema) {
-            return Some(object_meta());
-        }
-        schema.child(node).map(|child| &**child)
     }
 }
 
@@ -97,7 +99,7 @@ impl<'a> Stray<'a> {
     fn outer_maps(self) -> impl Iterator<Item = (Home<'a>, &'a Schema)> {
         let maps = self.map.ancestors().skip(1).filter(|node| node.is_map());
         maps.zip(1..=SEARCHED_LEVELS).map_while(move |(map, levels_up)| {
-            Some((Home { map, holder: None, levels_up }, self.outermost?.schema_of(map)?))
+            Some((Home { map, holder: None, levels_up }, self.outermost?.schema_at(map)?))
         })
     }
 

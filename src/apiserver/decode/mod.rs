@@ -1,81 +1,69 @@
 //! Makes a manifest what the server would read, and reports unknown fields and wrong types.
 
-mod builtin;
-mod custom;
+mod crd;
+mod defaults;
+mod go_scalars;
 pub mod misplaced;
 mod mistaken_fields;
+mod structural;
 #[cfg(test)]
 mod tests;
+mod unknown_fields;
+mod walk;
 pub mod wording;
 
-pub use custom::unknown_fields;
-
-use self::builtin::Decoder;
-use self::wording::Outermost;
+use self::misplaced::Outermost;
+use self::structural::{Keeps, Structural};
+use self::walk::{Decoder, Reading};
 use crate::catalog::Resolution;
-use crate::catalog::embedded::{self, object_meta};
+use crate::catalog::embedded::object_meta;
 use crate::finding::Findings;
 use crate::object::{DocumentKind, Release};
-use crate::schema::KindSchema;
-use crate::tree::{Document, Edit, Node};
+use crate::schema::{KindSchema, Schema};
+use crate::tree::{Document, Node};
 
-/// Of an object with no schema, only the metadata can be decoded.
 pub fn decode(
     object: &mut Document,
     schema: &Resolution,
-    kind: DocumentKind,
+    document_kind: DocumentKind,
     release: Release,
     findings: &mut Findings,
 ) {
-    match (schema, kind) {
-        (Resolution::BuiltIn(schema), _) => decode_builtin(object, schema, kind, release, findings),
-        (Resolution::Custom(schema, _), _) => custom::decode(object, schema, kind, findings),
-        (_, DocumentKind::Patch) => {}
-        (Resolution::Definition, _) => super::crd::decode(object, release, findings),
-        _ => {
-            let mut edits = Vec::new();
-            if let Some(metadata) = object.root().get("metadata") {
-                decode_metadata(metadata, &mut edits, findings);
-            }
-            object.apply(edits);
+    let root = object.root();
+    let crd_kind;
+    let (node, schema, reading) = match (schema, document_kind) {
+        (Resolution::BuiltIn(kind), _) => (root, &*kind.root, Reading::BuiltIn(kind, release)),
+        (Resolution::Custom(kind, _), _) => {
+            let structural = Structural { kind, keeps: Keeps::Declared, is_stored: true };
+            (root, &*kind.root, Reading::Structural(structural))
         }
+        (_, DocumentKind::Patch) => return,
+        (Resolution::Definition, _) => {
+            crd_kind = crd::schema(root, release);
+            (root, &*crd_kind.root, Reading::Crd(crd::Crd::new(&crd_kind, release)))
+        }
+        // Of an object with no schema, only the metadata can be decoded.
+        _ => {
+            let Some(metadata) = root.get("metadata") else { return };
+            (metadata, object_meta(), Reading::Metadata)
+        }
+    };
+    let mut decoder = Decoder::new(Outermost { node, schema }, document_kind, findings);
+    match reading {
+        // The server takes a custom resource for a map, whatever type its schema states.
+        Reading::Structural(_) => decoder.map(node, schema, reading),
+        _ => decoder.value(node, schema, reading),
     }
-}
-
-/// Reports unknown fields and wrong types in a whole object, `metadata` included.
-fn decode_builtin(
-    object: &mut Document,
-    kind: &KindSchema,
-    extent: DocumentKind,
-    release: Release,
-    findings: &mut Findings,
-) {
-    let root_type = &|| embedded::type_name(kind);
-    let mut edits = Vec::new();
-    let (root, release) = (object.root(), Some(release));
-    let outermost = Outermost { node: root, schema: &kind.root };
-    Decoder { root, outermost, root_type, release, extent, edits: &mut edits, findings }
-        .run(&kind.root);
+    let edits = decoder.edits;
     if !edits.is_empty() {
         object.apply(edits);
     }
 }
 
-/// Reports unknown fields and wrong types in the `metadata` of any object.
-pub fn decode_metadata(metadata: Node, edits: &mut Vec<Edit>, findings: &mut Findings) {
-    let outermost = Outermost { node: metadata, schema: object_meta() };
-    decode_metadata_within(outermost, metadata, edits, findings);
-}
-
-/// The same, where the schema around it is known and can give a home to a misplaced key.
-pub fn decode_metadata_within(
-    outermost: Outermost,
-    metadata: Node,
-    edits: &mut Vec<Edit>,
-    findings: &mut Findings,
-) {
-    let (root_type, release, extent) =
-        (&|| Some(embedded::OBJECT_META), None, DocumentKind::Object);
-    Decoder { root: metadata, outermost, root_type, release, extent, edits, findings }
-        .run(object_meta());
+/// Reports only the unknown fields of a value, which is left as it is.
+pub fn unknown_fields(value: Node, schema: &Schema, kind: &KindSchema, findings: &mut Findings) {
+    let structural = Structural { kind, keeps: Keeps::Declared, is_stored: false };
+    let mut decoder =
+        Decoder::new(Outermost { node: value, schema }, DocumentKind::Object, findings);
+    decoder.value(value, schema, Reading::Structural(structural));
 }

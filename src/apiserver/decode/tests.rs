@@ -10,7 +10,7 @@ fn findings_in(text: &str, minor: Option<u8>, extent: DocumentKind) -> Vec<Findi
     let target = TargetRelease { release, is_explicit: minor.is_some() };
     let (mut object, mut findings) = (document(text), Findings::default());
     if let Some(kind) = schema_for(object.root(), target, &mut findings) {
-        decode_builtin(&mut object, &kind, extent, release, &mut findings);
+        decode(&mut object, &Resolution::BuiltIn(kind), extent, release, &mut findings);
     }
     findings.into_iter().collect()
 }
@@ -207,4 +207,12 @@ fn a_removed_api_is_never_suggested() {
     let finding = api_finding("policy/v1", "PodSecurityPolicy", None).unwrap();
     assert!(finding.fix.is_none());
     assert!(finding.help.unwrap().contains("which 1.25 removed"));
+}
+
+#[test]
+fn a_type_within_itself_is_decoded_at_any_depth() {
+    let text = "{apiVersion: scheduling.k8s.io/v1beta1, kind: Workload, spec: \
+        {compositePodGroupTemplates: [{compositePodGroupTemplates: [{nmae: a}]}]}}";
+    let finding = findings_in(text, Some(37), DocumentKind::Object).pop().unwrap();
+    assert_eq!(finding.help.unwrap(), "did you mean `name`?");
 }

@@ -1,12 +1,10 @@
 //! The two commonest findings, worded once for custom and built-in kinds.
 
-use super::misplaced::{HINTED_KEYS, Home, Stray, lacks};
+use super::misplaced::{HINTED_KEYS, Home, Outermost, Stray, lacks};
 use crate::finding::{Finding, Fix, Place, Rule, rename, rewrite};
 use crate::schema::{Schema, Type};
 use crate::text::{Suggestion, code, listed, nearest};
 use crate::tree::{Edit, Node, Style, Value};
-
-pub use super::misplaced::Outermost;
 
 /// Reports a key that `schema`, the schema of its map, lacks.
 ///

@@ -1,18 +1,32 @@
 //! A field in the new object and in the old one.
 
 use super::Rules;
-use crate::apiserver::diff::{difference, immutable, with_defaults};
+use crate::apiserver::diff::{Equality, StoredAs, difference, immutable, with_defaults};
+use crate::catalog::Resolution;
 use crate::object::Field;
+use crate::tree::Node;
 
 #[derive(Clone, Copy)]
 pub struct Pair<'a> {
     pub new: Field<'a>,
     pub old: Field<'a>,
+    pub equality: Equality<'a>,
 }
 
 impl<'a> Pair<'a> {
+    pub fn of_objects(new: Node<'a>, old: Node<'a>, schema: &'a Resolution) -> Self {
+        let schema = schema.kind().map(|kind| &*kind.root);
+        let equality = Equality { schema, stored_as: StoredAs::GoTypes };
+        Self { new: new.into(), old: old.into(), equality }
+    }
+
+    /// Two other fields of the same objects.
+    pub fn with(self, new: Field<'a>, old: Field<'a>) -> Self {
+        Self { new, old, ..self }
+    }
+
     pub fn get(self, key: &'a str) -> Self {
-        Self { new: self.new.get(key), old: self.old.get(key) }
+        self.with(self.new.get(key), self.old.get(key))
     }
 
     /// Where the two differ, once `defaults` are filled in.
@@ -22,8 +36,8 @@ impl<'a> Pair<'a> {
         {
             return None;
         }
-        let (new, old) = difference(self.new, self.old, &with_defaults(defaults))?;
-        Some(Self { new, old })
+        let (new, old) = difference(self.new, self.old, self.equality, &with_defaults(defaults))?;
+        Some(self.with(new, old))
     }
 
     /// Reports any change. `reason` is a clause that says what forbids it.

@@ -15,6 +15,7 @@ const BETA_IS_OPT_IN: Release = Release(24);
 /// One version of one kind.
 pub struct Api {
     pub kind: &'static str,
+    pub plural: Option<&'static str>,
     pub api_version: &'static str,
     pub group: &'static str,
     pub version: &'static str,
@@ -63,9 +64,14 @@ pub fn is_builtin_group(group: &str) -> bool {
     TABLE.groups.contains(group)
 }
 
+/// One version of a kind, in any release.
+pub fn find(group: &str, version: &str, kind: &str) -> Option<&'static Api> {
+    named(kind).iter().find(|api| (api.group, api.version) == (group, version))
+}
+
 /// Whether any embedded release serves this version of a kind.
 pub fn is_embedded(group: &str, version: &str, kind: &str) -> bool {
-    named(kind).iter().any(|api| (api.group, api.version) == (group, version))
+    find(group, version, kind).is_some()
 }
 
 /// The one that a new manifest should use, out of those that the release serves.
@@ -84,7 +90,7 @@ pub fn split(api_version: &str) -> (&str, &str) {
 
 impl Api {
     fn new(line: table::KindLine) -> Self {
-        let table::KindLine { kind, api_version, releases, namespaced, type_name } = line;
+        let table::KindLine { kind, api_version, releases, namespaced, plural, type_name } = line;
         let (group, version) = split(api_version);
         let stage = match version {
             _ if version.contains("alpha") => Stage::Alpha,
@@ -95,6 +101,7 @@ impl Api {
         let schemas = Default::default();
         Self {
             kind,
+            plural,
             api_version,
             group,
             version,
@@ -132,6 +139,7 @@ impl Api {
                 group: self.group.into(),
                 version: self.version.into(),
                 kind: self.kind.into(),
+                plural: self.plural.map(String::from),
                 namespaced: Some(self.namespaced),
                 has_status_subresource: root.properties.get("status").is_some(),
                 origin: Origin::BuiltIn,

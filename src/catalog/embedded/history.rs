@@ -12,7 +12,7 @@ const ADMISSION_POLICIES: &[&str] =
     &["ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding"];
 const WEBHOOKS: &[&str] = &["MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"];
 
-/// Removed before the oldest release of the pack.
+/// Removed before the oldest release of the table.
 const LONG_GONE: &[Row] = &[
     ("admissionregistration.k8s.io/v1alpha1", &["InitializerConfiguration"], 14),
     ("apps/v1beta1", &["ControllerRevision", "Deployment", "StatefulSet"], 16),
@@ -90,7 +90,7 @@ fn find(rows: &[Row], api_version: &str, kind: &str) -> Option<Release> {
     rows.iter().find(matches).map(|(_, _, minor)| Release(*minor))
 }
 
-/// The release that removed an API which is too old for the pack.
+/// The release that removed an API which is too old for the table.
 pub fn long_gone(api_version: &str, kind: &str) -> Option<Release> {
     find(LONG_GONE, api_version, kind)
 }

@@ -8,7 +8,7 @@ use crate::object::Release;
 use crate::object::TargetRelease;
 use crate::text::code;
 
-/// What there is to say about an API of the pack.
+/// What there is to say about an API of the table.
 pub fn judge(api: &'static Api, written: Written, target: TargetRelease) -> Option<Finding> {
     let release = target.release;
     if release < *api.releases.start() {

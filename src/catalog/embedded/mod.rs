@@ -11,12 +11,10 @@ use std::fmt;
 use std::sync::{Arc, LazyLock};
 
 pub use api::{is_builtin_group, is_embedded};
-pub use table::OBJECT_META;
-pub use types::releases_with;
+pub use types::{field_schema, releases_with, type_name};
 
 use crate::finding::Findings;
-use crate::object::Release;
-use crate::object::TargetRelease;
+use crate::object::{Release, TargetRelease, TypeMeta};
 use crate::schema::{KindSchema, Schema};
 use crate::text::code;
 use crate::tree::Node;
@@ -56,8 +54,7 @@ pub fn schema_for(
     findings: &mut Findings,
 ) -> Option<Arc<KindSchema>> {
     let written = Written::of(object)?;
-    let is_written = |api: &&api::Api| (api.group, api.version) == (written.group, written.version);
-    let Some(api) = api::named(written.kind).iter().find(is_written) else {
+    let Some(api) = api::find(written.group, written.version, written.kind) else {
         findings.extend(match history::long_gone(written.api_version, written.kind) {
             Some(since) => Some(lifecycle::removed(written, since, target)),
             None => misspelled::judge(written, target),
@@ -75,11 +72,43 @@ pub fn kinds(release: Release) -> impl Iterator<Item = (&'static str, &'static s
 
 /// A kind by its name in any case: of the given `apiVersion`, or else of the preferred one.
 pub fn by_name(kind: &str, api_version: Option<&str>, release: Release) -> Option<Arc<KindSchema>> {
+    preferred(|api| api.kind.eq_ignore_ascii_case(kind), api_version, release)
+}
+
+/// Like [`by_name`], for a plural such as `deployments`.
+pub fn by_plural(
+    plural: &str,
+    api_version: Option<&str>,
+    release: Release,
+) -> Option<Arc<KindSchema>> {
+    preferred(
+        |api| api.plural.is_some_and(|own| own.eq_ignore_ascii_case(plural)),
+        api_version,
+        release,
+    )
+}
+
+fn preferred(
+    is_named: impl Fn(&api::Api) -> bool,
+    api_version: Option<&str>,
+    release: Release,
+) -> Option<Arc<KindSchema>> {
     let is_wanted = |api: &&api::Api| {
-        api.kind.eq_ignore_ascii_case(kind)
-            && api_version.is_none_or(|wanted| wanted == api.api_version)
+        is_named(api) && api_version.is_none_or(|wanted| wanted == api.api_version)
     };
     api::preferred(api::all().iter().filter(is_wanted), release)?.schema(release)
+}
+
+/// A kind's schema in `release`, or else in the nearest release that serves it.
+pub fn in_nearest_release(meta: TypeMeta, release: Release) -> Option<Arc<KindSchema>> {
+    let api = api::find(meta.group, meta.version, meta.kind)?;
+    api.schema(release.clamp(*api.releases.start(), *api.releases.end()))
+}
+
+/// The key by which a strategic merge patch pairs the items of a list, in a built-in object.
+pub fn merge_key(list: Node) -> Option<&'static str> {
+    let kind = in_nearest_release(TypeMeta::of(list.document().root()), Release::NEWEST)?;
+    kind.root.at(list)?.merge_key()
 }
 
 /// The schema of every object's `metadata`.
@@ -89,8 +118,44 @@ pub fn object_meta() -> &'static Schema {
     &SCHEMA
 }
 
-/// The name of a built-in kind's Go type.
-pub fn type_name(kind: &KindSchema) -> Option<&'static str> {
-    let is_this = |api: &&api::Api| api.group == kind.group && api.version == kind.version;
-    api::named(&kind.kind).iter().find(is_this).map(|api| api.type_name)
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::schema::PatchStrategy;
+    use crate::yaml::document;
+
+    #[test]
+    fn a_kind_has_the_plural_of_its_url() {
+        let plural = |kind| by_name(kind, None, Release::NEWEST).unwrap().plural.clone();
+        assert_eq!(plural("NetworkPolicy").unwrap(), "networkpolicies");
+        assert_eq!(plural("Endpoints").unwrap(), "endpoints");
+        assert_eq!(plural("Namespace").unwrap(), "namespaces");
+        assert_eq!(plural("Scale"), None);
+    }
+
+    #[test]
+    fn every_release_says_how_its_lists_merge() {
+        let pod = document(
+            "{metadata: {finalizers: []}, spec: {tolerations: [], containers: [{ports: []}]}}",
+        );
+        let containers = pod.root().at(&["spec", "containers"]);
+        for release in (Release::OLDEST.0..=Release::NEWEST.0).map(Release) {
+            let kind = by_name("Pod", None, release).unwrap();
+            for (list, strategy) in [
+                (containers, PatchStrategy::MergeByKey("name")),
+                (
+                    containers.unwrap().items().next().unwrap().get("ports"),
+                    PatchStrategy::MergeByKey("containerPort"),
+                ),
+                (pod.root().at(&["metadata", "finalizers"]), PatchStrategy::Merge),
+                (pod.root().at(&["spec", "tolerations"]), PatchStrategy::Replace),
+            ] {
+                assert_eq!(
+                    kind.root.at(list.unwrap()).unwrap().patch_strategy,
+                    strategy,
+                    "{release}"
+                );
+            }
+        }
+    }
 }

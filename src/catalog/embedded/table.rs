@@ -1,4 +1,4 @@
-//! Reads the embedded pack. Its lines are sorted, so a type is found without reading the others.
+//! Reads the embedded table. Its lines are sorted, so a type is found without reading the others.
 
 use std::ops::RangeInclusive;
 
@@ -15,6 +15,7 @@ pub struct KindLine {
     pub api_version: &'static str,
     pub releases: RangeInclusive<Release>,
     pub namespaced: bool,
+    pub plural: Option<&'static str>,
     pub type_name: &'static str,
 }
 
@@ -23,12 +24,17 @@ pub struct FieldLine {
     pub name: &'static str,
     pub releases: RangeInclusive<Release>,
     /// A scalar or a type's name, after `[]` for each list and `{}` for each map around it.
+    /// A type within itself has `^` before its name, and may have `|` and another type after it.
     pub shape: &'static str,
     details: &'static str,
 }
 
 impl FieldLine {
-    /// The text of `keys`, `enum` or `default`.
+    pub fn has_details(&self) -> bool {
+        !self.details.is_empty()
+    }
+
+    /// The text of `keys`, `merge-key`, `patch`, `enum` or `default`.
     pub fn detail(&self, name: &str) -> Option<&'static str> {
         self.details.split('\t').find_map(|detail| detail.strip_prefix(name)?.strip_prefix('='))
     }
@@ -43,6 +49,7 @@ pub fn kinds() -> impl Iterator<Item = KindLine> {
             api_version: columns.next()?,
             releases: releases(columns.next()?)?,
             namespaced: columns.next()? == "namespaced",
+            plural: Some(columns.next()?).filter(|plural| *plural != "-"),
             type_name: columns.next()?,
         })
     })
@@ -96,7 +103,7 @@ mod tests {
     #[test]
     fn the_files_are_sorted_and_of_the_version_that_is_read_here() {
         for file in [KINDS, FIELDS] {
-            assert!(file.starts_with("# crdlint schema pack, version 1."));
+            assert!(file.starts_with("# crdlint embedded schemas, version 2."));
             assert!(body(file).lines().is_sorted());
         }
         assert!(KINDS.len() + FIELDS.len() < 3_000_000);

@@ -1,16 +1,37 @@
-//! Builds schemas from the pack. Kinds share the types that they have in common.
+//! Builds schemas from the table. Kinds share the types that they have in common.
 
 use std::ops::RangeInclusive;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use foldhash::HashMap;
 
+use super::api;
 use super::table::{self, FieldLine};
 use crate::object::Release;
-use crate::schema::{Additional, Constraints, ListType, Schema, Type, go_types};
+use crate::schema::{
+    Additional, Constraints, KindSchema, ListType, PatchStrategy, Properties, Recursion, Schema,
+    Type, go_types,
+};
 use crate::tree::Node;
 
-/// Schemas by their shape in the pack.
+/// A schema in a CRD has 44 keywords. These come first, where both a lookup and a help line's list
+/// of fields start.
+const COMMON_KEYWORDS: [&str; 12] = [
+    "type",
+    "description",
+    "properties",
+    "required",
+    "items",
+    "format",
+    "additionalProperties",
+    "enum",
+    "default",
+    "pattern",
+    "nullable",
+    "minimum",
+];
+
+/// Schemas by their shape in the table.
 type Built = HashMap<(&'static str, Release), Arc<Schema>>;
 
 pub fn schema(type_name: &'static str, release: Release) -> Arc<Schema> {
@@ -45,21 +66,42 @@ impl Builder<'_> {
                 ..of(Type::Object)
             };
         }
-        go_types::scalar(shape).unwrap_or_else(|| {
+        if let Some((type_name, alternative)) = within_itself(shape) {
             let release = self.release;
-            let fields = table::fields(shape).filter(|field| field.releases.contains(&release));
-            let properties = fields.map(|field| (field.name.into(), self.field(&field))).collect();
-            Schema { properties, ..of(Type::Object) }
-        })
+            let recursion = Recursion::new(move || schema(type_name, release), alternative);
+            return Schema {
+                recursion: Some(Box::new(recursion)),
+                preserves_unknown_fields: true,
+                ..Schema::default()
+            };
+        }
+        go_types::scalar(shape)
+            .unwrap_or_else(|| Schema { properties: self.properties(shape), ..of(Type::Object) })
+    }
+
+    fn properties(&mut self, type_name: &str) -> Properties {
+        let mut fields: Vec<_> = table::fields(type_name)
+            .filter(|field| field.releases.contains(&self.release))
+            .collect();
+        if type_name.ends_with(".JSONSchemaProps") {
+            let rank = |name| COMMON_KEYWORDS.iter().position(|common| *common == name);
+            fields.sort_by_key(|field| rank(field.name).unwrap_or(usize::MAX));
+        }
+        fields.iter().map(|field| (field.name.into(), self.field(field))).collect()
     }
 
     fn field(&mut self, field: &FieldLine) -> Arc<Schema> {
-        let [keys, allowed, default] = ["keys", "enum", "default"].map(|name| field.detail(name));
-        if keys.or(allowed).or(default).is_none() {
+        if !field.has_details() {
             return self.shared(field.shape);
         }
+        let [keys, allowed, default] = ["keys", "enum", "default"].map(|name| field.detail(name));
         let mut schema = self.build(field.shape);
         schema.default = default.and_then(|json| serde_json::from_str(json).ok());
+        if let Some(key) = field.detail("merge-key") {
+            schema.patch_strategy = PatchStrategy::MergeByKey(key);
+        } else if field.detail("patch") == Some("merge") {
+            schema.patch_strategy = PatchStrategy::Merge;
+        }
         if let Some(keys) = keys {
             schema.list_type = ListType::Map(keys.split(',').map(Box::from).collect());
         }
@@ -77,24 +119,37 @@ impl Builder<'_> {
     }
 }
 
-/// The releases in which `field` is declared, where the node `root` is of the type `root_type`.
-pub fn releases_with(
-    field: Node,
-    root: Node,
-    root_type: &'static str,
-) -> Option<RangeInclusive<Release>> {
-    let holder = shape_of(field.parent()?, root, root_type)?;
-    let lines = table::fields(holder).filter(|line| line.name == field.key());
+/// The two parts of `^type` or `^type|alternative`.
+fn within_itself(shape: &str) -> Option<(&str, Option<Type>)> {
+    let shape = shape.strip_prefix('^')?;
+    let (type_name, alternative) = shape.split_once('|').unwrap_or((shape, ""));
+    Some((type_name, Type::from_keyword(alternative)))
+}
+
+/// The schema of the field `key` of a Go type, where the release has that field.
+pub fn field_schema(type_name: &str, key: &str, release: Release) -> Option<Arc<Schema>> {
+    let line = table::fields(type_name)
+        .find(|line| line.name == key && line.releases.contains(&release))?;
+    Some(schema(line.shape, release))
+}
+
+/// The releases in which a Go type has the field `key`.
+pub fn releases_with(type_name: &str, key: &str) -> Option<RangeInclusive<Release>> {
+    let lines = table::fields(type_name).filter(|line| line.name == key);
     lines
         .map(|line| line.releases)
         .reduce(|one, other| *one.start().min(other.start())..=*one.end().max(other.end()))
 }
 
-fn shape_of(node: Node, root: Node, root_type: &'static str) -> Option<&'static str> {
-    if node.id() == root.id() {
-        return Some(root_type);
-    }
-    let outer = shape_of(node.parent()?, root, root_type)?;
-    let declared = || table::fields(outer).filter(|line| line.name == node.key()).last();
-    outer.strip_prefix("[]").or(outer.strip_prefix("{}")).or_else(|| Some(declared()?.shape))
+/// The name of a node's Go type, in an object of a built-in kind.
+pub fn type_name(node: Node, kind: &KindSchema) -> Option<&'static str> {
+    let Some(parent) = node.parent() else {
+        return Some(api::find(&kind.group, &kind.version, &kind.kind)?.type_name);
+    };
+    let outer = type_name(parent, kind)?;
+    let shape = match outer.strip_prefix("[]").or(outer.strip_prefix("{}")) {
+        Some(inner) => inner,
+        None => table::fields(outer).filter(|line| line.name == node.key()).last()?.shape,
+    };
+    Some(within_itself(shape).map_or(shape, |(name, _)| name))
 }

@@ -150,7 +150,7 @@ impl SchemaFiles {
     fn read(&self, place: &Place, id: &KindId) -> Option<Result<KindSchema, Box<Finding>>> {
         match place {
             Place::OpenApi(dump) => dump.read(id, is_builtin_group(&id.group), &self.files),
-            // A JSON Schema tells less of a Go type than the pack does, and may be of any release.
+            // A JSON Schema tells less of a Go type than the table does, and may be of any release.
             _ if is_embedded(&id.group, &id.version, &id.kind) => None,
             Place::Template(template, release) => {
                 template.paths(id, *release).iter().find_map(|path| {

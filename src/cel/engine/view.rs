@@ -2,10 +2,8 @@
 
 use std::sync::{Arc, LazyLock};
 
-use base64::Engine;
-use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
-
 use super::{List, Map, Outcome, Run, Status, Stop, Trace, Value};
+use crate::go::base64;
 use crate::go::time::{self, Time};
 use crate::schema::{Additional, Schema, Type, parse_duration};
 use crate::tree;
@@ -14,11 +12,6 @@ use crate::tree::Node;
 /// The schema of a value that has none. Such a value has the type that YAML gives it.
 pub static UNTYPED: LazyLock<Schema> = LazyLock::new(Schema::default);
 
-/// The server validates `format: byte` with the standard alphabet, and decodes it with this one.
-const URL_BASE64: GeneralPurpose = GeneralPurpose::new(
-    &base64::alphabet::URL_SAFE,
-    GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true),
-);
 const MAX_TRACED: usize = 8;
 
 #[derive(Clone, Copy, Debug)]
@@ -155,7 +148,8 @@ fn formatted<'a>(text: &'a str, format: &str, run: &Run<'a>) -> Outcome<'a> {
             (time.map(Value::Timestamp), "a time with an upper-case `T` and `Z`")
         }
         "byte" => {
-            let bytes = URL_BASE64.decode(text).ok().map(|bytes| run.bytes(&bytes)).transpose()?;
+            // The server validates with the standard alphabet, and decodes with this one.
+            let bytes = base64::decode_url(text).map(|bytes| run.bytes(&bytes)).transpose()?;
             (bytes, "base64 in the URL alphabet, which has no `+` or `/`")
         }
         _ => return Ok(Value::Str(text)),

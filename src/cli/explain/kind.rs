@@ -16,7 +16,8 @@ use crate::schema::KindSchema;
 use crate::source::{self, Files, Ignored, paths};
 use crate::text;
 
-/// Describes `[API-VERSION/]KIND[.FIELD...]`. The kind may be in any case, and a group alone may stand before it.
+/// Describes `[API-VERSION/]KIND[.FIELD...]`. The kind may be in any case or in the plural, and a
+/// group alone may stand before it.
 pub fn explain_kind(subject: &str, options: &Options) -> Result<String> {
     let subject = &without_subscripts(subject);
     let start = subject
@@ -47,12 +48,9 @@ pub fn explain_kind(subject: &str, options: &Options) -> Result<String> {
             api?.rsplit_once('/')
                 .and_then(|(group, version)| catalog.schema_files.find(group, version, name))
         };
-        let kind = match embedded::by_name(name, api, cluster.release) {
+        let kind = match find(name, api, &sets, cluster.release)? {
             Some(kind) => kind,
-            None => match custom(&sets, api, name)? {
-                Some(kind) => kind,
-                None => dumped().ok_or_else(|| unknown(name, api, &sets, cluster.release))??,
-            },
+            None => dumped().ok_or_else(|| unknown(name, api, &sets, cluster.release))??,
         };
         Ok(super::schema::explain(&kind, &fields, cluster)?)
     })
@@ -75,14 +73,42 @@ fn crds_below(files: &dyn Files, root: &Path) -> CrdSet {
     crds.into_iter().collect()
 }
 
-fn custom(sets: &[&CrdSet], api: Option<&str>, name: &str) -> Result<Option<Arc<KindSchema>>> {
+/// Plurals come last, because a CRD has to be parsed to learn its own.
+fn find(
+    name: &str,
+    api: Option<&str>,
+    sets: &[&CrdSet],
+    release: Release,
+) -> Result<Option<Arc<KindSchema>>> {
+    if let Some(kind) = embedded::by_name(name, api, release) {
+        return Ok(Some(kind));
+    }
+    if let Some(kind) = custom(sets, api, name, |crd| crd.kind.eq_ignore_ascii_case(name))? {
+        return Ok(Some(kind));
+    }
+    if let Some(kind) = embedded::by_plural(name, api, release) {
+        return Ok(Some(kind));
+    }
+    custom(sets, api, name, |crd| {
+        let plural = crd.definition().and_then(|definition| definition.versions[0].plural.as_ref());
+        plural.is_some_and(|plural| plural.eq_ignore_ascii_case(name))
+    })
+}
+
+fn custom(
+    sets: &[&CrdSet],
+    api: Option<&str>,
+    name: &str,
+    is_named: impl Fn(&Crd) -> bool,
+) -> Result<Option<Arc<KindSchema>>> {
     let (group, version) = api.map_or((None, None), |api| {
         api.split_once('/')
             .map_or((Some(api), None), |(group, version)| (Some(group), Some(version)))
     });
-    let named = sets.iter().flat_map(|set| set.iter()).filter(|crd| {
-        crd.kind.eq_ignore_ascii_case(name) && group.is_none_or(|group| group == crd.group)
-    });
+    let named = sets
+        .iter()
+        .flat_map(|set| set.iter())
+        .filter(|crd| group.is_none_or(|group| group == crd.group) && is_named(crd));
     let kinds: std::collections::BTreeSet<_> = named.map(|crd| (&crd.group, &crd.kind)).collect();
     if kinds.len() > 1 {
         let choices =
@@ -109,7 +135,11 @@ fn custom(sets: &[&CrdSet], api: Option<&str>, name: &str) -> Result<Option<Arc<
 
 fn unknown(name: &str, api: Option<&str>, sets: &[&CrdSet], release: Release) -> String {
     let mut releases = (Release::OLDEST.0..=Release::NEWEST.0).rev().map(Release);
-    if let Some(other) = releases.find(|&it| embedded::by_name(name, api, it).is_some()) {
+    let serves = |release: &Release| {
+        embedded::by_name(name, api, *release).is_some()
+            || embedded::by_plural(name, api, *release).is_some()
+    };
+    if let Some(other) = releases.find(serves) {
         return format!(
             "Kubernetes {release} does not serve this {name}; add --kubernetes-version {other}"
         );

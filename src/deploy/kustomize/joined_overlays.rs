@@ -6,12 +6,9 @@
 use serde_json::{Value as Json, json};
 
 use super::{Patch, Target, Transformers};
+use crate::catalog::embedded;
 use crate::object::TypeMeta;
-use crate::tree::{Document, Edit, Node};
-
-/// Lists of these objects merge item by item, by the first of the keys that an item has.
-const MERGE_KEYS: [&str; 7] =
-    ["mountPath", "devicePath", "containerPort", "port", "name", "ip", "topologyKey"];
+use crate::tree::{Document, Edit, Node, json_pointer};
 
 pub fn completed(object: &Document, layers: &[&Transformers]) -> Document {
     let mut copy = object.clone();
@@ -33,6 +30,9 @@ pub fn completed(object: &Document, layers: &[&Transformers]) -> Document {
             labelled(kind, layer),
         ];
         whole.iter().flatten().for_each(|values| supply(&mut copy, values));
+        if let Some(namespace) = &layer.namespace {
+            edit(&mut copy, |root, edits| move_subjects(root, namespace, edits));
+        }
         edit(&mut copy, |root, edits| mask_supplied(root, layer, edits));
         for (_, steps) in
             layer.replacements.iter().filter(|(target, _)| target.matches(kind, &names))
@@ -100,11 +100,12 @@ fn overlay(node: Node, patch: Node, edits: &mut Vec<Edit>) {
         }
     } else if patch.is_list()
         && node.is_list()
-        && merges(node)
-        && patch.items().all(|item| merge_key(item).is_some())
+        // Kustomize knows the merge keys of built-in kinds only, and replaces any other list whole.
+        && let Some(key) = embedded::merge_key(node)
+        && patch.items().all(|item| item.get(key).is_some())
     {
-        for (item, key) in patch.items().filter_map(|item| Some((item, merge_key(item)?))) {
-            match node.items().find(|known| known.get(key.key()) == Some(key)) {
+        for item in patch.items() {
+            match node.items().find(|known| known.get(key) == item.get(key)) {
                 Some(known) => overlay(known, item, edits),
                 None => edits.push(append(item)),
             }
@@ -114,23 +115,9 @@ fn overlay(node: Node, patch: Node, edits: &mut Vec<Edit>) {
     }
 }
 
-/// Kustomize knows the merge keys of built-in kinds only, and replaces any other list whole.
-fn merges(list: Node) -> bool {
-    crate::catalog::embedded::is_builtin_group(TypeMeta::of(list.document().root()).group)
-        && list.key() != "rules"
-}
-
-fn merge_key(item: Node<'_>) -> Option<Node<'_>> {
-    MERGE_KEYS.into_iter().find_map(|key| item.get(key))
-}
-
 /// One operation of a JSON patch.
 fn operate(root: Node, operation: Node) -> Option<Edit> {
-    let steps = operation
-        .str_at(&["path"])?
-        .split('/')
-        .skip(1)
-        .map(|step| step.replace("~1", "/").replace("~0", "~"));
+    let steps = operation.str_at(&["path"])?.split('/').skip(1).map(json_pointer::unescape);
     let mut steps: Vec<_> = steps.collect();
     let last = steps.pop()?;
     fn child<'a>(node: Node<'a>, step: &str) -> Option<Node<'a>> {
@@ -166,19 +153,25 @@ fn in_namespace(object: Node, namespace: &str) -> Json {
         {
             json!({"spec": {"conversion": {"webhook": {"clientConfig": service}}}})
         }
-        "RoleBinding" | "ClusterRoleBinding" => {
-            let accounts = items("subjects")
-                .filter(|subject| subject.str_at(&["kind"]) == Some("ServiceAccount"));
-            let moved = accounts
-                .map(|subject| json!({"name": subject.str_at(&["name"]), "namespace": namespace}));
-            json!({"metadata": {"namespace": namespace}, "subjects": moved.collect::<Vec<_>>()})
-        }
         "MutatingWebhookConfiguration" | "ValidatingWebhookConfiguration" => {
             let served = items("webhooks")
                 .filter(|webhook| webhook.at(&["clientConfig", "service"]).is_some());
             json!({"webhooks": served.map(|webhook| json!({"name": webhook.str_at(&["name"]), "clientConfig": service})).collect::<Vec<_>>()})
         }
         _ => json!({"metadata": {"namespace": namespace}}),
+    }
+}
+
+/// `subjects` has no merge key, so no patch can move only its service accounts.
+fn move_subjects(object: Node, namespace: &str, edits: &mut Vec<Edit>) {
+    if !matches!(TypeMeta::of(object).kind, "RoleBinding" | "ClusterRoleBinding") {
+        return;
+    }
+    let moved = Document::supplied(&json!({"namespace": namespace}));
+    for subject in object.get("subjects").into_iter().flat_map(Node::items) {
+        if subject.str_at(&["kind"]) == Some("ServiceAccount") {
+            overlay(subject, moved.root(), edits);
+        }
     }
 }
 

@@ -1,25 +1,33 @@
 //! A JSON patch, put in a form that a schema can judge.
 
+use std::sync::Arc;
+
+use serde_json::json;
+
 use super::PatchUse;
+use crate::catalog::embedded::object_meta;
 use crate::finding::{Finding, Rule};
 use crate::object::TypeMeta;
+use crate::schema::{KindSchema, Schema};
 use crate::source::Span;
 use crate::text;
-use crate::tree::{Document, Edit, Node, Step};
+use crate::tree::{Document, Edit, Node, Step, json_pointer};
 
 const OPERATIONS: [&str; 6] = ["add", "remove", "replace", "move", "copy", "test"];
 
-/// The keys of these maps are the user's, and may be numbers.
-const FREE_MAPS: [&str; 7] =
-    ["labels", "annotations", "matchLabels", "selector", "data", "stringData", "binaryData"];
-
 /// For each operation that sets a value, the merge patch that sets it. There are none where the
-/// patch's targets are not all of one type.
-pub fn as_merge_patches(operations: Node, usage: PatchUse) -> Vec<Document> {
+/// patch's targets are not all of one type. `schema_for` gives the schema of an object's kind.
+pub fn as_merge_patches(
+    operations: Node,
+    usage: PatchUse,
+    schema_for: impl Fn(Node) -> Option<Arc<KindSchema>>,
+) -> Vec<Document> {
     let Some((api_version, kind)) = type_of(usage) else { return Vec::new() };
+    let schema =
+        schema_for(Document::supplied(&json!({"apiVersion": api_version, "kind": kind})).root());
     let merge_patch = |operation: Node| {
         operation.str_at(&["op"]).filter(|op| matches!(*op, "add" | "replace"))?;
-        let steps = steps(operation.get("path")?)?;
+        let steps = steps(operation.get("path")?, schema.as_ref().map(|kind| &*kind.root))?;
         let steps: Vec<Step> = steps.iter().map(|(key, span)| (key.as_deref(), *span)).collect();
         steps.first()?.0.filter(|first| !matches!(*first, "apiVersion" | "kind"))?;
         let mut patch = operation.get("value")?.nested_at(&steps);
@@ -38,17 +46,31 @@ pub fn as_merge_patches(operations: Node, usage: PatchUse) -> Vec<Document> {
     operations.items().filter(|_| !moves).filter_map(merge_patch).collect()
 }
 
-fn steps(pointer: Node) -> Option<Vec<(Option<String>, Span)>> {
+/// Each step is a key, or `None` for an index.
+fn steps(pointer: Node, mut schema: Option<&Schema>) -> Option<Vec<(Option<String>, Span)>> {
     let text = pointer.as_str().filter(|text| !text.contains("${") && text.len() < 1024)?;
     let written_at = pointer.raw().find(text).map(|offset| pointer.span().start as usize + offset);
-    let (mut steps, mut offset, mut previous) = (Vec::new(), 1, "");
+    let (mut steps, mut offset) = (Vec::new(), 1);
     for step in text.strip_prefix('/')?.split('/') {
         let span = written_at
             .map_or(pointer.span(), |start| Span::new(start + offset, start + offset + step.len()));
-        let is_index =
-            (step == "-" || step.parse::<usize>().is_ok()) && !FREE_MAPS.contains(&previous);
-        steps.push(((!is_index).then(|| step.replace("~1", "/").replace("~0", "~")), span));
-        (offset, previous) = (offset + step.len() + 1, step);
+        // The keys of a free-form map may be numbers.
+        let is_index = (step == "-" || step.parse::<usize>().is_ok())
+            && !schema.is_some_and(Schema::is_free_form_map);
+        let is_resource = steps.is_empty() || schema.is_some_and(|map| map.embedded_resource);
+        if is_index {
+            schema = schema.and_then(|list| list.items.as_deref());
+            steps.push((None, span));
+        } else {
+            let key = json_pointer::unescape(step);
+            schema = if is_resource && key == "metadata" {
+                Some(object_meta())
+            } else {
+                schema.and_then(|map| map.field(&key)).map(Arc::as_ref)
+            };
+            steps.push((Some(key), span));
+        }
+        offset += step.len() + 1;
     }
     Some(steps)
 }

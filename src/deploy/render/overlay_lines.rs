@@ -1,16 +1,14 @@
 //! Finds the resource, patch or setting of an overlay that wrote a rendered field.
 
 use super::provenance::RenderedNode;
+use crate::catalog::embedded;
 use crate::deploy::discover::Role;
 use crate::deploy::kustomize::{Graph, Kustomization, Patch, Target};
 use crate::finding::{Findings, Location};
 use crate::object::TypeMeta;
 use crate::source::{Files, paths};
-use crate::tree::{Document, Node};
+use crate::tree::{Document, Node, json_pointer};
 use crate::yaml;
-
-/// An item of a rendered list is the written one that has the same value under the first of these keys.
-const ITEM_KEYS: [&str; 5] = ["mountPath", "containerPort", "name", "port", "key"];
 
 pub struct OverlaySources<'a> {
     /// The one that is applied last comes first.
@@ -107,7 +105,7 @@ fn in_patch(patch: Node, trail: &[Node], spot: RenderedNode) -> Option<Location>
         let steps: Vec<_> = pointer.as_str()?.split('/').skip(1).collect();
         let leads_to = |(step, node): (&&str, &Node)| match node.position() {
             Some(position) => *step == "-" && value == *node || step.parse() == Ok(position),
-            None => step.replace("~1", "/").replace("~0", "~") == node.key(),
+            None => json_pointer::unescape(step) == node.key(),
         };
         if !steps.iter().zip(trail).all(leads_to) {
             return None;
@@ -133,11 +131,11 @@ fn follow<'a>(root: Node<'a>, trail: &[Node]) -> Option<Node<'a>> {
     trail.iter().try_fold(root, |node, step| match step.position() {
         None => node.get(step.key()),
         Some(position) => {
-            let same_key = |key: &&str| {
+            let same_key = |key: &str| {
                 step.get(key)
                     .and_then(|value| node.items().find(|item| item.get(key) == Some(value)))
             };
-            let keyed = ITEM_KEYS.iter().find(|key| step.get(key).is_some());
+            let keyed = embedded::merge_key(step.parent()?).filter(|key| step.get(key).is_some());
             let by_position = || node.items().nth(position).filter(|_| keyed.is_none());
             node.items().find(|item| item == step).or_else(|| same_key(keyed?)).or_else(by_position)
         }

@@ -100,8 +100,14 @@ impl UnitChecker<'_> {
             finding.rule == Rule::UnknownField
                 || values.iter().any(|value| (value.start..=value.end).contains(&start))
         };
+        let schema_for = |object: Node| {
+            self.lookup
+                .resolve(object, checker.cluster.target(), &mut Findings::default())
+                .kind()
+                .cloned()
+        };
         for usage in uses {
-            for mut patch in kustomize::as_merge_patches(operations, *usage) {
+            for mut patch in kustomize::as_merge_patches(operations, *usage, schema_for) {
                 let schema = self.lookup.resolve(
                     patch.root(),
                     self.cluster.target(),

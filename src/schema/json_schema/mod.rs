@@ -11,7 +11,7 @@ use foldhash::HashMap;
 
 use super::{Schema, go_types};
 use crate::finding::{Finding, Place, Rule};
-use crate::tree::{Node, NodeId};
+use crate::tree::{Node, NodeId, json_pointer};
 
 /// The checks recurse through a schema, and references can nest it without bound.
 const MAX_DEPTH: usize = 200;
@@ -171,8 +171,7 @@ fn resolve<'a>(root: Node<'a>, pointer: &str) -> Option<Node<'a>> {
         return Some(root);
     }
     pointer.strip_prefix('/')?.split('/').try_fold(root, |node, step| {
-        let step =
-            step.replace("%24", "$").replace("%20", " ").replace("~1", "/").replace("~0", "~");
+        let step = json_pointer::unescape(&step.replace("%24", "$").replace("%20", " "));
         node.get(&step).or_else(|| node.items().nth(step.parse().ok()?))
     })
 }

@@ -1,9 +1,8 @@
 //! CertificateSigningRequest and ClusterTrustBundle.
 
-use base64::Engine;
-
 use crate::apiserver::rules::Rules;
 use crate::finding::{Finding, Rule};
+use crate::go::base64;
 use crate::object::{Field, Grammar};
 
 const USAGES: [&str; 23] = [
@@ -35,9 +34,9 @@ const USAGES: [&str; 23] = [
 pub fn check_request(object: Field, rules: &mut Rules) {
     let [request, signer, usages, lifetime] =
         object.get("spec").fields(["request", "signerName", "usages", "expirationSeconds"]);
-    let pem = base64::prelude::BASE64_STANDARD.decode(request.str().replace(['\r', '\n'], ""));
+    let pem = base64::decode(request.str());
     if rules.required(request)
-        && pem.is_ok_and(|pem| {
+        && pem.is_some_and(|pem| {
             !String::from_utf8_lossy(&pem).contains("-----BEGIN CERTIFICATE REQUEST-----")
         })
     {

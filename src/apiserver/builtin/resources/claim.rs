@@ -132,14 +132,14 @@ pub fn check_update(claim: Pair, rules: &mut Rules) {
         selector => selector.fixed(REASON, rules),
     }
     spec.get("resources").get("limits").fixed(REASON, rules);
-    let source = Pair { new: kept_data_source(spec.new), old: kept_data_source(spec.old) };
+    let source = spec.with(kept_data_source(spec.new), kept_data_source(spec.old));
     // A source that was given only once is restored from the server's copy in the other field.
     if source.new.is_set()
         || spec.old.fields(["dataSource", "dataSourceRef"]).iter().all(|field| field.is_set())
     {
         source.fixed(REASON, rules);
     } else if source.old.is_set() && spec.new.get("dataSource").is_set() {
-        Pair { new: spec.new.get("dataSource"), old: source.old }.fixed(REASON, rules);
+        spec.with(spec.new.get("dataSource"), source.old).fixed(REASON, rules);
     }
     let attributes = spec.get("volumeAttributesClassName");
     if attributes.old.is_filled() && !attributes.new.is_filled() {

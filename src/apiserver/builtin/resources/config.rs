@@ -3,19 +3,13 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use base64::Engine;
-use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
-
 use crate::apiserver::diff::immutable;
 use crate::apiserver::rules::{Pair, Rules};
 use crate::finding::{Finding, Rule};
+use crate::go::base64;
 use crate::object::{Field, Grammar};
 
 const MAX_BYTES: usize = 1024 * 1024;
-const BASE64: GeneralPurpose = GeneralPurpose::new(
-    &base64::alphabet::STANDARD,
-    GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true),
-);
 
 pub fn check_config_map(config_map: Field, rules: &mut Rules) {
     let [text, binary] = config_map.fields(["data", "binaryData"]);
@@ -123,7 +117,7 @@ fn bytes(entry: Field<'_>) -> Option<Cow<'_, [u8]>> {
     if entry.is_unknown() || entry.len() > 0 {
         None
     } else if map.key() == "binaryData" || map.key() == "data" && map.is_secret() {
-        BASE64.decode(entry.str().replace(['\r', '\n'], "")).ok().map(Cow::Owned)
+        base64::decode(entry.str()).map(Cow::Owned)
     } else {
         Some(entry.str().as_bytes().into())
     }
@@ -150,7 +144,7 @@ pub fn check_secret_update(secret: Pair, rules: &mut Rules) {
             .map(|secret| secret.get("stringData").present().unwrap_or(secret.get("data")));
         check_locked_entries(
             secret,
-            Pair { new, old },
+            secret.with(new, old),
             [secret.new, secret.old].map(secret_entries),
             rules,
         );

@@ -55,7 +55,7 @@ pub fn check_claim_update(claim: Pair, rules: &mut Rules) {
         _ => defaults(new, old),
     };
     let spec = claim.get("spec");
-    if let Some((new, old)) = difference(spec.new, spec.old, &verdict) {
+    if let Some((new, old)) = difference(spec.new, spec.old, spec.equality, &verdict) {
         rules.push(immutable(new, old, "a claim for devices, or its template, keeps its spec"));
     }
 }

@@ -89,7 +89,7 @@ pub fn check_service_cidr_update(object: Pair, rules: &mut Rules) {
     let ranges = object.get("spec").get("cidrs");
     match ranges.new.items().zip(ranges.old.items()).next() {
         Some((new, old)) if ranges.new.len() > ranges.old.len() => {
-            Pair { new, old }.fixed(REASON, rules)
+            ranges.with(new, old).fixed(REASON, rules)
         }
         _ => ranges.fixed(REASON, rules),
     }

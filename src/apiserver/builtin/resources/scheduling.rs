@@ -85,7 +85,7 @@ pub fn check_runtime_class(class: Field, rules: &mut Rules) {
 
 pub fn check_runtime_class_update(class: Pair, rules: &mut Rules) {
     let [(_, new), (_, old)] = [class.new, class.old].map(runtime_handler);
-    Pair { new, old }.fixed("a RuntimeClass keeps its handler", rules);
+    class.with(new, old).fixed("a RuntimeClass keeps its handler", rules);
 }
 
 pub fn check_node(node: Field, rules: &mut Rules) {

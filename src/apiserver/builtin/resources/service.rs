@@ -318,9 +318,9 @@ pub fn check_update(service: Pair, rules: &mut Rules) {
     check_cluster_ip_update(spec, rules);
     if !is_headless(spec.new) && !is_headless(spec.old) {
         for (key, index) in [("ipFamilies", 0), ("clusterIPs", 1)] {
-            let Pair { new, old } = spec.get(key);
+            let Pair { new, old, .. } = spec.get(key);
             if let Some((new, old)) = new.items().zip(old.items()).nth(index) {
-                Pair { new, old }.fixed("a Service keeps the addresses that it was given", rules);
+                spec.with(new, old).fixed("a Service keeps the addresses that it was given", rules);
             }
         }
     }

@@ -125,7 +125,12 @@ pub fn check_node_update(node: Pair, rules: &mut Rules) {
     let keys = if rules.since(35) { &keys[..2] } else { &keys[..] };
     for new in drivers.new.items() {
         if let Some(&old) = before.get(new.get("name").str()) {
-            Pair { new, old }.fixed_fields(keys, &[], "a CSINode keeps each driver's entry", rules);
+            drivers.with(new, old).fixed_fields(
+                keys,
+                &[],
+                "a CSINode keeps each driver's entry",
+                rules,
+            );
         }
     }
 }

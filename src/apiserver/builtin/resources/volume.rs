@@ -157,7 +157,7 @@ pub fn check_update(volume: Pair, rules: &mut Rules) {
         let (source, defaults) = (spec.get(key), with_defaults(source_defaults(key)));
         let is_allowed =
             |new: Field, old: Field| new.key() == "controllerExpandSecretRef" && !old.is_set();
-        difference(source.new, source.old, &|new, old| {
+        difference(source.new, source.old, source.equality, &|new, old| {
             if is_allowed(new, old) { Some(true) } else { defaults(new, old) }
         })
     });
@@ -169,7 +169,8 @@ pub fn check_update(volume: Pair, rules: &mut Rules) {
     let is_promotion =
         |new: Field, old: Field| (successor_of(old.str()) == Some(new.str())).then_some(true);
     if affinity.old.is_set()
-        && let Some((new, old)) = difference(affinity.new, affinity.old, &is_promotion)
+        && let Some((new, old)) =
+            difference(affinity.new, affinity.old, affinity.equality, &is_promotion)
     {
         rules.push(immutable(new, old, REASON));
     }

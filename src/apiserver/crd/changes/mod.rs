@@ -9,10 +9,10 @@ use std::cmp::Ordering;
 use foldhash::{HashMap, HashSet};
 
 use self::diff::Change;
-use super::decode::base64_bytes;
 use super::{Crd, Version};
 use crate::apiserver::Cluster;
 use crate::finding::{Finding, Findings, Rule, Severity};
+use crate::go::base64;
 use crate::object::Field;
 use crate::text::code;
 use crate::tree::Node;
@@ -109,7 +109,7 @@ fn check_pruning(new: Crd, old: Crd, findings: &mut Findings) {
 fn check_ca_bundle(new: Crd, old: Crd, findings: &mut Findings) {
     let [after, before] = [new, old].map(|crd| crd.webhook().1.get("caBundle"));
     let is_broken = |bundle: Field| {
-        base64_bytes(bundle.str()).is_some_and(|bytes| {
+        base64::decode(bundle.str()).is_some_and(|bytes| {
             !bytes.is_empty()
                 && memchr::memmem::find(&bytes, b"-----BEGIN CERTIFICATE-----").is_none()
         })

@@ -1,17 +1,21 @@
 //! Whether two specs are the same once the server has decoded them and filled in its defaults.
+//!
+//! Upstream: pkg/apis/core/v1/defaults.go.
 
 use crate::apiserver::builtin::workloads::compute::{Totals, amount};
 use crate::apiserver::builtin::workloads::gates::{is_dropped, list_or_map_name};
-use crate::apiserver::diff::difference;
+use crate::apiserver::diff::{Equality, difference};
 use crate::go::quantity::Quantity;
 use crate::object::{Field, Release};
+use crate::schema::Schema;
 use crate::tree::{Node, Value};
 
 /// A changed field, as `(new, old)`.
 pub type Change<'a> = (Field<'a>, Field<'a>);
 
 #[derive(Clone, Copy)]
-pub struct Comparison {
+pub struct Comparison<'s> {
+    pub equality: Equality<'s>,
     pub release: Release,
     /// A Pod has defaults that a template lacks.
     pub is_pod: bool,
@@ -19,7 +23,7 @@ pub struct Comparison {
     pub old_is_stored: bool,
 }
 
-impl Comparison {
+impl Comparison<'_> {
     pub fn change<'a>(self, new: Field<'a>, old: Field<'a>) -> Option<Change<'a>> {
         self.change_outside(new, old, |_| false)
     }
@@ -31,7 +35,7 @@ impl Comparison {
         old: Field<'a>,
         is_mutable: impl Fn(Node) -> bool,
     ) -> Option<Change<'a>> {
-        difference(new, old, &|new, old| {
+        difference(new, old, self.equality, &|new, old| {
             let written = new.node().or(old.node())?;
             let is_stored = |field: Field| field.is_set() && !is_dropped(field, self.release);
             if is_mutable(written) || !is_stored(new) && !is_stored(old) {
@@ -56,10 +60,12 @@ impl Comparison {
         {
             return Some(true);
         }
-        if matches!(holder, "requests" | "limits" | "overhead") {
+        let holder_schema = written.parent().and_then(|holder| self.equality.schema_at(holder));
+        let schema = holder_schema.and_then(|holder| holder.child(written));
+        if holder_schema.is_some_and(Schema::is_quantity_map) {
             return Some(self.stored_amount(new, written) == self.stored_amount(old, written));
         }
-        if is_free_map(holder) || written.position().is_some() {
+        if holder_schema.is_some_and(Schema::is_free_form_map) || written.position().is_some() {
             return None;
         }
         if matches!(
@@ -70,20 +76,24 @@ impl Comparison {
             return Some(true);
         }
         if written.is_map() {
-            let is_optional = !is_always_there(holder, written) && new.is_set() != old.is_set();
+            let is_struct = !schema.is_some_and(|schema| schema.is_free_form_map());
+            let is_optional =
+                is_struct && !is_always_there(holder, written) && new.is_set() != old.is_set();
             let holds_only_mutable = written.children().len() > 0
                 && written
                     .children()
                     .all(|field| is_mutable(field) || is_dropped(field.into(), self.release));
             return (is_optional && !holds_only_mutable).then_some(false);
         }
+        if written.is_list() || schema.is_some_and(|schema| schema.is_quantity) {
+            return None;
+        }
         let is_optional = is_optional_scalar(holder, written.key());
         let [new, old] = [new, old].map(|field| match field.node() {
             Some(node) if is_optional || !field.is_zero() => Some(node.value()),
             _ => self.default(field, holder, written.key()),
         });
-        (!written.is_list() && !matches!(written.key(), "sizeLimit" | "divisor"))
-            .then_some(new == old)
+        Some(new == old)
     }
 
     /// An entry of a list of resources. `written` is that entry on whichever side has it.
@@ -180,19 +190,13 @@ fn is_added_to_by_admission(list: Node) -> bool {
     )
 }
 
-fn is_free_map(key: &str) -> bool {
-    matches!(key, "labels" | "annotations" | "matchLabels" | "nodeSelector" | "volumeAttributes")
-}
-
-/// Maps for which `{}` and nothing are the same to the server.
+/// Structs for which `{}` and nothing are the same to the server.
 fn is_always_there(holder: &str, map: Node) -> bool {
-    let key = map.key();
-    match key {
+    match map.key() {
         "resources" => map.parent().is_none_or(|spec| spec.get("containers").is_none()),
         "securityContext" => holder == "spec",
-        "metadata" | "spec" | "status" | "requests" | "limits" | "overhead" | "options"
-        | "preference" | "emptyDir" => true,
-        _ => is_free_map(key),
+        "metadata" | "spec" | "status" | "preference" | "emptyDir" => true,
+        _ => false,
     }
 }
 

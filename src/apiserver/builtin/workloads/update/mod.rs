@@ -34,14 +34,15 @@ pub fn check_controller(object: Pair, rules: &mut Rules) {
 
 pub fn check_controller_revision(object: Pair, rules: &mut Rules) {
     let data = object.get("data");
-    if let Some((new, old)) = difference(data.new, data.old, &|_, _| None) {
+    if let Some((new, old)) = difference(data.new, data.old, data.equality, &|_, _| None) {
         rules.push(immutable(new, old, "a ControllerRevision is a snapshot"));
     }
 }
 
-fn comparison(Pair { new, old }: Pair, rules: &Rules) -> Comparison {
+fn comparison<'s>(Pair { new, old, equality }: Pair<'s>, rules: &Rules) -> Comparison<'s> {
     let is_stored = |object: Field| object.at(&["metadata", "uid"]).is_filled();
     Comparison {
+        equality,
         release: rules.release,
         is_pod: false,
         old_is_stored: is_stored(old) && !is_stored(new),
@@ -79,7 +80,7 @@ fn check_selector<'a>(
 
 /// A selector that was left out is a copy of the first template's labels, and stays so.
 pub fn check_replication_controller(object: Pair, rules: &mut Rules) {
-    let Pair { new, old } = object.get("spec");
+    let Pair { new, old, .. } = object.get("spec");
     if [new, old].iter().any(|spec| spec.get("selector").is_written()) {
         return;
     }
@@ -92,7 +93,7 @@ pub fn check_replication_controller(object: Pair, rules: &mut Rules) {
 pub fn check_stateful_set(object: Pair, rules: &mut Rules) {
     const RECREATE: &str =
         "delete the StatefulSet with `--cascade=orphan`, which keeps its pods, and apply this";
-    let (Pair { new, old }, comparison) = (object.get("spec"), comparison(object, rules));
+    let (Pair { new, old, .. }, comparison) = (object.get("spec"), comparison(object, rules));
     check_selector(new, old, "StatefulSet", comparison, rules);
     let history = (!rules.since(33)).then_some("revisionHistoryLimit");
     for key in

@@ -1,132 +1,20 @@
-//! Decodes an object as the server's Go types do. Enums, defaults and required fields are left to
-//! the server's rules, which judge them field by field.
+//! Scalars as the server's Go types read them. Enums and required fields are left to the server's
+//! rules, which judge them field by field.
+//!
+//! Upstream: sigs.k8s.io/json/internal/golang/encoding/json/decode.go.
 
-use base64::Engine;
-use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
-
-use super::mistaken_fields;
-use super::wording::{self, Outermost, surplus_field};
-use crate::catalog::embedded;
-use crate::finding::{Finding, Findings, Place, Rule, replace_value};
+use super::wording;
+use crate::finding::{Finding, Rule, replace_value};
+use crate::go::base64;
 use crate::go::quantity::Quantity;
 use crate::go::time::parse_rfc3339;
-use crate::object::{DocumentKind, Release};
 use crate::schema::go_types::{MICRO_TIME, QUANTITY};
-use crate::schema::{Additional, Schema, Type};
-use crate::text::{code, quoted};
-use crate::tree::{Edit, Node, Value};
+use crate::schema::{Schema, Type};
+use crate::text::quoted;
+use crate::tree::{Node, Value};
 
-/// Go wants the padding, but does not mind stray bits before it.
-const GO_BASE64: GeneralPurpose = GeneralPurpose::new(
-    &base64::alphabet::STANDARD,
-    GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true),
-);
-
-pub struct Decoder<'a> {
-    pub root: Node<'a>,
-    /// Where the search for a misplaced key's home ends.
-    pub outermost: Outermost<'a>,
-    /// The pack's name for the type of `root`, by which a field of another release is recognised.
-    pub root_type: &'a dyn Fn() -> Option<&'static str>,
-    /// `None` where the caller does not know the target.
-    pub release: Option<Release>,
-    pub extent: DocumentKind,
-    pub edits: &'a mut Vec<Edit>,
-    pub findings: &'a mut Findings,
-}
-
-impl Decoder<'_> {
-    pub fn run(mut self, schema: &Schema) {
-        self.value(self.root, schema);
-    }
-
-    fn value(&mut self, node: Node, schema: &Schema) {
-        if node.is_opaque() {
-            return;
-        }
-        let mistake = match (node.value(), schema.ty) {
-            // Null leaves a Go value at zero, as an item or a map's value too.
-            (Value::Null, _) => return,
-            (Value::Map, Some(Type::Object)) => return self.map(node, schema),
-            (Value::List, Some(Type::Array)) => return self.list(node, schema),
-            (Value::Str(_), Some(Type::String)) if schema.format.is_none() => return,
-            _ => scalar_mistake(node, schema),
-        };
-        if let Some(finding) = mistake {
-            self.edits.push(Edit::MarkOpaque(node.id()));
-            self.findings.push(finding);
-        }
-    }
-
-    fn list(&mut self, list: Node, schema: &Schema) {
-        let Some(items) = &schema.items else { return };
-        for item in list.items() {
-            if self.extent == DocumentKind::Object
-                || item.fields().len() != 1
-                || item.get("$patch").is_none()
-            {
-                self.value(item, items);
-            }
-        }
-    }
-
-    fn map(&mut self, map: Node, schema: &Schema) {
-        let is_open =
-            schema.preserves_unknown_fields || matches!(schema.additional, Additional::Allowed);
-        for field in map.fields() {
-            if self.extent == DocumentKind::Patch && is_patch_directive(field.key()) {
-                continue;
-            }
-            match schema.field(field.key()) {
-                Some(declared) => self.value(field, declared),
-                None if is_open => {}
-                None => self.unknown(field, schema),
-            }
-        }
-    }
-
-    #[cold]
-    fn unknown(&mut self, field: Node, schema: &Schema) {
-        // Older releases have this one, so it is left to `metadata::validate`, which knows the target.
-        if self.release.is_none() && field.key() == "clusterName" {
-            return;
-        }
-        if self.findings.is_full() {
-            self.findings.push(surplus_field(field, self.edits));
-        } else if let Some(finding) = self.of_another_release(field) {
-            // Rules that look for the field then see a value that they cannot judge, and no gap.
-            self.edits.push(Edit::MarkOpaque(field.id()));
-            self.findings.push(finding);
-        } else if !mistaken_fields::report(field, schema, self.edits, self.findings) {
-            let finding =
-                wording::unknown_field_or_block(field, schema, self.outermost, self.edits);
-            self.findings.extend(finding);
-        }
-    }
-
-    fn of_another_release(&self, field: Node) -> Option<Finding> {
-        let releases = embedded::releases_with(field, self.root, (self.root_type)()?)?;
-        let (first, last) = releases.into_inner();
-        let (name, place) = (code(field.key()), Place::key(field));
-        let release = self.release?;
-        let (when, other) = match release {
-            _ if release < first => ("exists from", first),
-            _ if release > last => ("existed until", last),
-            _ => return None,
-        };
-        let message = format!("Kubernetes {release} has no field {name}: it {when} {other}");
-        let help = "remove it, or pass --kubernetes-version with the cluster's release";
-        Some(Finding::error(Rule::UnknownField, place, message).help(help))
-    }
-}
-
-fn is_patch_directive(key: &str) -> bool {
-    matches!(key, "$patch" | "$retainKeys")
-        || key.starts_with("$setElementOrder/")
-        || key.starts_with("$deleteFromPrimitiveList/")
-}
-
-fn scalar_mistake(node: Node, schema: &Schema) -> Option<Finding> {
+/// What keeps Go from reading a value that is neither a struct, a map nor a list as its type.
+pub fn mistake(node: Node, schema: &Schema) -> Option<Finding> {
     match (node.value(), schema.ty, schema.format.as_deref()) {
         (_, _, Some(QUANTITY)) => node.as_quantity().is_none().then(|| bad_quantity(node)),
         (Value::Str(_), ..) if schema.int_or_string => None,
@@ -212,7 +100,7 @@ fn is_byte(item: Node) -> bool {
 }
 
 fn is_base64(text: &str) -> bool {
-    GO_BASE64.decode(text).is_ok() || GO_BASE64.decode(text.replace(['\r', '\n'], "")).is_ok()
+    base64::decode(text).is_some()
 }
 
 fn bad_base64(node: Node, text: &str) -> Finding {
