@@ -13,7 +13,7 @@ use crate::yaml;
 pub fn first_object(source: &Arc<Source>) -> Option<Span> {
     let spans = yaml::split(&source.text);
     // In ytt's files, a document with no type is an overlay or holds values.
-    if spans.len() < 2 || source.text.lines().any(|line| is_ytt_line(line)) {
+    if spans.len() < 2 || source.text.lines().any(is_ytt_line) {
         return None;
     }
     spans.into_iter().find(|span| {

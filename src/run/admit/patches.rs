@@ -102,7 +102,7 @@ impl UnitChecker<'_> {
         };
         let schema_for = |object: Node| {
             self.lookup
-                .resolve(object, checker.cluster.target(), &mut Findings::default())
+                .resolve(object, self.cluster.target(), &mut Findings::default())
                 .kind()
                 .cloned()
         };
