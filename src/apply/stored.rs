@@ -1,5 +1,7 @@
 //! A base that was read from a cluster, which holds much that no manifest ever said.
 
+use std::sync::Arc;
+
 use foldhash::{HashMap, HashSet};
 use serde_json::Value as Json;
 
@@ -44,7 +46,7 @@ fn keep(new: Node, stored: Node, last: Option<&Json>, edits: &mut Vec<Edit>) {
 
 /// Gives stored objects the identities that their manifests have. A manifest may leave its namespace
 /// to `kubectl -n`, which a dump of one namespace reveals, or set one that its kind has no use for.
-pub fn match_namespaces(old: &mut [Objects<Document>], new: &[Objects<()>]) {
+pub fn match_namespaces(old: &mut [Objects<Arc<Document>>], new: &[Objects<()>]) {
     fn namespace(object: &Document) -> Option<&str> {
         object.root().str_at(&["metadata", "namespace"])
     }

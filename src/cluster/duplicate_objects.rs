@@ -1,11 +1,9 @@
-//! The same object twice: in one file, where the later silently replaces the earlier, or in one
-//! kustomization, which then does not build.
+//! The same object twice in one file, where the later silently replaces the earlier.
 
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use crate::deploy::kustomize::Graph;
 use crate::finding::{Finding, Location, MAX_HELD_FINDINGS, Resource, Rule};
 use crate::object::Identity;
 use crate::source::paths;
@@ -16,23 +14,19 @@ pub struct ObjectRef {
     identity: Identity,
     api_version: Box<str>,
     name: Location,
-    /// Whether a kustomization lists its file.
-    pub is_listed: bool,
 }
 
 impl ObjectRef {
-    pub fn of(object: Node, is_listed: bool) -> Option<Self> {
+    pub fn of(object: Node) -> Option<Self> {
         let name = object.at(&["metadata", "name"])?;
         Some(Self {
             identity: Identity::of(object)?,
             api_version: object.str_at(&["apiVersion"])?.into(),
             name: Location::new(name.source(), name.span()),
-            is_listed,
         })
     }
 
-    #[track_caller]
-    fn repeats(&self, first: &Self, place: &str) -> Finding {
+    fn repeats(&self, first: &Self) -> Finding {
         let [_, kind, namespace, name] = self.identity.parts();
         let resource = Resource {
             api_version: self.api_version.to_string(),
@@ -40,7 +34,7 @@ impl ObjectRef {
             namespace: (!namespace.is_empty()).then(|| namespace.into()),
             name: Some(name.into()),
         };
-        let message = format!("{resource} is defined twice in {place}");
+        let message = format!("{resource} is defined twice in this file");
         let mut finding = Finding::warning(Rule::DuplicateObject, self.name.clone(), message)
             .related(first.name.clone(), "first defined here");
         finding.path = Some("metadata.name".into());
@@ -60,34 +54,9 @@ pub fn in_files(objects: &[ObjectRef]) -> Vec<Finding> {
         let mut first_seen = HashMap::with_capacity_and_hasher(file.len(), Default::default());
         let repeats = file.iter().filter_map(|object| {
             let first = *first_seen.entry(&object.identity).or_insert(object);
-            (first.name != object.name).then(|| object.repeats(first, "this file").help(HELP))
+            (first.name != object.name).then(|| object.repeats(first).help(HELP))
         });
         findings.extend(repeats.take(MAX_HELD_FINDINGS));
-    }
-    findings
-}
-
-pub fn in_kustomizations(graph: &Graph, objects: &[ObjectRef]) -> Vec<Finding> {
-    const HELP: &str = "Kustomize refuses that; rename one of them, or make it a patch";
-    let listed = by_file(objects).filter(|file| file[0].is_listed);
-    let by_path: HashMap<_, _> =
-        listed.map(|file| (paths::absolute(&file[0].name.source.path), file)).collect();
-    let mut reported = HashSet::default();
-    let mut findings = Vec::new();
-    for kustomization in graph.iter() {
-        let mut first_seen = HashMap::default();
-        let files = graph
-            .unrenamed_resources(kustomization)
-            .into_iter()
-            .filter_map(|path| by_path.get(path));
-        for object in files.copied().flatten() {
-            let first = *first_seen.entry(&object.identity).or_insert(object);
-            let is_in_another_file = !Arc::ptr_eq(&first.name.source, &object.name.source);
-            if is_in_another_file && reported.insert(&object.name) {
-                let place = kustomization.source.path.display().to_string();
-                findings.push(object.repeats(first, &place).help(HELP));
-            }
-        }
     }
     findings
 }

@@ -39,12 +39,12 @@ pub fn warning(object: Node) -> Finding {
 
 impl MissingSchemas {
     /// `warning` is `None` where the object is reported on its own, or not at all.
-    pub fn add(&mut self, meta: TypeMeta, warning: Option<Finding>) {
-        let group = self.0.entry(meta.group.into()).or_default();
-        group.kinds.insert(meta.kind.into());
+    pub fn add(&mut self, group: &str, kind: &str, warning: Option<Finding>) {
+        let group = self.0.entry(group.into()).or_default();
+        group.kinds.insert(kind.into());
         if warning.is_some() {
             group.warned_objects += 1;
-            group.warned_kinds.insert(meta.kind.into());
+            group.warned_kinds.insert(kind.into());
         }
         group.keep_first(warning);
     }

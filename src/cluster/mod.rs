@@ -34,9 +34,9 @@ impl Facts {
         }
     }
 
-    /// For the facts of one file. Its only object can repeat no other, unless a kustomization lists it.
+    /// For the facts of one file. Its only object can repeat no other.
     pub fn forget_lone_object(&mut self) {
-        if matches!(&self.objects[..], [only] if !only.is_listed) {
+        if self.objects.len() == 1 {
             self.objects.clear();
         }
     }

@@ -36,11 +36,15 @@ struct Exception {
 }
 
 impl Comments {
+    pub fn may_be_in(text: &str) -> bool {
+        MENTION.find(text.as_bytes()).is_some()
+    }
+
     /// `root` tells comments from the text of strings. A document that does not parse has none.
     pub fn read(source: &Arc<Source>, document: Span, root: Option<Node>) -> Self {
         let mut comments = Self::default();
         let text = &source.text[document.range()];
-        if MENTION.find(text.as_bytes()).is_none() {
+        if !Self::may_be_in(text) {
             return comments;
         }
         let mut strings = Vec::new();
@@ -151,7 +155,7 @@ impl CommentsByPlace {
     pub fn around(&mut self, finding: &Finding) -> &mut Comments {
         let Location { source, span } = &finding.location;
         if !self.source.as_ref().is_some_and(|known| Arc::ptr_eq(known, source)) {
-            let has_comments = MENTION.find(source.text.as_bytes()).is_some();
+            let has_comments = Comments::may_be_in(&source.text);
             let documents = if has_comments { yaml::split(&source.text) } else { Vec::new() };
             *self = Self { source: Some(source.clone()), documents, ..Self::default() };
         }

@@ -45,6 +45,8 @@ pub struct Finding {
     pub fix: Option<Fix>,
     /// How many fields want this fix. It is more than one where aliases repeat the text.
     pub(crate) places: usize,
+    /// The builds that have it.
+    pub(crate) units: Vec<UnitRef>,
     rests_on_opaque: bool,
     check: Check,
     /// The value that it points at, in the tree that was checked.
@@ -61,6 +63,23 @@ pub struct Resource {
     pub namespace: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
+}
+
+/// A root kustomization in whose build a finding arises.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+pub(crate) struct UnitRef {
+    pub name: String,
+    /// Which cluster a root is applied to is not known.
+    cluster: Option<String>,
+    /// The object's name in that build.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    object: Option<String>,
+}
+
+impl UnitRef {
+    pub fn new(name: &str, object: Option<&str>) -> Self {
+        Self { name: name.into(), cluster: None, object: object.map(String::from) }
+    }
 }
 
 /// Another place that explains a finding.
@@ -93,6 +112,7 @@ impl Finding {
             related: Vec::new(),
             fix: None,
             places: 1,
+units: Vec::new(),
             rests_on_opaque: opaque,
             check: std::panic::Location::caller(),
             node,
@@ -160,6 +180,9 @@ impl Finding {
             && (self.rule, self.severity, &self.fix) == (other.rule, other.severity, &other.fix);
         let is_other_field = self.path != other.path || self.resource != other.resource;
         self.places += usize::from(has_same_fix && is_other_field);
+        if has_same_fix {
+            self.units.extend_from_slice(&other.units);
+        }
         has_same_fix
     }
 

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::position::Positions;
 use super::{Report, Summary};
-use crate::finding::{Finding, Location, Resource, Severity};
+use crate::finding::{Finding, Location, Resource, Severity, UnitRef};
 use crate::text::{is_unsafe, opens_command};
 
 const VERSION: u32 = 1;
@@ -36,6 +36,8 @@ struct JsonFinding<'a> {
     related: Vec<JsonRelated<'a>>,
     #[serde(skip_serializing_if = "<[String]>::is_empty")]
     notes: &'a [String],
+    #[serde(skip_serializing_if = "<[UnitRef]>::is_empty")]
+    units: &'a [UnitRef],
 }
 
 #[derive(Serialize)]
@@ -80,6 +82,7 @@ impl<'a> JsonFinding<'a> {
             resource: finding.resource.as_ref(),
             related: related.collect(),
             notes: &finding.notes,
+units: &finding.units,
         }
     }
 }

@@ -25,6 +25,8 @@ pub use push::{Push, check_push};
 pub(crate) use workers::on_workers;
 
 use self::index::base::Comparison;
+use self::index::Index;
+use crate::deploy::kustomize::Builder;
 use self::report_scope::ReportScope;
 use crate::error::Result;
 use crate::source::{Files, ReadOnce};
@@ -46,7 +48,9 @@ pub fn check(options: &Options) -> Result<Outcome> {
 
 /// [`check`] on the current thread and its pool.
 pub(crate) fn check_here(options: &Options) -> Result<Outcome> {
-    let files = &ReadOnce::new(options.disk());
+    let mut files = ReadOnce::new(options.disk());
+    options.unsaved_texts().for_each(|source| files.add_unsaved(source));
+    let files = &files;
     let comparison = match &options.base {
         Some(Base::Revision(name)) => Some(Comparison::with_working_tree(
             name,
@@ -64,10 +68,12 @@ fn stages(run: Run) -> Result<Outcome> {
     let mut profiles = Profiles::new(run.options, run.files);
 
     let (scan, definitions) = scan::scan(run, &mut profiles, &mut outcome)?;
-    let mut units = plan::units(&scan);
-    build::render(run, &scan.layout, &mut units, &mut outcome);
-    let index = index::Index::new(run, &scan, &units, definitions, &mut outcome)?;
-    let mut results = admit::all(run, &scan.layout, &index, &units);
-    let related = relate::findings(&mut results, &scan.layout, &index, &profiles);
-    conclude::conclude(run, &scan, &index, &mut profiles, results, related, outcome)
+    let mut plan = plan::plan(run, &scan, &mut profiles, &mut outcome)?;
+    let builder = Builder::new(run.files);
+    let roots = build::build(run, &scan.layout, &builder, &mut plan, &mut outcome);
+    let index = Index::new(run, &scan, &builder, &plan, &roots, definitions, &mut outcome)?;
+    let mut results = admit::all(run, &scan.layout, &plan, &index, &roots);
+    let related = relate::findings(&mut results, &index, &profiles);
+    conclude::add_by_place(run, &scan.inputs, &plan, &mut profiles, related, &mut results)?;
+    conclude::conclude(run, &scan, &roots, &index, &mut profiles, results, outcome)
 }

@@ -59,18 +59,17 @@ fn scope_of(
     files: &dyn Files,
 ) -> Result<Option<ReportScope>> {
     let place = |key: &std::path::Path| paths::relative(&repository.root.join(key));
-    let has_deletions = comparison
-        .changes
-        .files
-        .iter()
-        .any(|change| change.old.is_some() && change.old != change.new);
+    let all = comparison.changes.files.iter().flat_map(|change| change.old.iter().chain(&change.new));
+    let all: HashSet<_> = all.map(|key| place(key)).collect();
     let changed = comparison
         .changes
         .files
         .iter()
         .filter_map(|change| Some((change.old.as_deref(), place(change.new.as_deref()?))));
     let changed: Vec<_> = changed.filter(|(_, path)| source::is_of_interest(path)).collect();
-    if changed.is_empty() && !has_deletions {
+    // A kustomization may name a file of any sort.
+    let has_kustomization = || files.walk(&place("".as_ref()), source::Ignored::Skip).files.iter().any(|path| crate::deploy::kustomize::is_file_name(path));
+    if changed.is_empty() && (all.is_empty() || !has_kustomization()) {
         return Ok(None);
     }
     files.prefetch(&mut changed.iter().map(|(_, path)| path.as_path()));
@@ -84,9 +83,5 @@ fn scope_of(
             kinds.extend(catalog::changed_kinds(&new, old.as_ref()));
         }
     }
-    Ok(Some(ReportScope::Changes {
-        files: changed.into_iter().map(|(_, path)| path).collect(),
-        kinds,
-        has_deletions,
-    }))
+    Ok(Some(ReportScope::Changes { files: all, kinds }))
 }

@@ -13,13 +13,11 @@ use crate::finding::{Finding, Rule, Severity};
 /// Takes the facts out of `results`.
 pub fn findings(
     results: &mut RunResults,
-    layout: &Layout,
     index: &Index,
     profiles: &Profiles,
 ) -> Vec<Finding> {
     let facts = std::mem::take(&mut results.facts);
     let mut findings = duplicate_objects::in_files(&facts.objects);
-    findings.extend(duplicate_objects::in_kustomizations(&layout.kustomizations, &facts.objects));
     findings.extend(crd_names::name_conflicts(&facts.crd_names));
     findings.extend(facts.references.dangling());
     findings.extend(facts.schema_problems);

@@ -14,11 +14,10 @@ pub enum ReportScope {
     /// Everything in a first push, which may hold no manifest.
     WholeCommit,
     Changes {
+        /// Those that are added, changed or deleted.
         files: HashSet<PathBuf>,
         /// The groups and kinds whose CRD changed, so that their objects count wherever they are.
         kinds: HashSet<(String, String)>,
-        /// Whether a file is gone that an unchanged kustomization may still name.
-        has_deletions: bool,
     },
 }
 
@@ -30,11 +29,7 @@ impl ReportScope {
     pub fn reads(&self, input: &Input) -> bool {
         match self {
             Self::Everything | Self::WholeCommit => true,
-            Self::Changes { files, kinds, has_deletions } => {
-                !kinds.is_empty()
-                    || files.contains(&input.path)
-                    || *has_deletions && kustomize::is_file_name(&input.path)
-            }
+            Self::Changes { files, kinds } => !kinds.is_empty() || files.contains(&input.path),
         }
     }
 
@@ -46,19 +41,24 @@ impl ReportScope {
         }
     }
 
-    pub fn wants(&self, input: &Input, meta: TypeMeta) -> bool {
+    pub fn changed_files(&self) -> Option<&HashSet<PathBuf>> {
         match self {
-            Self::Changes { kinds, .. } if !self.covers(&input.path) => {
-                kinds.iter().any(|(group, kind)| group == meta.group && kind == meta.kind)
-            }
-            _ => true,
+            Self::Changes { files, .. } => Some(files),
+            _ => None,
         }
     }
 
-    /// A file out of scope is read only for some of its objects, or for the files that it names.
+    pub fn has_changed_crds(&self) -> bool {
+        matches!(self, Self::Changes { kinds, .. } if !kinds.is_empty())
+    }
+
+    pub fn has_changed_crd_of(&self, meta: TypeMeta) -> bool {
+        let Self::Changes { kinds, .. } = self else { return false };
+        kinds.iter().any(|(group, kind)| group == meta.group && kind == meta.kind)
+    }
+
+    /// A file out of scope is read only for some of its objects.
     pub fn includes(&self, finding: &Finding) -> bool {
-        finding.resource.is_some()
-            || finding.rule == Rule::MissingFile
-            || self.covers(&finding.location.source.path)
+        finding.resource.is_some() || self.covers(&finding.location.source.path)
     }
 }

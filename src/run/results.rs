@@ -3,9 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use foldhash::HashMap;
+
+use super::admit::{Checked, MissingSchema};
 use crate::cluster::Facts;
 use crate::cluster::missing_schemas::MissingSchemas;
-use crate::finding::{Finding, MAX_HELD_FINDINGS, Severity};
+use crate::finding::{Finding, Location, MAX_HELD_FINDINGS, Severity};
 
 #[derive(Default)]
 pub struct RunResults {
@@ -21,6 +24,8 @@ pub struct RunResults {
     pub dropped: Dropped,
     pub missing_schemas: MissingSchemas,
     pub facts: Facts,
+    /// What builds have found, before comments and configs have had their effect.
+    pub written: Vec<Written>,
     pub failures: Vec<String>,
     /// The files whose text a git filter withholds, by what is in its place.
     pub filtered: BTreeSet<(&'static str, PathBuf)>,
@@ -32,6 +37,52 @@ pub struct Group {
     /// Whether an error here makes one of the judged objects invalid.
     pub is_judged_object: bool,
     pub findings: Vec<Finding>,
+}
+
+/// One object as it is written, with what all of its builds have found.
+pub struct Written {
+    /// `None` for the findings of builds that belong to no object.
+    pub place: Option<Location>,
+    pub is_judged: bool,
+    pub findings: Vec<Finding>,
+    pub missing_schema: Option<MissingSchema>,
+    pub trace: Option<String>,
+}
+
+impl Written {
+    pub fn new(place: Option<Location>) -> Self {
+        Self { place, is_judged: false, findings: Vec::new(), missing_schema: None, trace: None }
+    }
+
+    /// Adds what one more build has made of the object.
+    pub fn add(&mut self, checked: Checked) {
+        self.is_judged |= checked.is_judged;
+        self.missing_schema = self.missing_schema.take().or(checked.missing_schema);
+        self.trace = self.trace.take().or(checked.trace);
+        self.findings.extend(checked.findings);
+    }
+
+    /// One line that breaks many overlays is one finding that names them. Fields that an alias
+    /// repeats stay apart where they have a fix, which must know how many want it.
+    pub fn merge_repeats(&mut self) {
+        // The gravest of each comes first.
+        self.findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+        let mut first_of = HashMap::default();
+        let firsts: Vec<_> = (self.findings.iter().enumerate())
+            .map(|(position, finding)| *first_of.entry((finding.key(), finding.fix.is_some().then_some(&finding.path))).or_insert(position))
+            .collect();
+        let mut merged: Vec<Option<Finding>> = Vec::new();
+        for (position, mut finding) in std::mem::take(&mut self.findings).into_iter().enumerate() {
+            match merged.get_mut(firsts[position]) {
+                Some(Some(first)) => {
+                    first.units.append(&mut finding.units);
+                    merged.push(None);
+                }
+                _ => merged.push(Some(finding)),
+            }
+        }
+        self.findings = merged.into_iter().flatten().collect();
+    }
 }
 
 /// Counts of what was past the limit on a file's held findings.
@@ -83,6 +134,7 @@ impl RunResults {
         self.dropped.warnings += later.dropped.warnings;
         self.missing_schemas.append(later.missing_schemas);
         self.facts.append(later.facts);
+        self.written.extend(later.written);
         self.failures.extend(later.failures);
         self.filtered.extend(later.filtered);
         self.trace.extend(later.trace);

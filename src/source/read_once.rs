@@ -22,12 +22,25 @@ pub struct ReadOnce<F> {
     files: F,
     shards: Vec<Mutex<Shard>>,
     kept_bytes: AtomicUsize,
+    /// Texts that stand in for their files, by absolute path.
+    unsaved: HashMap<PathBuf, Arc<Source>>,
 }
 
 impl<F> ReadOnce<F> {
     pub fn new(files: F) -> Self {
         let shards = (0..SHARDS).map(|_| Mutex::default()).collect();
-        Self { files, shards, kept_bytes: AtomicUsize::new(0) }
+        Self { files, shards, kept_bytes: AtomicUsize::new(0), unsaved: HashMap::default() }
+    }
+
+    /// Puts an editor's buffer, or a corrected text, in the place of its file, which need not exist.
+    pub fn add_unsaved(&mut self, source: Arc<Source>) {
+        let absolute = paths::absolute(&source.path);
+        self.shard_of(&absolute).insert(absolute.clone().into(), Ok(source.clone()));
+        self.unsaved.insert(absolute, source);
+    }
+
+    fn unsaved(&self, path: &Path) -> Option<&Arc<Source>> {
+        if self.unsaved.is_empty() { None } else { self.unsaved.get(&paths::absolute(path)) }
     }
 
     pub fn inner(&self) -> &F {
@@ -68,11 +81,14 @@ impl<F: Files> Files for ReadOnce<F> {
     }
 
     fn read(&self, path: &Path) -> io::Result<Content> {
-        self.files.read(path)
+        match self.unsaved(path) {
+            Some(source) => Ok(Content { bytes: source.text.clone().into(), is_outside: false }),
+            None => self.files.read(path),
+        }
     }
 
     fn entry(&self, path: &Path) -> io::Result<Entry> {
-        self.files.entry(path)
+        if self.unsaved(path).is_some() { Ok(Entry::File) } else { self.files.entry(path) }
     }
 
     fn walk(&self, folder: &Path, ignored: Ignored) -> Listing {

@@ -167,6 +167,11 @@ impl Document {
         &self.source
     }
 
+    /// Every file that has written a part of it. One may come more than once.
+    pub fn sources(&self) -> impl Iterator<Item = &Arc<Source>> {
+        std::iter::once(&self.source).chain(self.origins.iter().flat_map(|origin| [&origin.key, &origin.value]))
+    }
+
     #[inline]
     pub(crate) fn text(&self, text: Text) -> &str {
         let home = if text.is_owned() { &self.strings } else { &self.source.text };

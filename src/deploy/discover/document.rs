@@ -25,7 +25,7 @@ pub enum Shape {
 }
 
 pub fn classify(root: Node, role: Role) -> Shape {
-    let (meta, is_patch) = (TypeMeta::of(root), matches!(role, Role::Patch | Role::TargetedPatch));
+    let (meta, is_patch) = (TypeMeta::of(root), role == Role::UnappliedPatch);
     if let Role::Skipped(reason) = role {
         return Shape::Foreign(reason);
     }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use foldhash::{HashMap, HashSet};
 
-use crate::deploy::kustomize::{self, Graph, Target};
+use crate::deploy::kustomize::{self, Graph};
 use crate::finding::Findings;
 use crate::source::{Files, Ignored, paths};
 use crate::tree::Node;
@@ -18,13 +18,14 @@ const KPT_FILE: &str = "Kptfile";
 pub enum Role {
     /// Nothing speaks of the file, so its content decides.
     Unlisted,
+    /// A kustomization names it only in a comment.
+    SwitchedOff,
+    /// A patch that no build applies, so that only its keys and types can be checked.
+    UnappliedPatch,
     /// None of ours, for this reason.
     Skipped(&'static str),
-    /// A list of operations.
-    JsonPatch,
-    /// A patch that its kustomization aims at objects, whatever type and name it gives itself.
-    TargetedPatch,
-    Patch,
+    /// A patch or a config that builds read.
+    Setting,
     /// A kustomization lists it, so it is meant for a cluster whatever it looks like.
     Resource,
     Kustomization,
@@ -92,15 +93,11 @@ impl Layout {
             return Role::Unlisted;
         }
         let path = paths::absolute(path);
-        // Nothing applies it, so its `apiVersion` is no cluster's concern.
-        let stray_patch =
-            || self.kustomizations.is_stray_patch(&path).then_some(Role::TargetedPatch);
-        self.roles
-            .get(&path)
-            .copied()
-            .or_else(|| self.chart_role(&path))
-            .or_else(stray_patch)
-            .unwrap_or(Role::Unlisted)
+        let role = self.roles.get(&path).copied().or_else(|| self.chart_role(&path));
+        match role {
+            None | Some(Role::SwitchedOff) if self.kustomizations.is_unlisted_patch(&path) => Role::UnappliedPatch,
+            _ => role.unwrap_or(Role::Unlisted),
+        }
     }
 
     /// The nearest chart that holds a file.
@@ -122,24 +119,8 @@ impl Layout {
 }
 
 impl Role {
-    pub fn of_patch(patch: Node, target: Option<&Target>) -> Self {
-        let aimed_at = target.and_then(|target| target.kind.as_deref());
-        match target {
-            _ if patch.is_list() => Self::JsonPatch,
-            _ if aimed_at.is_some_and(|kind| Some(kind) != patch.str_at(&["kind"])) => {
-                Self::Skipped("it is a patch for another kind than its own")
-            }
-            Some(_) => Self::TargetedPatch,
-            None => Self::Patch,
-        }
-    }
-
-    pub fn is_patch(self) -> bool {
-        matches!(self, Self::JsonPatch | Self::TargetedPatch | Self::Patch)
-    }
-
     pub fn holds_whole_objects(self) -> bool {
-        matches!(self, Self::Unlisted | Self::Resource)
+        matches!(self, Self::Unlisted | Self::SwitchedOff | Self::Resource)
     }
 }
 

@@ -5,7 +5,6 @@ mod chart_lines;
 mod chart_message;
 mod complaint;
 mod notice;
-mod overlay_lines;
 mod preflight;
 mod program;
 mod provenance;
@@ -53,17 +52,9 @@ pub struct Rendered {
     pub notice: Option<Notice>,
 }
 
-/// Whether a checked file is where a render starts: a kustomization that no other checked one
-/// builds on, or the file that makes a folder a chart. `checked` is absolute.
-pub fn is_root(file: &Path, layout: &Layout, checked: &HashSet<PathBuf>) -> bool {
+/// Whether a file makes a folder a chart that is rendered on its own.
+pub fn is_top_chart(file: &Path, layout: &Layout) -> bool {
     let (file, graph) = (paths::absolute(file), &layout.kustomizations);
-    if let Some(kustomization) = graph.get(&file) {
-        let is_built_on = graph
-            .above(&file)
-            .iter()
-            .any(|layer| layer.path != file && checked.contains(&layer.path));
-        return !kustomization.is_component && !is_built_on;
-    }
     let is_part_of_another = || {
         let holder = file
             .ancestors()
@@ -83,27 +74,6 @@ fn is_library(chart_file: &Path) -> bool {
     yaml::documents(&source, &mut Default::default())
         .iter()
         .any(|chart| chart.root().str_at(&["type"]) == Some("library"))
-}
-
-/// The files whose objects a render of `root` gives, absolute.
-pub fn covered_by(root: &Path, layout: &Layout, checked: &HashSet<PathBuf>) -> BTreeSet<PathBuf> {
-    let root = paths::absolute(root);
-    let Some(kustomization) = layout.kustomizations.get(&root) else {
-        let crds = root.with_file_name("crds");
-        return checked.iter().filter(|file| file.starts_with(&crds)).cloned().collect();
-    };
-    let layers = layout.kustomizations.below(kustomization).into_iter();
-    layers
-        .flat_map(|layer| {
-            layer
-                .files
-                .iter()
-                .filter(|(_, role)| *role != crate::deploy::discover::Role::Unlisted)
-                .map(|(path, _)| path)
-                .chain([&layer.path])
-        })
-        .cloned()
-        .collect()
 }
 
 impl Rendering {

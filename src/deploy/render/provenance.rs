@@ -4,8 +4,6 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use super::chart_lines;
-use super::overlay_lines::OverlaySources;
-use crate::deploy::kustomize::Graph;
 use crate::finding::{Finding, Location, Rule};
 use crate::secrets::{self, Secrets};
 use crate::source::{Files, paths};
@@ -14,10 +12,7 @@ use crate::tree::Node;
 /// What one rendered text was made from.
 pub struct Origins<'a> {
     root: &'a Path,
-    graph: &'a Graph,
     files: &'a dyn Files,
-    /// Read only once there is a finding to place. `None` for a chart.
-    overlay: OnceLock<Option<OverlaySources<'a>>>,
 }
 
 /// A node of a rendered object that a finding points at.
@@ -30,8 +25,8 @@ pub struct RenderedNode<'a> {
 }
 
 impl<'a> Origins<'a> {
-    pub fn new(root: &'a Path, graph: &'a Graph, files: &'a dyn Files) -> Self {
-        Self { root, graph, files, overlay: OnceLock::new() }
+    pub fn new(root: &'a Path, files: &'a dyn Files) -> Self {
+        Self { root, files }
     }
 
     /// `object` is the rendered document as it was parsed.
@@ -60,17 +55,7 @@ impl<'a> Origins<'a> {
             Arc::ptr_eq(&location.source, object.source()).then(|| node_at(object, location))??;
         let spot =
             RenderedNode { node, is_key: node.key_span() == Some(location.span), prefers_base };
-        let overlay = self.overlay.get_or_init(|| {
-            Some(OverlaySources::read(
-                self.graph,
-                self.graph.get(&paths::absolute(self.root))?,
-                self.files,
-            ))
-        });
-        let mut origin = match overlay {
-            Some(overlay) => overlay.origin(spot),
-            None => chart_lines::origin(self.root.parent()?, spot, self.files),
-        }?;
+        let mut origin = chart_lines::origin(self.root.parent()?, spot, self.files)?;
         if secrets::touches(node) {
             Arc::make_mut(&mut origin.source).feeds_secret = true;
         }

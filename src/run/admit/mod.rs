@@ -1,21 +1,30 @@
 //! The admit stage: each object of each unit meets its cluster. Units are checked in parallel.
 
+mod blame;
+mod builds;
 mod object;
-mod overlays;
-mod patches;
 mod trace;
 mod unit;
 
 use rayon::prelude::*;
 
+pub use object::{Checked, MissingSchema};
+
 use super::Run;
+use super::build::BuiltRoot;
 use super::index::Index;
-use super::plan::Unit;
+use super::plan::{Plan, Unit};
 use super::results::RunResults;
 use super::workers::contained;
 use crate::deploy::discover::Layout;
 
-pub fn all(run: Run, layout: &Layout, index: &Index, units: &[Unit]) -> RunResults {
+pub fn all(run: Run, layout: &Layout, plan: &Plan, index: &Index, roots: &[BuiltRoot]) -> RunResults {
+    let mut results = check_units(run, layout, index, &plan.units);
+    builds::check(run, plan, index, roots, &mut results);
+    results
+}
+
+fn check_units(run: Run, layout: &Layout, index: &Index, units: &[Unit]) -> RunResults {
     let in_scope: Vec<_> = units.iter().filter(|unit| run.scope.reads(unit.input)).collect();
     run.options.progress.expect(in_scope.len());
     let add = |mut results: Box<RunResults>, unit: &&Unit| {

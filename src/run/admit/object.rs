@@ -1,90 +1,138 @@
-//! Checks one object: finds its schema and its earlier self, and applies it.
+//! Checks one object: finds its schema, and applies it.
+
+use std::path::Path;
 
 use super::trace;
-use super::unit::UnitChecker;
-use crate::apply::{Apply, Operation};
-use crate::catalog::Resolution;
+use crate::apiserver::Cluster;
+use crate::apply::{self, Apply, Operation};
+use crate::catalog::{Lookup, Resolution};
 use crate::cluster::crd_names::Names;
-use crate::cluster::duplicate_objects::ObjectRef;
-use crate::cluster::missing_schemas;
-use crate::deploy::discover::Role;
-use crate::finding::{Findings, Rule, Severity};
+use crate::cluster::{Facts, missing_schemas};
+use crate::deploy::discover::{self, Role};
+use crate::deploy::flux::FluxKustomization;
+use crate::finding::{Finding, Findings, Rule, Severity};
 use crate::object::{DocumentKind, TypeMeta};
-use crate::run::finding_sink::FindingSink;
+use crate::run::index::Index;
+use crate::run::profile::Profile;
+use crate::source::paths;
 use crate::tree::{Document, Edit, Node};
 
-impl UnitChecker<'_> {
-    pub(super) fn check_object(
-        &self,
-        mut object: Document,
-        kind: DocumentKind,
-        role: Role,
-        mut findings: Findings,
-        sink: &mut FindingSink,
-    ) {
-        let mut of_type = Findings::default();
-        let schema = &self.lookup.resolve(object.root(), self.cluster.target(), &mut of_type);
-        if let Some(reason) = reason_to_skip(schema, object.root(), role) {
-            return sink.skip(reason);
-        }
-        // Kustomize ignores the type of a patch that has a target.
-        if role != Role::TargetedPatch {
-            self.vet_version_fixes(&object, kind, &mut of_type);
-            findings.extend(of_type);
-        }
-        let operation = self.base.operation(object.root());
-        sink.trace(|| trace::object(object.root(), schema, kind, operation, self.cluster));
-        if kind == DocumentKind::Object {
-            let is_listed = role == Role::Resource && self.unit.rendered.is_none();
-            sink.results.facts.objects.extend(ObjectRef::of(object.root(), is_listed));
-        }
+#[derive(Clone, Copy)]
+pub struct ObjectChecker<'a> {
+    pub index: &'a Index<'a>,
+    pub profile: &'a Profile,
+    pub lookup: &'a Lookup<'a>,
+    /// The loose file or the root that is applied.
+    pub applied: &'a Path,
+}
 
-        let written = self.index.may_have_overlays.then(|| object.clone());
-        let mut found = self.apply(&mut object, schema, kind, operation);
-        if kind == DocumentKind::Patch {
-            found.extend(self.check_against_targets(&object, schema));
-        } else if let Some(written) = written {
-            self.drop_what_overlays_mend(&written, schema, operation, &mut found);
+/// What became of an object.
+pub struct Checked {
+    pub findings: Findings,
+    /// Whether it met a schema, or its API is known not to be served.
+    pub is_judged: bool,
+    pub missing_schema: Option<MissingSchema>,
+    /// For `--verbose`.
+    pub trace: Option<String>,
+}
+
+pub struct MissingSchema {
+    pub group: String,
+    pub kind: String,
+    /// The warning that its API group shares, unless the object has a finding of its own for it.
+    pub shared_warning: Option<Finding>,
+}
+
+impl ObjectChecker<'_> {
+    /// Leaves `object` decoded. The error says why it is no object for a cluster after all.
+    pub fn check(self, object: &mut Document, kind: DocumentKind, role: Role, operation: Operation, facts: &mut Facts) -> Result<Checked, &'static str> {
+        let mut findings = Findings::default();
+        let schema = &self.lookup.resolve(object.root(), self.cluster().target(), &mut findings);
+        if let Some(reason) = reason_to_skip(schema, object.root(), role) {
+            return Err(reason);
+        }
+        if role == Role::UnappliedPatch {
+            // Kustomize may ignore the type of a patch.
+            findings = Findings::default();
+        }
+        self.vet_version_fixes(object, kind, &mut findings);
+        let trace = self.index.is_verbose().then(|| trace::object(object.root(), schema, kind, operation, self.cluster()));
+
+        let undecoded = (self.index.may_have_flux && kind == DocumentKind::Object).then(|| object.clone());
+        let mut found = self.apply(object, schema, kind, operation);
+        if let Some(undecoded) = undecoded {
+            self.drop_what_flux_mends(&undecoded, schema, operation, &mut found);
         }
         if matches!(operation, Operation::Update(_)) {
             self.allow_for_recreation(object.root(), &mut found);
         }
         findings.extend(found);
 
-        self.note_facts(object.root(), schema, kind, sink);
-        match schema {
-            Resolution::Missing => {
-                self.report_missing_schema(object.root(), &mut findings, sink);
-                sink.report_skipped(object.root(), findings);
-            }
-            Resolution::Unusable(_) => sink.report_skipped(object.root(), findings),
-            _ => sink.report_judged(object.root(), findings),
+        self.note_facts(object.root(), schema, kind, facts);
+        let mut missing_schema = None;
+        if matches!(schema, Resolution::Missing) {
+            missing_schema = Some(self.missing_schema(object.root(), &mut findings));
         }
+        let is_judged = !matches!(schema, Resolution::Missing | Resolution::Unusable(_));
+        Ok(Checked { findings, is_judged, missing_schema, trace })
     }
 
-    /// Leaves `object` decoded.
-    pub(super) fn apply(
-        &self,
-        object: &mut Document,
-        schema: &Resolution,
-        kind: DocumentKind,
-        operation: Operation,
-    ) -> Findings {
-        let apply = Apply { cluster: self.cluster, schema, kind };
+    /// What is wrong with an object that is created as it is.
+    pub fn check_alone(self, mut object: Document) -> Findings {
+        let schema = &self.lookup.resolve(object.root(), self.cluster().target(), &mut Findings::default());
+        self.apply(&mut object, schema, DocumentKind::Object, Operation::Create)
+    }
+
+    fn cluster(&self) -> Cluster<'_> {
+        self.profile.cluster()
+    }
+
+    fn apply(self, object: &mut Document, schema: &Resolution, kind: DocumentKind, operation: Operation) -> Findings {
+        let apply = Apply { cluster: self.cluster(), schema, kind };
         let mut findings = apply.check(object, operation);
         apply.check_nested(object.root(), self.lookup, &mut findings);
         findings
     }
 
+    fn appliers(&self) -> Vec<&FluxKustomization> {
+        self.index.flux_over(self.applied)
+    }
+
+    /// A Flux Kustomization may complete what it applies. Its path may also be of another
+    /// repository, so its settings only ever clear a finding.
+    fn drop_what_flux_mends(self, object: &Document, schema: &Resolution, operation: Operation, findings: &mut Findings) {
+        if findings.is_empty() {
+            return;
+        }
+        for applier in self.appliers() {
+            let Some(settings) = &applier.settings else { continue };
+            let Some(mut overlaid) = self.index.builder.overlaid(object, settings.root(), &applier.folder) else {
+                return findings.retain(|_| false);
+            };
+            discover::mask_placeholders(&mut overlaid);
+            let when_overlaid = self.apply(&mut overlaid, schema, DocumentKind::Object, operation);
+            let is_still_there = when_overlaid.to_lookup();
+            // One cluster may override a changed field, but the others still carry the change.
+            findings.retain(|finding| finding.rule == Rule::ImmutableField || is_still_there(finding));
+        }
+    }
+
+    fn allow_for_recreation(self, object: Node, findings: &mut Findings) {
+        if !findings.iter().any(|it| it.rule == Rule::ImmutableField && it.severity > Severity::Info) {
+            return;
+        }
+        let appliers = self.appliers();
+        let mut forced_by = None;
+        if appliers.iter().all(|applier| applier.forces) {
+            forced_by = appliers.first().map(|applier| applier.name.as_str());
+        }
+        if let Some(recreator) = apply::recreator(object, forced_by) {
+            findings.iter_mut().for_each(|finding| apply::soften(finding, &recreator));
+        }
+    }
+
     /// Keeps what the relate stage needs to know of a decoded object.
-    fn note_facts(
-        &self,
-        object: Node,
-        schema: &Resolution,
-        kind: DocumentKind,
-        sink: &mut FindingSink,
-    ) {
-        let facts = &mut sink.results.facts;
+    fn note_facts(self, object: Node, schema: &Resolution, kind: DocumentKind, facts: &mut Facts) {
         if let Resolution::Unusable(Some(problem)) = schema {
             facts.add_schema_problem(problem);
         }
@@ -97,20 +145,20 @@ impl UnitChecker<'_> {
         if self.index.follows_references {
             facts.references.add_target(object);
             if let Some(schema) = schema.kind()
-                && self.unit.input.profile.suppressions.requests(Rule::DanglingReference)
+                && self.profile.suppressions.requests(Rule::DanglingReference)
             {
-                facts.references.add_references(object, schema, self.cluster);
+                facts.references.add_references(object, schema, self.cluster());
             }
         }
     }
 
     /// As an error it joins the object's `findings`. As a warning it is shared by its API group,
     /// unless a near miss in the object's type says more.
-    fn report_missing_schema(&self, object: Node, findings: &mut Findings, sink: &mut FindingSink) {
+    fn missing_schema(self, object: Node, findings: &mut Findings) -> MissingSchema {
         let mut warning = missing_schemas::warning(object);
         let near_miss = self.lookup.suggest_type(object);
-        let mut shared = None;
-        if self.unit.input.profile.require_schemas {
+        let mut shared_warning = None;
+        if self.profile.require_schemas {
             warning.severity = Severity::Error;
             if let Some(near_miss) = near_miss {
                 (warning.help, warning.fix) = (near_miss.help, near_miss.fix);
@@ -122,34 +170,45 @@ impl UnitChecker<'_> {
             // A shared warning would name its kind.
             findings.push(warning);
         } else {
-            shared = sink.unless_suppressed(warning);
+            shared_warning = Some(warning);
         }
-        sink.results.missing_schemas.add(TypeMeta::of(object), shared);
+        let TypeMeta { group, kind, .. } = TypeMeta::of(object);
+        MissingSchema { group: group.into(), kind: kind.into(), shared_warning }
     }
 
     /// A move to another `apiVersion` is safe only where the object is valid there. A patch must
     /// move together with its target, which may be anywhere.
-    fn vet_version_fixes(&self, object: &Document, kind: DocumentKind, of_type: &mut Findings) {
+    fn vet_version_fixes(self, object: &Document, kind: DocumentKind, of_type: &mut Findings) {
         let Some(written) = object.root().get("apiVersion") else { return };
         for finding in of_type.iter_mut() {
             let Some(fix) = &mut finding.fix else { continue };
-            if self.may_be_selected_by_version(object.root()) {
+            if self.may_be_selected_by_version(&fix.source.path) {
                 fix.is_safe = false;
-                finding.notes.push(
-                    "a kustomization may select it by this version; change both together".into(),
-                );
-            } else if fix.is_safe && matches!(finding.rule, Rule::RemovedApi | Rule::DeprecatedApi)
-            {
+                finding.notes.push("a kustomization may select it by this version; change both together".into());
+            } else if fix.is_safe && matches!(finding.rule, Rule::RemovedApi | Rule::DeprecatedApi) {
                 let (mut moved, mut found) = (object.clone(), Findings::default());
                 let version = fix.replacement.trim_matches(['"', '\'']);
                 moved.apply(vec![Edit::Replace(written.id(), version.into())]);
-                let schema = &self.lookup.resolve(moved.root(), self.cluster.target(), &mut found);
-                found.extend(
-                    Apply { cluster: self.cluster, schema, kind }.send(&mut moved, None).of_object,
-                );
-                fix.is_safe =
-                    kind == DocumentKind::Object && schema.kind().is_some() && !found.has_errors();
+                let schema = &self.lookup.resolve(moved.root(), self.cluster().target(), &mut found);
+                found.extend(Apply { cluster: self.cluster(), schema, kind }.send(&mut moved, None).of_object);
+                fix.is_safe = kind == DocumentKind::Object && schema.kind().is_some() && !found.has_errors();
             }
+        }
+    }
+
+    /// A patch that selects an object by its version stops applying when that changes, and
+    /// Kustomize says nothing.
+    fn may_be_selected_by_version(self, file: &Path) -> bool {
+        let layers = self.index.graph().reached_by([paths::absolute(file).as_path()]);
+        layers.iter().any(|layer| layer.may_select_by_version) || self.appliers().iter().any(|applier| applier.may_select_by_version())
+    }
+}
+
+/// For an object that something unknown may yet change. Only a key that no schema has is sure to stay wrong.
+pub fn allow_for_unknown_changes(findings: &mut Findings, reason: &str) {
+    for finding in findings.iter_mut() {
+        if finding.severity == Severity::Error && finding.rule != Rule::UnknownField {
+            finding.downgrade(reason);
         }
     }
 }
@@ -157,12 +216,8 @@ impl UnitChecker<'_> {
 /// Why a document that met no schema is no object at all, if it is not.
 fn reason_to_skip(schema: &Resolution, document: Node, role: Role) -> Option<&'static str> {
     match schema {
-        Resolution::Missing | Resolution::NotServed if role == Role::TargetedPatch => {
-            Some("it is a patch for a kind with no schema")
-        }
-        Resolution::Missing if !TypeMeta::of(document).group.contains('.') => {
-            Some("no cluster can serve its API group")
-        }
+        Resolution::Missing | Resolution::NotServed if role == Role::UnappliedPatch => Some("it is a patch for a kind with no schema"),
+        Resolution::Missing if !TypeMeta::of(document).group.contains('.') => Some("no cluster can serve its API group"),
         Resolution::Missing if role != Role::Resource && document.get("metadata").is_none() => {
             Some("it has neither a schema nor metadata, so it configures some tool")
         }

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::apiserver::Cluster;
-use crate::catalog::Lookup;
+use super::object::{MissingSchema, ObjectChecker, allow_for_unknown_changes};
+use crate::cluster::duplicate_objects::ObjectRef;
 use crate::deploy::discover::{Layout, Role};
 use crate::deploy::render::Origins;
 use crate::finding::{Finding, Findings, Location, Rule};
-use crate::object::TypeMeta;
+use crate::object::{DocumentKind, TypeMeta};
 use crate::run::Run;
 use crate::run::build::{Built, Documents};
 use crate::run::finding_sink::FindingSink;
@@ -24,16 +24,13 @@ use crate::yaml;
 /// A stream's documents go to other threads in runs of this many.
 const DOCUMENTS_PER_TASK: usize = 32;
 
-pub(super) struct UnitChecker<'a> {
-    pub run: Run<'a>,
-    pub layout: &'a Layout,
-    pub index: &'a Index<'a>,
-    pub unit: &'a Unit<'a>,
-    pub source: &'a Arc<Source>,
-    pub cluster: Cluster<'a>,
-    pub lookup: &'a Lookup<'a>,
-    pub base: FileBase<'a>,
-    pub documents: Documents<'a>,
+struct UnitChecker<'a> {
+    run: Run<'a>,
+    unit: &'a Unit<'a>,
+    source: &'a Arc<Source>,
+    checker: ObjectChecker<'a>,
+    base: FileBase<'a>,
+    documents: Documents<'a>,
     origins: Option<&'a Origins<'a>>,
 }
 
@@ -45,21 +42,19 @@ pub fn check(run: Run, layout: &Layout, index: &Index, unit: &Unit) -> RunResult
         sink.skip(reason);
     } else {
         match unit.text(run.files) {
+            Ok(_) if unit.is_part_of_builds() => sink.trace(|| "checked in the builds that use it".into()),
             Ok(source) => {
                 let lookup = &input.profile.catalog.lookup(index, &input.path);
                 let origins = unit
                     .rendered
                     .as_ref()
-                    .map(|_| Origins::new(&input.path, &layout.kustomizations, run.files));
+                    .map(|_| Origins::new(&input.path, run.files));
                 let checker = UnitChecker {
                     run,
-                    layout,
-                    index,
-                    unit,
-                    source: &source,
-                    cluster: input.profile.cluster(),
-                    lookup,
-                    base: index.base.of(input),
+unit,
+source: &source,
+checker: ObjectChecker { index, profile: &input.profile, lookup, applied: &input.path },
+base: index.base.of_file(&input.path),
                     documents: Documents::new(input, &source, layout, lookup),
                     origins: origins.as_ref(),
                 };
@@ -78,6 +73,7 @@ pub fn check(run: Run, layout: &Layout, index: &Index, unit: &Unit) -> RunResult
                 }
                 sink.skip(&format!("it is {state}"));
             }
+            Err(_) if unit.is_part_of_builds() => {}
             Err(error) => sink.report(Finding::of_unreadable(&error)),
         }
     }
@@ -93,17 +89,7 @@ fn empty_input(source: &Source) -> Finding {
 }
 
 impl<'a> UnitChecker<'a> {
-    pub(super) fn sink(&self) -> FindingSink<'a> {
-        FindingSink::new(self.run, &self.unit.input.profile, &self.unit.input.path)
-    }
-
     fn check_text(&self) -> RunResults {
-        if self.unit.role == Role::JsonPatch {
-            return self.check_json_patch_file();
-        }
-        if let Some(results) = self.check_as_kustomization() {
-            return results;
-        }
         let spans = yaml::split(&self.source.text);
         let mut results = if spans.len() <= DOCUMENTS_PER_TASK {
             self.check_documents(&spans)
@@ -117,7 +103,7 @@ impl<'a> UnitChecker<'a> {
     }
 
     fn check_documents(&self, spans: &[Span]) -> RunResults {
-        let (mut sink, role) = (self.sink(), self.unit.role);
+        let (mut sink, role) = (FindingSink::new(self.run, &self.unit.input.profile, &self.unit.input.path), self.unit.role);
         for span in spans {
             let mut syntax = Findings::default();
             let document = yaml::parse(self.source, *span, &mut syntax);
@@ -138,11 +124,11 @@ impl<'a> UnitChecker<'a> {
         sink.results
     }
 
-    pub(super) fn check_built(&self, built: Built, role: Role, sink: &mut FindingSink) {
+    fn check_built(&self, built: Built, role: Role, sink: &mut FindingSink) {
         let (scope, input) = (self.run.scope, self.unit.input);
         match built {
             Built::Object { object, kind, findings } => {
-                if scope.wants(input, TypeMeta::of(object.root())) {
+                if scope.covers(&input.path) || scope.has_changed_crd_of(TypeMeta::of(object.root())) {
                     self.check_object(object, kind, role, findings, sink);
                 }
             }
@@ -153,6 +139,30 @@ impl<'a> UnitChecker<'a> {
             }
             Built::Broken(findings) => sink.report(findings),
             Built::Skipped(reason) => sink.skip(reason),
+        }
+    }
+
+    fn check_object(&self, mut object: Document, kind: DocumentKind, role: Role, mut findings: Findings, sink: &mut FindingSink) {
+        let operation = self.base.operation(object.root());
+        let written = if kind == DocumentKind::Object { ObjectRef::of(object.root()) } else { None };
+        let mut checked = match self.checker.check(&mut object, kind, role, operation, &mut sink.results.facts) {
+            Ok(checked) => checked,
+            Err(reason) => return sink.skip(reason),
+        };
+        sink.results.facts.objects.extend(written);
+        if role == Role::SwitchedOff {
+            allow_for_unknown_changes(&mut checked.findings, "its entry is commented out, and its kustomization may change this");
+        }
+        findings.extend(checked.findings);
+        sink.trace(|| checked.trace.unwrap_or_default());
+        if let Some(MissingSchema { group, kind, shared_warning }) = checked.missing_schema {
+            let warning = shared_warning.and_then(|warning| sink.unless_suppressed(warning));
+            sink.results.missing_schemas.add(&group, &kind, warning);
+        }
+        if checked.is_judged {
+            sink.report_judged(object.root(), findings);
+        } else {
+            sink.report_skipped(object.root(), findings);
         }
     }
 }

@@ -1,10 +1,39 @@
-//! The build stage: from a unit to its objects.
+//! The build stage: from units and roots to their objects.
 //!
-//! A render runs here for all units at once, since the index needs the CRDs that it prints. A text
-//! becomes objects only as `admit` asks for them, so that one document's tree is held at a time.
+//! Kustomizations and charts are built here all at once, since the index needs their CRDs. A loose
+//! file becomes objects only as `admit` asks for them, so that one document's tree is held at a time.
 
 mod documents;
 mod render;
 
+use rayon::prelude::*;
+
 pub use documents::{Built, Documents};
-pub use render::{render, render_base};
+pub use render::{render_base, rendered_objects};
+
+use super::plan::{Plan, Root};
+use super::{Outcome, Run};
+use crate::deploy::discover::Layout;
+use crate::deploy::kustomize::{Build, Builder};
+
+pub struct BuiltRoot<'a> {
+    pub root: Root<'a>,
+    pub build: Build,
+    /// Whether the real Kustomize has supplied what the build left out.
+    pub is_rendered: bool,
+}
+
+/// Takes the roots out of `plan`.
+pub fn build<'a>(run: Run, layout: &Layout, builder: &Builder, plan: &mut Plan<'a>, outcome: &mut Outcome) -> Vec<BuiltRoot<'a>> {
+    run.options.progress.expect(plan.roots.len());
+    let build = |root: Root<'a>| {
+        let build = builder.build(&root.kustomization.path);
+        run.options.progress.advance();
+        BuiltRoot { root, build, is_rendered: false }
+    };
+    let mut built: Vec<_> = std::mem::take(&mut plan.roots).into_par_iter().map(build).collect();
+    if let Some(rendering) = &run.options.render {
+        render::render(run, rendering, layout, &mut plan.units, &mut built, outcome);
+    }
+    built
+}

@@ -1,6 +1,10 @@
 //! What a run did not check.
 
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::deploy::kustomize::Reason;
 use crate::run::Run;
+use crate::run::build::BuiltRoot;
 use crate::run::report_scope::ReportScope;
 use crate::run::results::RunResults;
 use crate::run::scan::inputs::Inputs;
@@ -17,6 +21,30 @@ pub fn of_unchecked(run: Run, inputs: &Inputs, results: &RunResults) -> Vec<Stri
     }
     notices.extend(filtered_files(results));
     notices.extend(absent_submodules(inputs));
+    notices
+}
+
+/// One notice for each sort of thing that builds have left out, with the files that name one.
+pub fn of_partial_builds(run: Run, roots: &[BuiltRoot]) -> Vec<String> {
+    const NAMED: usize = 3;
+    let mut files_by_reason: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+    for left_out in roots.iter().flat_map(|built| &built.build.left_out) {
+        files_by_reason.entry(left_out.reason).or_default().insert(&left_out.location.source.path);
+    }
+    let mut notices = Vec::new();
+    for (reason, files) in files_by_reason {
+        let mut names: Vec<_> = files.iter().take(NAMED).map(|file| file.display().to_string()).collect();
+        if files.len() > NAMED {
+            names.push(format!("{} more", files.len() - NAMED));
+        }
+        let remedy = match reason {
+            _ if run.options.render.is_some() || run.scope.is_partial() => "",
+            Reason::Remote => "; use --render --allow-remote",
+            Reason::Chart => "; use --render",
+            _ => "",
+        };
+        notices.push(format!("builds leave out {}, in {}{remedy}", reason.words(), listed(names, "and")));
+    }
     notices
 }
 

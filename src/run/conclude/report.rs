@@ -1,9 +1,11 @@
 //! The counts, the order of findings, and the limit for each file.
 
-use foldhash::HashSet;
+use foldhash::HashMap;
 
 use crate::finding::{Finding, MAX_FINDINGS_PER_FILE, Severity};
 use crate::report::{Report, Summary};
+use crate::source::paths;
+use crate::text::listed;
 use crate::run::results::RunResults;
 
 pub fn of(results: RunResults) -> Report {
@@ -18,7 +20,8 @@ pub fn of(results: RunResults) -> Report {
     let mut all: Vec<_> = all.map(Finding::concealed).collect();
     all.sort_by(Finding::order);
     all.dedup_by(|later, kept| kept.absorbs(later));
-    remove_repeats(&mut all);
+    let mut all = merge_repeats(all);
+    all.iter_mut().for_each(name_units);
     let count = |severity| all.iter().filter(|finding| finding.severity == severity).count();
     let summary = Summary {
         files: results.files,
@@ -35,11 +38,39 @@ pub fn of(results: RunResults) -> Report {
 }
 
 /// One line may be checked many times, through aliases, patches and overlays.
-fn remove_repeats(findings: &mut Vec<Finding>) {
-    let mut seen = HashSet::default();
-    let is_first: Vec<_> = findings.iter().map(|it| seen.insert((it.key(), it.severity))).collect();
-    let mut is_first = is_first.into_iter();
-    findings.retain(|_| is_first.next() == Some(true));
+fn merge_repeats(findings: Vec<Finding>) -> Vec<Finding> {
+    let mut first_of = HashMap::default();
+    let mut kept = 0;
+    let mut target = |finding| {
+        *first_of.entry((Finding::key(finding), finding.severity)).or_insert_with(|| {
+            kept += 1;
+            kept - 1
+        })
+    };
+    let targets: Vec<_> = findings.iter().map(&mut target).collect();
+    let mut merged: Vec<Finding> = Vec::new();
+    for (mut finding, target) in findings.into_iter().zip(targets) {
+        match merged.get_mut(target) {
+            Some(first) => first.units.append(&mut finding.units),
+            None => merged.push(finding),
+        }
+    }
+    merged
+}
+
+/// Says which builds have a finding, unless its file's place says so already.
+fn name_units(finding: &mut Finding) {
+    finding.units.sort();
+    finding.units.dedup();
+    let mut names: Vec<_> = finding.units.iter().map(|unit| unit.name.clone()).collect();
+    names.dedup();
+    let file = paths::absolute(&finding.location.source.path);
+    match &names[..] {
+        [] => {}
+        [only] if file.parent() == Some(&paths::absolute(only.as_ref())) => {}
+        [only] => finding.notes.push(format!("in the build of {only}")),
+        _ => finding.notes.push(format!("in the builds of {}", listed(names, "and"))),
+    }
 }
 
 /// Leaves out the findings of a file that pass the limit. Errors have the first claim on it.

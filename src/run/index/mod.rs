@@ -3,21 +3,23 @@
 pub mod base;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use self::base::BaseState;
-use super::plan::Unit;
+use super::build::BuiltRoot;
+use super::plan::{Plan, Unit};
+use crate::deploy::kustomize::{Builder, Graph};
 use super::scan::{Definitions, DefinitionsByInput, Scan};
 use super::workers::on_spare_workers;
 use super::{Outcome, Run};
 use crate::catalog::{CrdSet, TreeCrds};
 use crate::config;
-use crate::deploy::kustomize::FluxKustomization;
+use crate::deploy::flux::FluxKustomization;
 use crate::error::Result;
 use crate::finding::Rule;
-use crate::source::{self, Ignored, paths};
+use crate::source::{self, Ignored, Source, paths};
 
 pub struct Index<'a> {
     run: Run<'a>,
@@ -25,8 +27,11 @@ pub struct Index<'a> {
     pub base: BaseState,
     /// Whether any object's references are to be followed, so that all objects' names are needed.
     pub follows_references: bool,
-    /// Whether any kustomization or Flux Kustomization may lie over a file.
-    pub may_have_overlays: bool,
+    /// Whether a Flux Kustomization may apply a checked file.
+    pub may_have_flux: bool,
+    pub builder: &'a Builder<'a>,
+    /// The folders whose objects a scanned Flux Kustomization changes or recreates.
+    flux_folders: HashSet<PathBuf>,
     /// What the scan found, until `whole` takes it.
     scanned: Mutex<Definitions>,
     /// An editor or a hook checks a few files of a repository. Most need nothing from the others,
@@ -36,28 +41,20 @@ pub struct Index<'a> {
 
 struct Whole {
     crds: CrdSet,
-    flux: Vec<FluxKustomization>,
+    /// By the folder that they apply.
+    flux: HashMap<PathBuf, Vec<FluxKustomization>>,
     failure: Option<String>,
 }
 
 impl<'a> Index<'a> {
-    pub fn new(
-        run: Run<'a>,
-        scan: &'a Scan,
-        units: &[Unit],
-        of_files: DefinitionsByInput,
-        outcome: &mut Outcome,
-    ) -> Result<Self> {
-        // What a render covers is taken from its output, as the overlays have changed it.
-        let of_files =
-            of_files.into_iter().filter(|(input, _)| units[*input].role.holds_whole_objects());
-        let of_renders = units
-            .iter()
-            .filter_map(|unit| Some(Definitions::of(unit.rendered.as_ref()?, run.files)));
-        let scanned = of_files
-            .map(|(_, found)| found)
-            .chain(of_renders)
-            .fold(Definitions::default(), Definitions::and);
+    pub fn new(run: Run<'a>, scan: &'a Scan, builder: &'a Builder<'a>, plan: &Plan, roots: &[BuiltRoot], of_files: DefinitionsByInput, outcome: &mut Outcome) -> Result<Self> {
+        let units = &plan.units;
+        // What a render covers is taken from its output.
+        let of_files = of_files.into_iter().filter(|(input, _)| units[*input].role.holds_whole_objects());
+        let texts = units.iter().filter_map(|unit| unit.rendered.as_ref()).chain(unscanned_sources(plan, roots));
+        let of_builds = texts.map(|text| Definitions::of(text, run.files));
+        let scanned = of_files.map(|(_, found)| found).chain(of_builds).fold(Definitions::default(), Definitions::and);
+        let changing = scanned.flux.iter().filter(|flux| flux.settings.is_some() || flux.forces);
         let is_partial =
             run.scope.is_partial() || named_file(scan).is_some() || run.files.variant().is_some();
         let wants_references =
@@ -65,18 +62,35 @@ impl<'a> Index<'a> {
         Ok(Self {
             run,
             scan,
-            base: BaseState::read(run, scan, units, outcome)?,
+            base: BaseState::read(run, scan, units, roots, outcome)?,
             follows_references: !run.scope.is_partial() && units.iter().any(wants_references),
-            may_have_overlays: is_partial
-                || !scanned.flux.is_empty()
-                || !scan.layout.kustomizations.is_empty(),
+            may_have_flux: is_partial || !scanned.flux.is_empty(),
+            builder,
+            flux_folders: changing.map(|flux| flux.folder.clone()).collect(),
             scanned: Mutex::new(scanned),
             whole: OnceLock::new(),
         })
     }
 
-    pub fn flux(&self) -> &[FluxKustomization] {
-        &self.whole().flux
+    pub fn graph(&self) -> &Graph {
+        &self.scan.layout.kustomizations
+    }
+
+    pub fn is_verbose(&self) -> bool {
+        self.run.options.verbose
+    }
+
+    /// The Flux Kustomizations whose path holds a file.
+    pub fn flux_over(&self, file: &Path) -> Vec<&FluxKustomization> {
+        if !self.may_have_flux {
+            return Vec::new();
+        }
+        let file = paths::absolute(file);
+        file.ancestors().filter_map(|folder| self.whole().flux.get(folder)).flatten().collect()
+    }
+
+    pub fn is_under_flux_settings(&self, absolute: &Path) -> bool {
+        absolute.ancestors().any(|folder| self.flux_folders.contains(folder))
     }
 
     /// The CRDs of the tree, if any object has asked for them.
@@ -99,7 +113,11 @@ impl<'a> Index<'a> {
                     (scanned, Some(format!("cannot search the repository for CRDs: {error}")))
                 }
             };
-            Whole { crds: all.crds.into_iter().collect(), flux: all.flux, failure }
+            let mut flux: HashMap<_, Vec<_>> = HashMap::default();
+            for applier in all.flux {
+                flux.entry(applier.folder.clone()).or_default().push(applier);
+            }
+            Whole { crds: all.crds.into_iter().collect(), flux, failure }
         })
     }
 
@@ -125,6 +143,14 @@ impl TreeCrds for Index<'_> {
     fn crds(&self) -> &CrdSet {
         &self.whole().crds
     }
+}
+
+/// The files that builds take objects from, and that are not among the checked ones.
+fn unscanned_sources<'r>(plan: &Plan, roots: &'r [BuiltRoot]) -> Vec<&'r Arc<Source>> {
+    let mut seen = HashSet::default();
+    let sources = roots.iter().flat_map(|built| &built.build.objects).map(|object| object.written.source());
+    let distinct = sources.filter(|source| seen.insert(Arc::as_ptr(source)));
+    distinct.filter(|source| source.is_rendered || !plan.touched.contains(&paths::absolute(&source.path))).collect()
 }
 
 /// The first single file that the command line names.

@@ -42,9 +42,24 @@ pub struct Inputs {
     pub files: Vec<Input>,
     /// Files that a walk met and that are not checked, though they may say what others are.
     pub unchecked: Vec<PathBuf>,
+    /// From `--exclude`.
+    excluded: PathGlobs,
 }
 
 impl Inputs {
+    /// The profile of a file that a build has led to, or `None` where it is excluded.
+    pub fn profile_unless_excluded(&self, file: &Path, profiles: &mut Profiles) -> Result<Option<Arc<Profile>>> {
+        if self.is_excluded(file) {
+            return Ok(None);
+        }
+        let project = profiles.project_at(file.parent().unwrap_or(file))?;
+        profiles.for_file(project, file, true)
+    }
+
+    fn is_excluded(&self, path: &Path) -> bool {
+        !self.excluded.is_empty() && self.excluded.matches(&paths::absolute(path))
+    }
+
     /// The folders that the command line names.
     pub fn folders(&self) -> impl Iterator<Item = &Path> {
         self.arguments.iter().filter(|it| it.is_folder).map(|argument| argument.path.as_path())
@@ -86,9 +101,8 @@ pub fn collect(
         files,
         profiles,
         outcome,
-        excluded,
         base_folder,
-        inputs: Inputs::default(),
+        inputs: Inputs { excluded, ..Inputs::default() },
     };
     if options.paths.is_empty() {
         collector.add_argument(Path::new("."))?;
@@ -109,7 +123,6 @@ struct Collector<'a, 'p> {
     files: &'a dyn Files,
     profiles: &'a mut Profiles<'p>,
     outcome: &'a mut Outcome,
-    excluded: PathGlobs,
     base_folder: Option<PathBuf>,
     inputs: Inputs,
 }
@@ -168,7 +181,7 @@ impl Collector<'_, '_> {
         let mut nested = Vec::new();
         for config in configs {
             // A config in a folder that is excluded, such as a vendored one, is not this run's concern.
-            if self.profiles.for_file(project, config, true)?.is_some() && !self.is_excluded(config)
+            if self.profiles.for_file(project, config, true)?.is_some() && !self.inputs.is_excluded(config)
             {
                 nested.push((
                     config.parent().unwrap_or(config).to_owned(),
@@ -210,7 +223,7 @@ impl Collector<'_, '_> {
     ) -> Result<()> {
         let obeys_excludes = !is_named || self.options.force_exclude;
         let profile = self.profiles.for_file(project, &path, obeys_excludes)?;
-        let is_excluded = obeys_excludes && self.is_excluded(&path);
+        let is_excluded = obeys_excludes && self.inputs.is_excluded(&path);
         let (Some(profile), false) = (profile, is_excluded) else {
             if self.options.verbose {
                 self.outcome.trace.push((path.clone(), "skipped: it is excluded".into()));
@@ -228,9 +241,5 @@ impl Collector<'_, '_> {
             content,
         });
         Ok(())
-    }
-
-    fn is_excluded(&self, path: &Path) -> bool {
-        !self.excluded.is_empty() && self.excluded.matches(&paths::absolute(path))
     }
 }

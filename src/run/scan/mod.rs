@@ -12,7 +12,7 @@ use super::workers::contained;
 use super::{Outcome, Profiles, Run};
 use crate::catalog::Crd;
 use crate::deploy::discover::Layout;
-use crate::deploy::kustomize::FluxKustomization;
+use crate::deploy::flux::FluxKustomization;
 use crate::error::Result;
 use crate::finding::Findings;
 use crate::source::{Files, Source};

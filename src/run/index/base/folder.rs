@@ -55,6 +55,23 @@ pub fn difference<'a>(
     })
 }
 
+/// Tells where a file is in the base. Both paths are absolute.
+pub fn locator(base: &Path, inputs: &Inputs) -> impl Fn(&Path) -> PathBuf + Sync + use<> {
+    let is_only = inputs.arguments.len() == 1;
+    let pair = |argument: &Argument| (paths::absolute(&argument.path), paths::absolute(&mirror(base, argument, is_only)));
+    let mirrors: Vec<_> = inputs.arguments.iter().map(pair).collect();
+    move |file| {
+        // An overlay may lie beside what is checked, and then it lies beside the mirror too.
+        let nearest = mirrors.iter().max_by_key(|(checked, _)| paths::shared_depth(checked, file));
+        let Some((checked, mirror)) = nearest else { return PathBuf::new() };
+        let shared = paths::shared_depth(checked, file);
+        let above = mirror.ancestors().nth(checked.components().count() - shared).unwrap_or(mirror);
+        let earlier: PathBuf = above.components().chain(file.components().skip(shared)).collect();
+        // A file is not its own base.
+        if earlier == file { PathBuf::new() } else { earlier }
+    }
+}
+
 fn list(base: &Path, disk: &Disk) -> Result<Vec<PathBuf>> {
     let missing = |error| {
         format!(

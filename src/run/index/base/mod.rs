@@ -1,44 +1,52 @@
-//! The earlier state of the checked files. Only files that differ from it are parsed for it.
+//! The earlier state of the checked files, and of each root's build.
 
 mod folder;
-mod renaming;
+mod loose;
 mod revision;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 pub use revision::Comparison;
 
-use self::renaming::Renaming;
 use crate::apply::Operation;
-use crate::apply::{self, Objects};
-use crate::deploy::discover::{self, Layout, Role, Shape};
+use crate::deploy::kustomize::Builder;
 use crate::error::Result;
-use crate::finding::Findings;
+use crate::finding::{Rule, Severity};
 use crate::object::Identity;
+use crate::run::build::{self, BuiltRoot};
 use crate::run::plan::Unit;
 use crate::run::scan::Scan;
-use crate::run::scan::inputs::{Input, Inputs};
-use crate::run::{Base, Outcome, Run, build};
-use crate::source::{Files, Source};
+use crate::run::{Base, Outcome, Run};
+use crate::source::{Files, Source, paths};
 use crate::tree::{Document, Node};
-use crate::yaml;
+
+type EarlierObjects = HashMap<Identity, Arc<Document>>;
 
 #[derive(Default)]
 pub struct BaseState {
     /// The earlier objects of each input that differs from the base. `None` without a base.
-    changed: Option<HashMap<PathBuf, HashMap<Identity, Document>>>,
+    of_files: Option<HashMap<PathBuf, EarlierObjects>>,
+    /// By the absolute path of each root that the base has.
+    of_roots: HashMap<PathBuf, EarlierBuild>,
 }
 
-/// What the base says of one file.
+#[derive(Default)]
+struct EarlierBuild {
+    objects: EarlierObjects,
+    /// What kept it from building, each with the text that it points at.
+    failures: HashSet<(Rule, String)>,
+}
+
+/// What the base says of one file or root.
 #[derive(Clone, Copy)]
 pub enum FileBase<'a> {
     NoBase,
     Same,
-    Changed(&'a HashMap<Identity, Document>),
+    Changed(&'a EarlierObjects),
 }
 
 /// How the checked files differ from a base. Keys name a file in terms that both sides share.
@@ -52,97 +60,119 @@ struct Difference<'a> {
     has_roots: bool,
 }
 
+/// Where the base's files are.
+#[derive(Clone, Copy)]
+enum Earlier<'a> {
+    Commit(&'a Comparison),
+    Folder(&'a Path),
+}
+
 impl BaseState {
-    pub fn read(run: Run, scan: &Scan, units: &[Unit], outcome: &mut Outcome) -> Result<Self> {
-        let (Run { options, files, comparison, .. }, Scan { inputs, layout }) = (run, scan);
-        let mut difference = match (comparison, &options.base) {
-            (Some(comparison), _) => comparison.difference(inputs, units)?,
-            (None, Some(Base::Folder(folder))) => folder::difference(folder, inputs, units, files)?,
+    pub fn read(run: Run, scan: &Scan, units: &[Unit], roots: &[BuiltRoot], outcome: &mut Outcome) -> Result<Self> {
+        let (earlier, mut difference) = match (run.comparison, &run.options.base) {
+            (Some(comparison), _) => (Earlier::Commit(comparison), comparison.difference(&scan.inputs, units)?),
+            (None, Some(Base::Folder(folder))) => (Earlier::Folder(folder), folder::difference(folder, &scan.inputs, units, run.files)?),
             (None, _) => return Ok(Self::default()),
         };
-        outcome.notices.extend(comparison.into_iter().flat_map(Comparison::notices));
-        // A folder of plain manifests, such as a cluster dump, is the earlier self of rendered objects too.
-        let (Some(rendering), true) = (&options.render, difference.has_roots) else {
-            let state = Self::new(difference, files, layout);
-            if let Some(Base::Folder(folder)) = &options.base
-                && state.knows_nothing_of(inputs)
-            {
-                outcome.notices.push(format!(
-                    "{} has none of these objects, so nothing is compared; they pair by group, kind, namespace and name",
-                    folder.display()
-                ));
-            }
-            return Ok(state);
-        };
-        let keys: HashMap<_, _> = difference
-            .new
-            .extract_if(.., |(_, unit)| unit.rendered.is_some())
-            .map(|(key, unit)| (&unit.input.path, key))
-            .collect();
-        let export = match comparison {
-            Some(comparison) if !keys.is_empty() => Some(comparison.export()?),
-            _ => None,
-        };
-        let earlier_root = |input: &Input| {
-            let key = keys.get(&input.path)?;
-            let key = difference.renames.get(key).unwrap_or(key);
-            Some(export.as_ref().map_or(key.clone(), |export| export.path().join(key)))
-        };
-        let rendered = build::render_base(rendering, units, earlier_root, outcome);
-        let mut state = Self::new(difference, files, layout);
-        // One overlay's objects are never another's, so each is paired on its own.
-        for (unit, old) in rendered {
-            let old = old.map(|old| (PathBuf::new(), old)).into_iter().collect();
-            let alone =
-                Difference { old, new: vec![(PathBuf::new(), unit)], ..Difference::default() };
+        outcome.notices.extend(run.comparison.into_iter().flat_map(Comparison::notices));
+        let state = if difference.has_roots {
+            let charts = difference.new.extract_if(.., |(_, unit)| unit.rendered.is_some());
+            let charts: Vec<_> = charts.map(|(_, chart)| chart).collect();
+            let mut state = loose::pair(difference, &[], run.files);
+            state.add_own_builds(run, scan, earlier, &charts, roots, outcome)?;
             state
-                .changed
-                .get_or_insert_default()
-                .extend(Self::new(alone, files, layout).changed.unwrap_or_default());
+        } else {
+            // Plain manifests, such as a cluster dump, are the earlier selves of built objects too.
+            difference.new.retain(|(_, unit)| !unit.is_part_of_builds());
+            loose::pair(difference, roots, run.files)
+        };
+        if let Earlier::Folder(folder) = earlier
+            && state.knows_nothing_of(units)
+        {
+            outcome.notices.push(format!(
+                "{} has none of these objects, so nothing is compared; they pair by group, kind, namespace and name",
+                folder.display()
+            ));
         }
         Ok(state)
     }
 
-    fn new(difference: Difference, files: &dyn Files, layout: &Layout) -> Self {
-        let renaming = Renaming::new(&difference, &layout.kustomizations);
-        let Difference { old, new, renames, .. } = difference;
-        let old = old
-            .into_par_iter()
-            .map(|(file, source)| Objects { file, objects: objects_in(&source, |object| object) });
-        let identities = |(file, unit): &(PathBuf, &Unit)| {
-            if unit.rendered.is_none() && matches!(layout.role(&unit.input.path), Role::Skipped(_))
-            {
+    /// One overlay's objects are never another's, so each is compared with its own earlier build.
+    fn add_own_builds(&mut self, run: Run, scan: &Scan, earlier: Earlier, charts: &[&Unit], roots: &[BuiltRoot], outcome: &mut Outcome) -> Result<()> {
+        let (files, locate): (&dyn Files, Box<dyn Fn(&Path) -> PathBuf + Sync>) = match earlier {
+            Earlier::Commit(comparison) => (comparison.files(), Box::new(comparison.locator())),
+            Earlier::Folder(folder) => (run.files, Box::new(folder::locator(folder, &scan.inputs))),
+        };
+        let builder = Builder::new(files);
+        let build = |built: &BuiltRoot| {
+            let (now, then) = (&built.root.kustomization.path, locate(&built.root.kustomization.path));
+            if built.is_rendered || !files.is_file(&then) {
                 return None;
             }
-            let source = unit.text(files).ok()?;
-            Some(Objects { file: file.clone(), objects: objects_in(&source, drop) })
+            let build = builder.build(&then);
+            let errors = build.findings.iter().filter(|finding| finding.severity == Severity::Error);
+            let failures = errors.map(|error| (error.rule, error.location.text().to_owned())).collect();
+            let certain = build.objects.into_iter().filter(|object| !object.is_uncertain);
+            let objects = by_identity(certain.map(|object| object.document));
+            Some((now.clone(), EarlierBuild { objects, failures }))
         };
-        let mut old: Vec<_> = old.collect();
-        let identities: Vec<_> = new.par_iter().filter_map(identities).collect();
-        apply::stored::match_namespaces(&mut old, &identities);
-        let mut pairs = apply::pair(old, &identities, &renames);
-        let changed = new.iter().map(|(key, Unit { input, .. })| {
-            let mut old = pairs.remove(key).unwrap_or_default();
-            if renaming.covers(&input.path) {
-                // Kustomize never renames a CRD.
-                old.retain(|identity, _| identity.parts()[1] == "CustomResourceDefinition");
+        self.of_roots = roots.par_iter().filter_map(build).collect::<Vec<_>>().into_iter().collect();
+
+        let Some(rendering) = &run.options.render else { return Ok(()) };
+        let rendered = roots.iter().filter(|built| built.is_rendered);
+        let of_roots = rendered.map(|built| (&built.root.kustomization.source.path, &built.root.profile));
+        let jobs: Vec<_> = charts.iter().map(|chart| (&chart.input.path, &chart.input.profile)).chain(of_roots).collect();
+        let export = match earlier {
+            Earlier::Commit(comparison) if !jobs.is_empty() => Some(comparison.export()?),
+            _ => None,
+        };
+        let texts: Vec<_> = jobs.par_iter().map(|(file, profile)| {
+            let then = locate(&paths::absolute(file));
+            let then = export.as_ref().map_or(then.clone(), |export| export.path_of(&then));
+            then.is_file().then(|| build::render_base(rendering, &then, file, profile.cluster().release))
+        }).collect();
+        for (position, ((file, _), text)) in jobs.into_iter().zip(texts).enumerate() {
+            let mut objects = EarlierObjects::default();
+            match text {
+                Some(Ok(text)) if position < charts.len() => objects = loose::objects_in(&text).into_iter().collect(),
+                Some(Ok(text)) => objects = by_identity(build::rendered_objects(&text)),
+                Some(Err(notice)) => outcome.notices.push(notice),
+                None => {}
             }
-            (input.path.clone(), old)
-        });
-        Self { changed: Some(changed.collect()) }
+            if position < charts.len() {
+                self.of_files.get_or_insert_default().insert(file.clone(), objects);
+            } else {
+                self.of_roots.insert(paths::absolute(file), EarlierBuild { objects, ..EarlierBuild::default() });
+            }
+        }
+        Ok(())
     }
 
-    fn knows_nothing_of(&self, inputs: &Inputs) -> bool {
-        let is_new = |input| matches!(self.of(input), FileBase::Changed(old) if old.is_empty());
-        inputs.files.iter().all(is_new)
+    fn knows_nothing_of(&self, units: &[Unit]) -> bool {
+        let is_new = |unit: &Unit| unit.is_part_of_builds() || matches!(self.of_file(&unit.input.path), FileBase::Changed(old) if old.is_empty());
+        units.iter().all(is_new) && self.of_roots.values().all(|build| build.objects.is_empty())
     }
 
-    pub fn of(&self, input: &Input) -> FileBase<'_> {
-        match &self.changed {
+    pub fn of_file(&self, input: &Path) -> FileBase<'_> {
+        match &self.of_files {
             None => FileBase::NoBase,
-            Some(changed) => changed.get(&input.path).map_or(FileBase::Same, FileBase::Changed),
+            Some(changed) => changed.get(input).map_or(FileBase::Same, FileBase::Changed),
         }
     }
+
+    /// What a root's earlier build held in the place of an object.
+    pub fn in_build(&self, root: &Path, object: Node) -> Option<&Arc<Document>> {
+        self.of_roots.get(root)?.objects.get(&Identity::of(object)?)
+    }
+
+    /// Whether a root's earlier build failed in this way too.
+    pub fn build_failed_with(&self, root: &Path, rule: Rule, text: &str) -> bool {
+        self.of_roots.get(root).is_some_and(|build| build.failures.contains(&(rule, text.to_owned())))
+    }
+}
+
+fn by_identity(documents: impl IntoIterator<Item = Arc<Document>>) -> EarlierObjects {
+    documents.into_iter().filter_map(|document| Some((Identity::of(document.root())?, document))).collect()
 }
 
 impl<'a> FileBase<'a> {
@@ -150,26 +180,10 @@ impl<'a> FileBase<'a> {
         match self {
             Self::NoBase => Operation::Create,
             Self::Same => Operation::Unchanged,
-            Self::Changed(old) => Identity::of(object)
-                .and_then(|identity| old.get(&identity))
-                .map_or(Operation::Create, Operation::Update),
+            Self::Changed(old) => match Identity::of(object).and_then(|identity| old.get(&identity)) {
+                Some(old) => Operation::Update(old),
+                None => Operation::Create,
+            },
         }
     }
-}
-
-/// A file's named objects. What is wrong with the file is no concern here.
-fn objects_in<T>(source: &Arc<Source>, keep: impl Fn(Document) -> T) -> Vec<(Identity, T)> {
-    let mut documents = yaml::documents(source, &mut Findings::default());
-    documents.iter_mut().for_each(discover::mask_placeholders);
-    let mut objects = Vec::new();
-    while let Some(document) = documents.pop() {
-        match discover::classify(document.root(), Role::Unlisted) {
-            // A CRD may define a kind that looks like a List, so it counts as both.
-            Shape::List => documents.extend(crate::object::list_items(document.root())),
-            Shape::Object(_) => {}
-            _ => continue,
-        }
-        objects.extend(Identity::of(document.root()).map(|identity| (identity, keep(document))));
-    }
-    objects
 }

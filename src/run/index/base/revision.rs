@@ -24,6 +24,18 @@ pub struct Comparison {
     filtered: Mutex<BTreeSet<String>>,
 }
 
+/// A commit, copied into a folder.
+pub(super) struct Export {
+    folder: tempfile::TempDir,
+    root: PathBuf,
+}
+
+impl Export {
+    pub fn path_of(&self, in_work_tree: &Path) -> PathBuf {
+        self.folder.path().join(in_work_tree.strip_prefix(&self.root).unwrap_or(in_work_tree))
+    }
+}
+
 impl Comparison {
     /// Compares commit `from` with commit `to`, or else with the working tree.
     pub fn new(repository: &Repository, from: &str, to: Option<&str>, disk: &Disk) -> Result<Self> {
@@ -82,11 +94,25 @@ impl Comparison {
         }
     }
 
+    pub(super) fn files(&self) -> &dyn Files {
+        &self.earlier
+    }
+
+    /// Tells where a file was in the earlier commit. Both paths are absolute.
+    pub(super) fn locator(&self) -> impl Fn(&Path) -> PathBuf + Sync {
+        let moves = self.changes.files.iter().filter_map(|change| change.new.as_ref().zip(change.old.as_ref()));
+        let moves: HashMap<_, _> = moves.map(|(new, old)| (self.root.join(new), self.root.join(old))).collect();
+        move |file| {
+            let file = paths::resolved(file);
+            moves.get(&file).cloned().unwrap_or(file)
+        }
+    }
+
     /// The earlier commit as files, for tools that read only those.
-    pub(super) fn export(&self) -> Result<tempfile::TempDir> {
+    pub(super) fn export(&self) -> Result<Export> {
         let export = || {
             let folder = tempfile::tempdir()?;
-            self.earlier.inner().write_to(folder.path()).map(|()| folder)
+            self.earlier.inner().write_to(folder.path()).map(|()| Export { folder, root: self.root.clone() })
         };
         Ok(export()
             .map_err(|error: io::Error| format!("cannot copy the base for --render: {error}"))?)

@@ -5,11 +5,11 @@ use std::sync::{Arc, LazyLock};
 
 use memchr::memmem::Finder;
 
-use super::{FILE_NAMES, Transformers};
+use super::kustomize;
 use crate::finding::Findings;
 use crate::object::TypeMeta;
 use crate::source::{Files, Source, paths};
-use crate::tree::Node;
+use crate::tree::{Document, Edit, Node};
 use crate::yaml;
 
 const GROUP: &str = "kustomize.toolkit.fluxcd.io";
@@ -21,9 +21,8 @@ pub struct FluxKustomization {
     pub folder: PathBuf,
     /// Whether it recreates an object whose immutable field changes.
     pub forces: bool,
-    /// Their kustomization files.
-    pub components: Vec<PathBuf>,
-    pub changes: Transformers,
+    /// What it does to the objects, in a kustomization's own form. `None` where it does nothing.
+    pub settings: Option<Document>,
 }
 
 impl FluxKustomization {
@@ -43,6 +42,10 @@ impl FluxKustomization {
         documents.filter_map(|document| Self::read(document.root(), files)).collect()
     }
 
+    pub fn may_select_by_version(&self) -> bool {
+        self.settings.as_ref().is_some_and(|settings| kustomize::may_select_by_version(settings.root()))
+    }
+
     fn read(object: Node, files: &dyn Files) -> Option<Self> {
         let meta = TypeMeta::of(object);
         let spec =
@@ -52,21 +55,28 @@ impl FluxKustomization {
             spec.str_at(&["path"]).unwrap_or_default(),
             files,
         )?;
-        let components =
-            spec.get("components").into_iter().flat_map(Node::items).filter_map(Node::as_str);
-        let components = components.flat_map(|component| {
-            FILE_NAMES.map(|name| paths::normalized(&folder.join(component).join(name)))
-        });
-        let mut changes = Transformers::default();
-        changes.read(spec);
         Some(Self {
             name: object.str_at(&["metadata", "name"]).unwrap_or_default().into(),
             forces: spec.get("force").and_then(Node::as_bool) == Some(true),
-            components: components.collect(),
             folder,
-            changes,
+            settings: settings(spec),
         })
     }
+}
+
+fn settings(spec: Node) -> Option<Document> {
+    const KEPT: [&str; 7] = ["components", "images", "namePrefix", "nameSuffix", "patches", "patchesJson6902", "targetNamespace"];
+    let mut settings = spec.to_document();
+    let mut edits = Vec::new();
+    for field in settings.root().fields() {
+        if !KEPT.contains(&field.key()) {
+            edits.push(Edit::Remove(field.id()));
+        } else if field.key() == "targetNamespace" {
+            edits.push(Edit::Rename(field.id(), "namespace".into()));
+        }
+    }
+    settings.apply(edits);
+    (settings.root().fields().len() > 0).then_some(settings)
 }
 
 /// `path` starts at the top of a source that may be another repository, so it counts only where it exists here.
