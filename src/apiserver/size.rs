@@ -13,7 +13,8 @@ const MAX_GROWTH: usize = 8;
 /// Reports an object that is larger than the API server takes. A small one is not even walked.
 pub fn check(object: Node, findings: &mut Findings) {
     let written = object.span().range().len() + object.document.alias_bytes;
-    if written <= MAX_OBJECT_BYTES / MAX_GROWTH {
+    // What a build has added, such as a generator's files, is not in the object's own text.
+    if written <= MAX_OBJECT_BYTES / MAX_GROWTH && object.document.sources().count() == 1 {
         return;
     }
     let size = json_size(object);

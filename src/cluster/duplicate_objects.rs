@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use crate::finding::{Finding, Location, MAX_HELD_FINDINGS, Resource, Rule};
 use crate::object::Identity;
-use crate::source::paths;
 use crate::tree::Node;
 
 /// An object, and where its name is written.

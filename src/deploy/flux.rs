@@ -43,7 +43,9 @@ impl FluxKustomization {
     }
 
     pub fn may_select_by_version(&self) -> bool {
-        self.settings.as_ref().is_some_and(|settings| kustomize::may_select_by_version(settings.root()))
+        self.settings
+            .as_ref()
+            .is_some_and(|settings| kustomize::may_select_by_version(settings.root()))
     }
 
     fn read(object: Node, files: &dyn Files) -> Option<Self> {
@@ -65,7 +67,15 @@ impl FluxKustomization {
 }
 
 fn settings(spec: Node) -> Option<Document> {
-    const KEPT: [&str; 7] = ["components", "images", "namePrefix", "nameSuffix", "patches", "patchesJson6902", "targetNamespace"];
+    const KEPT: [&str; 7] = [
+        "components",
+        "images",
+        "namePrefix",
+        "nameSuffix",
+        "patches",
+        "patchesJson6902",
+        "targetNamespace",
+    ];
     let mut settings = spec.to_document();
     let mut edits = Vec::new();
     for field in settings.root().fields() {

@@ -112,7 +112,7 @@ impl Finding {
             related: Vec::new(),
             fix: None,
             places: 1,
-units: Vec::new(),
+            units: Vec::new(),
             rests_on_opaque: opaque,
             check: std::panic::Location::caller(),
             node,

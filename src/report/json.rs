@@ -82,7 +82,7 @@ impl<'a> JsonFinding<'a> {
             resource: finding.resource.as_ref(),
             related: related.collect(),
             notes: &finding.notes,
-units: &finding.units,
+            units: &finding.units,
         }
     }
 }

@@ -24,10 +24,10 @@ pub(crate) use profile::Profiles;
 pub use push::{Push, check_push};
 pub(crate) use workers::on_workers;
 
-use self::index::base::Comparison;
 use self::index::Index;
-use crate::deploy::kustomize::Builder;
+use self::index::base::Comparison;
 use self::report_scope::ReportScope;
+use crate::deploy::kustomize::Builder;
 use crate::error::Result;
 use crate::source::{Files, ReadOnce};
 

@@ -100,7 +100,9 @@ impl Options {
     /// The texts that stand in for files: an editor's buffer, and then what `--fix` has corrected.
     pub(super) fn unsaved_texts(&self) -> impl Iterator<Item = Arc<Source>> {
         let buffer = self.stdin_filename.clone().zip(self.stdin.clone());
-        let buffer = buffer.and_then(|(name, bytes)| crate::source::decode(crate::source::paths::without_leading_dot(name), bytes).ok());
+        let buffer = buffer.and_then(|(name, bytes)| {
+            crate::source::decode(crate::source::paths::without_leading_dot(name), bytes).ok()
+        });
         buffer.map(Arc::new).into_iter().chain(self.unsaved.values().cloned())
     }
 

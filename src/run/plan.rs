@@ -42,8 +42,14 @@ pub struct Root<'a> {
     pub is_final: bool,
 }
 
-pub fn plan<'a>(run: Run, scan: &'a Scan, profiles: &mut Profiles, outcome: &mut Outcome) -> Result<Plan<'a>> {
-    let unit = |input: &'a Input| Unit { input, role: scan.layout.role(&input.path), rendered: None };
+pub fn plan<'a>(
+    run: Run,
+    scan: &'a Scan,
+    profiles: &mut Profiles,
+    outcome: &mut Outcome,
+) -> Result<Plan<'a>> {
+    let unit =
+        |input: &'a Input| Unit { input, role: scan.layout.role(&input.path), rendered: None };
     let units = scan.inputs.files.par_iter().map(unit).collect();
     if scan.layout.kustomizations.is_empty() {
         return Ok(Plan { units, roots: Vec::new(), touched: HashSet::default() });
@@ -58,16 +64,26 @@ pub fn plan<'a>(run: Run, scan: &'a Scan, profiles: &mut Profiles, outcome: &mut
     } else {
         graph.reached_by(touched.iter().map(PathBuf::as_path))
     };
-    let (scaffolds, reached): (Vec<_>, Vec<_>) = reached.into_iter().partition(|one| is_scaffold(one, scan));
+    let (scaffolds, reached): (Vec<_>, Vec<_>) =
+        reached.into_iter().partition(|one| is_scaffold(one, scan));
     let roots = roots(&reached, scan, profiles)?;
     outcome.notices.extend(unbuilt_scaffolds(&scaffolds, &roots, scan));
     Ok(Plan { units, roots, touched })
 }
 
-fn roots<'a>(reached: &[&'a Kustomization], scan: &'a Scan, profiles: &mut Profiles) -> Result<Vec<Root<'a>>> {
+fn roots<'a>(
+    reached: &[&'a Kustomization],
+    scan: &'a Scan,
+    profiles: &mut Profiles,
+) -> Result<Vec<Root<'a>>> {
     let graph = &scan.layout.kustomizations;
-    let inputs = scan.inputs.files.iter().filter(|input| crate::deploy::kustomize::is_file_name(&input.path));
-    let checked: HashMap<_, _> = inputs.map(|input| (paths::absolute(&input.path), &input.profile)).collect();
+    let inputs = scan
+        .inputs
+        .files
+        .iter()
+        .filter(|input| crate::deploy::kustomize::is_file_name(&input.path));
+    let checked: HashMap<_, _> =
+        inputs.map(|input| (paths::absolute(&input.path), &input.profile)).collect();
     let mut wanted = HashMap::default();
     for kustomization in reached {
         let profile = match checked.get(&kustomization.path) {
@@ -76,16 +92,20 @@ fn roots<'a>(reached: &[&'a Kustomization], scan: &'a Scan, profiles: &mut Profi
         };
         wanted.extend(profile.map(|profile| (&kustomization.path, profile)));
     }
-    let has_user = |one: &Kustomization| graph.includers(&one.path).any(|user| wanted.contains_key(&user.path));
+    let has_user = |one: &Kustomization| {
+        graph.includers(&one.path).any(|user| wanted.contains_key(&user.path))
+    };
     // In a cycle every kustomization has a user, so one of those has to serve as its root.
-    let (used, unused): (Vec<&Kustomization>, Vec<_>) = reached.iter().partition(|one| has_user(one));
+    let (used, unused): (Vec<&Kustomization>, Vec<_>) =
+        reached.iter().partition(|one| has_user(one));
     let (mut roots, mut built) = (Vec::new(), HashSet::default());
     for kustomization in unused.into_iter().chain(used) {
         let Some(profile) = wanted.get(&kustomization.path) else { continue };
         if graph.add_below(kustomization, &mut built).is_empty() {
             continue;
         }
-        let has_unbuilt_user = graph.includers(&kustomization.path).any(|user| !is_scaffold(user, scan));
+        let has_unbuilt_user =
+            graph.includers(&kustomization.path).any(|user| !is_scaffold(user, scan));
         roots.push(Root {
             kustomization,
             name: paths::relative(kustomization.folder()).display().to_string(),
@@ -98,7 +118,9 @@ fn roots<'a>(reached: &[&'a Kustomization], scan: &'a Scan, profiles: &mut Profi
 
 /// A script copies what lies under `templates/` and fills it in, unless the user names that folder.
 fn is_scaffold(kustomization: &Kustomization, scan: &Scan) -> bool {
-    let Some(templates) = kustomization.path.ancestors().find(|folder| folder.ends_with("templates")) else {
+    let Some(templates) =
+        kustomization.path.ancestors().find(|folder| folder.ends_with("templates"))
+    else {
         return false;
     };
     let top = paths::repository_root(templates).unwrap_or_else(|| paths::absolute(Path::new(".")));
@@ -114,9 +136,13 @@ fn unbuilt_scaffolds(scaffolds: &[&Kustomization], roots: &[Root], scan: &Scan) 
         scan.layout.kustomizations.add_below(root.kustomization, &mut built);
     }
     let unbuilt = scaffolds.iter().filter(|scaffold| !built.contains(scaffold.path.as_path()));
-    let names: Vec<_> = unbuilt.map(|scaffold| paths::relative(scaffold.folder()).display().to_string()).collect();
+    let names: Vec<_> =
+        unbuilt.map(|scaffold| paths::relative(scaffold.folder()).display().to_string()).collect();
     names.first()?;
-    Some(format!("a kustomization under templates/ is taken for scaffolding, and is checked only if you name its folder: {}", listed(names, "and")))
+    Some(format!(
+        "a kustomization under templates/ is taken for scaffolding, and is checked only if you name its folder: {}",
+        listed(names, "and")
+    ))
 }
 
 impl Unit<'_> {
@@ -129,6 +155,7 @@ impl Unit<'_> {
 
     /// Whether its objects are checked in the builds of roots, and not on their own.
     pub fn is_part_of_builds(&self) -> bool {
-        self.rendered.is_none() && matches!(self.role, Role::Setting | Role::Resource | Role::Kustomization)
+        self.rendered.is_none()
+            && matches!(self.role, Role::Setting | Role::Resource | Role::Kustomization)
     }
 }

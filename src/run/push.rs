@@ -59,7 +59,8 @@ fn scope_of(
     files: &dyn Files,
 ) -> Result<Option<ReportScope>> {
     let place = |key: &std::path::Path| paths::relative(&repository.root.join(key));
-    let all = comparison.changes.files.iter().flat_map(|change| change.old.iter().chain(&change.new));
+    let all =
+        comparison.changes.files.iter().flat_map(|change| change.old.iter().chain(&change.new));
     let all: HashSet<_> = all.map(|key| place(key)).collect();
     let changed = comparison
         .changes
@@ -68,7 +69,13 @@ fn scope_of(
         .filter_map(|change| Some((change.old.as_deref(), place(change.new.as_deref()?))));
     let changed: Vec<_> = changed.filter(|(_, path)| source::is_of_interest(path)).collect();
     // A kustomization may name a file of any sort.
-    let has_kustomization = || files.walk(&place("".as_ref()), source::Ignored::Skip).files.iter().any(|path| crate::deploy::kustomize::is_file_name(path));
+    let has_kustomization = || {
+        files
+            .walk(&place("".as_ref()), source::Ignored::Skip)
+            .files
+            .iter()
+            .any(|path| crate::deploy::kustomize::is_file_name(path))
+    };
     if changed.is_empty() && (all.is_empty() || !has_kustomization()) {
         return Ok(None);
     }

@@ -7,15 +7,10 @@ use super::index::Index;
 use super::results::RunResults;
 use crate::catalog::CrdSet;
 use crate::cluster::{crd_names, duplicate_objects};
-use crate::deploy::discover::Layout;
 use crate::finding::{Finding, Rule, Severity};
 
 /// Takes the facts out of `results`.
-pub fn findings(
-    results: &mut RunResults,
-    index: &Index,
-    profiles: &Profiles,
-) -> Vec<Finding> {
+pub fn findings(results: &mut RunResults, index: &Index, profiles: &Profiles) -> Vec<Finding> {
     let facts = std::mem::take(&mut results.facts);
     let mut findings = duplicate_objects::in_files(&facts.objects);
     findings.extend(crd_names::name_conflicts(&facts.crd_names));
@@ -37,6 +32,7 @@ fn unusable_crds(results: &RunResults, index: &Index, profiles: &Profiles) -> Ve
         // A CRD that is checked too has its mistake reported already.
         let errors = results
             .findings()
+            .chain(results.written.iter().flat_map(|written| &written.findings))
             .filter(|it| it.severity == Severity::Error && it.rule != Rule::RemovedApi);
         let faulty: HashSet<_> = errors.map(|error| &error.location.source.path).collect();
         problems.retain(|problem| !faulty.contains(&problem.location.source.path));

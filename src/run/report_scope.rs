@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use foldhash::HashSet;
 
 use super::scan::inputs::Input;
-use crate::deploy::kustomize;
-use crate::finding::{Finding, Rule};
+use crate::finding::Finding;
 use crate::object::TypeMeta;
 
 pub enum ReportScope {

@@ -69,7 +69,11 @@ impl Written {
         self.findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
         let mut first_of = HashMap::default();
         let firsts: Vec<_> = (self.findings.iter().enumerate())
-            .map(|(position, finding)| *first_of.entry((finding.key(), finding.fix.is_some().then_some(&finding.path))).or_insert(position))
+            .map(|(position, finding)| {
+                *first_of
+                    .entry((finding.key(), finding.fix.is_some().then_some(&finding.path)))
+                    .or_insert(position)
+            })
             .collect();
         let mut merged: Vec<Option<Finding>> = Vec::new();
         for (position, mut finding) in std::mem::take(&mut self.findings).into_iter().enumerate() {

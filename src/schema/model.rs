@@ -45,6 +45,8 @@ pub enum Origin {
     BuiltIn,
     OpenApi,
     JsonSchema,
+    /// A file that a tool reads and no cluster gets, such as a kustomization.
+    Tool,
 }
 
 /// The fields that every check reads come first and stay in this order, so that they share cache lines.

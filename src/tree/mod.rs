@@ -13,6 +13,6 @@ mod write;
 
 pub use describe::LAST_APPLIED;
 pub use edit::Edit;
-pub use graft::{Step, Subtree};
+pub use graft::Subtree;
 pub use node::{Node, Nodes, Value};
 pub use storage::{Document, NodeId, Style};

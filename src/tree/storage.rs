@@ -169,7 +169,8 @@ impl Document {
 
     /// Every file that has written a part of it. One may come more than once.
     pub fn sources(&self) -> impl Iterator<Item = &Arc<Source>> {
-        std::iter::once(&self.source).chain(self.origins.iter().flat_map(|origin| [&origin.key, &origin.value]))
+        std::iter::once(&self.source)
+            .chain(self.origins.iter().flat_map(|origin| [&origin.key, &origin.value]))
     }
 
     #[inline]

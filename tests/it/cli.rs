@@ -161,6 +161,7 @@ fn explain_knows_rules_and_kinds() {
     assert!(project.run("explain deployment.spec").stdout.contains("selector"));
     assert!(project.run("explain deployments").stdout.starts_with("Deployment (apps/v1)"));
     assert!(project.run("explain backups.spec").stdout.contains("keepDays"));
+    assert!(project.run("explain Kustomization.patches.target").stdout.contains("labelSelector"));
     assert!(project.run("explain Bakcup").stderr.contains("did you mean `Backup`?"));
 }
 

@@ -21,6 +21,7 @@ mod incomplete;
 mod layers;
 #[cfg(unix)]
 mod nothing_lost;
+mod overlays;
 mod picture;
 #[cfg(unix)]
 mod pre_push;

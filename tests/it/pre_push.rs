@@ -220,3 +220,51 @@ fn a_crd_is_found_among_many_unchanged_files() {
     clone.commit("a.yaml", &backup("a", "south"));
     clone.is_stopped_by("immutable-field", "");
 }
+
+const WEB: &str = "\
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web
+spec:
+  selector:
+    matchLabels: {app: web}
+  template:
+    metadata:
+      labels: {app: web}
+    spec:
+      containers:
+        - {name: web, image: web}
+";
+
+const OVERLAY: &str = "resources: [../base]\npatches:\n  - path: replicas.yaml\n";
+
+fn clone_with_overlay() -> Clone {
+    let patch = "apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: web\nspec: {replicas: 3}\n";
+    let clone = Clone::new(&[
+        ("base/kustomization.yaml", "resources: [web.yaml]\n"),
+        ("base/web.yaml", WEB),
+        ("prod/kustomization.yaml", OVERLAY),
+        ("prod/replicas.yaml", patch),
+    ]);
+    clone.passes("-u origin main");
+    clone
+}
+
+#[test]
+fn a_common_label_that_reaches_a_selector_is_stopped() {
+    let clone = clone_with_overlay();
+    clone.commit("prod/kustomization.yaml", &format!("{OVERLAY}commonLabels:\n  team: shop\n"));
+    let report = clone.is_stopped_by("immutable-field", "");
+    assert!(report.contains("prod/kustomization.yaml:5"), "{report}");
+    clone.commit("prod/kustomization.yaml", &format!("{OVERLAY}labels:\n  - pairs: {{team: shop}}\n"));
+    clone.passes("");
+}
+
+#[test]
+fn a_renamed_base_that_leaves_an_unchanged_patch_stale_is_stopped() {
+    let clone = clone_with_overlay();
+    clone.commit("base/web.yaml", &WEB.replace("  name: web\nspec", "  name: shop\nspec"));
+    let report = clone.is_stopped_by("undefined-name", "");
+    assert!(report.contains("prod/replicas.yaml:4"), "{report}");
+}

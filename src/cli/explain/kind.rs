@@ -12,8 +12,10 @@ use crate::finding::Findings;
 use crate::object::Release;
 use crate::run::Profiles;
 use crate::run::{Options, on_workers};
-use crate::schema::KindSchema;
-use crate::source::{self, Files, Ignored, paths};
+use crate::schema::{KindSchema, Origin, Schema};
+use crate::deploy::kustomize;
+use crate::yaml;
+use crate::source::{self, Files, Ignored, Source, paths};
 use crate::text;
 
 /// Describes `[API-VERSION/]KIND[.FIELD...]`. The kind may be in any case or in the plural, and a
@@ -48,12 +50,32 @@ pub fn explain_kind(subject: &str, options: &Options) -> Result<String> {
             api?.rsplit_once('/')
                 .and_then(|(group, version)| catalog.schema_files.find(group, version, name))
         };
-        let kind = match find(name, api, &sets, cluster.release)? {
+        let found = find(name, api, &sets, cluster.release)?;
+        let kind = match of_kustomize(name, api, found.as_deref(), &fields).or(found) {
             Some(kind) => kind,
             None => dumped().ok_or_else(|| unknown(name, api, &sets, cluster.release))??,
         };
         Ok(super::schema::explain(&kind, &fields, cluster)?)
     })
+}
+
+/// Flux has a kind of the same name. Where its CRD is known, that keeps the fields that it has.
+fn of_kustomize(name: &str, api: Option<&str>, custom: Option<&KindSchema>, fields: &[&str]) -> Option<Arc<KindSchema>> {
+    const GROUP: &str = "kustomize.config.k8s.io";
+    let (kind, version) = match name.to_ascii_lowercase().trim_end_matches('s') {
+        "kustomization" => ("Kustomization", "v1beta1"),
+        "component" => ("Component", "v1alpha1"),
+        _ => return None,
+    };
+    let is_custom = custom.is_some_and(|custom| fields.first().is_none_or(|key| custom.root.properties.get(key).is_some()));
+    if is_custom || api.is_some_and(|api| api.split('/').next() != Some(GROUP)) {
+        return None;
+    }
+    let source = Arc::new(Source::new("", kustomize::kustomization_schema().to_string()));
+    let document = yaml::documents(&source, &mut Findings::default()).pop()?;
+    let root = Schema::read(document.root()).into();
+    let (group, version, kind) = (GROUP.into(), version.into(), kind.into());
+    Some(Arc::new(KindSchema { group, version, kind, root, origin: Origin::Tool, ..KindSchema::default() }))
 }
 
 /// A finding's path names items, as in `containers[0]`, and a schema is the same for each.

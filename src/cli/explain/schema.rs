@@ -112,7 +112,7 @@ impl<'a> Field<'a> {
         let is_namespaced = self.kind.namespaced.filter(|_| self.map.is_none());
         add("scope", is_namespaced.map(|is| if is { "namespace" } else { "cluster" }.into()));
         // The server's code decides both for a built-in kind, and its schema says too little.
-        let is_known = self.map.is_some() && self.kind.origin != Origin::BuiltIn;
+        let is_known = self.map.is_some() && !matches!(self.kind.origin, Origin::BuiltIn | Origin::Tool);
         let no = || is_known.then(|| "no".into());
         add("required", self.is_required().then(|| "yes".into()).or_else(no));
         add("immutable", self.fixed_by().map(|reason| format!("yes: {reason}")).or_else(no));

@@ -95,7 +95,9 @@ impl Layout {
         let path = paths::absolute(path);
         let role = self.roles.get(&path).copied().or_else(|| self.chart_role(&path));
         match role {
-            None | Some(Role::SwitchedOff) if self.kustomizations.is_unlisted_patch(&path) => Role::UnappliedPatch,
+            None | Some(Role::SwitchedOff) if self.kustomizations.is_unlisted_patch(&path) => {
+                Role::UnappliedPatch
+            }
             _ => role.unwrap_or(Role::Unlisted),
         }
     }

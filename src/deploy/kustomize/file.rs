@@ -35,7 +35,9 @@ impl Kustomization {
         let root = documents.first().map(Document::root);
         let meta = root.map(TypeMeta::of);
         let is_object = root.is_some_and(|root| root.get("spec").is_some());
-        if is_object && meta.is_some_and(|meta| !matches!(meta.group, "" | "kustomize.config.k8s.io")) {
+        if is_object
+            && meta.is_some_and(|meta| !matches!(meta.group, "" | "kustomize.config.k8s.io"))
+        {
             return None;
         }
         let mut kustomization = Self {
@@ -60,9 +62,12 @@ impl Kustomization {
     /// The files whose entries are commented out.
     pub fn switched_off(&self) -> impl Iterator<Item = PathBuf> {
         let lines = self.source.text.lines().map(str::trim);
-        let entries = lines.filter_map(|line| line.strip_prefix('#')?.trim_start().strip_prefix("- "));
+        let entries =
+            lines.filter_map(|line| line.strip_prefix('#')?.trim_start().strip_prefix("- "));
         let names = entries.filter_map(|entry| entry.split_whitespace().next()).map(Path::new);
-        names.filter(|name| source::is_manifest_name(name)).map(|name| paths::normalized(&self.folder().join(name)))
+        names
+            .filter(|name| source::is_manifest_name(name))
+            .map(|name| paths::normalized(&self.folder().join(name)))
     }
 
     fn add_field(&mut self, field: Node, files: &dyn Files) {
@@ -74,7 +79,9 @@ impl Kustomization {
         for entry in field.items() {
             let list = |key| entry.get(key).into_iter().flat_map(Node::items);
             match key.as_str() {
-                "resources" | "bases" | "components" => self.add_file_or_folder(entry, Role::Resource, files),
+                "resources" | "bases" | "components" => {
+                    self.add_file_or_folder(entry, Role::Resource, files)
+                }
                 "patches" | "patchesjson6902" | "patchesstrategicmerge" | "replacements" => {
                     self.add_file(entry.get("path").or(Some(entry)), Role::Setting);
                 }
@@ -84,7 +91,10 @@ impl Kustomization {
                 "configmapgenerator" | "secretgenerator" => {
                     // An entry of `files` may be `key=path`.
                     for input in list("files").filter_map(Node::as_str) {
-                        self.add_path(input.split_once('=').map_or(input, |(_, path)| path), GENERATOR_INPUT);
+                        self.add_path(
+                            input.split_once('=').map_or(input, |(_, path)| path),
+                            GENERATOR_INPUT,
+                        );
                     }
                     for input in list("envs").chain(entry.get("env")) {
                         self.add_file(Some(input), GENERATOR_INPUT);
@@ -110,7 +120,9 @@ impl Kustomization {
         match candidates.iter().find(|file| files.is_file(file)) {
             Some(child) => self.children.push(child.clone()),
             // A push that has deleted any of these reaches this kustomization.
-            None => self.files.extend(candidates.into_iter().chain([path]).map(|absent| (absent, role))),
+            None => {
+                self.files.extend(candidates.into_iter().chain([path]).map(|absent| (absent, role)))
+            }
         }
     }
 
@@ -122,7 +134,9 @@ impl Kustomization {
             Some(path) => files.text(&paths::relative(&path)).ok(),
             None => Some(Arc::new(Source::new("", text))),
         };
-        for config in source.iter().flat_map(|source| yaml::documents(source, &mut Findings::default())) {
+        for config in
+            source.iter().flat_map(|source| yaml::documents(source, &mut Findings::default()))
+        {
             let list = |key| config.root().get(key).into_iter().flat_map(Node::items);
             let replacements = list("replacements").filter_map(|entry| entry.get("path"));
             for path in list("paths").chain(replacements).chain(config.root().get("path")) {
@@ -156,5 +170,7 @@ pub fn may_select_by_version(settings: Node) -> bool {
         None => true,
     };
     entries("patches").chain(entries("patchesJson6902")).any(names_version)
-        || ["patchesStrategicMerge", "replacements", "vars", "transformers"].into_iter().any(|key| entries(key).next().is_some())
+        || ["patchesStrategicMerge", "replacements", "vars", "transformers"]
+            .into_iter()
+            .any(|key| entries(key).next().is_some())
 }

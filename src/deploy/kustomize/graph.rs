@@ -31,7 +31,7 @@ impl Graph {
             let read: Vec<_> = unread.par_drain(..).filter_map(|path| Kustomization::read(files, &path)).collect();
             for kustomization in read {
                 for child in kustomization.children.iter().filter(|child| seen.insert(child.to_path_buf())) {
-                    let names = names_by_folder.entry(REAL_PATH(files, child)).or_default();
+                    let names = names_by_folder.entry(files.real_folder(child.parent().unwrap_or(child))).or_default();
                     *names += 1;
                     if *names <= MAX_NAMES_OF_A_FOLDER {
                         unread.push(child.clone());

@@ -10,12 +10,10 @@ mod program;
 mod provenance;
 mod values_schema;
 
-use std::collections::BTreeSet;
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
-use foldhash::HashSet;
 use tempfile::TempDir;
 
 pub use notice::{Difference, Notice};

@@ -1,12 +1,12 @@
 //! Moves a finding from rendered text to the line that its author wrote.
 
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use super::chart_lines;
 use crate::finding::{Finding, Location, Rule};
 use crate::secrets::{self, Secrets};
-use crate::source::{Files, paths};
+use crate::source::Files;
 use crate::tree::Node;
 
 /// What one rendered text was made from.
@@ -20,8 +20,6 @@ pub struct Origins<'a> {
 pub struct RenderedNode<'a> {
     pub node: Node<'a>,
     pub is_key: bool,
-    /// What lacks a field is best shown where it is defined, and not where it is patched.
-    pub prefers_base: bool,
 }
 
 impl<'a> Origins<'a> {
@@ -31,8 +29,7 @@ impl<'a> Origins<'a> {
 
     /// `object` is the rendered document as it was parsed.
     pub fn relocate(&self, finding: &mut Finding, object: Node) {
-        let prefers_base = finding.rule == Rule::MissingField;
-        let Some(location) = self.origin(&finding.location, object, prefers_base) else { return };
+        let Some(location) = self.origin(&finding.location, object) else { return };
         // Once the finding has moved, nothing tells which of the words that it quotes are hidden.
         if location.source.feeds_secret
             && !is_on_key(&finding.location, object)
@@ -43,18 +40,17 @@ impl<'a> Origins<'a> {
         finding.location = location;
         for related in &mut finding.related {
             related.location =
-                self.origin(&related.location, object, false).unwrap_or(related.location.clone());
+                self.origin(&related.location, object).unwrap_or(related.location.clone());
         }
         // A fix is for the rendered text, which is in no file.
         finding.fix = None;
         finding.notes.push(format!("as rendered from {}", self.root.display()));
     }
 
-    fn origin(&self, location: &Location, object: Node, prefers_base: bool) -> Option<Location> {
+    fn origin(&self, location: &Location, object: Node) -> Option<Location> {
         let node =
             Arc::ptr_eq(&location.source, object.source()).then(|| node_at(object, location))??;
-        let spot =
-            RenderedNode { node, is_key: node.key_span() == Some(location.span), prefers_base };
+        let spot = RenderedNode { node, is_key: node.key_span() == Some(location.span) };
         let mut origin = chart_lines::origin(self.root.parent()?, spot, self.files)?;
         if secrets::touches(node) {
             Arc::make_mut(&mut origin.source).feeds_secret = true;

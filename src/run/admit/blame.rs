@@ -41,7 +41,11 @@ pub fn place(finding: &mut Finding, written: &Document, checker: ObjectChecker) 
 fn is_added_to(finding: &Finding) -> bool {
     let Location { source, span } = &finding.location;
     let before = source.text[..span.start as usize].trim_end_matches([' ', ':', '"', '\'']);
-    let key = before.rsplit(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default().to_ascii_lowercase();
+    let key = before
+        .rsplit(|c: char| !c.is_ascii_alphabetic())
+        .next()
+        .unwrap_or_default()
+        .to_ascii_lowercase();
     key.ends_with("prefix") || key.ends_with("suffix")
 }
 

@@ -33,12 +33,15 @@ struct Task<'a> {
 pub fn check(run: Run, plan: &Plan, index: &Index, roots: &[BuiltRoot], results: &mut RunResults) {
     let tasks = tasks(run, plan, index, roots);
     run.options.progress.expect(tasks.len());
-    let outcomes: Vec<_> = tasks.par_iter().map(|task| {
-        let mut facts = Facts::default();
-        let checked = contained(|| check_task(task, index, &mut facts));
-        run.options.progress.advance();
-        (checked, facts)
-    }).collect();
+    let outcomes: Vec<_> = tasks
+        .par_iter()
+        .map(|task| {
+            let mut facts = Facts::default();
+            let checked = contained(|| check_task(task, index, &mut facts));
+            run.options.progress.advance();
+            (checked, facts)
+        })
+        .collect();
 
     let mut positions = HashMap::default();
     for (task, (checked, facts)) in tasks.iter().zip(outcomes) {
@@ -53,9 +56,13 @@ pub fn check(run: Run, plan: &Plan, index: &Index, roots: &[BuiltRoot], results:
                 }
                 results.written[position].add(checked);
             }
-            Ok(Err(reason)) if index.is_verbose() => results.trace.push((place.source.path.clone(), format!("skipped: {reason}"))),
+            Ok(Err(reason)) if index.is_verbose() => {
+                results.trace.push((place.source.path.clone(), format!("skipped: {reason}")))
+            }
             Ok(Err(_)) => {}
-            Err(reason) => results.failures.push(format!("cannot check {}: {reason}", place.source.path.display())),
+            Err(reason) => results
+                .failures
+                .push(format!("cannot check {}: {reason}", place.source.path.display())),
         }
     }
     let mut of_builds = Written::new(None);
@@ -67,7 +74,9 @@ pub fn check(run: Run, plan: &Plan, index: &Index, roots: &[BuiltRoot], results:
 
 fn tasks<'a>(run: Run, plan: &Plan, index: &'a Index, roots: &'a [BuiltRoot]) -> Vec<Task<'a>> {
     let reached = reached_files(run, plan, index);
-    let is_reached = |source: &Arc<crate::source::Source>| reached.contains(paths::absolute(&source.path).as_path());
+    let is_reached = |source: &Arc<crate::source::Source>| {
+        reached.contains(paths::absolute(&source.path).as_path())
+    };
     let (mut tasks, mut positions) = (Vec::<Task>::new(), HashMap::default());
     for built in roots {
         let root = &built.root.kustomization.path;
@@ -75,16 +84,26 @@ fn tasks<'a>(run: Run, plan: &Plan, index: &'a Index, roots: &'a [BuiltRoot]) ->
         // Flux's settings differ from root to root.
         let applier = index.is_under_flux_settings(root).then_some(root);
         for object in &built.build.objects {
-            let (new, old) = (object.document.root(), index.base.in_build(root, object.document.root()));
+            let (new, old) =
+                (object.document.root(), index.base.in_build(root, object.document.root()));
             let is_wanted = if run.scope.is_partial() {
-                old.is_none_or(|old| old.root() != new) || is_reached(object.written.source()) || run.scope.has_changed_crd_of(TypeMeta::of(new))
+                old.is_none_or(|old| old.root() != new)
+                    || is_reached(object.written.source())
+                    || run.scope.has_changed_crd_of(TypeMeta::of(new))
             } else {
                 is_all_reached || object.document.sources().any(is_reached)
             };
             if !is_wanted {
                 continue;
             }
-            let sameness = (Arc::as_ptr(&object.document), old.map(Arc::as_ptr), Arc::as_ptr(&built.root.profile), object.is_uncertain, built.root.is_final, applier);
+            let sameness = (
+                Arc::as_ptr(&object.document),
+                old.map(Arc::as_ptr),
+                Arc::as_ptr(&built.root.profile),
+                object.is_uncertain,
+                built.root.is_final,
+                applier,
+            );
             let position = *positions.entry(sameness).or_insert(tasks.len());
             if position == tasks.len() {
                 tasks.push(Task { object, old, roots: Vec::new() });
@@ -122,22 +141,32 @@ fn check_task(task: &Task, index: &Index, facts: &mut Facts) -> Result<Checked, 
     if let Shape::Foreign(reason) = discover::classify(object.root(), Role::Resource) {
         return Err(reason);
     }
-    let old = task.old.filter(|old| old.root() != task.object.document.root()).map(|old| masked(old));
+    let old =
+        task.old.filter(|old| old.root() != task.object.document.root()).map(|old| masked(old));
     let operation = match (&old, task.old) {
         (Some(old), _) => Operation::Update(old),
         (None, Some(_)) => Operation::Unchanged,
         (None, None) => Operation::Create,
     };
     let lookup = &root.profile.catalog.lookup(index, &written.source().path);
-    let checker = ObjectChecker { index, profile: &root.profile, lookup, applied: &root.kustomization.path };
-    let mut checked = checker.check(&mut object, DocumentKind::Object, Role::Resource, operation, facts)?;
+    let checker =
+        ObjectChecker { index, profile: &root.profile, lookup, applied: &root.kustomization.path };
+    let mut checked =
+        checker.check(&mut object, DocumentKind::Object, Role::Resource, operation, facts)?;
     if task.object.is_uncertain {
-        allow_for_unknown_changes(&mut checked.findings, "a step of the build that is left out, or that fails, may change this");
+        allow_for_unknown_changes(
+            &mut checked.findings,
+            "a step of the build that is left out, or that fails, may change this",
+        );
     } else if !root.is_final {
-        allow_for_unknown_changes(&mut checked.findings, "no overlay that is checked uses it, and the one that does may change this");
+        allow_for_unknown_changes(
+            &mut checked.findings,
+            "no overlay that is checked uses it, and the one that does may change this",
+        );
     }
 
-    let shared_warning = checked.missing_schema.as_mut().and_then(|missing| missing.shared_warning.as_mut());
+    let shared_warning =
+        checked.missing_schema.as_mut().and_then(|missing| missing.shared_warning.as_mut());
     if checked.findings.is_empty() && shared_warning.is_none() {
         return Ok(checked);
     }
@@ -150,7 +179,8 @@ fn check_task(task: &Task, index: &Index, facts: &mut Facts) -> Result<Checked, 
     for finding in checked.findings.iter_mut() {
         blame::place(finding, &written, checker);
         finding.resource = Some(resource.clone());
-        finding.units = task.roots.iter().map(|built| UnitRef::new(&built.root.name, built_name)).collect();
+        finding.units =
+            task.roots.iter().map(|built| UnitRef::new(&built.root.name, built_name)).collect();
     }
     Ok(checked)
 }
@@ -159,7 +189,8 @@ fn check_task(task: &Task, index: &Index, facts: &mut Facts) -> Result<Checked, 
 fn build_findings(run: Run, plan: &Plan, index: &Index, roots: &[BuiltRoot]) -> Vec<Finding> {
     let mut unused_in: HashMap<&Location, usize> = HashMap::default();
     for built in roots {
-        let unused = built.build.findings.iter().filter(|finding| finding.rule == Rule::UnusedSetting);
+        let unused =
+            built.build.findings.iter().filter(|finding| finding.rule == Rule::UnusedSetting);
         for place in unused.map(|finding| &finding.location).collect::<HashSet<_>>() {
             *unused_in.entry(place).or_default() += 1;
         }
@@ -167,7 +198,11 @@ fn build_findings(run: Run, plan: &Plan, index: &Index, roots: &[BuiltRoot]) -> 
     // A setting of a base or a component is of use if any overlay has a use for it.
     unused_in.retain(|place, builds| {
         let layers = index.graph().reached_by([paths::absolute(&place.source.path).as_path()]);
-        *builds >= layers.iter().filter(|layer| index.graph().includers(&layer.path).next().is_none()).count()
+        *builds
+            >= layers
+                .iter()
+                .filter(|layer| index.graph().includers(&layer.path).next().is_none())
+                .count()
     });
     let mut findings = Vec::new();
     for built in roots {
@@ -175,8 +210,19 @@ fn build_findings(run: Run, plan: &Plan, index: &Index, roots: &[BuiltRoot]) -> 
         for finding in &built.build.findings {
             let is_touched = plan.touched.contains(&paths::absolute(&finding.location.source.path));
             let is_wanted = match (finding.severity, run.scope.is_partial()) {
-                _ if finding.rule == Rule::UnusedSetting && !unused_in.contains_key(&finding.location) => false,
-                (Severity::Error, true) => is_touched || !index.base.build_failed_with(root, finding.rule, finding.location.text()),
+                _ if finding.rule == Rule::UnusedSetting
+                    && !unused_in.contains_key(&finding.location) =>
+                {
+                    false
+                }
+                (Severity::Error, true) => {
+                    is_touched
+                        || !index.base.build_failed_with(
+                            root,
+                            finding.rule,
+                            finding.location.text(),
+                        )
+                }
                 (Severity::Error, false) => true,
                 (_, true) => is_touched,
                 (_, false) => is_touched || plan.touched.contains(root),
@@ -201,9 +247,20 @@ fn unapplied_patches(plan: &Plan, index: &Index, roots: &[BuiltRoot]) -> Finding
                 continue;
             }
             let lookup = &root.profile.catalog.lookup(index, &root.kustomization.path);
-            let checker = ObjectChecker { index, profile: &root.profile, lookup, applied: &root.kustomization.path };
+            let checker = ObjectChecker {
+                index,
+                profile: &root.profile,
+                lookup,
+                applied: &root.kustomization.path,
+            };
             let mut patch = masked(patch);
-            let checked = checker.check(&mut patch, DocumentKind::Patch, Role::UnappliedPatch, Operation::Create, &mut Facts::default());
+            let checked = checker.check(
+                &mut patch,
+                DocumentKind::Patch,
+                Role::UnappliedPatch,
+                Operation::Create,
+                &mut Facts::default(),
+            );
             for mut finding in checked.into_iter().flat_map(|checked| checked.findings) {
                 finding.resource = Some(Resource::of(patch.root()));
                 findings.push(finding);

@@ -18,7 +18,13 @@ use super::results::RunResults;
 use super::workers::contained;
 use crate::deploy::discover::Layout;
 
-pub fn all(run: Run, layout: &Layout, plan: &Plan, index: &Index, roots: &[BuiltRoot]) -> RunResults {
+pub fn all(
+    run: Run,
+    layout: &Layout,
+    plan: &Plan,
+    index: &Index,
+    roots: &[BuiltRoot],
+) -> RunResults {
     let mut results = check_units(run, layout, index, &plan.units);
     builds::check(run, plan, index, roots, &mut results);
     results

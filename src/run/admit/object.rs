@@ -45,7 +45,14 @@ pub struct MissingSchema {
 
 impl ObjectChecker<'_> {
     /// Leaves `object` decoded. The error says why it is no object for a cluster after all.
-    pub fn check(self, object: &mut Document, kind: DocumentKind, role: Role, operation: Operation, facts: &mut Facts) -> Result<Checked, &'static str> {
+    pub fn check(
+        self,
+        object: &mut Document,
+        kind: DocumentKind,
+        role: Role,
+        operation: Operation,
+        facts: &mut Facts,
+    ) -> Result<Checked, &'static str> {
         let mut findings = Findings::default();
         let schema = &self.lookup.resolve(object.root(), self.cluster().target(), &mut findings);
         if let Some(reason) = reason_to_skip(schema, object.root(), role) {
@@ -56,9 +63,13 @@ impl ObjectChecker<'_> {
             findings = Findings::default();
         }
         self.vet_version_fixes(object, kind, &mut findings);
-        let trace = self.index.is_verbose().then(|| trace::object(object.root(), schema, kind, operation, self.cluster()));
+        let trace = self
+            .index
+            .is_verbose()
+            .then(|| trace::object(object.root(), schema, kind, operation, self.cluster()));
 
-        let undecoded = (self.index.may_have_flux && kind == DocumentKind::Object).then(|| object.clone());
+        let undecoded =
+            (self.index.may_have_flux && kind == DocumentKind::Object).then(|| object.clone());
         let mut found = self.apply(object, schema, kind, operation);
         if let Some(undecoded) = undecoded {
             self.drop_what_flux_mends(&undecoded, schema, operation, &mut found);
@@ -79,7 +90,8 @@ impl ObjectChecker<'_> {
 
     /// What is wrong with an object that is created as it is.
     pub fn check_alone(self, mut object: Document) -> Findings {
-        let schema = &self.lookup.resolve(object.root(), self.cluster().target(), &mut Findings::default());
+        let schema =
+            &self.lookup.resolve(object.root(), self.cluster().target(), &mut Findings::default());
         self.apply(&mut object, schema, DocumentKind::Object, Operation::Create)
     }
 
@@ -87,7 +99,13 @@ impl ObjectChecker<'_> {
         self.profile.cluster()
     }
 
-    fn apply(self, object: &mut Document, schema: &Resolution, kind: DocumentKind, operation: Operation) -> Findings {
+    fn apply(
+        self,
+        object: &mut Document,
+        schema: &Resolution,
+        kind: DocumentKind,
+        operation: Operation,
+    ) -> Findings {
         let apply = Apply { cluster: self.cluster(), schema, kind };
         let mut findings = apply.check(object, operation);
         apply.check_nested(object.root(), self.lookup, &mut findings);
@@ -100,25 +118,37 @@ impl ObjectChecker<'_> {
 
     /// A Flux Kustomization may complete what it applies. Its path may also be of another
     /// repository, so its settings only ever clear a finding.
-    fn drop_what_flux_mends(self, object: &Document, schema: &Resolution, operation: Operation, findings: &mut Findings) {
+    fn drop_what_flux_mends(
+        self,
+        object: &Document,
+        schema: &Resolution,
+        operation: Operation,
+        findings: &mut Findings,
+    ) {
         if findings.is_empty() {
             return;
         }
         for applier in self.appliers() {
             let Some(settings) = &applier.settings else { continue };
-            let Some(mut overlaid) = self.index.builder.overlaid(object, settings.root(), &applier.folder) else {
+            let Some(mut overlaid) =
+                self.index.builder.overlaid(object, settings.root(), &applier.folder)
+            else {
                 return findings.retain(|_| false);
             };
             discover::mask_placeholders(&mut overlaid);
             let when_overlaid = self.apply(&mut overlaid, schema, DocumentKind::Object, operation);
             let is_still_there = when_overlaid.to_lookup();
             // One cluster may override a changed field, but the others still carry the change.
-            findings.retain(|finding| finding.rule == Rule::ImmutableField || is_still_there(finding));
+            findings
+                .retain(|finding| finding.rule == Rule::ImmutableField || is_still_there(finding));
         }
     }
 
     fn allow_for_recreation(self, object: Node, findings: &mut Findings) {
-        if !findings.iter().any(|it| it.rule == Rule::ImmutableField && it.severity > Severity::Info) {
+        if !findings
+            .iter()
+            .any(|it| it.rule == Rule::ImmutableField && it.severity > Severity::Info)
+        {
             return;
         }
         let appliers = self.appliers();
@@ -184,14 +214,23 @@ impl ObjectChecker<'_> {
             let Some(fix) = &mut finding.fix else { continue };
             if self.may_be_selected_by_version(&fix.source.path) {
                 fix.is_safe = false;
-                finding.notes.push("a kustomization may select it by this version; change both together".into());
-            } else if fix.is_safe && matches!(finding.rule, Rule::RemovedApi | Rule::DeprecatedApi) {
+                finding.notes.push(
+                    "a kustomization may select it by this version; change both together".into(),
+                );
+            } else if fix.is_safe && matches!(finding.rule, Rule::RemovedApi | Rule::DeprecatedApi)
+            {
                 let (mut moved, mut found) = (object.clone(), Findings::default());
                 let version = fix.replacement.trim_matches(['"', '\'']);
                 moved.apply(vec![Edit::Replace(written.id(), version.into())]);
-                let schema = &self.lookup.resolve(moved.root(), self.cluster().target(), &mut found);
-                found.extend(Apply { cluster: self.cluster(), schema, kind }.send(&mut moved, None).of_object);
-                fix.is_safe = kind == DocumentKind::Object && schema.kind().is_some() && !found.has_errors();
+                let schema =
+                    &self.lookup.resolve(moved.root(), self.cluster().target(), &mut found);
+                found.extend(
+                    Apply { cluster: self.cluster(), schema, kind }
+                        .send(&mut moved, None)
+                        .of_object,
+                );
+                fix.is_safe =
+                    kind == DocumentKind::Object && schema.kind().is_some() && !found.has_errors();
             }
         }
     }
@@ -200,7 +239,8 @@ impl ObjectChecker<'_> {
     /// Kustomize says nothing.
     fn may_be_selected_by_version(self, file: &Path) -> bool {
         let layers = self.index.graph().reached_by([paths::absolute(file).as_path()]);
-        layers.iter().any(|layer| layer.may_select_by_version) || self.appliers().iter().any(|applier| applier.may_select_by_version())
+        layers.iter().any(|layer| layer.may_select_by_version)
+            || self.appliers().iter().any(|applier| applier.may_select_by_version())
     }
 }
 
@@ -216,8 +256,12 @@ pub fn allow_for_unknown_changes(findings: &mut Findings, reason: &str) {
 /// Why a document that met no schema is no object at all, if it is not.
 fn reason_to_skip(schema: &Resolution, document: Node, role: Role) -> Option<&'static str> {
     match schema {
-        Resolution::Missing | Resolution::NotServed if role == Role::UnappliedPatch => Some("it is a patch for a kind with no schema"),
-        Resolution::Missing if !TypeMeta::of(document).group.contains('.') => Some("no cluster can serve its API group"),
+        Resolution::Missing | Resolution::NotServed if role == Role::UnappliedPatch => {
+            Some("it is a patch for a kind with no schema")
+        }
+        Resolution::Missing if !TypeMeta::of(document).group.contains('.') => {
+            Some("no cluster can serve its API group")
+        }
         Resolution::Missing if role != Role::Resource && document.get("metadata").is_none() => {
             Some("it has neither a schema nor metadata, so it configures some tool")
         }

@@ -42,19 +42,23 @@ pub fn check(run: Run, layout: &Layout, index: &Index, unit: &Unit) -> RunResult
         sink.skip(reason);
     } else {
         match unit.text(run.files) {
-            Ok(_) if unit.is_part_of_builds() => sink.trace(|| "checked in the builds that use it".into()),
+            Ok(_) if unit.is_part_of_builds() => {
+                sink.trace(|| "checked in the builds that use it".into())
+            }
             Ok(source) => {
                 let lookup = &input.profile.catalog.lookup(index, &input.path);
-                let origins = unit
-                    .rendered
-                    .as_ref()
-                    .map(|_| Origins::new(&input.path, run.files));
+                let origins = unit.rendered.as_ref().map(|_| Origins::new(&input.path, run.files));
                 let checker = UnitChecker {
                     run,
-unit,
-source: &source,
-checker: ObjectChecker { index, profile: &input.profile, lookup, applied: &input.path },
-base: index.base.of_file(&input.path),
+                    unit,
+                    source: &source,
+                    checker: ObjectChecker {
+                        index,
+                        profile: &input.profile,
+                        lookup,
+                        applied: &input.path,
+                    },
+                    base: index.base.of_file(&input.path),
                     documents: Documents::new(input, &source, layout, lookup),
                     origins: origins.as_ref(),
                 };
@@ -103,7 +107,10 @@ impl<'a> UnitChecker<'a> {
     }
 
     fn check_documents(&self, spans: &[Span]) -> RunResults {
-        let (mut sink, role) = (FindingSink::new(self.run, &self.unit.input.profile, &self.unit.input.path), self.unit.role);
+        let (mut sink, role) = (
+            FindingSink::new(self.run, &self.unit.input.profile, &self.unit.input.path),
+            self.unit.role,
+        );
         for span in spans {
             let mut syntax = Findings::default();
             let document = yaml::parse(self.source, *span, &mut syntax);
@@ -128,7 +135,9 @@ impl<'a> UnitChecker<'a> {
         let (scope, input) = (self.run.scope, self.unit.input);
         match built {
             Built::Object { object, kind, findings } => {
-                if scope.covers(&input.path) || scope.has_changed_crd_of(TypeMeta::of(object.root())) {
+                if scope.covers(&input.path)
+                    || scope.has_changed_crd_of(TypeMeta::of(object.root()))
+                {
                     self.check_object(object, kind, role, findings, sink);
                 }
             }
@@ -142,16 +151,28 @@ impl<'a> UnitChecker<'a> {
         }
     }
 
-    fn check_object(&self, mut object: Document, kind: DocumentKind, role: Role, mut findings: Findings, sink: &mut FindingSink) {
+    fn check_object(
+        &self,
+        mut object: Document,
+        kind: DocumentKind,
+        role: Role,
+        mut findings: Findings,
+        sink: &mut FindingSink,
+    ) {
         let operation = self.base.operation(object.root());
-        let written = if kind == DocumentKind::Object { ObjectRef::of(object.root()) } else { None };
-        let mut checked = match self.checker.check(&mut object, kind, role, operation, &mut sink.results.facts) {
-            Ok(checked) => checked,
-            Err(reason) => return sink.skip(reason),
-        };
+        let written =
+            if kind == DocumentKind::Object { ObjectRef::of(object.root()) } else { None };
+        let mut checked =
+            match self.checker.check(&mut object, kind, role, operation, &mut sink.results.facts) {
+                Ok(checked) => checked,
+                Err(reason) => return sink.skip(reason),
+            };
         sink.results.facts.objects.extend(written);
         if role == Role::SwitchedOff {
-            allow_for_unknown_changes(&mut checked.findings, "its entry is commented out, and its kustomization may change this");
+            allow_for_unknown_changes(
+                &mut checked.findings,
+                "its entry is commented out, and its kustomization may change this",
+            );
         }
         findings.extend(checked.findings);
         sink.trace(|| checked.trace.unwrap_or_default());

@@ -104,7 +104,8 @@ impl<'a> Documents<'a> {
     /// A document that does not parse. Nor do editor settings and templates, which are nobody's mistake.
     pub fn unparsed(&self, role: Role, syntax: Findings) -> Built {
         // What is piped in is meant for a cluster, as is what a kustomization lists.
-        let (Some(error), Role::Unlisted | Role::SwitchedOff, false) = (syntax.first(), role, self.input.is_placeless)
+        let (Some(error), Role::Unlisted | Role::SwitchedOff, false) =
+            (syntax.first(), role, self.input.is_placeless)
         else {
             return Built::Broken(syntax);
         };

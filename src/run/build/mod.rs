@@ -24,7 +24,13 @@ pub struct BuiltRoot<'a> {
 }
 
 /// Takes the roots out of `plan`.
-pub fn build<'a>(run: Run, layout: &Layout, builder: &Builder, plan: &mut Plan<'a>, outcome: &mut Outcome) -> Vec<BuiltRoot<'a>> {
+pub fn build<'a>(
+    run: Run,
+    layout: &Layout,
+    builder: &Builder,
+    plan: &mut Plan<'a>,
+    outcome: &mut Outcome,
+) -> Vec<BuiltRoot<'a>> {
     run.options.progress.expect(plan.roots.len());
     let build = |root: Root<'a>| {
         let build = builder.build(&root.kustomization.path);

@@ -19,7 +19,14 @@ use crate::source::{Source, paths};
 use crate::yaml;
 
 /// What fails to render is checked as it would be without the flag.
-pub fn render(run: Run, rendering: &Rendering, layout: &Layout, units: &mut [Unit], roots: &mut [BuiltRoot], outcome: &mut Outcome) {
+pub fn render(
+    run: Run,
+    rendering: &Rendering,
+    layout: &Layout,
+    units: &mut [Unit],
+    roots: &mut [BuiltRoot],
+    outcome: &mut Outcome,
+) {
     let disk = run.files.disk();
     let is_chart = |unit: &&mut Unit| {
         let path = &unit.input.path;
@@ -28,8 +35,12 @@ pub fn render(run: Run, rendering: &Rendering, layout: &Layout, units: &mut [Uni
     let charts: Vec<_> = units.iter_mut().filter(is_chart).collect();
     let roots: Vec<_> = roots.iter_mut().filter(|built| needs_the_program(built)).collect();
     let of_charts = charts.iter().map(|chart| (&chart.input.path, &chart.input.profile));
-    let of_roots = roots.iter().map(|built| (&built.root.kustomization.source.path, &built.root.profile));
-    let jobs: Vec<_> = of_charts.chain(of_roots).map(|(file, profile)| (file.clone(), profile.cluster().release)).collect();
+    let of_roots =
+        roots.iter().map(|built| (&built.root.kustomization.source.path, &built.root.profile));
+    let jobs: Vec<_> = of_charts
+        .chain(of_roots)
+        .map(|(file, profile)| (file.clone(), profile.cluster().release))
+        .collect();
     let mut texts = render_all(run, rendering, &jobs, outcome).into_iter();
 
     let mut crd_folders = Vec::new();
@@ -56,10 +67,17 @@ pub fn render(run: Run, rendering: &Rendering, layout: &Layout, units: &mut [Uni
 fn needs_the_program(built: &BuiltRoot) -> bool {
     let fails = built.build.findings.iter().any(|finding| finding.severity == Severity::Error);
     let mut reasons = built.build.left_out.iter().map(|left_out| left_out.reason);
-    built.root.is_final && !fails && reasons.any(|reason| matches!(reason, Reason::Remote | Reason::Chart | Reason::Plugin))
+    built.root.is_final
+        && !fails
+        && reasons.any(|reason| matches!(reason, Reason::Remote | Reason::Chart | Reason::Plugin))
 }
 
-fn render_all(run: Run, rendering: &Rendering, jobs: &[(PathBuf, Release)], outcome: &mut Outcome) -> Vec<Option<Arc<Source>>> {
+fn render_all(
+    run: Run,
+    rendering: &Rendering,
+    jobs: &[(PathBuf, Release)],
+    outcome: &mut Outcome,
+) -> Vec<Option<Arc<Source>>> {
     run.options.progress.expect(jobs.len());
     let render = |(file, release): &(PathBuf, Release)| {
         let rendered = rendering.render_within(run.files.disk(), file, file, *release);
@@ -105,11 +123,14 @@ fn listed(files: &[String]) -> String {
 /// Puts Kustomize's objects in the place of ours. Where the two agree, ours knows its lines.
 fn complete(built: &mut BuiltRoot, text: &Arc<Source>) {
     let ours = std::mem::take(&mut built.build.objects).into_iter();
-    let mut ours: HashMap<_, _> = ours.filter_map(|object| Some((Identity::of(object.document.root())?, object))).collect();
+    let mut ours: HashMap<_, _> =
+        ours.filter_map(|object| Some((Identity::of(object.document.root())?, object))).collect();
     for document in rendered_objects(text) {
         let own = Identity::of(document.root()).and_then(|identity| ours.remove(&identity));
         built.build.objects.push(match own {
-            Some(own) if own.document.root() == document.root() => BuiltObject { is_uncertain: false, ..own },
+            Some(own) if own.document.root() == document.root() => {
+                BuiltObject { is_uncertain: false, ..own }
+            }
             Some(own) => BuiltObject { document, written: own.written, is_uncertain: false },
             None => BuiltObject { written: document.clone(), document, is_uncertain: false },
         });
@@ -125,9 +146,17 @@ pub fn rendered_objects(text: &Arc<Source>) -> Vec<Arc<crate::tree::Document>> {
 
 /// What a chart or a kustomization at `earlier` renders, under the name `shown`. A change may well
 /// be the repair of a base that did not render, so that gives only a notice.
-pub fn render_base(rendering: &Rendering, earlier: &Path, shown: &Path, release: Release) -> Result<Arc<Source>, String> {
+pub fn render_base(
+    rendering: &Rendering,
+    earlier: &Path,
+    shown: &Path,
+    release: Release,
+) -> Result<Arc<Source>, String> {
     match rendering.render(earlier, shown, release) {
         Ok(source) => Ok(Arc::new(Source { variant: Some("rendered base".into()), ..source })),
-        Err(reason) => Err(format!("the base of {} does not render, so its objects count as new: {reason}", shown.display())),
+        Err(reason) => Err(format!(
+            "the base of {} does not render, so its objects count as new: {reason}",
+            shown.display()
+        )),
     }
 }

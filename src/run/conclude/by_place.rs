@@ -38,11 +38,22 @@ struct FileFindings {
     commented: Option<Arc<Source>>,
 }
 
-pub fn add(run: Run, inputs: &Inputs, plan: &Plan, profiles: &mut Profiles, related: Vec<Finding>, results: &mut RunResults) -> Result<()> {
+pub fn add(
+    run: Run,
+    inputs: &Inputs,
+    plan: &Plan,
+    profiles: &mut Profiles,
+    related: Vec<Finding>,
+    results: &mut RunResults,
+) -> Result<()> {
     let mut written = std::mem::take(&mut results.written);
     let mut files: BTreeMap<PathBuf, FileFindings> = BTreeMap::new();
     let mut file_it = |owner, finding: Finding| {
-        files.entry(paths::absolute(&finding.location.source.path)).or_default().findings.push((owner, finding));
+        files
+            .entry(paths::absolute(&finding.location.source.path))
+            .or_default()
+            .findings
+            .push((owner, finding));
     };
     related.into_iter().for_each(|finding| file_it(Owner::Relation, finding));
     for (position, object) in written.iter_mut().enumerate() {
@@ -51,7 +62,9 @@ pub fn add(run: Run, inputs: &Inputs, plan: &Plan, profiles: &mut Profiles, rela
             yaml::blame_lookalikes(&mut findings);
         }
         findings.into_iter().for_each(|finding| file_it(Owner::Object(position), finding));
-        if let Some(warning) = object.missing_schema.as_mut().and_then(|missing| missing.shared_warning.take()) {
+        if let Some(warning) =
+            object.missing_schema.as_mut().and_then(|missing| missing.shared_warning.take())
+        {
             file_it(Owner::MissingSchema(position), warning);
         }
     }
@@ -67,8 +80,10 @@ pub fn add(run: Run, inputs: &Inputs, plan: &Plan, profiles: &mut Profiles, rela
         checked.insert(path);
     }
 
-    let judged = written.iter().filter(|object| object.is_judged).filter_map(|object| object.place.as_ref());
-    let mut judged: Vec<_> = judged.map(|place| (paths::absolute(&place.source.path), place.span.start)).collect();
+    let judged =
+        written.iter().filter(|object| object.is_judged).filter_map(|object| object.place.as_ref());
+    let mut judged: Vec<_> =
+        judged.map(|place| (paths::absolute(&place.source.path), place.span.start)).collect();
     judged.sort();
     // A broken CRD or overlay matters to a push even where the push has not changed its file.
     let run = Run { scope: &ReportScope::Everything, ..run };
@@ -82,28 +97,44 @@ pub fn add(run: Run, inputs: &Inputs, plan: &Plan, profiles: &mut Profiles, rela
         let mut sink = FindingSink::new(run, &profile, &file);
         let mut pass = |sink: &mut FindingSink, (owner, finding)| match owner {
             Owner::Relation => sink.report([finding]),
-            Owner::Object(position) => written[position].findings.extend(sink.unless_suppressed(finding)),
+            Owner::Object(position) => {
+                written[position].findings.extend(sink.unless_suppressed(finding))
+            }
             Owner::MissingSchema(position) => {
                 if let Some(missing) = &mut written[position].missing_schema {
                     missing.shared_warning = sink.unless_suppressed(finding);
                 }
             }
         };
-        let (mut in_file, elsewhere): (Vec<_>, Vec<_>) = findings.into_iter().partition(|(_, finding)| {
-            commented.as_ref().is_some_and(|source| finding.location.source.variant == source.variant)
-        });
+        let (mut in_file, elsewhere): (Vec<_>, Vec<_>) =
+            findings.into_iter().partition(|(_, finding)| {
+                commented
+                    .as_ref()
+                    .is_some_and(|source| finding.location.source.variant == source.variant)
+            });
         elsewhere.into_iter().for_each(|finding| pass(&mut sink, finding));
         if let Some(source) = &commented {
             // A comment within an inline patch counts too, so a kustomization is read as plain lines.
             let is_kustomization = kustomize::is_file_name(&path);
-            let spans = if is_kustomization { vec![source.whole()] } else { yaml::split(&source.text) };
+            let spans =
+                if is_kustomization { vec![source.whole()] } else { yaml::split(&source.text) };
             for span in spans {
-                let document = if is_kustomization { None } else { yaml::parse(source, span, &mut Findings::default()) };
+                let document = if is_kustomization {
+                    None
+                } else {
+                    yaml::parse(source, span, &mut Findings::default())
+                };
                 sink.open_document(source, span, document.as_ref().map(Document::root));
-                let inside = in_file.partition_point(|(_, finding)| finding.location.span.start < span.end);
+                let inside =
+                    in_file.partition_point(|(_, finding)| finding.location.span.start < span.end);
                 in_file.drain(..inside).for_each(|finding| pass(&mut sink, finding));
-                let next = judged.partition_point(|(file, start)| (file, *start) < (&path, span.start));
-                sink.close_document(judged.get(next).is_some_and(|(file, start)| *file == path && *start < span.end));
+                let next =
+                    judged.partition_point(|(file, start)| (file, *start) < (&path, span.start));
+                sink.close_document(
+                    judged
+                        .get(next)
+                        .is_some_and(|(file, start)| *file == path && *start < span.end),
+                );
             }
             in_file.into_iter().for_each(|finding| pass(&mut sink, finding));
         }
@@ -123,7 +154,9 @@ pub fn add(run: Run, inputs: &Inputs, plan: &Plan, profiles: &mut Profiles, rela
         if let Some(missing) = object.missing_schema {
             results.missing_schemas.add(&missing.group, &missing.kind, missing.shared_warning);
         }
-        results.groups.push(Group { is_judged_object: object.is_judged, findings: object.findings });
+        results
+            .groups
+            .push(Group { is_judged_object: object.is_judged, findings: object.findings });
     }
     results.files += other_files.len();
     Ok(())

@@ -8,15 +8,12 @@ mod report;
 pub use by_place::add as add_by_place;
 pub use report::limit_each_file;
 
-use super::finding_sink::FindingSink;
 use super::build::BuiltRoot;
 use super::index::Index;
-use super::report_scope::ReportScope;
 use super::results::{Group, RunResults};
 use super::scan::Scan;
 use super::{Outcome, Profiles, Run};
 use crate::error::Result;
-use crate::finding::Finding;
 
 pub fn conclude(
     run: Run,

@@ -33,7 +33,8 @@ pub fn of_partial_builds(run: Run, roots: &[BuiltRoot]) -> Vec<String> {
     }
     let mut notices = Vec::new();
     for (reason, files) in files_by_reason {
-        let mut names: Vec<_> = files.iter().take(NAMED).map(|file| file.display().to_string()).collect();
+        let mut names: Vec<_> =
+            files.iter().take(NAMED).map(|file| file.display().to_string()).collect();
         if files.len() > NAMED {
             names.push(format!("{} more", files.len() - NAMED));
         }
@@ -43,7 +44,11 @@ pub fn of_partial_builds(run: Run, roots: &[BuiltRoot]) -> Vec<String> {
             Reason::Chart => "; use --render",
             _ => "",
         };
-        notices.push(format!("builds leave out {}, in {}{remedy}", reason.words(), listed(names, "and")));
+        notices.push(format!(
+            "builds leave out {}, in {}{remedy}",
+            reason.words(),
+            listed(names, "and")
+        ));
     }
     notices
 }

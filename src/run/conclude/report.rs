@@ -4,9 +4,9 @@ use foldhash::HashMap;
 
 use crate::finding::{Finding, MAX_FINDINGS_PER_FILE, Severity};
 use crate::report::{Report, Summary};
+use crate::run::results::RunResults;
 use crate::source::paths;
 use crate::text::listed;
-use crate::run::results::RunResults;
 
 pub fn of(results: RunResults) -> Report {
     let is_error = |finding: &Finding| finding.severity == Severity::Error;

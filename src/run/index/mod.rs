@@ -10,13 +10,13 @@ use foldhash::{HashMap, HashSet};
 use self::base::BaseState;
 use super::build::BuiltRoot;
 use super::plan::{Plan, Unit};
-use crate::deploy::kustomize::{Builder, Graph};
 use super::scan::{Definitions, DefinitionsByInput, Scan};
 use super::workers::on_spare_workers;
 use super::{Outcome, Run};
 use crate::catalog::{CrdSet, TreeCrds};
 use crate::config;
 use crate::deploy::flux::FluxKustomization;
+use crate::deploy::kustomize::{Builder, Graph};
 use crate::error::Result;
 use crate::finding::Rule;
 use crate::source::{self, Ignored, Source, paths};
@@ -47,13 +47,28 @@ struct Whole {
 }
 
 impl<'a> Index<'a> {
-    pub fn new(run: Run<'a>, scan: &'a Scan, builder: &'a Builder<'a>, plan: &Plan, roots: &[BuiltRoot], of_files: DefinitionsByInput, outcome: &mut Outcome) -> Result<Self> {
+    pub fn new(
+        run: Run<'a>,
+        scan: &'a Scan,
+        builder: &'a Builder<'a>,
+        plan: &Plan,
+        roots: &[BuiltRoot],
+        of_files: DefinitionsByInput,
+        outcome: &mut Outcome,
+    ) -> Result<Self> {
         let units = &plan.units;
         // What a render covers is taken from its output.
-        let of_files = of_files.into_iter().filter(|(input, _)| units[*input].role.holds_whole_objects());
-        let texts = units.iter().filter_map(|unit| unit.rendered.as_ref()).chain(unscanned_sources(plan, roots));
+        let of_files =
+            of_files.into_iter().filter(|(input, _)| units[*input].role.holds_whole_objects());
+        let texts = units
+            .iter()
+            .filter_map(|unit| unit.rendered.as_ref())
+            .chain(unscanned_sources(plan, roots));
         let of_builds = texts.map(|text| Definitions::of(text, run.files));
-        let scanned = of_files.map(|(_, found)| found).chain(of_builds).fold(Definitions::default(), Definitions::and);
+        let scanned = of_files
+            .map(|(_, found)| found)
+            .chain(of_builds)
+            .fold(Definitions::default(), Definitions::and);
         let changing = scanned.flux.iter().filter(|flux| flux.settings.is_some() || flux.forces);
         let is_partial =
             run.scope.is_partial() || named_file(scan).is_some() || run.files.variant().is_some();
@@ -148,9 +163,14 @@ impl TreeCrds for Index<'_> {
 /// The files that builds take objects from, and that are not among the checked ones.
 fn unscanned_sources<'r>(plan: &Plan, roots: &'r [BuiltRoot]) -> Vec<&'r Arc<Source>> {
     let mut seen = HashSet::default();
-    let sources = roots.iter().flat_map(|built| &built.build.objects).map(|object| object.written.source());
+    let sources =
+        roots.iter().flat_map(|built| &built.build.objects).map(|object| object.written.source());
     let distinct = sources.filter(|source| seen.insert(Arc::as_ptr(source)));
-    distinct.filter(|source| source.is_rendered || !plan.touched.contains(&paths::absolute(&source.path))).collect()
+    distinct
+        .filter(|source| {
+            source.is_rendered || !plan.touched.contains(&paths::absolute(&source.path))
+        })
+        .collect()
 }
 
 /// The first single file that the command line names.

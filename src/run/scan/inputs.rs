@@ -36,7 +36,6 @@ pub struct Input {
     pub content: Option<Content>,
 }
 
-#[derive(Default)]
 pub struct Inputs {
     pub arguments: Vec<Argument>,
     pub files: Vec<Input>,
@@ -48,7 +47,11 @@ pub struct Inputs {
 
 impl Inputs {
     /// The profile of a file that a build has led to, or `None` where it is excluded.
-    pub fn profile_unless_excluded(&self, file: &Path, profiles: &mut Profiles) -> Result<Option<Arc<Profile>>> {
+    pub fn profile_unless_excluded(
+        &self,
+        file: &Path,
+        profiles: &mut Profiles,
+    ) -> Result<Option<Arc<Profile>>> {
         if self.is_excluded(file) {
             return Ok(None);
         }
@@ -102,7 +105,12 @@ pub fn collect(
         profiles,
         outcome,
         base_folder,
-        inputs: Inputs { excluded, ..Inputs::default() },
+        inputs: Inputs {
+            arguments: Vec::new(),
+            files: Vec::new(),
+            unchecked: Vec::new(),
+            excluded,
+        },
     };
     if options.paths.is_empty() {
         collector.add_argument(Path::new("."))?;
@@ -181,7 +189,8 @@ impl Collector<'_, '_> {
         let mut nested = Vec::new();
         for config in configs {
             // A config in a folder that is excluded, such as a vendored one, is not this run's concern.
-            if self.profiles.for_file(project, config, true)?.is_some() && !self.inputs.is_excluded(config)
+            if self.profiles.for_file(project, config, true)?.is_some()
+                && !self.inputs.is_excluded(config)
             {
                 nested.push((
                     config.parent().unwrap_or(config).to_owned(),

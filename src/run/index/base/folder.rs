@@ -58,7 +58,9 @@ pub fn difference<'a>(
 /// Tells where a file is in the base. Both paths are absolute.
 pub fn locator(base: &Path, inputs: &Inputs) -> impl Fn(&Path) -> PathBuf + Sync + use<> {
     let is_only = inputs.arguments.len() == 1;
-    let pair = |argument: &Argument| (paths::absolute(&argument.path), paths::absolute(&mirror(base, argument, is_only)));
+    let pair = |argument: &Argument| {
+        (paths::absolute(&argument.path), paths::absolute(&mirror(base, argument, is_only)))
+    };
     let mirrors: Vec<_> = inputs.arguments.iter().map(pair).collect();
     move |file| {
         // An overlay may lie beside what is checked, and then it lies beside the mirror too.

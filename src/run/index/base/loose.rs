@@ -19,18 +19,31 @@ use crate::yaml;
 /// The objects of `roots` take part too.
 pub(super) fn pair(difference: Difference, roots: &[BuiltRoot], files: &dyn Files) -> BaseState {
     let Difference { old, new, renames, .. } = difference;
-    let mut old: Vec<_> = old.into_par_iter().map(|(file, source)| Objects { file, objects: objects_in(&source) }).collect();
+    let mut old: Vec<_> = old
+        .into_par_iter()
+        .map(|(file, source)| Objects { file, objects: objects_in(&source) })
+        .collect();
     let of_unit = |(file, unit): &(PathBuf, &Unit)| {
         if matches!(unit.role, Role::Skipped(_)) {
             return None;
         }
         let objects = objects_in(&unit.text(files).ok()?).into_iter();
-        Some(Objects { file: file.clone(), objects: objects.map(|(identity, _)| (identity, ())).collect() })
+        Some(Objects {
+            file: file.clone(),
+            objects: objects.map(|(identity, _)| (identity, ())).collect(),
+        })
     };
     let mut identities: Vec<_> = new.par_iter().filter_map(of_unit).collect();
     for built in roots {
-        let objects = built.build.objects.iter().filter_map(|object| Some((Identity::of(object.document.root())?, ())));
-        identities.push(Objects { file: built.root.kustomization.path.clone(), objects: objects.collect() });
+        let objects = built
+            .build
+            .objects
+            .iter()
+            .filter_map(|object| Some((Identity::of(object.document.root())?, ())));
+        identities.push(Objects {
+            file: built.root.kustomization.path.clone(),
+            objects: objects.collect(),
+        });
     }
     apply::stored::match_namespaces(&mut old, &identities);
     let mut pairs = apply::pair(old, &identities, &renames);
@@ -55,7 +68,8 @@ pub(super) fn objects_in(source: &Arc<Source>) -> Vec<(Identity, Arc<Document>)>
             Shape::Object(_) => {}
             _ => continue,
         }
-        objects.extend(Identity::of(document.root()).map(|identity| (identity, Arc::new(document))));
+        objects
+            .extend(Identity::of(document.root()).map(|identity| (identity, Arc::new(document))));
     }
     objects
 }

@@ -68,10 +68,21 @@ enum Earlier<'a> {
 }
 
 impl BaseState {
-    pub fn read(run: Run, scan: &Scan, units: &[Unit], roots: &[BuiltRoot], outcome: &mut Outcome) -> Result<Self> {
+    pub fn read(
+        run: Run,
+        scan: &Scan,
+        units: &[Unit],
+        roots: &[BuiltRoot],
+        outcome: &mut Outcome,
+    ) -> Result<Self> {
         let (earlier, mut difference) = match (run.comparison, &run.options.base) {
-            (Some(comparison), _) => (Earlier::Commit(comparison), comparison.difference(&scan.inputs, units)?),
-            (None, Some(Base::Folder(folder))) => (Earlier::Folder(folder), folder::difference(folder, &scan.inputs, units, run.files)?),
+            (Some(comparison), _) => {
+                (Earlier::Commit(comparison), comparison.difference(&scan.inputs, units)?)
+            }
+            (None, Some(Base::Folder(folder))) => (
+                Earlier::Folder(folder),
+                folder::difference(folder, &scan.inputs, units, run.files)?,
+            ),
             (None, _) => return Ok(Self::default()),
         };
         outcome.notices.extend(run.comparison.into_iter().flat_map(Comparison::notices));
@@ -98,43 +109,66 @@ impl BaseState {
     }
 
     /// One overlay's objects are never another's, so each is compared with its own earlier build.
-    fn add_own_builds(&mut self, run: Run, scan: &Scan, earlier: Earlier, charts: &[&Unit], roots: &[BuiltRoot], outcome: &mut Outcome) -> Result<()> {
+    fn add_own_builds(
+        &mut self,
+        run: Run,
+        scan: &Scan,
+        earlier: Earlier,
+        charts: &[&Unit],
+        roots: &[BuiltRoot],
+        outcome: &mut Outcome,
+    ) -> Result<()> {
         let (files, locate): (&dyn Files, Box<dyn Fn(&Path) -> PathBuf + Sync>) = match earlier {
             Earlier::Commit(comparison) => (comparison.files(), Box::new(comparison.locator())),
             Earlier::Folder(folder) => (run.files, Box::new(folder::locator(folder, &scan.inputs))),
         };
         let builder = Builder::new(files);
         let build = |built: &BuiltRoot| {
-            let (now, then) = (&built.root.kustomization.path, locate(&built.root.kustomization.path));
+            let (now, then) =
+                (&built.root.kustomization.path, locate(&built.root.kustomization.path));
             if built.is_rendered || !files.is_file(&then) {
                 return None;
             }
             let build = builder.build(&then);
-            let errors = build.findings.iter().filter(|finding| finding.severity == Severity::Error);
-            let failures = errors.map(|error| (error.rule, error.location.text().to_owned())).collect();
+            let errors =
+                build.findings.iter().filter(|finding| finding.severity == Severity::Error);
+            let failures =
+                errors.map(|error| (error.rule, error.location.text().to_owned())).collect();
             let certain = build.objects.into_iter().filter(|object| !object.is_uncertain);
             let objects = by_identity(certain.map(|object| object.document));
             Some((now.clone(), EarlierBuild { objects, failures }))
         };
-        self.of_roots = roots.par_iter().filter_map(build).collect::<Vec<_>>().into_iter().collect();
+        self.of_roots =
+            roots.par_iter().filter_map(build).collect::<Vec<_>>().into_iter().collect();
 
         let Some(rendering) = &run.options.render else { return Ok(()) };
         let rendered = roots.iter().filter(|built| built.is_rendered);
-        let of_roots = rendered.map(|built| (&built.root.kustomization.source.path, &built.root.profile));
-        let jobs: Vec<_> = charts.iter().map(|chart| (&chart.input.path, &chart.input.profile)).chain(of_roots).collect();
+        let of_roots =
+            rendered.map(|built| (&built.root.kustomization.source.path, &built.root.profile));
+        let jobs: Vec<_> = charts
+            .iter()
+            .map(|chart| (&chart.input.path, &chart.input.profile))
+            .chain(of_roots)
+            .collect();
         let export = match earlier {
             Earlier::Commit(comparison) if !jobs.is_empty() => Some(comparison.export()?),
             _ => None,
         };
-        let texts: Vec<_> = jobs.par_iter().map(|(file, profile)| {
-            let then = locate(&paths::absolute(file));
-            let then = export.as_ref().map_or(then.clone(), |export| export.path_of(&then));
-            then.is_file().then(|| build::render_base(rendering, &then, file, profile.cluster().release))
-        }).collect();
+        let texts: Vec<_> = jobs
+            .par_iter()
+            .map(|(file, profile)| {
+                let then = locate(&paths::absolute(file));
+                let then = export.as_ref().map_or(then.clone(), |export| export.path_of(&then));
+                then.is_file()
+                    .then(|| build::render_base(rendering, &then, file, profile.cluster().release))
+            })
+            .collect();
         for (position, ((file, _), text)) in jobs.into_iter().zip(texts).enumerate() {
             let mut objects = EarlierObjects::default();
             match text {
-                Some(Ok(text)) if position < charts.len() => objects = loose::objects_in(&text).into_iter().collect(),
+                Some(Ok(text)) if position < charts.len() => {
+                    objects = loose::objects_in(&text).into_iter().collect()
+                }
                 Some(Ok(text)) => objects = by_identity(build::rendered_objects(&text)),
                 Some(Err(notice)) => outcome.notices.push(notice),
                 None => {}
@@ -142,14 +176,20 @@ impl BaseState {
             if position < charts.len() {
                 self.of_files.get_or_insert_default().insert(file.clone(), objects);
             } else {
-                self.of_roots.insert(paths::absolute(file), EarlierBuild { objects, ..EarlierBuild::default() });
+                self.of_roots.insert(
+                    paths::absolute(file),
+                    EarlierBuild { objects, ..EarlierBuild::default() },
+                );
             }
         }
         Ok(())
     }
 
     fn knows_nothing_of(&self, units: &[Unit]) -> bool {
-        let is_new = |unit: &Unit| unit.is_part_of_builds() || matches!(self.of_file(&unit.input.path), FileBase::Changed(old) if old.is_empty());
+        let is_new = |unit: &Unit| {
+            unit.is_part_of_builds()
+                || matches!(self.of_file(&unit.input.path), FileBase::Changed(old) if old.is_empty())
+        };
         units.iter().all(is_new) && self.of_roots.values().all(|build| build.objects.is_empty())
     }
 
@@ -167,12 +207,17 @@ impl BaseState {
 
     /// Whether a root's earlier build failed in this way too.
     pub fn build_failed_with(&self, root: &Path, rule: Rule, text: &str) -> bool {
-        self.of_roots.get(root).is_some_and(|build| build.failures.contains(&(rule, text.to_owned())))
+        self.of_roots
+            .get(root)
+            .is_some_and(|build| build.failures.contains(&(rule, text.to_owned())))
     }
 }
 
 fn by_identity(documents: impl IntoIterator<Item = Arc<Document>>) -> EarlierObjects {
-    documents.into_iter().filter_map(|document| Some((Identity::of(document.root())?, document))).collect()
+    documents
+        .into_iter()
+        .filter_map(|document| Some((Identity::of(document.root())?, document)))
+        .collect()
 }
 
 impl<'a> FileBase<'a> {
@@ -180,10 +225,12 @@ impl<'a> FileBase<'a> {
         match self {
             Self::NoBase => Operation::Create,
             Self::Same => Operation::Unchanged,
-            Self::Changed(old) => match Identity::of(object).and_then(|identity| old.get(&identity)) {
-                Some(old) => Operation::Update(old),
-                None => Operation::Create,
-            },
+            Self::Changed(old) => {
+                match Identity::of(object).and_then(|identity| old.get(&identity)) {
+                    Some(old) => Operation::Update(old),
+                    None => Operation::Create,
+                }
+            }
         }
     }
 }

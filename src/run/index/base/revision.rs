@@ -100,8 +100,13 @@ impl Comparison {
 
     /// Tells where a file was in the earlier commit. Both paths are absolute.
     pub(super) fn locator(&self) -> impl Fn(&Path) -> PathBuf + Sync {
-        let moves = self.changes.files.iter().filter_map(|change| change.new.as_ref().zip(change.old.as_ref()));
-        let moves: HashMap<_, _> = moves.map(|(new, old)| (self.root.join(new), self.root.join(old))).collect();
+        let moves = self
+            .changes
+            .files
+            .iter()
+            .filter_map(|change| change.new.as_ref().zip(change.old.as_ref()));
+        let moves: HashMap<_, _> =
+            moves.map(|(new, old)| (self.root.join(new), self.root.join(old))).collect();
         move |file| {
             let file = paths::resolved(file);
             moves.get(&file).cloned().unwrap_or(file)
@@ -112,7 +117,10 @@ impl Comparison {
     pub(super) fn export(&self) -> Result<Export> {
         let export = || {
             let folder = tempfile::tempdir()?;
-            self.earlier.inner().write_to(folder.path()).map(|()| Export { folder, root: self.root.clone() })
+            self.earlier
+                .inner()
+                .write_to(folder.path())
+                .map(|()| Export { folder, root: self.root.clone() })
         };
         Ok(export()
             .map_err(|error: io::Error| format!("cannot copy the base for --render: {error}"))?)

@@ -1,0 +1,124 @@
+//! Checks of what kustomizations build: where findings lie, and which overlays a file reaches.
+
+use crate::support::Project;
+
+const SERVICE: &str = "\
+apiVersion: v1
+kind: Service
+metadata:
+  name: web
+spec:
+  ports:
+    - port: 80
+";
+
+/// A base with a Service, and a `dev` and a `prod` overlay that add nothing.
+fn overlays() -> Project {
+    Project::repository(&[
+        ("base/kustomization.yaml", "resources: [service.yaml]\n"),
+        ("base/service.yaml", SERVICE),
+        ("dev/kustomization.yaml", "resources: [../base]\n"),
+        ("prod/kustomization.yaml", "resources: [../base]\n"),
+    ])
+}
+
+#[test]
+fn a_line_that_breaks_two_overlays_is_one_finding_that_names_both() {
+    let project = overlays();
+    project.write("base/service.yaml", SERVICE.replace("80", "80000"));
+    project.write("prod/kustomization.yaml", "resources: [../base]\nnamePrefix: prod-\n");
+    let run = project.run("--format json");
+    assert_eq!(run.findings(), ["base/service.yaml:7: error invalid-value"]);
+    let report = run.json();
+    let units = serde_json::json!([{"name": "dev", "cluster": null, "object": "web"}, {"name": "prod", "cluster": null, "object": "prod-web"}]);
+    assert_eq!(report["findings"][0]["units"], units);
+    assert_eq!(report["findings"][0]["resource"]["name"], "web");
+    assert_eq!(report["summary"]["resources"], 1);
+}
+
+#[test]
+fn a_name_that_a_prefix_spoils_lies_on_the_prefix_with_the_base_beside_it() {
+    let project = overlays();
+    project.write("prod/kustomization.yaml", "resources: [../base]\nnamePrefix: Prod-\n");
+    let run = project.run("--format json");
+    assert_eq!(run.findings(), ["prod/kustomization.yaml:2: error invalid-name"]);
+    assert_eq!(run.json()["findings"][0]["related"][0]["file"], "base/service.yaml");
+}
+
+#[test]
+fn an_overlay_that_forgets_what_its_sibling_supplies_is_found() {
+    let project = overlays();
+    project.write("base/service.yaml", SERVICE.replace("port: 80", "name: http"));
+    let patch = "patches:\n  - target: {kind: Service}\n    patch: '[{op: add, path: /spec/ports/0/port, value: 80}]'\n";
+    project.write("dev/kustomization.yaml", format!("resources: [../base]\n{patch}"));
+    let report = project.run("--format json").json();
+    assert_eq!(report["findings"][0]["rule"], "missing-field");
+    assert_eq!(report["findings"][0]["units"], serde_json::json!([{"name": "prod", "cluster": null, "object": "web"}]));
+}
+
+#[test]
+fn a_named_file_and_a_buffer_are_checked_in_every_overlay_that_they_reach() {
+    let project = overlays();
+    project.write("prod/kustomization.yaml", "resources: [../base]\nnamePrefix: production-\n");
+    let long = SERVICE.replace("web", &"w".repeat(60));
+    let expected = ["prod/kustomization.yaml:2: error invalid-name"];
+    let buffer = project.run_with_input("--format json --stdin-filename base/service.yaml -", &long);
+    assert_eq!(buffer.findings(), expected);
+    assert_eq!(project.findings("base/service.yaml"), [""; 0]);
+    project.write("base/service.yaml", long);
+    assert_eq!(project.findings("base/service.yaml"), expected);
+}
+
+#[test]
+fn a_listed_file_is_checked_whatever_its_name_and_gitignore_say() {
+    let project = overlays();
+    project.write(".gitignore", "*.txt\n");
+    project.write("base/kustomization.yaml", "resources: [service.txt]\n");
+    project.write("base/service.txt", SERVICE.replace("80", "80000"));
+    assert_eq!(project.findings(""), ["base/service.txt:7: error invalid-value"]);
+}
+
+#[test]
+fn a_comment_and_a_fix_work_on_the_patch() {
+    let project = overlays();
+    project.write("prod/kustomization.yaml", "resources: [../base]\npatches: [{path: type.yaml}]\n");
+    let patch = "apiVersion: v1\nkind: Service\nmetadata: {name: web}\nspec:\n  Type: NodePort";
+    project.write("prod/type.yaml", format!("{patch} # crdlint: ignore[unknown-field]\n"));
+    assert_eq!(project.findings(""), [""; 0]);
+    project.write("prod/type.yaml", patch);
+    assert_eq!(project.findings(""), ["prod/type.yaml:5: error unknown-field"]);
+    assert_eq!(project.run("--fix").code, 0);
+    assert_eq!(project.read("prod/type.yaml"), patch.replace("Type", "type"));
+}
+
+#[test]
+fn a_partial_build_is_checked_and_says_what_it_left_out() {
+    let project = overlays();
+    let remote = "resources: [../base, 'https://example.com/db.yaml']\nreplicas: [{name: db, count: 2}]\nnamePrefix: Prod-\n";
+    project.write("prod/kustomization.yaml", remote);
+    let run = project.run("--format json");
+    assert_eq!(run.findings(), ["prod/kustomization.yaml:3: error invalid-name"]);
+    assert!(run.stderr.contains("a remote base or file"), "{}", run.stderr);
+}
+
+#[test]
+fn scaffolding_is_built_only_where_it_is_named() {
+    let project = overlays();
+    project.write("templates/app/kustomization.yaml", "resources: [APP.yaml]\n");
+    let run = project.run("");
+    assert!(run.code == 0 && run.stderr.contains("templates/app"), "{}", run.text());
+    assert_eq!(project.findings("templates/app"), ["templates/app/kustomization.yaml:1: error missing-file"]);
+}
+
+#[test]
+fn a_setting_of_a_base_is_unused_only_if_no_overlay_has_a_use_for_it() {
+    let project = overlays();
+    let patch = "patches:\n  - target: {kind: ConfigMap}\n    patch: '[{op: add, path: /immutable, value: true}]'\n";
+    project.write("frozen/kustomization.yaml", format!("kind: Component\n{patch}"));
+    let user = "resources: [../base]\ncomponents: [../frozen]\n";
+    project.write("dev/kustomization.yaml", user);
+    project.write("prod/kustomization.yaml", user);
+    assert_eq!(project.findings(""), ["frozen/kustomization.yaml:3: warning unused-setting"]);
+    project.write("prod/kustomization.yaml", format!("{user}configMapGenerator: [{{name: flags}}]\n"));
+    assert_eq!(project.findings(""), [""; 0]);
+}
