@@ -1,4 +1,6 @@
 //! The API server's limit on the size of one object.
+//!
+//! Upstream: k8s.io/apiserver/pkg/server/config.go (MaxRequestBodyBytes).
 
 use crate::finding::{Finding, Findings, Rule};
 use crate::tree::{Node, Value};

@@ -1,4 +1,7 @@
 //! How a rule names a type, and a field: escaped in an expression, and as a path in `fieldPath`.
+//!
+//! Upstream: k8s.io/apiserver/pkg/cel/escaping.go and
+//! k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel/validation.go (ValidFieldPath).
 
 /// The types that an expression can name.
 pub const TYPES: [&str; 15] = [

@@ -1,4 +1,6 @@
 //! Go's `time.ParseDuration`.
+//!
+//! Upstream: src/time/format.go (ParseDuration) in Go.
 
 pub const SECOND: i64 = 1_000_000_000;
 

@@ -2,6 +2,8 @@
 //!
 //! Kubernetes has two parsers. The lenient one is Go's from before 1.17, which reads `010` as ten.
 //! The strict one is `net/netip`.
+//!
+//! Upstream: k8s.io/utils/net/parse.go and src/net/netip/netip.go in Go.
 
 use std::fmt;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};

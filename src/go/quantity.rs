@@ -1,4 +1,6 @@
 //! Kubernetes' `resource.Quantity`.
+//!
+//! Upstream: k8s.io/apimachinery/pkg/api/resource/quantity.go (ParseQuantity).
 
 use std::cmp::Ordering;
 use std::ops::{Add, Neg, Sub};

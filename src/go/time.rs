@@ -1,4 +1,6 @@
 //! Go's RFC 3339 times.
+//!
+//! Upstream: src/time/format.go (Parse) in Go.
 
 use chrono::{DateTime, NaiveDate, NaiveDateTime, TimeDelta, Utc};
 

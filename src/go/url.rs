@@ -1,5 +1,7 @@
 //! Go's `net/url`. It follows neither RFC 3986 nor the WHATWG standard: it normalises nothing,
 //! and checks little beside the host and percent escapes.
+//!
+//! Upstream: src/net/url/url.go (Parse, ParseRequestURI) in Go.
 
 use std::fmt::Write;
 use std::net::Ipv6Addr;

@@ -1,4 +1,6 @@
 //! Lists, which kubectl sends item by item.
+//!
+//! Upstream: k8s.io/apimachinery/pkg/apis/meta/v1/unstructured/helpers.go (decodeToList).
 
 use super::{TYPE_KEYS, TypeMeta};
 use crate::tree::{Document, Edit, Node};

@@ -1,4 +1,7 @@
 //! The grammars of names: what is wrong with a text, in plain words, and a spelling that is right.
+//!
+//! Upstream: k8s.io/apimachinery/pkg/util/validation/validation.go and
+//! k8s.io/apimachinery/pkg/api/validate/content/path.go.
 
 use std::fmt;
 

@@ -1,4 +1,6 @@
 //! An object's type.
+//!
+//! Upstream: k8s.io/apimachinery/pkg/runtime/schema/group_version.go (ParseGroupVersion).
 
 use crate::tree::Node;
 

@@ -1,4 +1,7 @@
 //! The string formats that the server knows, each as lax or as strict as it is there.
+//!
+//! Upstream: k8s.io/kube-openapi/pkg/validation/strfmt/default.go and
+//! k8s.io/apiextensions-apiserver/pkg/apiserver/validation/formats.go.
 
 use std::sync::LazyLock;
 

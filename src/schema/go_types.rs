@@ -1,4 +1,7 @@
 //! Schemas for the Go types that Kubernetes' own APIs are made of.
+//!
+//! Upstream: k8s.io/apimachinery/pkg/util/intstr/intstr.go, and pkg/apis/meta/v1/time.go and
+//! micro_time.go there.
 
 use super::{Schema, Type};
 

@@ -1,4 +1,7 @@
 //! Reads a schema as a CRD writes it.
+//!
+//! Upstream: k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1/types_jsonschema.go
+//! (JSONSchemaProps).
 
 use std::sync::Arc;
 

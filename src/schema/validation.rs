@@ -1,4 +1,7 @@
 //! One entry of `x-kubernetes-validations`.
+//!
+//! Upstream: k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1/types_jsonschema.go
+//! (ValidationRule).
 
 use std::sync::OnceLock;
 

@@ -1,4 +1,6 @@
 //! Assembling a tree from what a parser reads: typing, keys, merges, aliases and limits.
+//!
+//! Upstream: go.yaml.in/yaml/v2/decode.go and sigs.k8s.io/yaml/yaml.go (convertToJSONableObject).
 
 use std::borrow::Cow;
 use std::mem::{Discriminant, discriminant};

@@ -1,4 +1,6 @@
 //! Characters that YAML forbids, and those that only look like its punctuation.
+//!
+//! Upstream: go.yaml.in/yaml/v2/readerc.go, for the forbidden ones.
 
 use super::limits::MAX_KEY_CHARS;
 use super::paste_artifacts;

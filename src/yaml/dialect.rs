@@ -2,6 +2,8 @@
 //!
 //! One pass over the tokens refuses what Kubernetes refuses, and respells in a copy what granit
 //! would refuse or read differently. The copy keeps every offset.
+//!
+//! Upstream: go.yaml.in/yaml/v2/scannerc.go and go.yaml.in/yaml/v2/parserc.go.
 
 use std::collections::VecDeque;
 

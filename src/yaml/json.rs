@@ -1,5 +1,7 @@
 //! Strict JSON. kubectl tries it first on a file that starts with `{`, and it allows what YAML
 //! does not: `\/`, surrogate pairs, long keys and tabs anywhere.
+//!
+//! Upstream: k8s.io/apimachinery/pkg/util/yaml/decoder.go (YAMLOrJSONDecoder).
 
 use std::borrow::Cow;
 

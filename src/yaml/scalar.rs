@@ -1,4 +1,6 @@
 //! The type of an unquoted scalar, by the YAML 1.1 rules that Kubernetes follows.
+//!
+//! Upstream: go.yaml.in/yaml/v2/resolve.go.
 
 /// What an unquoted scalar means.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -2,6 +2,8 @@
 //!
 //! `text` ends where the document ends, and offsets count from the start of the file.
 //! `min_indent` is the least indentation of a line that continues the scalar.
+//!
+//! Upstream: go.yaml.in/yaml/v2/scannerc.go.
 
 use std::borrow::Cow;
 use std::iter::repeat_n;

@@ -1,4 +1,6 @@
 //! Splits a file's text into documents, as kubectl does.
+//!
+//! Upstream: k8s.io/apimachinery/pkg/util/yaml/decoder.go (YAMLReader).
 
 use std::sync::LazyLock;
 

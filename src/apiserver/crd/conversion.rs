@@ -1,4 +1,7 @@
 //! How a CRD converts between its versions.
+//!
+//! Upstream: k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation/validation.go
+//! (validateCustomResourceConversion).
 
 use super::Crd;
 use crate::apiserver::rules::Rules;

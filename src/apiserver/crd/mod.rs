@@ -1,4 +1,7 @@
 //! CRDs as manifests: what the server refuses in one, and in a change to one.
+//!
+//! Upstream: k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation/validation.go
+//! (ValidateCustomResourceDefinition).
 
 mod changes;
 mod conversion;

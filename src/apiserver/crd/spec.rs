@@ -1,4 +1,7 @@
 //! A CRD's identity: its group, names and scope.
+//!
+//! Upstream: k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation/validation.go
+//! (validateCustomResourceDefinitionSpec, ValidateCustomResourceDefinitionNames).
 
 use super::Crd;
 use crate::apiserver::rules::Rules;

@@ -1,4 +1,7 @@
 //! A CRD's versions, with their subresources, printer columns and selectable fields.
+//!
+//! Upstream: k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation/validation.go
+//! (validateCustomResourceDefinitionVersion).
 
 use super::schema::follow_path;
 use super::{Crd, Version};

@@ -1,4 +1,6 @@
 //! Fields marked `x-kubernetes-embedded-resource`, which hold a whole object.
+//!
+//! Upstream: k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta/validation.go.
 
 use crate::apiserver::decode::wording::type_mismatch;
 use crate::apiserver::{Cluster, metadata};

@@ -1,4 +1,7 @@
 //! Formats of strings and numbers.
+//!
+//! Upstream: k8s.io/apiextensions-apiserver/pkg/apiserver/validation/formats.go and
+//! k8s.io/kube-openapi/pkg/validation/validate/formats.go.
 
 use super::validate::Mode;
 use crate::apiserver::Cluster;

@@ -1,4 +1,7 @@
 //! Set and map lists, whose items must differ. They are compared after defaulting.
+//!
+//! Upstream: k8s.io/apiextensions-apiserver/pkg/apiserver/schema/listtype/validation.go
+//! (ValidateListSetsAndMaps).
 
 use foldhash::HashMap;
 

@@ -3,6 +3,8 @@
 //! [`validate()`] walks the object once, for required fields, formats, value constraints and
 //! combinators, set and map lists, embedded resources and the scale subresource. [`check_rules`]
 //! then runs its CEL rules.
+//!
+//! Upstream: k8s.io/apiextensions-apiserver/pkg/registry/customresource/strategy.go (Validate).
 
 mod cel_rules;
 mod combinators;

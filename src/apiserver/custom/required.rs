@@ -1,4 +1,6 @@
 //! Required fields. Defaults are in place already, as they are on the server.
+//!
+//! Upstream: k8s.io/kube-openapi/pkg/validation/validate/object_validator.go.
 
 use super::validate::Validator;
 use crate::apiserver::decode::misplaced::HINTED_KEYS;

@@ -1,4 +1,7 @@
 //! The fields that the scale subresource reads, whatever the schema says of them.
+//!
+//! Upstream: k8s.io/apiextensions-apiserver/pkg/registry/customresource/validator.go
+//! (ValidateScaleSpec).
 
 use crate::apiserver::decode::wording::type_mismatch;
 use crate::finding::{Finding, Findings, Rule};

@@ -1,4 +1,7 @@
 //! The walk that judges a decoded object. Decoding has dealt with unknown fields and types.
+//!
+//! Upstream: k8s.io/apiextensions-apiserver/pkg/apiserver/validation/validation.go
+//! (ValidateCustomResource) and k8s.io/kube-openapi/pkg/validation/validate/schema.go.
 
 use foldhash::HashSet;
 

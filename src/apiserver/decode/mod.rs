@@ -1,4 +1,7 @@
 //! Makes a manifest what the server would read, and reports unknown fields and wrong types.
+//!
+//! Upstream: k8s.io/apiextensions-apiserver/pkg/apiserver/customresource_handler.go
+//! (schemaCoercingDecoder), for custom resources.
 
 mod crd;
 mod defaults;

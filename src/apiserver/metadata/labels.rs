@@ -1,4 +1,8 @@
 //! Labels, annotations and label selectors.
+//!
+//! Upstream: k8s.io/apimachinery/pkg/apis/meta/v1/validation/validation.go
+//! (ValidateLabels, ValidateLabelSelector) and k8s.io/apimachinery/pkg/api/validation/objectmeta.go
+//! (ValidateAnnotations).
 
 use foldhash::HashMap;
 

@@ -1,4 +1,6 @@
 //! ObjectMeta: names, labels, annotations, owners and finalizers.
+//!
+//! Upstream: k8s.io/apimachinery/pkg/api/validation/objectmeta.go (ValidateObjectMetaAccessor).
 
 mod labels;
 mod naming;

@@ -1,4 +1,7 @@
 //! The rule that each kind has for its objects' names.
+//!
+//! Upstream: k8s.io/apimachinery/pkg/api/validation/generic.go and
+//! pkg/apis/core/validation/validation.go.
 
 use crate::apiserver::generated_name::from_prefix;
 use crate::apiserver::rules::Rules;

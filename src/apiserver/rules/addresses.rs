@@ -1,4 +1,6 @@
 //! Rules for IP addresses and ranges.
+//!
+//! Upstream: k8s.io/apimachinery/pkg/util/validation/ip.go.
 
 use std::net::IpAddr;
 

@@ -1,4 +1,7 @@
 //! Equality and order. The left operand decides how two lists compare.
+//!
+//! Upstream: k8s.io/apiserver/pkg/cel/common/valuesunstructured.go and
+//! github.com/google/cel-go/common/types/compare.go.
 
 use std::cmp::Ordering;
 

@@ -1,4 +1,7 @@
 //! Walks a [`Program`]. Each charge is what cel-go's cost tracker counts for the same step, or less.
+//!
+//! Upstream: github.com/google/cel-go/interpreter/interpretable.go and
+//! github.com/google/cel-go/interpreter/runtimecost.go.
 
 use super::program::{Access, Loop, LoopKind, Name, Op, Program};
 use super::{Key, List, Map, Outcome, Run, Stop, Value, View};

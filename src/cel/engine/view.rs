@@ -1,4 +1,6 @@
 //! A node of the document as a CEL value, typed by its schema.
+//!
+//! Upstream: k8s.io/apiserver/pkg/cel/common/valuesunstructured.go (UnstructuredToVal).
 
 use std::sync::{Arc, LazyLock};
 

@@ -1,4 +1,7 @@
 //! Quantities and semantic versions, which share their functions of comparison.
+//!
+//! Upstream: k8s.io/apiserver/pkg/cel/library/quantity.go and
+//! k8s.io/apiserver/pkg/cel/library/semverlib.go.
 
 use std::cmp::Ordering;
 

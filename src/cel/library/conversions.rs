@@ -1,4 +1,6 @@
 //! From one type to another.
+//!
+//! Upstream: github.com/google/cel-go/common/stdlib/standard.go.
 
 use super::operators::OVERFLOW;
 use super::{Function, time};

@@ -1,4 +1,6 @@
 //! The `format` library: `format.dns1123Label().validate(text)`.
+//!
+//! Upstream: k8s.io/apiserver/pkg/cel/library/format.go.
 
 use super::Function;
 use crate::cel::engine::Value::*;

@@ -1,4 +1,7 @@
 //! Lists and sets.
+//!
+//! Upstream: k8s.io/apiserver/pkg/cel/library/lists.go, github.com/google/cel-go/ext/lists.go and
+//! github.com/google/cel-go/ext/sets.go.
 
 use std::cmp::Ordering;
 

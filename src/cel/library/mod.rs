@@ -2,6 +2,8 @@
 //!
 //! A method's receiver is its first argument. Whether a call is written as the server wants it is
 //! the type checker's question, so `size(a)` and `a.size()` are one function here.
+//!
+//! Upstream: k8s.io/apiserver/pkg/cel/environment/base.go.
 
 /// A table of functions: for each its name, its [`Cost`], and its overloads as slice patterns.
 macro_rules! functions {

@@ -1,4 +1,7 @@
 //! URLs, IP addresses and CIDR ranges.
+//!
+//! Upstream: k8s.io/apiserver/pkg/cel/library/urls.go, k8s.io/apiserver/pkg/cel/library/ip.go and
+//! k8s.io/apiserver/pkg/cel/library/cidr.go.
 
 use std::collections::BTreeMap;
 use std::net::{IpAddr, Ipv4Addr};

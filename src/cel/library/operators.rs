@@ -1,4 +1,6 @@
 //! Arithmetic, order, `in` and `size`.
+//!
+//! Upstream: github.com/google/cel-go/common/stdlib/standard.go.
 
 use std::cmp::Ordering;
 

@@ -1,4 +1,6 @@
 //! Optional values. `or`, `orValue` and the `?` syntax belong to the engine.
+//!
+//! Upstream: github.com/google/cel-go/cel/library.go (OptionalTypes).
 
 use super::Function;
 use crate::cel::engine::Value::{self, *};

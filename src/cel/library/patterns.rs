@@ -1,4 +1,6 @@
 //! Regular expressions, in Go's dialect.
+//!
+//! Upstream: k8s.io/apiserver/pkg/cel/library/regex.go.
 
 use super::{Function, strings};
 use crate::cel::engine::Value::{self, *};

@@ -1,4 +1,7 @@
 //! `'%s'.format([…])` and `strings.quote`, as version 2 of cel-go's string extension has them.
+//!
+//! Upstream: github.com/google/cel-go/ext/formatting.go and
+//! github.com/google/cel-go/ext/strings.go.
 
 use std::fmt::Write;
 

@@ -1,4 +1,6 @@
 //! Strings. Positions count characters.
+//!
+//! Upstream: github.com/google/cel-go/ext/strings.go.
 
 use super::Function;
 use crate::cel::engine::Value::*;

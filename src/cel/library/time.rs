@@ -1,4 +1,7 @@
 //! Timestamps and durations.
+//!
+//! Upstream: github.com/google/cel-go/common/types/timestamp.go and
+//! github.com/google/cel-go/common/types/duration.go.
 
 use chrono::{DateTime, Datelike, NaiveDateTime, TimeDelta, Timelike};
 

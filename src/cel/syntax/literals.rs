@@ -1,4 +1,7 @@
 //! The literals on which the crate's parser and the server's disagree.
+//!
+//! Upstream: github.com/google/cel-go/parser/parser.go and
+//! github.com/google/cel-go/parser/unescape.go.
 
 use std::borrow::Cow;
 

@@ -1,5 +1,8 @@
 //! The macros that the server has and the crate's parser lacks: two-variable comprehensions,
 //! `optMap` and `optFlatMap`.
+//!
+//! Upstream: github.com/google/cel-go/ext/comprehensions.go and
+//! github.com/google/cel-go/cel/library.go.
 
 use ::cel::common::ast::{ListExpr, MapExpr};
 

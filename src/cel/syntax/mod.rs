@@ -1,4 +1,7 @@
 //! The text of a rule to the `cel` crate's tree, with every macro expanded as cel-go expands it.
+//!
+//! Upstream: github.com/google/cel-go/parser/parser.go and
+//! github.com/google/cel-go/parser/macro.go.
 
 mod depth;
 mod literals;

@@ -1,4 +1,7 @@
 //! The types in the expressions of admission policies and webhooks.
+//!
+//! Upstream: k8s.io/apiserver/pkg/admission/plugin/cel/compile.go
+//! (BuildRequestType, BuildNamespaceType).
 
 use std::sync::{Arc, LazyLock};
 

@@ -1,4 +1,6 @@
 //! Gives each part of an expression its type, and stops at the first mistake.
+//!
+//! Upstream: github.com/google/cel-go/checker/checker.go.
 
 use super::Scope;
 use super::faults::{self, Environment, Failure};

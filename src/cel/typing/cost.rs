@@ -1,4 +1,6 @@
 //! The most that an expression can cost, from the sizes that its schema allows.
+//!
+//! Upstream: github.com/google/cel-go/checker/cost.go.
 
 use super::paths::{Path, Paths, Step, Target};
 use super::pricing::{self, Formula, NEW_LIST, NEW_MAP, Operands, Size};

@@ -1,4 +1,7 @@
 //! The signatures of the functions that rules can call, read from `functions.txt`.
+//!
+//! Upstream: github.com/google/cel-go/common/stdlib/standard.go and
+//! k8s.io/apiserver/pkg/cel/environment/base.go.
 
 use std::sync::LazyLock;
 

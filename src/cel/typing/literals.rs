@@ -1,4 +1,6 @@
 //! What the server checks in an expression's constants when it compiles it.
+//!
+//! Upstream: github.com/google/cel-go/cel/validator.go.
 
 use chrono::Datelike;
 

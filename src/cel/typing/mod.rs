@@ -1,5 +1,7 @@
 //! What the server works out about an expression when a CRD is applied: its types, and the most
 //! that it can cost. Both follow cel-go step by step, quirks included, since they decide verdicts.
+//!
+//! Upstream: k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel/compilation.go (Compile).
 
 pub mod admission;
 mod checker;

@@ -2,6 +2,9 @@
 //!
 //! cel-go keeps a path in a Go slice and extends it with `append`, so two paths with one stem can
 //! share memory and overwrite each other's last step. That changes estimates, so it is kept here.
+//!
+//! Upstream: github.com/google/cel-go/checker/cost.go and
+//! k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel/compilation.go (EstimateSize).
 
 use super::shape::{Form, Shape};
 

@@ -1,4 +1,7 @@
 //! What each function is reckoned to cost, and how large its result can be.
+//!
+//! Upstream: k8s.io/apiserver/pkg/cel/library/cost.go (EstimateCallCost) and
+//! github.com/google/cel-go/checker/cost.go.
 
 use super::term::Term;
 use super::types::Type;

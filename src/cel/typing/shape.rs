@@ -1,4 +1,6 @@
 //! A schema as CEL sees it: its type, the fields that rules can reach, and how large it can be.
+//!
+//! Upstream: k8s.io/apiserver/pkg/cel/common/schemas.go (SchemaDeclType).
 
 use crate::cel::names::{escape, unescape};
 use crate::finding::Location;

@@ -1,4 +1,6 @@
 //! CEL's static types, and their unification.
+//!
+//! Upstream: github.com/google/cel-go/checker/types.go.
 
 use std::fmt;
 use std::sync::Arc;

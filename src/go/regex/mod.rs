@@ -2,6 +2,8 @@
 //!
 //! The `regex` crate copies a class's UTF-8 automaton for each repeat, so `\pL{1000}` costs it tens
 //! of megabytes. Here, as in Go, a class is one instruction.
+//!
+//! Upstream: src/regexp/regexp.go in Go.
 
 mod program;
 mod search;

@@ -1,4 +1,6 @@
 //! Compiles a translated pattern to instructions over whole characters.
+//!
+//! Upstream: src/regexp/syntax/compile.go in Go.
 
 use foldhash::HashMap;
 use regex_syntax::ParserBuilder;

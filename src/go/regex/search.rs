@@ -1,4 +1,6 @@
 //! Runs a program over a text, following all its ways at once and counting each step.
+//!
+//! Upstream: src/regexp/exec.go in Go.
 
 use std::ops::Range;
 

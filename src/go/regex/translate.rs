@@ -2,6 +2,8 @@
 //!
 //! The dialects look alike and differ in dozens of details, so nothing is passed through: every
 //! character is escaped, and every flag is applied to the atoms that it covers.
+//!
+//! Upstream: src/regexp/syntax/parse.go in Go.
 
 use std::fmt::Write;
 

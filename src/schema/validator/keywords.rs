@@ -1,4 +1,7 @@
 //! The keywords in which Go's validator departs from JSON Schema.
+//!
+//! Upstream: k8s.io/kube-openapi/pkg/validation/validate/values.go and
+//! k8s.io/kube-openapi/pkg/validation/validate/type.go.
 
 use serde_json::Value as Json;
 

@@ -2,6 +2,9 @@
 //!
 //! Each schema node has its own small validator, compiled when a value first meets it, so one
 //! manifest never pays for a whole CRD. Nodes that translate to the same text share one.
+//!
+//! Upstream: k8s.io/kube-openapi/pkg/validation/validate/validator.go and
+//! k8s.io/kube-openapi/pkg/validation/validate/schema_props.go.
 
 mod instance;
 mod keywords;

@@ -1,4 +1,6 @@
 //! Admission policies and their bindings.
+//!
+//! Upstream: pkg/apis/admissionregistration/validation/validation.go.
 
 use super::expression::{Yields, check_admission, is_variable_name};
 use super::webhook::{check_conditions, check_matching, check_rule};

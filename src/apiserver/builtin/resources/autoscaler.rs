@@ -1,4 +1,6 @@
 //! HorizontalPodAutoscaler, in each of its versions.
+//!
+//! Upstream: pkg/apis/autoscaling/validation/validation.go.
 
 use super::quota::check_container_resource;
 use crate::apiserver::rules::Rules;

@@ -1,4 +1,6 @@
 //! CertificateSigningRequest and ClusterTrustBundle.
+//!
+//! Upstream: pkg/apis/certificates/validation/validation.go.
 
 use crate::apiserver::rules::Rules;
 use crate::finding::{Finding, Rule};

@@ -1,4 +1,6 @@
 //! PersistentVolumeClaim, and its spec wherever that occurs.
+//!
+//! Upstream: pkg/apis/core/validation/validation.go (ValidatePersistentVolumeClaimSpec).
 
 use crate::apiserver::builtin::workloads;
 use crate::apiserver::diff::immutable;

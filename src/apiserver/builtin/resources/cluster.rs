@@ -1,4 +1,8 @@
 //! Namespace, APIService, Lease and Event.
+//!
+//! Upstream: pkg/apis/core/validation/validation.go, pkg/apis/core/validation/events.go,
+//! pkg/apis/coordination/validation/validation.go and
+//! k8s.io/kube-aggregator/pkg/apis/apiregistration/validation/validation.go.
 
 use crate::apiserver::metadata;
 use crate::apiserver::rules::{Pair, Rules};

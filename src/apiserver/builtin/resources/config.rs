@@ -1,4 +1,6 @@
 //! ConfigMap and Secret.
+//!
+//! Upstream: pkg/apis/core/validation/validation.go (ValidateConfigMap, ValidateSecret).
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;

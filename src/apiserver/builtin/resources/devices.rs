@@ -1,4 +1,6 @@
 //! Dynamic resource allocation: DeviceClass, ResourceClaim, ResourceClaimTemplate and ResourceSlice.
+//!
+//! Upstream: pkg/apis/resource/validation/validation.go.
 
 use foldhash::HashSet;
 

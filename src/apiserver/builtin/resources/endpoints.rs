@@ -1,4 +1,7 @@
 //! Endpoints and EndpointSlice.
+//!
+//! Upstream: pkg/apis/core/validation/validation.go and
+//! pkg/apis/discovery/validation/validation.go.
 
 use std::net::IpAddr;
 

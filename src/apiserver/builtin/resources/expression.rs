@@ -1,5 +1,8 @@
 //! CEL expressions in built-in kinds: their syntax, their variables and, where crdlint knows all
 //! that they use, their types.
+//!
+//! Upstream: k8s.io/apiserver/pkg/admission/plugin/cel/compile.go and
+//! k8s.io/dynamic-resource-allocation/cel/compile.go.
 
 use foldhash::HashSet;
 

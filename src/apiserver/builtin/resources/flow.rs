@@ -1,4 +1,6 @@
 //! FlowSchema and PriorityLevelConfiguration.
+//!
+//! Upstream: pkg/apis/flowcontrol/validation/validation.go.
 
 use super::webhook::check_wildcard_list;
 use crate::apiserver::rules::Rules;

@@ -1,4 +1,6 @@
 //! Ingress and IngressClass.
+//!
+//! Upstream: pkg/apis/networking/validation/validation.go.
 
 use super::service;
 use crate::apiserver::rules::Pair;

@@ -1,4 +1,6 @@
 //! NetworkPolicy, ServiceCIDR and IPAddress.
+//!
+//! Upstream: pkg/apis/networking/validation/validation.go.
 
 use super::endpoints::PROTOCOLS;
 use crate::apiserver::metadata;

@@ -1,4 +1,6 @@
 //! Workload, PodGroup and CompositePodGroup, which schedule pods together.
+//!
+//! Upstream: pkg/apis/scheduling/validation/validation.go.
 
 use super::scheduling::HIGHEST_USER_PRIORITY;
 use crate::apiserver::rules::Rules;

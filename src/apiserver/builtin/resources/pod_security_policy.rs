@@ -1,4 +1,6 @@
 //! PodSecurityPolicy, which was served until 1.24.
+//!
+//! Upstream: pkg/apis/policy/validation/validation.go, as of 1.24.
 
 use crate::apiserver::builtin::workloads;
 use crate::apiserver::rules::Rules;

@@ -1,4 +1,6 @@
 //! ResourceQuota, LimitRange, and the names of resources.
+//!
+//! Upstream: pkg/apis/core/validation/validation.go (ValidateResourceQuota, ValidateLimitRange).
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -1,4 +1,6 @@
 //! Roles and their bindings.
+//!
+//! Upstream: pkg/apis/rbac/validation/validation.go.
 
 use crate::apiserver::metadata;
 use crate::apiserver::rules::{Pair, Rules};

@@ -1,4 +1,8 @@
 //! PodDisruptionBudget, PriorityClass, RuntimeClass and Node.
+//!
+//! Upstream: pkg/apis/policy/validation/validation.go,
+//! pkg/apis/scheduling/validation/validation.go, pkg/apis/node/validation/validation.go and
+//! pkg/apis/core/validation/validation.go.
 
 use super::network::check_one_per_family;
 use super::quota::check_amount;

@@ -1,4 +1,7 @@
 //! Service.
+//!
+//! Upstream: pkg/apis/core/validation/validation.go (ValidateService, ValidateServiceUpdate) and
+//! pkg/registry/core/service/strategy.go (dropTypeDependentFields).
 
 use std::ops::RangeInclusive;
 

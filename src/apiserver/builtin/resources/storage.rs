@@ -1,4 +1,6 @@
 //! StorageClass, VolumeAttributesClass, and the kinds that describe CSI drivers.
+//!
+//! Upstream: pkg/apis/storage/validation/validation.go.
 
 use std::collections::{BTreeMap, BTreeSet};
 

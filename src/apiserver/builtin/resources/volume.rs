@@ -1,4 +1,7 @@
 //! PersistentVolume and VolumeAttachment.
+//!
+//! Upstream: pkg/apis/core/validation/validation.go (ValidatePersistentVolumeSpec) and
+//! pkg/apis/storage/validation/validation.go.
 
 use super::claim::{VOLUME_MODES, check_access_modes, check_size};
 use crate::apiserver::builtin::workloads;

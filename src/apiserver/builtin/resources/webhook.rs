@@ -1,4 +1,6 @@
 //! Webhook configurations, and what admission policies share with them.
+//!
+//! Upstream: pkg/apis/admissionregistration/validation/validation.go.
 
 use foldhash::HashSet;
 

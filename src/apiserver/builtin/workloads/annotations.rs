@@ -1,4 +1,6 @@
 //! The annotations of a pod that the server reads.
+//!
+//! Upstream: pkg/apis/core/validation/validation.go (ValidatePodSpecificAnnotations).
 
 use serde_json::Value as Json;
 

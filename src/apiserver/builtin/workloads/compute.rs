@@ -1,4 +1,6 @@
 //! Requests and limits, of containers and of whole pods.
+//!
+//! Upstream: pkg/apis/core/validation/validation.go (ValidateResourceRequirements).
 
 use foldhash::HashMap;
 

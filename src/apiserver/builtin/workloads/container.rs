@@ -1,4 +1,6 @@
 //! Containers: their names, images, ports and restart rules.
+//!
+//! Upstream: pkg/apis/core/validation/validation.go (validateContainerCommon).
 
 use super::gates::{kept, kept_entries, warn_if_dropped};
 use super::pod::{Pod, demand_because, repeat_warning};

@@ -1,4 +1,6 @@
 //! The kinds that keep pods running: Deployment, StatefulSet, DaemonSet and the replica sets.
+//!
+//! Upstream: pkg/apis/apps/validation/validation.go and pkg/apis/core/validation/validation.go.
 
 use super::gates::kept;
 use super::pod::{self, Holder};

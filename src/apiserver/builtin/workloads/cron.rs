@@ -1,4 +1,6 @@
 //! A CronJob's schedule and time zone.
+//!
+//! Upstream: pkg/apis/batch/validation/validation.go and github.com/robfig/cron/v3/parser.go.
 
 use chrono_tz::{TZ_VARIANTS, Tz};
 

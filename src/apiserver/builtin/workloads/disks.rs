@@ -1,4 +1,6 @@
 //! The volume sources that pods share with PersistentVolumes.
+//!
+//! Upstream: pkg/apis/core/validation/validation.go (validateVolumeSource).
 
 use std::sync::LazyLock;
 

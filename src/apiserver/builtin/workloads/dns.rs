@@ -1,4 +1,6 @@
 //! A pod's names and resolver.
+//!
+//! Upstream: pkg/apis/core/validation/validation.go (validatePodDNSConfig).
 
 use super::pod::{forbid_if_true, warn_of_repeats};
 use crate::apiserver::rules::Rules;

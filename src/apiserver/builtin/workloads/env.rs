@@ -1,4 +1,6 @@
 //! Environment variables, and the downward API that they share with volumes.
+//!
+//! Upstream: pkg/apis/core/validation/validation.go (ValidateEnv).
 
 use super::gates::only_choice;
 use super::paths;

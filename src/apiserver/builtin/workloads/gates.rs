@@ -1,4 +1,6 @@
 //! Fields that a release knows, but drops unread while their feature gate is off.
+//!
+//! Upstream: pkg/api/pod/util.go (DropDisabledPodFields).
 
 use crate::apiserver::rules::Rules;
 use crate::finding::{Finding, Rule};

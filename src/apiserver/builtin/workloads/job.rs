@@ -1,4 +1,6 @@
 //! Job and CronJob.
+//!
+//! Upstream: pkg/apis/batch/validation/validation.go.
 
 use super::gates::kept;
 use super::pod::{self, Holder, demand_because};

@@ -1,4 +1,6 @@
 //! The rules by which a Job fails or succeeds early.
+//!
+//! Upstream: pkg/apis/batch/validation/validation.go (validatePodFailurePolicy).
 
 use super::gates::kept;
 use super::names::Names;

@@ -1,4 +1,6 @@
 //! Pods, and the kinds that make them.
+//!
+//! Upstream: pkg/apis/core/validation/validation.go.
 
 mod annotations;
 mod compute;

@@ -1,4 +1,6 @@
 //! How a container uses the pod's volumes.
+//!
+//! Upstream: pkg/apis/core/validation/validation.go (ValidateVolumeMounts).
 
 use super::gates::{is_dropped, kept_entries};
 use super::paths;

@@ -1,4 +1,6 @@
 //! What a pod's operating system rules out, and Windows' own options.
+//!
+//! Upstream: pkg/apis/core/validation/validation.go.
 
 use super::gates::{is_dropped, kept_entries};
 use super::pod::{Pod, demand_because};

@@ -1,4 +1,6 @@
 //! Paths that must stay inside a volume or a folder.
+//!
+//! Upstream: pkg/apis/core/validation/validation.go (validateLocalDescendingPath).
 
 use crate::apiserver::rules::Rules;
 use crate::object::Field;

@@ -1,4 +1,6 @@
 //! A pod's spec, in a Pod or in a template.
+//!
+//! Upstream: pkg/apis/core/validation/validation.go (ValidatePodSpec).
 
 use super::gates::{kept, kept_entries};
 use super::names::Names;

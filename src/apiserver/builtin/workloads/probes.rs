@@ -1,4 +1,6 @@
 //! Probes and lifecycle hooks.
+//!
+//! Upstream: pkg/apis/core/validation/validation.go (validateProbe).
 
 use super::gates::{kept_entries, only_choice};
 use super::names::Names;

@@ -1,4 +1,6 @@
 //! Where a pod may run: affinity, tolerations and spread.
+//!
+//! Upstream: pkg/apis/core/validation/validation.go (validateAffinity).
 
 use foldhash::{HashMap, HashSet};
 

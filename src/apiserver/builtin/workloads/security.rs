@@ -1,4 +1,6 @@
 //! Security contexts and user namespaces.
+//!
+//! Upstream: pkg/apis/core/validation/validation.go (ValidateSecurityContext).
 
 use super::gates::kept_entries;
 use super::pod::{Pod, demand_because, forbid_if_true};

@@ -1,4 +1,6 @@
 //! A pod's volumes, and the sources that only pods have.
+//!
+//! Upstream: pkg/apis/core/validation/validation.go (validateVolumeSource).
 
 use super::gates::{only_choice, warn_if_dropped};
 use super::pod::Pod;

@@ -1,4 +1,7 @@
 //! A change to a CRD: what the server refuses, and what breaks existing objects and their clients.
+//!
+//! Upstream: k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation/validation.go
+//! (ValidateCustomResourceDefinitionUpdate), for what the server refuses.
 
 mod design;
 mod diff;

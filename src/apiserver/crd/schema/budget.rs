@@ -1,4 +1,7 @@
 //! The server's limits on what a schema's rules may cost, and the bounds that would meet them.
+//!
+//! Upstream: k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation/validation.go and
+//! k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation/cel_validation.go.
 
 use std::cmp::Reverse;
 

@@ -1,4 +1,8 @@
 //! `allOf`, `anyOf`, `oneOf` and `not` may limit values, but never declare them.
+//!
+//! Upstream: k8s.io/apiextensions-apiserver/pkg/apiserver/schema/validation.go
+//! (validateNestedValueValidation) and
+//! k8s.io/apiextensions-apiserver/pkg/apiserver/schema/complete.go.
 
 use foldhash::HashMap;
 

@@ -1,4 +1,6 @@
 //! Reading a schema's keywords as the server's Go types do.
+//!
+//! Upstream: k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1/types_jsonschema.go.
 
 use crate::tree::{Node, Value};
 

@@ -1,4 +1,7 @@
 //! List and map types, which tell the server how to merge and compare collections.
+//!
+//! Upstream: k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation/validation.go
+//! (ValidateCustomResourceDefinitionOpenAPISchema).
 
 use foldhash::{HashMap, HashSet};
 

@@ -1,5 +1,8 @@
 //! A version's `openAPIV3Schema`. One walk judges its keywords; a second judges its defaults and
 //! rules, wherever the first has left a schema that can be trusted.
+//!
+//! Upstream: k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation/validation.go
+//! (validateCustomResourceDefinitionValidation).
 
 mod budget;
 mod combinators;

@@ -1,4 +1,8 @@
 //! Schemas that describe a whole resource: the root, and embedded ones.
+//!
+//! Upstream: k8s.io/apiextensions-apiserver/pkg/apiserver/schema/validation.go
+//! (validateStructuralInvariants) and
+//! k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation/validation.go.
 
 use super::invalid;
 use super::keywords::{

@@ -1,4 +1,8 @@
 //! The walk over a schema's keywords: which are allowed, and whether every value has a type.
+//!
+//! Upstream: k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation/validation.go
+//! (ValidateCustomResourceDefinitionOpenAPISchema) and
+//! k8s.io/apiextensions-apiserver/pkg/apiserver/schema/validation.go (ValidateStructural).
 
 use foldhash::HashSet;
 

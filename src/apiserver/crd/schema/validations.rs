@@ -1,4 +1,8 @@
 //! The entries of `x-kubernetes-validations`: their fields, and whether their expressions compile.
+//!
+//! Upstream: k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation/validation.go
+//! (ValidateCustomResourceDefinitionOpenAPISchema) and
+//! k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel/compilation.go.
 
 use super::follow_path;
 use crate::apiserver::Cluster;

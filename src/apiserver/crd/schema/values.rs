@@ -1,4 +1,8 @@
 //! The walk over a schema's defaults and rules.
+//!
+//! Upstream: k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting/validation.go
+//! (ValidateDefaults) and
+//! k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation/validation.go.
 
 use std::sync::Arc;
 

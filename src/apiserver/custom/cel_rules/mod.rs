@@ -1,4 +1,6 @@
 //! Runs the rules of a schema over an object, pairing each value with its earlier self.
+//!
+//! Upstream: k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel/validation.go.
 
 mod subject;
 #[cfg(test)]

@@ -1,4 +1,7 @@
 //! Updates: which old value a new one continues, and where the two differ.
+//!
+//! Upstream: k8s.io/apiserver/pkg/cel/common/maplist.go and
+//! k8s.io/apiserver/pkg/cel/common/equality.go.
 
 use foldhash::HashMap;
 

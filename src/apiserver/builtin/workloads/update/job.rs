@@ -1,4 +1,6 @@
 //! What cannot change in a Job.
+//!
+//! Upstream: pkg/apis/batch/validation/validation.go (ValidateJobSpecUpdate).
 
 use super::{Comparison, account_change, check_selector, report};
 use crate::apiserver::builtin::workloads::gates::{kept, list_or_map_name};

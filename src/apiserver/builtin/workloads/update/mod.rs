@@ -1,6 +1,8 @@
 //! What cannot change in a workload once it exists.
 //!
 //! The reference is an apply, which leaves alone what neither manifest mentions.
+//!
+//! Upstream: pkg/apis/apps/validation/validation.go and pkg/apis/core/validation/validation.go.
 
 mod compare;
 mod job;

@@ -1,4 +1,6 @@
 //! The little that can change in a Pod.
+//!
+//! Upstream: pkg/apis/core/validation/validation.go (ValidatePodUpdate).
 
 use foldhash::{HashMap, HashSet};
 
