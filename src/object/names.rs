@@ -196,8 +196,8 @@ fn length(text: &str, limit: usize) -> Verdict {
 /// `allowed` takes only ASCII, so the first byte that it refuses starts a character.
 fn made_of(text: &str, allowed: impl Fn(u8) -> bool) -> Verdict {
     unless(text.is_empty(), "is empty")?;
-    let stray = text.bytes().position(|byte| !allowed(byte));
-    stray.and_then(|at| text.get(at..)?.chars().next()).map_or(Ok(()), |c| Err(Flaw::Holds(c)))
+    let forbidden = text.bytes().position(|byte| !allowed(byte));
+    forbidden.and_then(|at| text.get(at..)?.chars().next()).map_or(Ok(()), |c| Err(Flaw::Holds(c)))
 }
 
 fn starts_with(text: &str, allowed: impl Fn(u8) -> bool) -> Verdict {
@@ -297,7 +297,7 @@ impl fmt::Display for Flaw {
             Self::Holds('A'..='Z') => write!(formatter, "has an upper-case letter"),
             Self::Holds(' ') => write!(formatter, "has a space"),
             Self::Holds('\n') => write!(formatter, "has a line break"),
-            Self::Holds(stray) => write!(formatter, "contains `{}`", stray.escape_debug()),
+            Self::Holds(forbidden) => write!(formatter, "contains `{}`", forbidden.escape_debug()),
             Self::StartsWith('0'..='9') => write!(formatter, "starts with a digit"),
             Self::StartsWith(first) => write!(formatter, "starts with `{first}`"),
             Self::EndsWith(last) => write!(formatter, "ends with `{last}`"),

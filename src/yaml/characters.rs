@@ -97,7 +97,7 @@ fn lookalike(raw: &str) -> Option<Cause> {
     if follows_indicator {
         return Some(Cause::NonBreakingSpace);
     }
-    paste_artifacts::stray(raw.chars().next()?)
+    paste_artifacts::lookalike_cause(raw.chars().next()?)
         .filter(|cause| *cause != Cause::CurlyQuote || raw.ends_with(CURLY_QUOTES))
 }
 

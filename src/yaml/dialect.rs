@@ -332,17 +332,19 @@ impl<'a> Pass<'a> {
             (None, Some(bracket)) if bracket.has_explicit_key => {}
             (None, Some(_)) if self.key_allowed => return self.fail(Cause::ReservedStart(':')),
             (None, Some(_)) => {
-                return Err(self.stray_colon(Cause::MissingComma, Cause::MissingComma));
+                return Err(self.unexpected_colon(Cause::MissingComma, Cause::MissingComma));
             }
             (None, None) if self.key_allowed => self.indent(column, false)?,
-            (None, None) => return Err(self.stray_colon(Cause::KeyBelowValue, Cause::ColonInValue)),
+            (None, None) => {
+                return Err(self.unexpected_colon(Cause::KeyBelowValue, Cause::ColonInValue));
+            }
         }
         (self.at, self.key_allowed) = (self.at + 1, key_on_line.is_none() && !self.in_flow());
         Ok(())
     }
 
     /// A colon without a key is blamed on the word before it, if that is the first on its line.
-    fn stray_colon(&self, at_word: Cause, at_colon: Cause) -> Box<Problem> {
+    fn unexpected_colon(&self, at_word: Cause, at_colon: Cause) -> Box<Problem> {
         let first = scan::skip_blanks(self.text, self.line);
         if scan::plain_line(self.text, first, self.in_flow()).1 == self.at {
             at_word.at(Span::new(first, self.at))

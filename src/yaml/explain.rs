@@ -74,7 +74,7 @@ fn false_space(line: &str) -> Option<(usize, Cause)> {
         .find(|(_, found)| is_false_space(*found) || *found == char::REPLACEMENT_CHARACTER)?;
     let before = line[..at].trim_ascii();
     (matches!(before, "" | "-") || before.ends_with([':', '"', '\'', ']', '}', '|', '{', ',']))
-        .then_some((at, paste_artifacts::stray(found)?))
+        .then_some((at, paste_artifacts::lookalike_cause(found)?))
 }
 
 fn slash_comment(line: &str) -> Option<(usize, Cause)> {

@@ -23,8 +23,9 @@ impl PasteArtifact {
                 in_quotes ^= *found == '"';
                 !in_quotes
             });
-            let (at, found) = bare.find(|(_, found)| *found == '#' || stray(*found).is_some())?;
-            Some(stray(found)?.at_offset(start + at))
+            let (at, found) =
+                bare.find(|(_, found)| *found == '#' || lookalike_cause(*found).is_some())?;
+            Some(lookalike_cause(found)?.at_offset(start + at))
         })?;
         let (message, help) = cause.words();
         Some(Self { span: visible(text, span), message, help })
@@ -32,7 +33,7 @@ impl PasteArtifact {
 }
 
 /// A character that only looks like punctuation, or like nothing.
-pub(super) fn stray(character: char) -> Option<Cause> {
+pub(super) fn lookalike_cause(character: char) -> Option<Cause> {
     match character {
         '\u{feff}' => Some(Cause::ByteOrderMark),
         char::REPLACEMENT_CHARACTER => Some(Cause::NotUtf8),
@@ -73,12 +74,12 @@ pub fn find_top_key(text: &str, key: &str) -> Option<usize> {
             Some(',') => is_flow,
             // As in a pasted diff.
             Some('+') => spaces == 0 && (before == "+" || before.ends_with("\n+")),
-            Some(other) => stray(other).is_some(),
+            Some(other) => lookalike_cause(other).is_some(),
         }
     })
 }
 
-/// A stray character in or around `apiVersion` or `kind` leaves valid YAML that is no manifest.
+/// A lookalike character in or around `apiVersion` or `kind` leaves valid YAML that is no manifest.
 pub(super) fn obscured_type(root: Node, document: Span) -> Option<Box<Problem>> {
     const KEYS: [&str; 2] = ["apiVersion", "kind"];
     let is_clean = |key| root.str_at(&[key]).is_some_and(str::is_ascii);
@@ -88,9 +89,11 @@ pub(super) fn obscured_type(root: Node, document: Span) -> Option<Box<Problem>> 
     let text = &root.source().text[document.range()];
     let places = [find_top_key(text, KEYS[0])?, find_top_key(text, KEYS[1])?];
     KEYS.into_iter().zip(places).filter(|(key, _)| !is_clean(key)).find_map(|(_, place)| {
-        let before = text[..place].trim_end_matches(|found| found == ' ' || stray(found).is_some());
+        let before = text[..place]
+            .trim_end_matches(|found| found == ' ' || lookalike_cause(found).is_some());
         let entry = text[before.len()..].split(['\n', '#', ',']).next()?;
-        let (at, cause) = entry.char_indices().find_map(|(at, found)| Some((at, stray(found)?)))?;
+        let (at, cause) =
+            entry.char_indices().find_map(|(at, found)| Some((at, lookalike_cause(found)?)))?;
         Some(cause.at_offset(document.start as usize + before.len() + at))
     })
 }

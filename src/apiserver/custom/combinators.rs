@@ -31,7 +31,7 @@ impl Validator<'_> {
         let passed: Vec<_> = branches
             .iter()
             .map(|branch| &**branch)
-            .filter(|b| self.judge.accepts(node, b))
+            .filter(|b| self.evaluator.accepts(node, b))
             .collect();
         match passed.as_slice() {
             [] => self.none_passed(failure),
@@ -78,7 +78,7 @@ impl Validator<'_> {
         let selectors = branch.properties.iter().filter(|(_, field)| has_enum(field));
         selectors
             .into_iter()
-            .all(|(key, field)| node.get(key).is_none_or(|v| self.judge.accepts(v, field)))
+            .all(|(key, field)| node.get(key).is_none_or(|v| self.evaluator.accepts(v, field)))
     }
 
     /// The finding where two or more of `keys` are set.

@@ -27,8 +27,8 @@ impl Validator<'_> {
 
     /// Reports missing keys, unless the operator's webhook supplies one before the schema is asked.
     pub(super) fn push_unless_filled(&mut self, mut finding: Finding, map: Node, keys: &[&str]) {
-        let policy = self.cluster.packs.rules_for(self.kind);
-        match keys.iter().filter_map(|key| policy.filling(map, key)).max() {
+        let pack_rules = self.cluster.packs.rules_for(self.kind);
+        match keys.iter().filter_map(|key| pack_rules.filling(map, key)).max() {
             Some(Filling::Always) => return,
             Some(Filling::Sometimes) => {
                 finding.downgrade("the operator fills it in for some kinds only");

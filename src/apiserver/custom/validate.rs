@@ -38,7 +38,7 @@ pub(super) struct Validator<'a> {
     pub kind: &'a KindSchema,
     pub cluster: Cluster<'a>,
     pub findings: &'a mut Findings,
-    pub judge: ConstraintEvaluator,
+    pub evaluator: ConstraintEvaluator,
     /// Branches can share a schema, and each is explained once for a value.
     explained: HashSet<(*const Schema, NodeId)>,
 }
@@ -59,7 +59,7 @@ impl<'a> Validator<'a> {
             kind,
             cluster,
             findings,
-            judge: ConstraintEvaluator::default(),
+            evaluator: ConstraintEvaluator::default(),
             explained: HashSet::default(),
         }
     }
@@ -103,12 +103,12 @@ impl<'a> Validator<'a> {
     }
 
     fn needs_explaining(&mut self, node: Node, branch: &Schema) -> bool {
-        !self.judge.accepts(node, branch) && self.explained.insert((branch, node.id()))
+        !self.evaluator.accepts(node, branch) && self.explained.insert((branch, node.id()))
     }
 
     fn constraints(&mut self, node: Node, schema: &Schema, constraints: &Constraints) {
         let errors = self.findings.error_count();
-        let Evaluation { violations, unjudged } = self.judge.judge(node, constraints);
+        let Evaluation { violations, unjudged } = self.evaluator.evaluate(node, constraints);
         for violation in violations {
             // A scalar that breaks several limits is one mistake.
             if node.children().len() == 0 && !node.is_map() && self.findings.error_count() > errors

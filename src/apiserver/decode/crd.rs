@@ -65,7 +65,7 @@ impl<'a> Crd<'a> {
         }
     }
 
-    /// Schemas nest deeply and share their keywords, so a stray key's home is sought only in the
+    /// Schemas nest deeply and share their keywords, so an unknown key's home is sought only in the
     /// next map out.
     fn outermost<'n>(self, field: Node<'n>) -> Option<Outermost<'n>>
     where

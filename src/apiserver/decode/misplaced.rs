@@ -27,7 +27,7 @@ pub struct Home<'a> {
 
 /// An unknown key, with the map that holds it.
 #[derive(Clone, Copy)]
-pub struct Stray<'a> {
+pub struct UnknownKey<'a> {
     pub field: Node<'a>,
     pub map: Node<'a>,
     pub schema: &'a Schema,
@@ -50,8 +50,8 @@ impl<'a> Outermost<'a> {
     }
 }
 
-impl<'a> Stray<'a> {
-    /// A home that a slip of one level explains, which is likelier than a misspelling.
+impl<'a> UnknownKey<'a> {
+    /// A home one level of indentation away, which is likelier than a misspelling.
     pub fn next_door(self) -> Option<Home<'a>> {
         let key = self.field.key();
         let above = self.key_above().filter(|above| {

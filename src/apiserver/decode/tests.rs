@@ -5,12 +5,12 @@ use crate::object::TargetRelease;
 use crate::yaml::document;
 
 /// The findings of the lookup and of decoding. With no minor, the release is left at its default.
-fn findings_in(text: &str, minor: Option<u8>, extent: DocumentKind) -> Vec<Finding> {
+fn findings_in(text: &str, minor: Option<u8>, document_kind: DocumentKind) -> Vec<Finding> {
     let release = minor.map_or(Release::NEWEST, Release);
     let target = TargetRelease { release, is_explicit: minor.is_some() };
     let (mut object, mut findings) = (document(text), Findings::default());
     if let Some(kind) = schema_for(object.root(), target, &mut findings) {
-        decode(&mut object, &Resolution::BuiltIn(kind), extent, release, &mut findings);
+        decode(&mut object, &Resolution::BuiltIn(kind), document_kind, release, &mut findings);
     }
     findings.into_iter().collect()
 }

@@ -1,6 +1,6 @@
 //! The two commonest findings, worded once for custom and built-in kinds.
 
-use super::misplaced::{HINTED_KEYS, Home, Outermost, Stray, lacks};
+use super::misplaced::{HINTED_KEYS, Home, Outermost, UnknownKey, lacks};
 use crate::finding::{Finding, Fix, Place, Rule, rename, rewrite};
 use crate::schema::{Schema, Type};
 use crate::text::{Suggestion, code, listed, nearest};
@@ -17,8 +17,8 @@ pub fn unknown_field(
     outermost: Option<Outermost>,
     edits: &mut Vec<Edit>,
 ) -> Finding {
-    let stray = Stray { field, map: field.parent().unwrap_or(field), schema, outermost };
-    report(stray, guess(stray), &[field], edits)
+    let unknown = UnknownKey { field, map: field.parent().unwrap_or(field), schema, outermost };
+    report(unknown, guess(unknown), &[field], edits)
 }
 
 /// Like [`unknown_field`], for a caller that reports every unknown key of the map. Neighbours that
@@ -30,21 +30,21 @@ pub fn unknown_field_or_block(
     edits: &mut Vec<Edit>,
 ) -> Option<Finding> {
     let map = field.parent().unwrap_or(field);
-    let stray = Stray { field, map, schema, outermost: Some(outermost) };
-    let own = guess(stray);
+    let unknown = UnknownKey { field, map, schema, outermost: Some(outermost) };
+    let own = guess(unknown);
     let Some(Guess::Misplaced(home)) = own else {
-        return Some(report(stray, own, &[field], edits));
+        return Some(report(unknown, own, &[field], edits));
     };
     let goes_along = |other: &Node| {
-        stray.is_unknown(*other)
-            && matches!(guess(Stray { field: *other, ..stray }), Some(Guess::Misplaced(its)) if its.is(home))
+        unknown.is_unknown(*other)
+            && matches!(guess(UnknownKey { field: *other, ..unknown }), Some(Guess::Misplaced(its)) if its.is(home))
     };
     let is_other = |other: &Node| other.id() != field.id();
     let is_first = !map.fields().take_while(is_other).last().is_some_and(|last| goes_along(&last));
     let later = map.fields().skip_while(is_other).skip(1);
     let block: Vec<_> =
         [field].into_iter().chain(later.take_while(|next| is_first && goes_along(next))).collect();
-    Some(report(stray, own, &block, edits)).filter(|_| is_first)
+    Some(report(unknown, own, &block, edits)).filter(|_| is_first)
 }
 
 /// An unknown key with no guess at what was meant, for when more are found than will be shown.
@@ -54,8 +54,13 @@ pub fn surplus_field(field: Node, edits: &mut Vec<Edit>) -> Finding {
     Finding::error(Rule::UnknownField, Place::key(field), message)
 }
 
-fn report(stray: Stray, guess: Option<Guess>, block: &[Node], edits: &mut Vec<Edit>) -> Finding {
-    let Stray { field, map, schema, .. } = stray;
+fn report(
+    unknown: UnknownKey,
+    guess: Option<Guess>,
+    block: &[Node],
+    edits: &mut Vec<Edit>,
+) -> Finding {
+    let UnknownKey { field, map, schema, .. } = unknown;
     let within = map.parent().map(|_| format!(" in {}", map.name())).unwrap_or_default();
     let keys = listed(block.iter().map(|field| code(field.key())), "and");
     let message = format!("unknown field{} {keys}{within}", if block.len() > 1 { "s" } else { "" });
@@ -94,8 +99,8 @@ enum Guess<'a> {
     Misplaced(Home<'a>),
 }
 
-fn guess(stray: Stray) -> Option<Guess> {
-    let Stray { field, map, schema, .. } = stray;
+fn guess(unknown: UnknownKey) -> Option<Guess> {
+    let UnknownKey { field, map, schema, .. } = unknown;
     if map.children().len() > HINTED_KEYS {
         return None;
     }
@@ -103,13 +108,13 @@ fn guess(stray: Stray) -> Option<Guess> {
     let close = nearest(key, schema.properties.names()).or_else(|| without_suffix(key, schema));
     // A key that is right for a neighbouring level explains more than a near miss does, but
     // the correction would then be a guess between the two.
-    let next_door = stray.next_door();
+    let next_door = unknown.next_door();
     let is_required = |word: &str| schema.required.iter().any(|key| **key == *word);
     close
         .filter(|close| lacks(map, close.word) && (next_door.is_none() || is_required(close.word)))
         .map(|close| Suggestion { is_only: close.is_only && next_door.is_none(), ..close })
         .map(Guess::Misspelled)
-        .or_else(|| next_door.or_else(|| stray.further_off()).map(Guess::Misplaced))
+        .or_else(|| next_door.or_else(|| unknown.further_off()).map(Guess::Misplaced))
         .or(close.map(|close| Guess::Repeated(close.word)))
 }
 

@@ -16,7 +16,7 @@ pub struct Tree;
 pub struct Instance<'a> {
     pub node: Node<'a>,
     pub constraints: &'a Constraints,
-    pub judge: &'a ConstraintEvaluator,
+    pub evaluator: &'a ConstraintEvaluator,
 }
 
 type Iter<'a, T> = Box<dyn Iterator<Item = T> + 'a>;

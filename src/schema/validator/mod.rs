@@ -125,7 +125,7 @@ pub struct ConstraintEvaluator {
 }
 
 impl ConstraintEvaluator {
-    pub fn judge(&self, node: Node, constraints: &Constraints) -> Evaluation {
+    pub fn evaluate(&self, node: Node, constraints: &Constraints) -> Evaluation {
         self.unjudged.take();
         let mut violations = self.violations(node, constraints);
         let mut unjudged = self.unjudged.take();
@@ -148,7 +148,7 @@ impl ConstraintEvaluator {
         } else if node.is_null() {
             return vec![Violation::Enum];
         }
-        let instance = Instance { node, constraints, judge: self };
+        let instance = Instance { node, constraints, evaluator: self };
         let errors = constraints.validator().into_iter().flat_map(|v| v.iter_errors(instance));
         let violation = |error: ValidationError| {
             let keyword = error.schema_path().as_str().split('/').nth(1)?;
@@ -168,7 +168,7 @@ impl ConstraintEvaluator {
         let Some(validator) = constraints.validator() else {
             return self.pass_unjudged(Unjudged::Uncompiled);
         };
-        validator.is_valid(Instance { node, constraints, judge: self })
+        validator.is_valid(Instance { node, constraints, evaluator: self })
     }
 
     fn may_match(&self, text: &str, pattern: &str) -> bool {
@@ -373,15 +373,15 @@ impl<'i> Keyword<'i, Tree> for Own {
         if self.is_valid(instance) { Ok(()) } else { Err(ValidationError::custom("")) }
     }
 
-    fn is_valid(&self, Instance { node, constraints, judge }: Instance<'i>) -> bool {
+    fn is_valid(&self, Instance { node, constraints, evaluator }: Instance<'i>) -> bool {
         match self {
             Self::Test(test) => test(node, constraints),
             Self::Pattern => match (node.as_str(), &constraints.pattern) {
-                (Some(text), Some(pattern)) => judge.may_match(text, pattern),
+                (Some(text), Some(pattern)) => evaluator.may_match(text, pattern),
                 _ => true,
             },
             Self::Branch(combinator, index) => {
-                judge.accepts(node, &constraints.branches(*combinator)[*index])
+                evaluator.accepts(node, &constraints.branches(*combinator)[*index])
             }
         }
     }
@@ -411,11 +411,14 @@ mod tests {
         let value = document("6");
         for (constraints, violations) in [(inner, vec![]), (outer, vec![Violation::Maximum])] {
             let expected = Evaluation { violations, unjudged: Some(Unjudged::Uncompiled) };
-            assert_eq!(ConstraintEvaluator::default().judge(value.root(), constraints), expected);
+            assert_eq!(
+                ConstraintEvaluator::default().evaluate(value.root(), constraints),
+                expected
+            );
         }
     }
 
-    /// Without the judge's memory, this would take 2⁶⁰ steps.
+    /// Without the evaluator's cache, this would take 2⁶⁰ steps.
     #[test]
     fn a_shared_branch_is_judged_once() {
         let mut schema = Schema::read(document("maximum: 5").root());
@@ -426,10 +429,10 @@ mod tests {
             schema = Schema { constraints, ..Schema::default() };
         }
         let values = document("[5, 6]");
-        let (judge, constraints) =
+        let (evaluator, constraints) =
             (ConstraintEvaluator::default(), schema.constraints.as_ref().unwrap());
         let violations =
-            values.root().items().map(|value| judge.judge(value, constraints).violations);
+            values.root().items().map(|value| evaluator.evaluate(value, constraints).violations);
         assert_eq!(violations.collect::<Vec<_>>(), [vec![], vec![Violation::AnyOf]]);
     }
 }

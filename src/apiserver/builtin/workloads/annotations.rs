@@ -40,9 +40,9 @@ pub fn check(pod: &Pod, rules: &mut Rules) {
             }
             _ => {
                 if let Some(name) = key.strip_prefix(SECCOMP_PREFIX) {
-                    let cluster =
+                    let context =
                         pod.containers.find(name).map(|container| container.get("securityContext"));
-                    check_seccomp(annotation, cluster, pod, rules);
+                    check_seccomp(annotation, context, pod, rules);
                 } else if let Some(name) = key.strip_prefix(APP_ARMOR_PREFIX) {
                     check_app_armor(annotation, name, pod, rules);
                 }
@@ -58,7 +58,7 @@ fn check_deletion_cost(cost: Field, rules: &mut Rules) {
     }
 }
 
-fn check_seccomp(annotation: Field, cluster: Option<Field>, pod: &Pod, rules: &mut Rules) {
+fn check_seccomp(annotation: Field, context: Option<Field>, pod: &Pod, rules: &mut Rules) {
     let is_local = |path: &str| !path.starts_with('/') && !has_backstep(path);
     let text =
         if annotation.str() == "docker/default" { "runtime/default" } else { annotation.str() };
@@ -69,8 +69,8 @@ fn check_seccomp(annotation: Field, cluster: Option<Field>, pod: &Pod, rules: &m
             annotation,
             "must be \"runtime/default\", \"unconfined\", or \"localhost/\" and a relative path",
         );
-    } else if let Some(cluster) = cluster.filter(|_| pod.spec_is_judged) {
-        check_agreement(annotation, text, cluster.get("seccompProfile"), rules);
+    } else if let Some(context) = context.filter(|_| pod.spec_is_judged) {
+        check_agreement(annotation, text, context.get("seccompProfile"), rules);
     }
 }
 

@@ -22,8 +22,8 @@ const IPC_SYSCTLS: [&str; 10] = [
     "kernel.msgmni",
 ];
 
-pub fn check_pod_context(cluster: Field, pod: &Pod, rules: &mut Rules) {
-    for (key, field) in kept_entries(cluster, rules.release) {
+pub fn check_pod_context(context: Field, pod: &Pod, rules: &mut Rules) {
+    for (key, field) in kept_entries(context, rules.release) {
         match key {
             "supplementalGroups" => field.items().for_each(|group| check_id(group, rules)),
             "supplementalGroupsPolicy" => rules.one_of_if_set(field, &["Merge", "Strict"]),
@@ -38,15 +38,15 @@ pub fn check_pod_context(cluster: Field, pod: &Pod, rules: &mut Rules) {
     }
 }
 
-pub fn check_container_context(cluster: Field, pod: &Pod, rules: &mut Rules) {
-    for (key, field) in kept_entries(cluster, rules.release) {
+pub fn check_container_context(context: Field, pod: &Pod, rules: &mut Rules) {
+    for (key, field) in kept_entries(context, rules.release) {
         match key {
             "allowPrivilegeEscalation" if field.bool() == Some(false) => {
-                let privileged = cluster.get("privileged");
+                let privileged = context.get("privileged");
                 if privileged.is_true() {
                     demand_because(field, "must be true", privileged, rules);
                 }
-                let added = cluster.at(&["capabilities", "add"]);
+                let added = context.at(&["capabilities", "add"]);
                 if let Some(admin) =
                     added.items().find(|capability| capability.str() == "CAP_SYS_ADMIN")
                 {
