@@ -50,6 +50,7 @@ impl<'s> Equality<'s> {
 
 /// The error for a field that went from `old` to `new`. `reason` says what forbids that, as a
 /// clause: "a Deployment's selector is fixed once it exists". Callers may set another `help`.
+#[track_caller]
 pub fn immutable(new: Field, old: Field, reason: &str) -> Finding {
     let is_shown = |field: Field| {
         field.node().is_some_and(|node| !node.is_map() && !node.is_list() && !node.is_secret())

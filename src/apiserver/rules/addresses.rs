@@ -93,6 +93,7 @@ impl Rules<'_> {
     }
 
     #[cold]
+    #[track_caller]
     fn ambiguous(&mut self, field: Field, flaw: &str, spelling: &str, strict: Strict) {
         let message = format!("{} {flaw}, which programs read in different ways", field.show());
         let help = format!("write {spelling}");

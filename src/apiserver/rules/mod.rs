@@ -393,6 +393,7 @@ pub fn for_each_repeat<'a, K: Hash + Eq>(
     }
 }
 
+#[track_caller]
 fn repeat(again: Field, first: Field, message: String) -> Finding {
     Finding::error(Rule::DuplicateItem, again, message)
         .related(first, "first used here")

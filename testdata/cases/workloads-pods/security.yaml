@@ -48,3 +48,16 @@ spec:
         windowsOptions:
           hostProcess: false  # error invalid-value
           runAsUserName: me@example.com  # error invalid-name
+---
+apiVersion: v1
+kind: Pod
+metadata:
+  name: two-causes
+spec:
+  containers:
+    - name: web
+      image: shop:1.0
+      securityContext:
+        privileged: true
+        capabilities: {add: [CAP_SYS_ADMIN]}
+        allowPrivilegeEscalation: false  # error invalid-value, error invalid-value

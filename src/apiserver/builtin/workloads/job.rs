@@ -43,6 +43,7 @@ pub fn check_job(object: Field, rules: &mut Rules) {
     }
 }
 
+#[track_caller]
 fn check_name_length(name: Field, limit: usize, reason: &str, rules: &mut Rules) {
     let length = name.str().len();
     if length > limit && Grammar::Subdomain.accepts(name.str()) {

@@ -176,6 +176,7 @@ pub fn forbid_if_true(field: Field, cause: Field, rules: &mut Rules) {
 }
 
 /// Reports a `field` whose value `cause` rules out. `demand` starts with "must".
+#[track_caller]
 pub fn demand_because(field: Field, demand: &str, cause: Field, rules: &mut Rules) {
     if field.is_unknown() || cause.is_unknown() {
         return;
@@ -201,6 +202,7 @@ pub fn warn_of_repeats(list: Field, key: &'static str, rules: &mut Rules) {
     });
 }
 
+#[track_caller]
 pub fn repeat_warning(again: Field, first: Field, message: String) -> Finding {
     Finding::warning(Rule::SuspiciousValue, again, message)
         .related(first, "first used here")

@@ -68,6 +68,7 @@ fn by_name<'a>(versions: &[Version<'a>]) -> HashMap<&'a str, Version<'a>> {
     versions.iter().map(|version| (version.name.str(), *version)).collect()
 }
 
+#[track_caller]
 fn breaking(severity: Severity, new: Field, old: Field, message: String) -> Finding {
     Finding::new(severity, Rule::BreakingCrdChange, new, message).related(old, BEFORE)
 }

@@ -51,6 +51,7 @@ pub(super) fn check_all(crd: Crd, cluster: Cluster, findings: &mut Findings) {
     }
 }
 
+#[track_caller]
 fn invalid(place: impl Into<Place>, message: impl Into<String>, help: &str) -> Finding {
     Finding::error(Rule::InvalidCrd, place, message).help(help)
 }

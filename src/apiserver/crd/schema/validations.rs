@@ -51,6 +51,7 @@ pub fn check_entries(entries: Node, schema: Node, cluster: Cluster, findings: &m
     }
 }
 
+#[track_caller]
 fn invalid_cel(field: Field, message: String) -> Finding {
     Finding::error(Rule::InvalidCel, field, message)
 }
