@@ -1,4 +1,6 @@
 //! Characters that YAML forbids, and those that only look like its punctuation.
+//!
+//! Upstream: go.yaml.in/yaml/v2/readerc.go, for the forbidden ones.
 
 use super::limits::MAX_KEY_CHARS;
 use super::paste_artifacts;
@@ -95,7 +97,7 @@ fn lookalike(raw: &str) -> Option<Cause> {
     if follows_indicator {
         return Some(Cause::NonBreakingSpace);
     }
-    paste_artifacts::stray(raw.chars().next()?)
+    paste_artifacts::lookalike_cause(raw.chars().next()?)
         .filter(|cause| *cause != Cause::CurlyQuote || raw.ends_with(CURLY_QUOTES))
 }
 

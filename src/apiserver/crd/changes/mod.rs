@@ -1,4 +1,7 @@
 //! A change to a CRD: what the server refuses, and what breaks existing objects and their clients.
+//!
+//! Upstream: k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation/validation.go
+//! (ValidateCustomResourceDefinitionUpdate), for what the server refuses.
 
 mod design;
 mod diff;
@@ -65,6 +68,7 @@ fn by_name<'a>(versions: &[Version<'a>]) -> HashMap<&'a str, Version<'a>> {
     versions.iter().map(|version| (version.name.str(), *version)).collect()
 }
 
+#[track_caller]
 fn breaking(severity: Severity, new: Field, old: Field, message: String) -> Finding {
     Finding::new(severity, Rule::BreakingCrdChange, new, message).related(old, BEFORE)
 }

@@ -1,4 +1,8 @@
 //! The entries of `x-kubernetes-validations`: their fields, and whether their expressions compile.
+//!
+//! Upstream: k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation/validation.go
+//! (ValidateCustomResourceDefinitionOpenAPISchema) and
+//! k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel/compilation.go.
 
 use super::follow_path;
 use crate::apiserver::Cluster;
@@ -47,6 +51,7 @@ pub fn check_entries(entries: Node, schema: Node, cluster: Cluster, findings: &m
     }
 }
 
+#[track_caller]
 fn invalid_cel(field: Field, message: String) -> Finding {
     Finding::error(Rule::InvalidCel, field, message)
 }
