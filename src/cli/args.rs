@@ -93,6 +93,9 @@ pub struct CheckArgs {
     /// Print those corrections as a diff, in place of the report, and change nothing
     #[arg(long, conflicts_with_all = ["fix", "write_baseline"], help_heading = "Fixes")]
     pub diff: bool,
+    /// Print the objects that Kustomize builds from one folder, in place of the report
+    #[arg(long, conflicts_with_all = ["fix", "diff", "write_baseline", "watch", "render", "stdin_filename", "base", "base_dir"], help_heading = "Output")]
+    pub build: bool,
     /// Check again whenever a file changes
     #[arg(long, conflicts_with_all = ["fix", "diff", "write_baseline", "stdin_filename"], help_heading = "Output")]
     pub watch: bool,

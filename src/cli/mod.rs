@@ -1,6 +1,7 @@
 //! The `crdlint` program.
 
 mod args;
+mod build;
 mod check;
 mod explain;
 mod import;
@@ -60,6 +61,7 @@ fn refuse_usage(error: &clap::Error, arguments: &[OsString]) {
 
 fn dispatch(cli: &Cli) -> Result<u8> {
     match &cli.command {
+        None if cli.check.build => return build::build(&cli.check),
         None => return Ok(check::check(&cli.check)),
         Some(Command::PrePush(args)) => return pre_push::pre_push(args),
         Some(Command::Explain { subject, schemas }) => {

@@ -43,6 +43,7 @@ rules! {
     DuplicateKey = "duplicate-key",
     DuplicateObject = "duplicate-object",
     EmptyInput = "empty-input",
+    FailedBuild = "failed-build",
     ForbiddenField = "forbidden-field",
     ImmutableField = "immutable-field",
     InvalidCel = "invalid-cel",
@@ -71,6 +72,7 @@ rules! {
     UnknownField = "unknown-field",
     UnusableSchema = "unusable-schema",
     UnusedIgnore = "unused-ignore",
+    UnusedSetting = "unused-setting",
     YamlSyntax = "yaml-syntax",
 }
 

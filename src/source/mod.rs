@@ -71,6 +71,11 @@ pub trait Files: Send + Sync {
         self.disk().absence(path)
     }
 
+    /// A folder's absolute path with its links followed, so that each folder has one name.
+    fn real_folder(&self, folder: &Path) -> PathBuf {
+        paths::resolved(folder)
+    }
+
     fn is_file(&self, path: &Path) -> bool {
         matches!(self.entry(path), Ok(Entry::File))
     }

@@ -79,6 +79,10 @@ impl<F: Files> Files for ReadOnce<F> {
         self.files.walk(folder, ignored)
     }
 
+    fn real_folder(&self, folder: &Path) -> PathBuf {
+        self.files.real_folder(folder)
+    }
+
     fn disk(&self) -> &Disk {
         self.files.disk()
     }

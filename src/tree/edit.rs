@@ -70,7 +70,7 @@ impl Document {
         self.mark_holder(id);
     }
 
-    fn mark_holder(&mut self, id: NodeId) {
+    pub(super) fn mark_holder(&mut self, id: NodeId) {
         let mut index = id.0;
         while index != NO_PARENT {
             self.slots[index as usize].set(Flag::HoldsOpaque);

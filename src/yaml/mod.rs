@@ -25,7 +25,9 @@ use std::sync::Arc;
 
 pub use characters::blame_lookalikes;
 pub use compare_readers::readers_disagree;
+pub use limits::MAX_DEPTH;
 pub use paste_artifacts::{PasteArtifact, find_top_key};
+pub use scalar::plain_value;
 pub use stream::split;
 pub use template::{TemplateMarks, is_template};
 

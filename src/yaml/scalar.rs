@@ -1,5 +1,7 @@
 //! The type of an unquoted scalar, by the YAML 1.1 rules that Kubernetes follows.
 
+use crate::tree::Value;
+
 /// What an unquoted scalar means.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Plain {
@@ -19,6 +21,20 @@ pub(super) fn resolve(text: &str) -> Plain {
         Some(b'0'..=b'9' | b'+' | b'-' | b'.') => number(text).unwrap_or(Plain::Str),
         Some(_) if text.len() > "false".len() => Plain::Str,
         Some(_) => word(text),
+    }
+}
+
+/// What a text is when it is written without quotes.
+pub fn plain_value(text: &str) -> Value<'_> {
+    match resolve(text) {
+        Plain::Null => Value::Null,
+        Plain::Bool(value) => Value::Bool(value),
+        Plain::Int(value) => Value::Int(value),
+        Plain::Unsigned(value) => Value::Float(value as f64),
+        Plain::Float(value) if value.is_finite() => {
+            whole(value).map_or(Value::Float(value), Value::Int)
+        }
+        Plain::Float(_) | Plain::Str => Value::Str(text),
     }
 }
 

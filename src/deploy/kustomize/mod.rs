@@ -1,5 +1,6 @@
 //! Kustomizations: which files they name, and what they do to the objects in them.
 
+mod build;
 mod file;
 mod flux;
 mod graph;
@@ -11,6 +12,7 @@ mod transformers;
 
 use std::path::Path;
 
+pub use build::{Build, Builder, BuiltObject, LeftOut, Reason};
 pub use file::Kustomization;
 pub use flux::FluxKustomization;
 pub use graph::Graph;

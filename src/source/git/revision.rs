@@ -265,6 +265,15 @@ impl Files for Revision {
         Listing { files: files.map(|(_, path)| path).collect(), ..Listing::default() }
     }
 
+    fn real_folder(&self, folder: &Path) -> PathBuf {
+        match self.locate(folder) {
+            Ok(Place::Own(inside)) => paths::normalized(&self.repository.root.join(inside)),
+            Ok(Place::Submodule(revision, path)) => revision.real_folder(&path),
+            Ok(Place::Disk(path)) => self.disk.real_folder(&path),
+            Err(_) => paths::absolute(folder),
+        }
+    }
+
     fn variant(&self) -> Option<String> {
         Some(self.label.clone())
     }
