@@ -1,4 +1,6 @@
 //! Job and CronJob.
+//!
+//! Upstream: pkg/apis/batch/validation/validation.go.
 
 use super::gates::kept;
 use super::pod::{self, Holder, demand_because};
@@ -41,6 +43,7 @@ pub fn check_job(object: Field, rules: &mut Rules) {
     }
 }
 
+#[track_caller]
 fn check_name_length(name: Field, limit: usize, reason: &str, rules: &mut Rules) {
     let length = name.str().len();
     if length > limit && Grammar::Subdomain.accepts(name.str()) {
