@@ -53,7 +53,10 @@ fn an_overlay_that_forgets_what_its_sibling_supplies_is_found() {
     project.write("dev/kustomization.yaml", format!("resources: [../base]\n{patch}"));
     let report = project.run("--format json").json();
     assert_eq!(report["findings"][0]["rule"], "missing-field");
-    assert_eq!(report["findings"][0]["units"], serde_json::json!([{"name": "prod", "cluster": null, "object": "web"}]));
+    assert_eq!(
+        report["findings"][0]["units"],
+        serde_json::json!([{"name": "prod", "cluster": null, "object": "web"}])
+    );
 }
 
 #[test]
@@ -62,7 +65,8 @@ fn a_named_file_and_a_buffer_are_checked_in_every_overlay_that_they_reach() {
     project.write("prod/kustomization.yaml", "resources: [../base]\nnamePrefix: production-\n");
     let long = SERVICE.replace("web", &"w".repeat(60));
     let expected = ["prod/kustomization.yaml:2: error invalid-name"];
-    let buffer = project.run_with_input("--format json --stdin-filename base/service.yaml -", &long);
+    let buffer =
+        project.run_with_input("--format json --stdin-filename base/service.yaml -", &long);
     assert_eq!(buffer.findings(), expected);
     assert_eq!(project.findings("base/service.yaml"), [""; 0]);
     project.write("base/service.yaml", long);
@@ -81,7 +85,8 @@ fn a_listed_file_is_checked_whatever_its_name_and_gitignore_say() {
 #[test]
 fn a_comment_and_a_fix_work_on_the_patch() {
     let project = overlays();
-    project.write("prod/kustomization.yaml", "resources: [../base]\npatches: [{path: type.yaml}]\n");
+    project
+        .write("prod/kustomization.yaml", "resources: [../base]\npatches: [{path: type.yaml}]\n");
     let patch = "apiVersion: v1\nkind: Service\nmetadata: {name: web}\nspec:\n  Type: NodePort";
     project.write("prod/type.yaml", format!("{patch} # crdlint: ignore[unknown-field]\n"));
     assert_eq!(project.findings(""), [""; 0]);
@@ -107,7 +112,10 @@ fn scaffolding_is_built_only_where_it_is_named() {
     project.write("templates/app/kustomization.yaml", "resources: [APP.yaml]\n");
     let run = project.run("");
     assert!(run.code == 0 && run.stderr.contains("templates/app"), "{}", run.text());
-    assert_eq!(project.findings("templates/app"), ["templates/app/kustomization.yaml:1: error missing-file"]);
+    assert_eq!(
+        project.findings("templates/app"),
+        ["templates/app/kustomization.yaml:1: error missing-file"]
+    );
 }
 
 #[test]
@@ -119,6 +127,7 @@ fn a_setting_of_a_base_is_unused_only_if_no_overlay_has_a_use_for_it() {
     project.write("dev/kustomization.yaml", user);
     project.write("prod/kustomization.yaml", user);
     assert_eq!(project.findings(""), ["frozen/kustomization.yaml:3: warning unused-setting"]);
-    project.write("prod/kustomization.yaml", format!("{user}configMapGenerator: [{{name: flags}}]\n"));
+    project
+        .write("prod/kustomization.yaml", format!("{user}configMapGenerator: [{{name: flags}}]\n"));
     assert_eq!(project.findings(""), [""; 0]);
 }

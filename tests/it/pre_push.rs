@@ -240,7 +240,8 @@ spec:
 const OVERLAY: &str = "resources: [../base]\npatches:\n  - path: replicas.yaml\n";
 
 fn clone_with_overlay() -> Clone {
-    let patch = "apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: web\nspec: {replicas: 3}\n";
+    let patch =
+        "apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: web\nspec: {replicas: 3}\n";
     let clone = Clone::new(&[
         ("base/kustomization.yaml", "resources: [web.yaml]\n"),
         ("base/web.yaml", WEB),
@@ -257,7 +258,10 @@ fn a_common_label_that_reaches_a_selector_is_stopped() {
     clone.commit("prod/kustomization.yaml", &format!("{OVERLAY}commonLabels:\n  team: shop\n"));
     let report = clone.is_stopped_by("immutable-field", "");
     assert!(report.contains("prod/kustomization.yaml:5"), "{report}");
-    clone.commit("prod/kustomization.yaml", &format!("{OVERLAY}labels:\n  - pairs: {{team: shop}}\n"));
+    clone.commit(
+        "prod/kustomization.yaml",
+        &format!("{OVERLAY}labels:\n  - pairs: {{team: shop}}\n"),
+    );
     clone.passes("");
 }
 

@@ -28,18 +28,28 @@ impl Graph {
         let mut names_by_folder: HashMap<_, usize> = HashMap::default();
         while !unread.is_empty() {
             files.prefetch(&mut unread.iter().map(PathBuf::as_path));
-            let read: Vec<_> = unread.par_drain(..).filter_map(|path| Kustomization::read(files, &path)).collect();
+            let read: Vec<_> =
+                unread.par_drain(..).filter_map(|path| Kustomization::read(files, &path)).collect();
             for kustomization in read {
-                for child in kustomization.children.iter().filter(|child| seen.insert(child.to_path_buf())) {
-                    let names = names_by_folder.entry(files.real_folder(child.parent().unwrap_or(child))).or_default();
+                for child in
+                    kustomization.children.iter().filter(|child| seen.insert(child.to_path_buf()))
+                {
+                    let names = names_by_folder
+                        .entry(files.real_folder(child.parent().unwrap_or(child)))
+                        .or_default();
                     *names += 1;
                     if *names <= MAX_NAMES_OF_A_FOLDER {
                         unread.push(child.clone());
                     }
                 }
-                let named = kustomization.files.iter().map(|(path, _)| path).chain(&kustomization.children);
+                let named =
+                    kustomization.files.iter().map(|(path, _)| path).chain(&kustomization.children);
                 for path in named {
-                    graph.includers.entry(path.clone()).or_default().push(kustomization.path.clone());
+                    graph
+                        .includers
+                        .entry(path.clone())
+                        .or_default()
+                        .push(kustomization.path.clone());
                 }
                 graph.by_path.insert(kustomization.path.clone(), kustomization);
             }
@@ -63,23 +73,32 @@ impl Graph {
     pub fn roles(&self) -> impl Iterator<Item = (PathBuf, Role)> {
         self.iter().flat_map(|one| {
             let switched_off = one.switched_off().map(|path| (path, Role::SwitchedOff));
-            one.files.iter().cloned().chain(switched_off).chain([(one.path.clone(), Role::Kustomization)])
+            one.files
+                .iter()
+                .cloned()
+                .chain(switched_off)
+                .chain([(one.path.clone(), Role::Kustomization)])
         })
     }
 
     /// Whether a file that nothing lists is a patch that has been switched off: its kustomization
     /// names it in a comment, or it lies below one and is called a patch.
     pub fn is_unlisted_patch(&self, path: &Path) -> bool {
-        let kustomization = |folder: &Path| FILE_NAMES.iter().find_map(|name| self.get(&folder.join(name)));
+        let kustomization =
+            |folder: &Path| FILE_NAMES.iter().find_map(|name| self.get(&folder.join(name)));
         let Some(nearest) = path.ancestors().skip(1).find_map(kustomization) else { return false };
         let name = path.strip_prefix(nearest.folder()).unwrap_or(path).to_string_lossy();
         let text = &nearest.source.text;
         let is_commented_patch = text.find(&*name).is_some_and(|start| {
-            let mut lines_above = text[..start].lines().rev().map(|line| line.trim_start_matches('#').trim());
+            let mut lines_above =
+                text[..start].lines().rev().map(|line| line.trim_start_matches('#').trim());
             let heading = lines_above.find(|line| line.ends_with(':') && !line.contains(' '));
             heading.is_some_and(|heading| heading.starts_with("patches"))
         });
-        is_commented_patch || name.split(['/', '\\', '-', '_', '.']).any(|word| matches!(word, "patch" | "patches"))
+        is_commented_patch
+            || name
+                .split(['/', '\\', '-', '_', '.'])
+                .any(|word| matches!(word, "patch" | "patches"))
     }
 
     /// The kustomizations that name a file or another kustomization.
@@ -103,7 +122,11 @@ impl Graph {
     }
 
     /// Adds a kustomization and all that it builds on to `found`, and returns those that are new.
-    pub fn add_below<'a>(&'a self, top: &'a Kustomization, found: &mut HashSet<&'a Path>) -> Vec<&'a Kustomization> {
+    pub fn add_below<'a>(
+        &'a self,
+        top: &'a Kustomization,
+        found: &mut HashSet<&'a Path>,
+    ) -> Vec<&'a Kustomization> {
         let (mut open, mut added) = (vec![top], Vec::new());
         while let Some(kustomization) = open.pop() {
             if found.insert(&kustomization.path) {

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::chart_lines;
-use crate::finding::{Finding, Location, Rule};
+use crate::finding::{Finding, Location};
 use crate::secrets::{self, Secrets};
 use crate::source::Files;
 use crate::tree::Node;
