@@ -50,7 +50,7 @@ pub fn plan<'a>(
 ) -> Result<Plan<'a>> {
     let unit =
         |input: &'a Input| Unit { input, role: scan.layout.role(&input.path), rendered: None };
-    let units = scan.inputs.files.par_iter().map(unit).collect();
+    let mut units: Vec<_> = scan.inputs.files.par_iter().map(unit).collect();
     if scan.layout.kustomizations.is_empty() {
         return Ok(Plan { units, roots: Vec::new(), touched: HashSet::default() });
     }
@@ -68,6 +68,7 @@ pub fn plan<'a>(
         reached.into_iter().partition(|one| is_scaffold(one, scan));
     let roots = roots(&reached, scan, profiles)?;
     outcome.notices.extend(unbuilt_scaffolds(&scaffolds, &roots, scan));
+    skip_loose_scaffolding(&scaffolds, &mut units);
     Ok(Plan { units, roots, touched })
 }
 
@@ -118,15 +119,31 @@ fn roots<'a>(
 
 /// A script copies what lies under `templates/` and fills it in, unless the user names that folder.
 fn is_scaffold(kustomization: &Kustomization, scan: &Scan) -> bool {
-    let Some(templates) =
-        kustomization.path.ancestors().find(|folder| folder.ends_with("templates"))
-    else {
+    let Some(templates) = templates_folder(kustomization) else {
         return false;
     };
     let top = paths::repository_root(templates).unwrap_or_else(|| paths::absolute(Path::new(".")));
     templates.starts_with(&top)
         && templates != top
         && !scan.inputs.folders().any(|named| paths::absolute(named).starts_with(templates))
+}
+
+fn templates_folder(kustomization: &Kustomization) -> Option<&Path> {
+    kustomization.path.ancestors().find(|folder| folder.ends_with("templates"))
+}
+
+/// The script fills in the other files of such a folder too.
+fn skip_loose_scaffolding(scaffolds: &[&Kustomization], units: &mut [Unit]) {
+    let folders: HashSet<_> = scaffolds.iter().filter_map(|one| templates_folder(one)).collect();
+    if folders.is_empty() {
+        return;
+    }
+    for unit in units.iter_mut().filter(|unit| unit.role == Role::Unlisted && !unit.input.is_named)
+    {
+        if paths::absolute(&unit.input.path).ancestors().any(|folder| folders.contains(folder)) {
+            unit.role = Role::Skipped("it lies among scaffolding");
+        }
+    }
 }
 
 fn unbuilt_scaffolds(scaffolds: &[&Kustomization], roots: &[Root], scan: &Scan) -> Option<String> {

@@ -199,14 +199,6 @@ impl Schema {
         matches!(&self.additional, Additional::Schema(values) if values.is_quantity)
     }
 
-    /// The key by which a strategic merge patch pairs the items of this list.
-    pub fn merge_key(&self) -> Option<&'static str> {
-        match self.patch_strategy {
-            PatchStrategy::MergeByKey(key) => Some(key),
-            PatchStrategy::Replace | PatchStrategy::Merge => None,
-        }
-    }
-
     /// The schema of a node in a document whose root this schema describes.
     pub fn at(&self, node: Node) -> Option<&Self> {
         self.descendant(node.document().root(), node)

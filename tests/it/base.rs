@@ -216,7 +216,7 @@ fn repairing_a_manifest_that_was_refused_is_no_error() {
 }
 
 #[test]
-fn a_patch_counts_only_for_what_it_sets_before_and_after() {
+fn a_dropped_patch_lets_the_value_of_the_base_through() {
     let patch = |spec: &str| {
         format!(
             "apiVersion: storage.example.com/v1\nkind: Backup\nmetadata: {{name: a}}\nspec: {{{spec}}}\n"
@@ -231,7 +231,7 @@ fn a_patch_counts_only_for_what_it_sets_before_and_after() {
     project.write("change.yaml", patch("region: east"));
     assert_eq!(project.findings("--base HEAD"), ["change.yaml:4: error immutable-field"]);
     project.write("change.yaml", patch("keepDays: 3"));
-    assert_eq!(project.findings("--base HEAD"), NONE);
+    assert_eq!(project.findings("--base HEAD"), ["a.yaml:6: error immutable-field"]);
 }
 
 #[test]

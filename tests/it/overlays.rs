@@ -28,7 +28,7 @@ fn a_line_that_breaks_two_overlays_is_one_finding_that_names_both() {
     project.write("base/service.yaml", SERVICE.replace("80", "80000"));
     project.write("prod/kustomization.yaml", "resources: [../base]\nnamePrefix: prod-\n");
     let run = project.run("--format json");
-    assert_eq!(run.findings(), ["base/service.yaml:7: error invalid-value"]);
+    assert_eq!(run.findings(), ["base/service.yaml:7: error out-of-range"]);
     let report = run.json();
     let units = serde_json::json!([{"name": "dev", "cluster": null, "object": "web"}, {"name": "prod", "cluster": null, "object": "prod-web"}]);
     assert_eq!(report["findings"][0]["units"], units);
@@ -49,7 +49,7 @@ fn a_name_that_a_prefix_spoils_lies_on_the_prefix_with_the_base_beside_it() {
 fn an_overlay_that_forgets_what_its_sibling_supplies_is_found() {
     let project = overlays();
     project.write("base/service.yaml", SERVICE.replace("port: 80", "name: http"));
-    let patch = "patches:\n  - target: {kind: Service}\n    patch: '[{op: add, path: /spec/ports/0/port, value: 80}]'\n";
+    let patch = "patches:\n  - target: {kind: Service}\n    patch: '- {op: add, path: /spec/ports/0/port, value: 80}'\n";
     project.write("dev/kustomization.yaml", format!("resources: [../base]\n{patch}"));
     let report = project.run("--format json").json();
     assert_eq!(report["findings"][0]["rule"], "missing-field");
@@ -79,7 +79,7 @@ fn a_listed_file_is_checked_whatever_its_name_and_gitignore_say() {
     project.write(".gitignore", "*.txt\n");
     project.write("base/kustomization.yaml", "resources: [service.txt]\n");
     project.write("base/service.txt", SERVICE.replace("80", "80000"));
-    assert_eq!(project.findings(""), ["base/service.txt:7: error invalid-value"]);
+    assert_eq!(project.findings(""), ["base/service.txt:7: error out-of-range"]);
 }
 
 #[test]
@@ -110,6 +110,7 @@ fn a_partial_build_is_checked_and_says_what_it_left_out() {
 fn scaffolding_is_built_only_where_it_is_named() {
     let project = overlays();
     project.write("templates/app/kustomization.yaml", "resources: [APP.yaml]\n");
+    project.write("templates/service.yaml", SERVICE.replace("web", "APP"));
     let run = project.run("");
     assert!(run.code == 0 && run.stderr.contains("templates/app"), "{}", run.text());
     assert_eq!(
@@ -121,7 +122,7 @@ fn scaffolding_is_built_only_where_it_is_named() {
 #[test]
 fn a_setting_of_a_base_is_unused_only_if_no_overlay_has_a_use_for_it() {
     let project = overlays();
-    let patch = "patches:\n  - target: {kind: ConfigMap}\n    patch: '[{op: add, path: /immutable, value: true}]'\n";
+    let patch = "patches:\n  - target: {kind: ConfigMap}\n    patch: '- {op: add, path: /immutable, value: true}'\n";
     project.write("frozen/kustomization.yaml", format!("kind: Component\n{patch}"));
     let user = "resources: [../base]\ncomponents: [../frozen]\n";
     project.write("dev/kustomization.yaml", user);

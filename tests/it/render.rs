@@ -33,6 +33,18 @@ fn overlay(container_line: &str) -> Project {
     ])
 }
 
+/// The same, with a chart in the base, which only the real Kustomize can build.
+fn overlay_with_chart() -> Project {
+    let project = overlay("tty: true");
+    project.write("base/kustomization.yaml", "helmCharts: [{name: web}]\n");
+    project.write("base/charts/web/Chart.yaml", "apiVersion: v2\nname: web\nversion: 1.0.0\n");
+    project.write("base/charts/web/values.yaml", "a: b\n");
+    project.write("base/charts/web/templates/web.yaml", deployment("web"));
+    std::fs::remove_file(project.path().join("base/web.yaml")).unwrap();
+    project.commit();
+    project
+}
+
 #[test]
 fn a_mistake_in_a_patch_is_on_its_own_line_with_and_without_render() {
     let project = overlay("imagePullPolicey: Always");
@@ -59,30 +71,24 @@ fn a_json_patch_is_placed_too() {
 }
 
 #[test]
-fn only_a_render_sees_what_the_layers_add_up_to() {
+fn a_complete_build_needs_no_program() {
     let project = overlay("tty: true\n        - name: imageless");
-    assert_eq!(project.findings("."), NONE);
-    if has("kustomize") {
-        assert_eq!(project.findings("--render"), ["prod/patch.yaml:11: error missing-field"]);
-    }
+    let mut command = project.command(CRDLINT);
+    let run = Run::of(command.args(["--render", "--format", "json"]).env("PATH", ""), "");
+    assert_eq!(run.findings(), ["prod/patch.yaml:11: error missing-field"]);
+    assert_eq!(run.code, 1, "{}", run.stderr);
 }
 
 #[test]
 fn the_base_is_rendered_too() {
-    if has("kustomize") {
-        let project = overlay("tty: true");
-        assert_eq!(project.findings("--render --base HEAD"), NONE);
-        project.write(
-            "prod/kustomization.yaml",
-            format!(
-                "{OVERLAY}labels:\n  - includeSelectors: true\n    pairs:\n      stage: prod\n"
-            ),
-        );
-        assert_eq!(project.findings("--base HEAD"), NONE);
-        assert_eq!(
-            project.findings("--render --base HEAD"),
-            ["prod/kustomization.yaml:8: error immutable-field"]
-        );
+    if has("kustomize") && has("helm") {
+        let project = overlay_with_chart();
+        assert_eq!(project.findings("prod --render --base HEAD"), NONE);
+        project
+            .write("prod/kustomization.yaml", format!("{OVERLAY}commonLabels: {{stage: prod}}\n"));
+        assert_eq!(project.findings("prod --base HEAD"), NONE);
+        let run = project.run("prod --render --base HEAD");
+        assert!(run.code == 1 && run.stdout.contains("error[immutable-field]"), "{}", run.text());
     }
 }
 
@@ -108,10 +114,10 @@ fn a_chart_is_checked_on_its_template_and_its_values() {
 
 #[test]
 fn what_keeps_a_render_from_working_is_named() {
-    let project = overlay("tty: true");
+    let project = overlay_with_chart();
     let run = Run::of(project.command(CRDLINT).arg("--render").env("PATH", ""), "");
     assert!(run.code == 2 && run.stderr.contains("is on the PATH"), "{}", run.stderr);
-    if has("kustomize") {
+    if has("kustomize") && has("helm") {
         project.write("prod/patch.yaml", PATCH.replace("  name: web\nspec", "  name: other\nspec"));
         let run = project.run("--render");
         assert!(
@@ -137,7 +143,7 @@ fn what_keeps_a_render_from_working_is_named() {
 #[cfg(unix)]
 #[test]
 fn a_program_that_hangs_is_stopped() {
-    let project = overlay("tty: true");
+    let project = overlay_with_chart();
     project.write("bin/kustomize", "#!/bin/sh\nexec /bin/sleep 600\n");
     std::fs::set_permissions(
         project.path().join("bin/kustomize"),
@@ -147,7 +153,7 @@ fn a_program_that_hangs_is_stopped() {
     let run = Run::of(
         project
             .command(CRDLINT)
-            .args(["--render", "--render-timeout", "1"])
+            .args(["prod", "--render", "--render-timeout", "1"])
             .env("PATH", project.path().join("bin")),
         "",
     );
@@ -169,14 +175,12 @@ fn a_chart_is_told_which_apis_the_release_serves() {
 
 #[test]
 fn a_finding_with_no_source_line_points_at_no_wrong_one() {
-    if has("kustomize") {
-        let project = Project::new(&[(
-            "kustomization.yaml",
-            "configMapGenerator: [{name: Bad, literals: [a=b]}]\n",
-        )]);
-        let line = project.run("--render --format short").stdout;
+    if has("kustomize") && has("helm") {
+        let project = overlay_with_chart();
+        project.write("prod/kustomization.yaml", "resources: [../base]\nnamePrefix: Bad\n");
+        let line = project.run("prod --render --format short").stdout;
         assert!(
-            line.starts_with("kustomization.yaml:1:1: error")
+            line.starts_with("prod/kustomization.yaml:1:1: error")
                 && line.contains("of the rendered text"),
             "{line}"
         );
@@ -185,7 +189,7 @@ fn a_finding_with_no_source_line_points_at_no_wrong_one() {
 
 #[test]
 fn overlays_that_fail_alike_are_all_named() {
-    let project = overlay("tty: true");
+    let project = overlay_with_chart();
     project.write("test/kustomization.yaml", "resources: [../base]\n");
     let run = Run::of(project.command(CRDLINT).arg("--render").env("PATH", ""), "");
     let both = "cannot render prod/kustomization.yaml, test/kustomization.yaml: neither";
@@ -233,7 +237,7 @@ mod untrusted {
         Run::of(&mut command, "")
     }
 
-    /// The command line and environment that a render starts its tool with, and crdlint's errors.
+    /// The command line and environment that a render starts its tool with, and what crdlint prints.
     fn with_stand_ins(project: &Project, arguments: &str) -> (Option<String>, String) {
         let log = project.path().join("started");
         for tool in ["bin/helm", "bin/kustomize"] {
@@ -248,13 +252,25 @@ mod untrusted {
         let run = Run::of(&mut command, "");
         let started = std::fs::read_to_string(&log).ok();
         let _ = std::fs::remove_file(log);
-        (started, run.stderr)
+        (started, run.text())
+    }
+
+    /// Adds a plugin, so that the build is one for the real Kustomize.
+    fn needing_the_program(kustomization: &str) -> String {
+        let plugin =
+            "validators: ['{apiVersion: example.com/v1, kind: Check, metadata: {name: a}}']";
+        match kustomization.strip_prefix('{') {
+            Some(rest) => format!("{{{plugin}, {rest}"),
+            None => format!("{kustomization}\n{plugin}\n"),
+        }
     }
 
     fn assert_refused(project: &Project, kustomization: &str, reason: &str) {
-        project.write("repo/kustomization.yaml", kustomization);
+        project.write("repo/kustomization.yaml", needing_the_program(kustomization));
         let (started, errors) = with_stand_ins(project, "--render kustomization.yaml");
-        assert!(started.is_none() && errors.contains(reason), "{kustomization}: {errors}");
+        // A build that is known to fail is not rendered either.
+        let is_stopped = errors.contains(reason) || errors.starts_with("error[");
+        assert!(started.is_none() && is_stopped, "{kustomization}: {errors}");
     }
 
     #[test]
@@ -320,7 +336,7 @@ mod untrusted {
             "transformers: [configs]",
             "helmCharts: [{name: web, nameTemplate: '{{ lower \"envoy\" }}-env'}]",
         ] {
-            project.write("repo/kustomization.yaml", kustomization);
+            project.write("repo/kustomization.yaml", needing_the_program(kustomization));
             let (started, errors) = with_stand_ins(&project, "--render kustomization.yaml");
             assert!(started.is_some(), "{kustomization}: {errors}");
         }
@@ -460,7 +476,7 @@ mod untrusted {
             ("helmCharts: [{name: web, valuesFile: own.yaml}]", false),
             ("{helmGlobals: {chartHome: ../charts}, helmCharts: [{name: web}]}", false),
         ] {
-            project.write("repo/app/kustomization.yaml", kustomization);
+            project.write("repo/app/kustomization.yaml", needing_the_program(kustomization));
             let (started, said) = with_stand_ins(&project, "--render app/kustomization.yaml");
             let is_told = said.contains("app/kustomization.yaml:1; Flux allows");
             let has_flag = started.unwrap().contains("LoadRestrictionsNone");

@@ -121,7 +121,9 @@ fn files_on_a_cycle_of_kustomizations_are_checked() {
         ("b/kustomization.yaml", "resources: [../a]"),
         ("a/a.yaml", MISNAMED),
     ]);
-    assert!(project.findings("").contains(&"a/a.yaml:3: error invalid-name".into()));
+    let expected =
+        ["a/a.yaml:3: warning invalid-name", "a/kustomization.yaml:1: error failed-build"];
+    assert_eq!(project.findings(""), expected);
 }
 
 #[test]

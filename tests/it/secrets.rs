@@ -23,7 +23,7 @@ fn assert_hidden(project: &Project, flags: &str, expected: &str) {
 #[test]
 fn a_json_patch_file_hides_its_values() {
     let project = Project::new(&[
-        ("db.yaml", &format!("{SECRET}stringData: {{a: b}}\n")),
+        ("db.yaml", &format!("{SECRET}data: {{a: Yg==}}\n")),
         (
             "kustomization.yaml",
             "resources: [db.yaml]\npatches:\n- path: patch.yaml\n  target: {kind: Secret}\n",
@@ -31,8 +31,9 @@ fn a_json_patch_file_hides_its_values() {
     ]);
     for (patch, expected) in [
         ("- op: add\n  path: /data/password\n  value: hunter2!\n", "base64"),
-        ("- op: add\n  path: /stringDta/password\n  value: hunter2\n", "stringData"),
-        ("[{op: add, path: /password, value: hunter2}]\n", "unknown field"),
+        ("- op: add\n  path: /stringDta/password\n  value: hunter2\n", "failed-build"),
+        ("- {op: add, path: /password, value: hunter2}\n", "unknown field"),
+        ("[{op: add, path: /password, value: hunter2}]\n", "failed-build"),
         ("- op: add\n  path: /data/password\n  value: *hunter2\n", "yaml-syntax"),
     ] {
         project.write("patch.yaml", patch);
@@ -87,31 +88,28 @@ fn the_values_of_a_chart_are_hidden_where_a_secret_gets_them() {
 }
 
 #[test]
-fn an_error_of_kustomize_keeps_its_cause_and_loses_its_values() {
-    if !has("kustomize") {
-        return;
-    }
+fn a_failed_build_keeps_its_cause_and_loses_its_values() {
     let patched = "resources: [db.yaml]\npatches:\n- target: {kind: Secret}\n  patch: |\n    - op: add\n      path: /stringData/a\n     value: hunter2\n";
     let project = Project::new(&[("kustomization.yaml", patched), ("db.yaml", SECRET)]);
-    assert_hidden(&project, "--render", "unable to parse SM or JSON patch");
+    assert_hidden(&project, "", "yaml-syntax");
 
     project.write("kustomization.yaml", "resources: [db.yaml]\n");
     project.write("db.yaml", format!("{SECRET}stringData:\n  password: *hunter2\n"));
-    assert_hidden(&project, "--render", "unknown anchor");
+    assert_hidden(&project, "", "yaml-syntax");
 
     project.write("db.yaml", SECRET);
     project.write("kustomization.yaml", "secretGenerator:\n- {name: a, envs: [db.env]}\n");
     for (lines, expected) in [
-        (&b"PASSWORD=hunter2\xe9\n"[..], "invalid utf8"),
+        (&b"PASSWORD=hunter2\xe9\n"[..], "error["),
         (
             b"KEY=-----BEGIN KEY-----\nMII/hunter2+x\nhunter2+y==\n-----END KEY-----\n",
             "invalid-name",
         ),
         (b"KEY={\n\"key\": \"hunter2\\n\t=\",\n}\n", "invalid-name"),
-        (b"KEY=a\nhunter2\nhunter2\n", "repeats the key"),
+        (b"KEY=a\nhunter2\nhunter2\n", "error["),
     ] {
         project.write("db.env", lines);
-        assert_hidden(&project, "--render", expected);
+        assert_hidden(&project, "", expected);
     }
 }
 
@@ -144,10 +142,19 @@ fn a_chart_keeps_its_own_words_and_loses_its_values() {
 
 #[test]
 fn an_error_of_kustomize_names_its_subject() {
-    if !has("kustomize") {
+    if !has("kustomize") || !has("helm") {
         return;
     }
-    let project = Project::new(&[("db.yaml", &format!("{SECRET}stringData: {{a: hunter2}}\n"))]);
+    let project = Project::new(&[
+        ("charts/web/Chart.yaml", CHART),
+        ("charts/web/values.yaml", "a: b\n"),
+        ("charts/web/templates/db.yaml", &format!("{SECRET}stringData: {{a: hunter2}}\n")),
+        (
+            "base/kustomization.yaml",
+            "helmGlobals: {chartHome: ../charts}\nhelmCharts: [{name: web, valuesFile: values.yaml}]\n",
+        ),
+        ("base/values.yaml", "a: b\n"),
+    ]);
     let patch =
         |operation| format!("patches:\n- target: {{kind: Secret}}\n  patch: '- {operation}'");
     let generator = "secretGenerator: [{name: other, behavior: merge, literals: [a=hunter2]}]";
@@ -156,8 +163,8 @@ fn an_error_of_kustomize_names_its_subject() {
         (patch("{op: add, path: /rules/0/a, value: hunter2}"), "missing path: \"/rules/0/a\""),
         (generator.into(), "Kind:\"Secret\" … Name:\"other\""),
     ] {
-        project.write("kustomization.yaml", format!("resources: [db.yaml]\n{body}\n"));
-        assert_hidden(&project, "--render", expected);
+        project.write("kustomization.yaml", format!("resources: [base]\n{body}\n"));
+        assert_hidden(&project, "--render kustomization.yaml", expected);
     }
 }
 

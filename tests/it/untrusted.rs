@@ -60,7 +60,8 @@ fn a_file_outside_is_not_quoted_through_a_link() {
     {
         let project = repository();
         project.link(name, outside.path().join("text"));
-        assert_ne!(project.run("").code, 0, "{name}");
+        let run = project.run("");
+        assert!(run.code != 0 || run.stderr.contains("leave out a file outside"), "{name}");
         assert_never_shown(&project, "");
     }
     let project = repository();

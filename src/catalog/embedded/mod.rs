@@ -105,12 +105,6 @@ pub fn in_nearest_release(meta: TypeMeta, release: Release) -> Option<Arc<KindSc
     api.schema(release.clamp(*api.releases.start(), *api.releases.end()))
 }
 
-/// The key by which a strategic merge patch pairs the items of a list, in a built-in object.
-pub fn merge_key(list: Node) -> Option<&'static str> {
-    let kind = in_nearest_release(TypeMeta::of(list.document().root()), Release::NEWEST)?;
-    kind.root.at(list)?.merge_key()
-}
-
 /// The schema of every object's `metadata`.
 pub fn object_meta() -> &'static Schema {
     static SCHEMA: LazyLock<Arc<Schema>> =

@@ -64,12 +64,15 @@ pub fn render(
     }
 }
 
+/// A file outside is among the reasons so that the render's refusal of it is reported.
 fn needs_the_program(built: &BuiltRoot) -> bool {
     let fails = built.build.findings.iter().any(|finding| finding.severity == Severity::Error);
     let mut reasons = built.build.left_out.iter().map(|left_out| left_out.reason);
     built.root.is_final
         && !fails
-        && reasons.any(|reason| matches!(reason, Reason::Remote | Reason::Chart | Reason::Plugin))
+        && reasons.any(|reason| {
+            matches!(reason, Reason::Remote | Reason::Chart | Reason::Plugin | Reason::Outside)
+        })
 }
 
 fn render_all(

@@ -2,7 +2,5 @@ apiVersion: example.com/v1
 kind: Store
 metadata:
   name: main
-  $deleteFromPrimitiveList/finalizers: [example.com/keep]
-spec:
-  ports:
-    $patch: replace
+  # Kustomize does not know this directive, and leaves it in the object.
+  $deleteFromPrimitiveList/finalizers: [example.com/keep]  # error unknown-field

@@ -1,7 +1,7 @@
 apiVersion: v1
 kind: ServiceAccount
 metadata:
-  name: web  # warning duplicate-object
+  name: web
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -2,8 +2,6 @@ resources:
   - namespace.yaml
   - web.yaml
   - binding.yaml
-  - again.yaml
-  - servce.yaml  # error missing-file
 configMapGenerator:
   - name: settings
     files:

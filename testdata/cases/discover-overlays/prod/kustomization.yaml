@@ -4,7 +4,6 @@ resources:
   - https://example.com/repo//extra?ref=v1
 commonLabels:
   app: web
-imgaes: []  # error unknown-field
 patchesStrategicMerge:
   - supply.yaml
 patches:

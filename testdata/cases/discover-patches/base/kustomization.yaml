@@ -1,5 +1,3 @@
 resources:
   - web.yaml
-  - named.yaml
-  - ../variables
   # - binding.yaml

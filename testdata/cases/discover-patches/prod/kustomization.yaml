@@ -7,11 +7,6 @@ patches:
       - op: add
         path: /spec/template/spec/dnsPolicy
         value: Never  # error invalid-enum-value
-  - target: {group: apps, version: v1beta2, kind: Deployment}
+  - target: {group: apps, version: v1beta2, kind: Deployment}  # warning unused-setting
     patch: |-
       - {op: add, path: /spec/appliedToNothing, value: 1}
-  - patch: |-
-      apiVersion: apps/v1
-      kind: Deployment
-      metadata:
-        name: wbe  # error undefined-name

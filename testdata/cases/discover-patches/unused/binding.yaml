@@ -4,4 +4,4 @@ metadata:
   name: web
 roleRef: {kind: ClusterRole, name: view}
 subjects:
-  - {kind: ServiceAccount, name: web}
+  - {kind: ServiceAccount, name: web}  # warning missing-field

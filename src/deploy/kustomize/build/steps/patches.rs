@@ -20,6 +20,7 @@ use crate::deploy::kustomize::build::read::settings::{
     field, is_inline, is_set, setting, string, string_of,
 };
 use crate::deploy::kustomize::build::{Step, failure, lacking};
+use crate::finding::Rule;
 use crate::finding::{Finding, Location};
 use crate::text::{code, nearest};
 use crate::tree::{Document, New, Node, NodeId, Value};
@@ -321,7 +322,11 @@ fn restore_identity(document: &mut Document, before: Node, manner: Manner) {
 
 fn no_target(patch: &Object, objects: &Objects) -> Finding {
     let wanted = &patch.id;
-    let finding = failure(patch.place(), format!("there is no {wanted} to patch"), "");
+    let finding = Finding::error(
+        Rule::UndefinedName,
+        patch.place(),
+        format!("there is no {wanted} to patch"),
+    );
     let namesakes = objects.find(&wanted.name, "", |it| {
         it.ids().any(|id| id.name == wanted.name && id.gvk.kind == wanted.gvk.kind)
     });
