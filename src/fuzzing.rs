@@ -6,12 +6,14 @@ use std::sync::{Arc, Once};
 
 use serde_json::{Value, json};
 
-use crate::finding::Findings;
+use crate::deploy::kustomize::Builder;
+use crate::finding::{Findings, Location};
 use crate::go::quantity::Quantity;
 use crate::go::regex;
 use crate::report::{Format, Options as ReportOptions};
 use crate::run::{self, ConfigChoice, Options};
-use crate::source::Source;
+use crate::source::{InMemory, Source, paths};
+use crate::tree::Node;
 
 /// Any file: both readers give the same tree, and every check copes with it.
 pub fn yaml(bytes: &[u8]) {
@@ -101,6 +103,32 @@ pub fn cel(rule: &str) {
 pub fn crd(bytes: &[u8]) {
     let head = b"apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\n";
     check_and_report([head, bytes].concat());
+}
+
+/// A kustomization, and then more files, each after a line `#> PATH`.
+pub fn build(input: &str) {
+    fn check(Location { source, span }: &Location) {
+        assert!(source.text.get(span.range()).is_some());
+    }
+    fn check_tree(node: Node) {
+        check(&Location::of_key(node));
+        check(&Location::of_value(node));
+        for child in node.children() {
+            assert_eq!(child.parent().map(Node::id), Some(node.id()));
+            check_tree(child);
+        }
+    }
+    let mut files = InMemory::default();
+    for file in format!("kustomization.yaml\n{input}").split("#> ") {
+        let (path, text) = file.split_once('\n').unwrap_or((file, ""));
+        files.insert(path, text);
+    }
+    let build = Builder::new(&files).build(&paths::absolute("kustomization.yaml".as_ref()));
+    build.objects.iter().for_each(|object| check_tree(object.document.root()));
+    for finding in &build.findings {
+        check(&finding.location);
+        finding.related.iter().for_each(|related| check(&related.location));
+    }
 }
 
 /// The documents of a text that parse, for property tests to write in other styles.

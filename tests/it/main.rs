@@ -18,6 +18,7 @@ mod fixes;
 mod fixtures;
 mod import;
 mod incomplete;
+mod kustomize;
 mod layers;
 #[cfg(unix)]
 mod nothing_lost;

@@ -14,6 +14,8 @@ mod model;
 mod notes;
 mod read;
 mod steps;
+#[cfg(test)]
+mod tests;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -5,7 +5,8 @@
 use std::sync::Arc;
 
 use crate::deploy::kustomize::build::model::object::{Object, Printed};
-use crate::deploy::kustomize::build::read::scalars::{plain, text, timestamp};
+use crate::deploy::kustomize::build::read::folded::{is_folded, refolded};
+use crate::deploy::kustomize::build::read::scalars::{is_stable_string, plain, text, timestamp};
 use crate::deploy::kustomize::build::{Step, failure};
 use crate::finding::{Fix, Place};
 use crate::text::code;
@@ -32,9 +33,7 @@ pub fn printed(object: &Object) -> &Printed {
         if let Some(annotations) = object.root().at(&["metadata", "annotations"]) {
             let is_kept = |field: &Node| !is_internal(field.key()) && !is_build_metadata(*field);
             let kept: Vec<_> = annotations.fields().filter(is_kept).map(Node::id).collect();
-            let is_strings = annotations
-                .fields()
-                .all(|it| it.as_str().is_some_and(|it| timestamp(it).is_none()));
+            let is_strings = annotations.fields().all(is_stable_string);
             if !is_strings || kept.is_empty() || kept.len() < annotations.fields().len() {
                 let document = Arc::make_mut(&mut document);
                 document.set_children(annotations.id(), &kept);
@@ -54,8 +53,7 @@ pub fn stringify(document: &mut Document, object: NodeId, key: &str) {
     if map.fields().len() == 0 {
         return document.remove(map.id());
     }
-    let others =
-        map.fields().filter(|field| field.as_str().is_none_or(|it| timestamp(it).is_some()));
+    let others = map.fields().filter(|field| !is_stable_string(*field));
     let texts: Vec<_> = others.map(|field| (field.id(), text(field).into_owned())).collect();
     texts.iter().for_each(|(id, text)| document.retype(*id, Value::Str(text)));
 }
@@ -65,6 +63,11 @@ fn retype(holder: Node, document: &mut Arc<Document>) {
     for node in holder.children() {
         match node.value() {
             Value::Map | Value::List => retype(node, document),
+            Value::Str(text) if is_folded(node) => {
+                if let Some(text) = refolded(text) {
+                    Arc::make_mut(document).retype(node.id(), Value::Str(&text));
+                }
+            }
             _ if node.style() != Style::Plain => {}
             Value::Null if holder.style() == Style::Flow && node.span().is_empty() => {
                 Arc::make_mut(document).retype(node.id(), Value::Str(""));

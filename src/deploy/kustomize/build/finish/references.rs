@@ -30,14 +30,32 @@ impl Layer<'_> {
                 continue;
             }
             let mut object = self.objects[index].clone();
-            let result = references
-                .into_iter()
-                .try_for_each(|(kind, spec)| follow(&mut object, kind, spec, &self.objects));
+            let result = check_subjects(&object).and_then(|()| {
+                references
+                    .into_iter()
+                    .try_for_each(|(kind, spec)| follow(&mut object, kind, spec, &self.objects))
+            });
             self.change(index, |own| {
                 *own = object;
                 result
             });
         }
+    }
+}
+
+/// Kustomize reads a RoleBinding's subjects to learn which namespaces it sees.
+fn check_subjects(object: &Object) -> Step {
+    let subjects = object.root().get("subjects").into_iter().flat_map(Node::items);
+    let accounts = subjects.filter(|it| it.str_at(&["kind"]) == Some("ServiceAccount"));
+    match accounts.filter_map(|it| it.get("namespace")).find(|it| it.as_str().is_none()) {
+        Some(namespace) if object.id.gvk.kind == "RoleBinding" => {
+            let message = format!(
+                "a subject's `namespace` must be a string, but is {}",
+                namespace.type_name()
+            );
+            Err(failure(namespace, message, "write the namespace's name, or remove the key").into())
+        }
+        _ => Ok(()),
     }
 }
 

@@ -1,6 +1,7 @@
 //! Files, as Kustomize reads them. Each is parsed once.
 
 pub mod entries;
+pub mod folded;
 mod inline;
 pub mod kustomization;
 pub mod parsed;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use chrono::{DateTime, NaiveDate, NaiveDateTime, Timelike};
 
+use super::folded::is_folded;
 use crate::tree::{Document, New, Node, Style, Value};
 use crate::yaml;
 
@@ -61,9 +62,14 @@ pub fn is_empty(node: Node) -> bool {
     node.is_null() || !is_scalar(node) && node.children().len() == 0
 }
 
+/// Whether it is a string that comes out as it is, which a bare date or a `>` string may not.
+pub fn is_stable_string(node: Node) -> bool {
+    node.as_str().is_some_and(|text| timestamp(text).is_none()) && !is_folded(node)
+}
+
 /// `text` in the place of `node`. It stays a copy, which `--fix` can rewrite, if that is what it says.
 pub fn string_at<'a>(text: &'a str, node: Node<'a>) -> New<'a> {
-    if node.as_str() == Some(text) && timestamp(text).is_none() {
+    if node.as_str() == Some(text) && is_stable_string(node) {
         return New::Copy(node);
     }
     New::Supplied(Value::Str(text), node.spot())

@@ -7,7 +7,7 @@ use crate::deploy::kustomize::build::limits::{MAX_BYTES, check_depth};
 use crate::deploy::kustomize::build::model::object::Object;
 use crate::deploy::kustomize::build::read::parsed::Parsed;
 use crate::deploy::kustomize::build::read::resources::check_identity;
-use crate::deploy::kustomize::build::read::scalars::{is_scalar, timestamp};
+use crate::deploy::kustomize::build::read::scalars::{is_scalar, is_stable_string};
 use crate::deploy::kustomize::build::{Step, failure, lacking};
 use crate::finding::{Finding, Location, Rule, replace_value};
 use crate::source::Span;
@@ -157,14 +157,14 @@ fn run(document: &mut Document, operation: Node) -> Step {
     Ok(())
 }
 
-/// A patch's values pass through JSON, so a date stays the string that it is.
+/// A patch's values pass through JSON, so a string stays what it is.
 fn add_value(document: &mut Document, new: New) -> NodeId {
     let id = document.add(new);
     let mut pending = vec![id];
     while let Some(next) = pending.pop() {
         let node = document.node(next);
         pending.extend(node.children().map(Node::id));
-        if node.as_str().and_then(timestamp).is_some() {
+        if node.as_str().is_some() && !is_stable_string(node) {
             document.restyle(next, Style::Supplied);
         }
     }

@@ -7,6 +7,7 @@ use foldhash::HashMap;
 
 use crate::deploy::kustomize::build::failure;
 use crate::deploy::kustomize::build::model::openapi::MergeSchema;
+use crate::deploy::kustomize::build::read::folded::{is_folded, refolded};
 use crate::deploy::kustomize::build::read::scalars::{is_scalar, plain, text};
 use crate::finding::{Finding, Rule};
 use crate::tree::{Document, Node, NodeId, Style, Value};
@@ -150,7 +151,7 @@ impl Merger<'_> {
         pairs
     }
 
-    /// A new value takes over the quotes of the old one, so a number may become a string.
+    /// A new value takes over the style of the old one, so a number may become a string.
     fn overwrite(&mut self, own: NodeId, new: NodeId) {
         let (old, value) = (self.document.node(own), self.document.node(new));
         let is_quoted = old.as_str().is_some_and(|text| {
@@ -159,8 +160,13 @@ impl Merger<'_> {
         });
         let quoted = (is_quoted && is_scalar(value) && value.as_str().is_none())
             .then(|| text(value).into_owned());
+        let folded = match (is_folded(old) && !self.is_reformatted, is_folded(value)) {
+            (true, false) => value.as_str().and_then(refolded),
+            (false, true) => value.as_str().map(str::to_owned),
+            _ => None,
+        };
         self.document.put(own, new);
-        if let Some(text) = quoted {
+        if let Some(text) = quoted.or(folded) {
             self.document.retype(own, Value::Str(&text));
         }
     }
