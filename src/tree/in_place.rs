@@ -34,6 +34,12 @@ impl<'a> Node<'a> {
         Some(Spot { source: self.key_source(), span: self.key_span()? })
     }
 
+    /// Whether the tool that put it here holds it in quotes, if that has been said.
+    pub fn quotes(self) -> Option<bool> {
+        let has_quotes = self.slot().has(Flag::InQuotes);
+        (has_quotes || self.slot().has(Flag::Bare)).then_some(has_quotes)
+    }
+
     /// How many levels of collections lie below it.
     pub fn height(self) -> usize {
         self.children().map(|child| child.height() + 1).max().unwrap_or(0)
@@ -98,6 +104,13 @@ impl Document {
 
     pub fn restyle(&mut self, id: NodeId, style: Style) {
         self.slots[id.0 as usize].style = style;
+    }
+
+    /// See [`Node::quotes`].
+    pub fn set_quotes(&mut self, id: NodeId, has_quotes: bool) {
+        let slot = &mut self.slots[id.0 as usize];
+        slot.flags &= !(Flag::InQuotes as u8 | Flag::Bare as u8);
+        slot.set(if has_quotes { Flag::InQuotes } else { Flag::Bare });
     }
 
     pub fn set_key(&mut self, id: NodeId, key: &str, spot: Option<Spot>) {
@@ -166,14 +179,6 @@ impl Document {
         }
         let added = self.add_field(key, new);
         self.insert(map, usize::MAX, added)
-    }
-
-    /// Adds fields to a map, each in the place of one with its key.
-    pub fn set_fields(&mut self, map: NodeId, fields: &[NodeId]) {
-        let keys: foldhash::HashSet<_> = fields.iter().map(|id| self.node(*id).key()).collect();
-        let kept = self.node(map).fields().filter(|field| !keys.contains(field.key()));
-        let children: Vec<_> = kept.map(Node::id).chain(fields.iter().copied()).collect();
-        self.set_children(map, &children);
     }
 
     /// Takes a node out of its collection. Its id still names it, so it can be put elsewhere.

@@ -66,6 +66,9 @@ pub(crate) enum Flag {
     /// Reached through an alias or a merge key, so its spans lie at the anchor.
     Aliased = 4,
     Failed = 8,
+    /// A tool holds it in quotes, or without, however it is written.
+    InQuotes = 16,
+    Bare = 32,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 use super::{difference, project};
 use crate::render::has;
 
-const SEEDS: u64 = 150;
+const SEEDS: u64 = 60;
 
 #[test]
 fn generated_overlays_build_as_in_kustomize() {

@@ -42,6 +42,7 @@ pub struct Layer<'a> {
     pub context: Context,
     pub objects: Objects,
     pub configuration: Arc<Configuration>,
+    is_configured: bool,
     pub vars: Vars,
     pub notes: Notes,
     /// Whether there may be objects, or names of objects, that are not known.
@@ -67,6 +68,7 @@ impl<'a> Layer<'a> {
             context,
             objects: Objects::default(),
             configuration: Configuration::built_in(),
+            is_configured: false,
             vars: Vars::default(),
             notes: Notes::default(),
             is_open: false,
@@ -93,6 +95,7 @@ impl<'a> Layer<'a> {
             self.include(entry, kustomization.included(entry));
         }
         self.configure(settings);
+        self.is_configured = true;
         self.generate(kustomization, settings);
         for entry in items(settings, "components") {
             self.apply_component(entry, kustomization.included(entry));
@@ -118,6 +121,13 @@ impl<'a> Layer<'a> {
             self.apply_component(entry, &included);
         }
         self.transform(settings);
+    }
+
+    pub fn join_configuration(&mut self, other: &Arc<Configuration>, entry: Node) -> Step {
+        let own = self.is_configured.then_some(&self.configuration);
+        self.configuration = Configuration::joined(own, other, entry)?;
+        self.is_configured = true;
+        Ok(())
     }
 
     pub fn check_size(&mut self, settings: Node) {

@@ -74,15 +74,15 @@ impl Configuration {
         self.tables[table as usize].push(Arc::new(spec));
     }
 
-    /// Two that each hold all that is built in, as one.
-    pub fn joined(own: &Arc<Self>, other: &Arc<Self>, entry: Node) -> Step<Arc<Self>> {
-        let built_in = Self::built_in();
-        if Arc::ptr_eq(own, &built_in) {
-            Ok(other.clone())
-        } else if Arc::ptr_eq(other, &built_in) || Arc::ptr_eq(own, other) {
-            Ok(own.clone())
-        } else {
-            own.with(other, entry).map(Arc::new)
+    /// `own` is `None` until a layer has a base or is configured. Joining is done even then, since a
+    /// spec for one kind pushes out the spec for any kind that has the same path.
+    pub fn joined(own: Option<&Arc<Self>>, other: &Arc<Self>, entry: Node) -> Step<Arc<Self>> {
+        let is_built_in = Arc::ptr_eq(other, &Self::built_in());
+        match own {
+            None if is_built_in => Ok(other.clone()),
+            None => Self::default().with(other, entry).map(Arc::new),
+            Some(own) if is_built_in || Arc::ptr_eq(own, other) => Ok(own.clone()),
+            Some(own) => own.with(other, entry).map(Arc::new),
         }
     }
 

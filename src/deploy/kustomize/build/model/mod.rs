@@ -11,3 +11,4 @@ pub mod objects;
 pub mod openapi;
 pub mod pattern;
 pub mod selector;
+pub mod twins;

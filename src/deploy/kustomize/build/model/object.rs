@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use super::id::Id;
+use super::twins::Twins;
 use crate::finding::{Finding, Location};
 use crate::tree::{Document, Node, NodeId};
 
@@ -32,6 +33,7 @@ pub struct Object {
     pub is_uncertain: bool,
     /// Whether a JSON patch has rewritten it, which drops the quotes that its strings do not need.
     pub is_reformatted: bool,
+    pub twins: Vec<Twins>,
     /// Shared by all builds in which the document is the same.
     pub printed: Arc<OnceLock<Printed>>,
     is_edited: bool,
@@ -66,6 +68,7 @@ impl Object {
             needs_hash: false,
             is_uncertain: false,
             is_reformatted: false,
+            twins: Vec::new(),
             printed: Arc::default(),
             is_edited: false,
         }
@@ -92,7 +95,7 @@ impl Object {
     }
 
     /// Drops what edits have left unused, if that is much. No node's id holds after it.
-    pub fn compact(&mut self) {
+    fn compact(&mut self) {
         if self.document.footprint() > 2 * self.compact_bytes + SLACK_BYTES {
             self.document = Arc::new(self.root().to_document());
             self.compact_bytes = self.document.footprint();
@@ -103,6 +106,9 @@ impl Object {
     pub fn settle(&mut self) {
         if !std::mem::take(&mut self.is_edited) {
             return;
+        }
+        for twins in &mut self.twins {
+            twins.align(Arc::make_mut(&mut self.document));
         }
         self.compact();
         let mut id = Id::of(self.root());

@@ -67,6 +67,16 @@ pub fn is_stable_string(node: Node) -> bool {
     node.as_str().is_some_and(|text| timestamp(text).is_none()) && !is_folded(node)
 }
 
+/// Whether Kustomize holds a value in quotes. One that is put in another's place takes over its quotes.
+pub fn has_quotes(node: Node) -> bool {
+    let is_quoted = || matches!(node.style(), Style::Quoted | Style::Block) || needs_quotes(node);
+    node.quotes().unwrap_or_else(is_quoted)
+}
+
+pub fn needs_quotes(node: Node) -> bool {
+    node.as_str().is_some_and(|text| !matches!(plain(text), Value::Str(_)))
+}
+
 /// `text` in the place of `node`. It stays a copy, which `--fix` can rewrite, if that is what it says.
 pub fn string_at<'a>(text: &'a str, node: Node<'a>) -> New<'a> {
     if node.as_str() == Some(text) && is_stable_string(node) {

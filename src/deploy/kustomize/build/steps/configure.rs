@@ -62,8 +62,7 @@ impl Layer<'_> {
             }
         }
         let own = Arc::new(Configuration::built_in().with(&added, list)?);
-        self.configuration = Configuration::joined(&self.configuration, &own, list)?;
-        Ok(())
+        self.join_configuration(&own, list)
     }
 }
 

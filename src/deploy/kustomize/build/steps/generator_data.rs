@@ -6,11 +6,12 @@ use base64::Engine;
 use foldhash::HashMap;
 
 use crate::deploy::kustomize::build::layer::Layer;
+use crate::deploy::kustomize::build::read::scalars::{plain, timestamp};
 use crate::deploy::kustomize::build::read::settings::{items, setting, string};
 use crate::deploy::kustomize::build::{Step, failure};
 use crate::finding::{Finding, Rule};
 use crate::text::code;
-use crate::tree::Node;
+use crate::tree::{Node, Value};
 
 /// Go stops reading an env file at a longer line, without a word.
 const MAX_LINE_BYTES: usize = 64 << 10;
@@ -52,6 +53,13 @@ impl Layer<'_> {
                 self.notes.findings.push(*finding);
                 Vec::new()
             }) {
+                if !matches!(plain(&pair.key), Value::Str(_)) || timestamp(&pair.key).is_some() {
+                    let message =
+                        "Kustomize cannot print a key that reads as a number, a boolean or a date";
+                    let help =
+                        "rename the key, or write the object as a resource with the key in quotes";
+                    self.notes.findings.push(failure(pair.entry, message, help));
+                }
                 match earlier.insert(pair.key.clone(), pair.entry) {
                     Some(first) => self.notes.findings.push(repeated(&pair, first)),
                     None => data.pairs.push(pair),

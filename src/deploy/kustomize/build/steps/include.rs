@@ -7,7 +7,6 @@ use std::sync::Arc;
 
 use crate::deploy::kustomize::build::layer::Layer;
 use crate::deploy::kustomize::build::limits::{MAX_COMPONENTS, exceeded};
-use crate::deploy::kustomize::build::model::configuration::Configuration;
 use crate::deploy::kustomize::build::model::object::Object;
 use crate::deploy::kustomize::build::read::entries::{Included, Unread};
 use crate::deploy::kustomize::build::read::parsed::Parsed;
@@ -62,9 +61,7 @@ impl Layer<'_> {
         if self.append(entry, &base.objects) {
             base.vars.values().for_each(|var| self.add_var(var.clone()));
         }
-        self.configuration =
-            Configuration::joined(&self.configuration, &base.configuration, entry)?;
-        Ok(())
+        self.join_configuration(&base.configuration, entry)
     }
 
     /// Says whether none was included before.

@@ -55,6 +55,7 @@ pub fn apply(object: &mut Object, operations: Node) -> Step {
         );
     }
     object.is_reformatted = true;
+    object.twins.clear();
     for operation in operations.items() {
         if object.document().footprint() > MAX_BYTES {
             return Ok(());

@@ -8,9 +8,9 @@ use foldhash::HashMap;
 use crate::deploy::kustomize::build::failure;
 use crate::deploy::kustomize::build::model::openapi::MergeSchema;
 use crate::deploy::kustomize::build::read::folded::{is_folded, refolded};
-use crate::deploy::kustomize::build::read::scalars::{is_scalar, plain, text};
+use crate::deploy::kustomize::build::read::scalars::{has_quotes, is_scalar, needs_quotes, text};
 use crate::finding::{Finding, Rule};
-use crate::tree::{Document, Node, NodeId, Style, Value};
+use crate::tree::{Document, Node, NodeId, Value};
 
 pub const DIRECTIVE: &str = "$patch";
 
@@ -60,7 +60,9 @@ impl Merger<'_> {
         let present = own_node.filter(|node| !node.is_null());
         let Some(leading) = present.or(patch_node) else {
             // A `null` that is written out stays, and a key with nothing after it goes.
-            return own_node.filter(|null| !text(*null).is_empty()).map(Node::id);
+            return own_node
+                .filter(|null| self.is_reformatted || !text(*null).is_empty())
+                .map(Node::id);
         };
         if let (Some(own), Some(patch)) = (present, patch_node)
             && (own.is_map() != patch.is_map() || own.is_list() != patch.is_list())
@@ -154,10 +156,7 @@ impl Merger<'_> {
     /// A new value takes over the style of the old one, so a number may become a string.
     fn overwrite(&mut self, own: NodeId, new: NodeId) {
         let (old, value) = (self.document.node(own), self.document.node(new));
-        let is_quoted = old.as_str().is_some_and(|text| {
-            !matches!(plain(text), Value::Str(_))
-                || !self.is_reformatted && matches!(old.style(), Style::Quoted | Style::Block)
-        });
+        let is_quoted = if self.is_reformatted { needs_quotes(old) } else { has_quotes(old) };
         let quoted = (is_quoted && is_scalar(value) && value.as_str().is_none())
             .then(|| text(value).into_owned());
         let folded = match (is_folded(old) && !self.is_reformatted, is_folded(value)) {
@@ -166,6 +165,7 @@ impl Merger<'_> {
             _ => None,
         };
         self.document.put(own, new);
+        self.document.set_quotes(own, is_quoted);
         if let Some(text) = quoted.or(folded) {
             self.document.retype(own, Value::Str(&text));
         }

@@ -72,8 +72,13 @@ impl Merger<'_> {
         let Some((item, field)) = first.filter(|(item, _)| item.fields().len() == 1) else {
             return Directive::Merge;
         };
-        let (id, directive) = (item.id(), Directive::of(field));
-        self.document.remove(id);
+        let directive = Directive::of(field);
+        if let Some(list) = item.parent() {
+            // Any other item with the same directive goes with it.
+            let kept = list.items().filter(|it| !is_empty(*it) && it.get(DIRECTIVE) != Some(field));
+            let (list, kept): (_, Vec<_>) = (list.id(), kept.map(Node::id).collect());
+            self.document.set_children(list, &kept);
+        }
         directive.unwrap_or_else(|finding| {
             self.failures.push(*finding);
             Directive::Merge
