@@ -2,6 +2,7 @@
 
 pub mod described;
 pub mod entries;
+pub mod folded;
 mod inline;
 pub mod kustomization;
 pub mod parsed;
