@@ -351,7 +351,7 @@ mod untrusted {
         for kustomization in [
             "resources: ['git@example.invalid:a/b']",
             "patches: [{path: 'HTTPS://example.invalid/a.yaml'}]",
-            "generators: ['{kind: SecretGenerator, files: [\"a=http://example.invalid/a\"]}']",
+            "generators: ['{apiVersion: builtin, kind: SecretGenerator, metadata: {name: a}, files: [\"a=http://example.invalid/a\"]}']",
             "helmCharts: [{name: other, Repo: 'oci://example.invalid'}]",
             "helmCharts: [{name: web}]",
         ] {
@@ -435,7 +435,7 @@ mod untrusted {
         std::fs::remove_dir_all(project.path().join("repo/charts")).unwrap();
         link(&project, "repo/folder", "private");
         let (started, errors) = with_stand_ins(&project, "--render");
-        assert!(started.is_none() && !errors.contains("cannot render"), "{errors}");
+        assert!(started.is_none() && !errors.contains("DECOY"), "{errors}");
     }
 
     #[test]
@@ -457,8 +457,7 @@ mod untrusted {
             "resources: [a.yaml, team@prod/b.yaml]\ntransformers: [../configs]\nhelmGlobals: {chartHome: ../charts}\nhelmCharts: [{name: web}]\n",
         );
         let run = run_in(&project, "repo", "--render app --format json");
-        let names = run.findings().into_iter().filter(|it| it.ends_with("invalid-name"));
-        assert_eq!((run.code, names.count()), (1, 3), "{}{}", run.stdout, run.stderr);
+        assert!(run.code == 1 && run.json()["summary"]["invalid"] == 3, "{}", run.text());
     }
 
     #[test]

@@ -100,13 +100,13 @@ fn a_failed_build_keeps_its_cause_and_loses_its_values() {
     project.write("db.yaml", SECRET);
     project.write("kustomization.yaml", "secretGenerator:\n- {name: a, envs: [db.env]}\n");
     for (lines, expected) in [
-        (&b"PASSWORD=hunter2\xe9\n"[..], "error["),
+        (&b"PASSWORD=hunter2\xe9\n"[..], "not UTF-8"),
         (
             b"KEY=-----BEGIN KEY-----\nMII/hunter2+x\nhunter2+y==\n-----END KEY-----\n",
             "invalid-name",
         ),
         (b"KEY={\n\"key\": \"hunter2\\n\t=\",\n}\n", "invalid-name"),
-        (b"KEY=a\nhunter2\nhunter2\n", "error["),
+        (b"KEY=a\nhunter2\nhunter2\n", "sets a key twice"),
     ] {
         project.write("db.env", lines);
         assert_hidden(&project, "", expected);

@@ -37,6 +37,24 @@ pub fn place(finding: &mut Finding, written: &Document, checker: ObjectChecker) 
     }
 }
 
+/// A line of a long secret in an env file becomes a key, so a key that is not written here is not quoted.
+pub fn hide_generated_key(finding: &mut Finding, written: &Document) {
+    let Some(key) = finding.path.as_deref().and_then(|path| path.strip_prefix("data")) else {
+        return;
+    };
+    let is_written_here = finding.location.text().contains(key.trim_matches(['.', '[', ']']));
+    if finding.rule != Rule::InvalidName
+        || is_written_here
+        || written.root().str_at(&["kind"]) != Some("Secret")
+    {
+        return;
+    }
+    finding.message = "this gives the Secret a key that it cannot have".into();
+    finding.help = Some("a key has only letters, digits, `-`, `_` and `.`; list a value of several lines under `files`".into());
+    finding.path = Some("data".into());
+    finding.fix = None;
+}
+
 /// Whether the finding lies on a prefix or a suffix, and not on a name that a patch gives.
 fn is_added_to(finding: &Finding) -> bool {
     let Location { source, span } = &finding.location;

@@ -177,6 +177,7 @@ fn check_task(task: &Task, index: &Index, facts: &mut Facts) -> Result<Checked, 
     }
     let built_name = object.root().str_at(&["metadata", "name"]);
     for finding in checked.findings.iter_mut() {
+        blame::hide_generated_key(finding, &written);
         blame::place(finding, &written, checker);
         finding.resource = Some(resource.clone());
         finding.units =

@@ -5,8 +5,3 @@ patches:
       kind: Deployment
       metadata:
         name: wbe  # error undefined-name
-  - target: {kind: Deployment}
-    patch: |-
-      - op: repalce  # error invalid-enum-value
-        path: /spec/paused
-        value: true

@@ -143,11 +143,9 @@ fn run(document: &mut Document, operation: Node) -> Step {
             }
         }
         (unknown, _) => {
-            let finding = failure(
-                name,
-                format!("{} is not an operation", name.show()),
-                "write `add`, `remove`, `replace`, `move`, `copy` or `test`",
-            );
+            let message = format!("{} is not an operation", name.show());
+            let finding = Finding::error(Rule::InvalidEnumValue, name, message)
+                .help("write `add`, `remove`, `replace`, `move`, `copy` or `test`");
             let Some(near) = nearest(unknown, OPERATIONS) else { return Err(finding.into()) };
             return Err(finding
                 .help(format!("did you mean `{}`?", near.word))
