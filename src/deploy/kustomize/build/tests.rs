@@ -87,7 +87,7 @@ fn every_independent_mistake_is_reported_once() {
     rules.sort();
     assert_eq!(
         rules,
-        [["failed-build"; 4].as_slice(), &["undefined-name", "unused-setting"]].concat()
+        [["failed-build"; 3].as_slice(), &["undefined-name"; 2], &["unused-setting"]].concat()
     );
 }
 
