@@ -82,7 +82,7 @@ fn run(document: &mut Document, operation: Node) -> Step {
         operation
             .get(key)
             .filter(|it| it.as_str().is_some())
-            .ok_or_else(|| lacking(operation, key, "the operation"))
+            .ok_or_else(|| Box::new(lacking(operation, key, "the operation")))
     };
     let (name, path) = (string("op")?, string("path")?);
     let value = operation.get("value");

@@ -86,6 +86,13 @@ impl Merger<'_> {
                 Some(keys) => self.merge_list(own, patch, schema.item(), &keys),
                 None => patch.or(own),
             },
+            Value::Bool(_) | Value::Int(_) | Value::Float(_)
+                if patch.is_none() && !self.is_reformatted && has_quotes(leading) =>
+            {
+                let (id, text) = (leading.id(), text(leading).into_owned());
+                self.document.retype(id, Value::Str(&text));
+                own
+            }
             _ => patch.or(own),
         }
     }
@@ -156,7 +163,11 @@ impl Merger<'_> {
     /// A new value takes over the style of the old one, so a number may become a string.
     fn overwrite(&mut self, own: NodeId, new: NodeId) {
         let (old, value) = (self.document.node(own), self.document.node(new));
-        let is_quoted = if self.is_reformatted { needs_quotes(old) } else { has_quotes(old) };
+        let is_quoted = if self.is_reformatted {
+            needs_quotes(old)
+        } else {
+            old.as_str().is_some() && has_quotes(old)
+        };
         let quoted = (is_quoted && is_scalar(value) && value.as_str().is_none())
             .then(|| text(value).into_owned());
         let folded = match (is_folded(old) && !self.is_reformatted, is_folded(value)) {

@@ -9,7 +9,9 @@ use crate::deploy::kustomize::build::model::field_path::{Found, Search, lookup, 
 use crate::deploy::kustomize::build::model::id::{Id, or};
 use crate::deploy::kustomize::build::model::object::Object;
 use crate::deploy::kustomize::build::model::selector::Selector;
-use crate::deploy::kustomize::build::read::scalars::{is_empty, is_scalar, plain, text};
+use crate::deploy::kustomize::build::read::scalars::{
+    has_quotes, is_empty, is_scalar, plain, text,
+};
 use crate::deploy::kustomize::build::read::settings::{
     field, integer, is_set, items, setting, string, string_of,
 };
@@ -18,6 +20,7 @@ use crate::deploy::kustomize::build::{Step, failure, lacking};
 use crate::finding::{Finding, Location, Rule};
 use crate::text::code;
 use crate::tree::{Document, Edit, New, Node, Value};
+use crate::yaml;
 
 const NAME: &str = "metadata.name";
 
@@ -291,8 +294,12 @@ impl Write<'_> {
             }
             _ => return Err(self.mismatch(old).into()),
         };
+        // Kustomize leaves what it creates untyped, and the next merge puts that in quotes.
+        let is_quoted =
+            if is_created { yaml::plain_value(&new) != Value::Str(&new) } else { has_quotes(old) };
         // The source has its own type to keep, so no fix may be written there for the target's sake.
         document.set(id, New::Supplied(value, self.value.spot()));
+        document.set_quotes(id, is_quoted);
         Ok(())
     }
 
