@@ -10,6 +10,7 @@ use super::header::{self, Body, Header};
 use crate::finding::{Finding, Findings, Location, Rule};
 use crate::schema::Definition;
 use crate::source::{Source, paths};
+use crate::tree::Document;
 
 #[derive(Default)]
 pub struct CrdSet {
@@ -46,6 +47,18 @@ impl Crd {
             definition: OnceLock::new(),
         };
         headers.into_iter().map(crd).collect()
+    }
+
+    /// A CRD as a build leaves it. `None` where it names no kind.
+    pub fn of_built(object: &Document) -> Option<Self> {
+        let (root, source) = (object.root(), object.source().clone());
+        Some(Self {
+            group: root.str_at(&["spec", "group"])?.into(),
+            kind: root.str_at(&["spec", "names", "kind"])?.into(),
+            file: Arc::new(CrdFile { absolute: paths::absolute(&source.path), source }),
+            body: Body::Parsed(object.clone()),
+            definition: OnceLock::new(),
+        })
     }
 
     pub fn path(&self) -> &Path {

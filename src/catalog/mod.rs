@@ -42,6 +42,8 @@ pub struct Lookup<'a> {
     catalog: &'a Catalog,
     tree: &'a dyn TreeCrds,
     manifest: &'a Path,
+    /// The CRDs that the manifest's own build has changed.
+    built: Option<&'a CrdSet>,
 }
 
 /// How an object is to be checked.
@@ -77,11 +79,15 @@ impl Resolution<'_> {
 
 impl Catalog {
     pub fn lookup<'a>(&'a self, tree: &'a dyn TreeCrds, manifest: &'a Path) -> Lookup<'a> {
-        Lookup { catalog: self, tree, manifest }
+        Lookup { catalog: self, tree, manifest, built: None }
     }
 }
 
 impl<'a> Lookup<'a> {
+    pub fn in_build(self, changed_crds: &'a CrdSet) -> Self {
+        Self { built: Some(changed_crds), ..self }
+    }
+
     pub fn resolve(
         &self,
         object: Node,
@@ -155,6 +161,7 @@ impl<'a> Lookup<'a> {
         let find = |crds: &'a CrdSet| crds.find(meta.group, meta.kind, self.manifest);
         let given = self.catalog.given.iter().find_map(|loaded| find(&loaded.crds));
         given
+            .or_else(|| find(self.built?))
             .or_else(|| find(self.tree.crds()))
             .or_else(|| find(&self.catalog.imported.as_ref()?.crds))
     }

@@ -27,12 +27,7 @@ impl Secrets {
         }
         let mut redacted = finding.clone();
         redacted.path = self.path_without_hidden_key(finding).or(redacted.path);
-        let quotable = Quotable { values, rule: finding.rule, path: redacted.path.as_deref() };
-        let related = redacted.related.iter_mut().map(|related| &mut related.message);
-        let texts = related.chain([&mut redacted.message]).chain(&mut redacted.help);
-        for text in texts.chain(&mut redacted.notes) {
-            *text = quotable.masked(text);
-        }
+        mask_quotations(&mut redacted, values);
         Some(redacted)
     }
 
@@ -62,6 +57,23 @@ impl Secrets {
             .flat_map(|hidden| [hidden.start.max(span.start)..hidden.end.min(span.end), hidden]);
         let texts = ranges.filter_map(|range| location.source.text.get(range));
         texts.map(|text| letters(text).take(SEARCHED_CHARS).collect()).collect()
+    }
+}
+
+/// Masks values that no file holds as they are, such as those that a generator has encoded.
+pub fn hide_values<'a>(finding: &mut Finding, values: impl Iterator<Item = &'a str>) {
+    mask_quotations(
+        finding,
+        values.map(|value| letters(value).take(SEARCHED_CHARS).collect()).collect(),
+    );
+}
+
+fn mask_quotations(finding: &mut Finding, values: Vec<String>) {
+    let quotable = Quotable { values, rule: finding.rule, path: finding.path.as_deref() };
+    let related = finding.related.iter_mut().map(|related| &mut related.message);
+    let texts = related.chain([&mut finding.message]).chain(&mut finding.help);
+    for text in texts.chain(&mut finding.notes) {
+        *text = quotable.masked(text);
     }
 }
 

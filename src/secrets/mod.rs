@@ -19,6 +19,7 @@ use crate::source::{Source, Span};
 use crate::tree::Node;
 use crate::yaml;
 
+pub use messages::hide_values;
 pub use words::FILE_EXTENSIONS;
 
 /// What stands for a hidden value. It does not give the length away.

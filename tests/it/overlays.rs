@@ -1,5 +1,6 @@
 //! Checks of what kustomizations build: where findings lie, and which overlays a file reaches.
 
+use crate::samples::{CRD, NONE, backup};
 use crate::support::Project;
 
 const SERVICE: &str = "\
@@ -68,7 +69,7 @@ fn a_named_file_and_a_buffer_are_checked_in_every_overlay_that_they_reach() {
     let buffer =
         project.run_with_input("--format json --stdin-filename base/service.yaml -", &long);
     assert_eq!(buffer.findings(), expected);
-    assert_eq!(project.findings("base/service.yaml"), [""; 0]);
+    assert_eq!(project.findings("base/service.yaml"), NONE);
     project.write("base/service.yaml", long);
     assert_eq!(project.findings("base/service.yaml"), expected);
 }
@@ -89,7 +90,7 @@ fn a_comment_and_a_fix_work_on_the_patch() {
         .write("prod/kustomization.yaml", "resources: [../base]\npatches: [{path: type.yaml}]\n");
     let patch = "apiVersion: v1\nkind: Service\nmetadata: {name: web}\nspec:\n  Type: NodePort";
     project.write("prod/type.yaml", format!("{patch} # crdlint: ignore[unknown-field]\n"));
-    assert_eq!(project.findings(""), [""; 0]);
+    assert_eq!(project.findings(""), NONE);
     project.write("prod/type.yaml", patch);
     assert_eq!(project.findings(""), ["prod/type.yaml:5: error unknown-field"]);
     assert_eq!(project.run("--fix").code, 0);
@@ -130,5 +131,68 @@ fn a_setting_of_a_base_is_unused_only_if_no_overlay_has_a_use_for_it() {
     assert_eq!(project.findings(""), ["frozen/kustomization.yaml:3: warning unused-setting"]);
     project
         .write("prod/kustomization.yaml", format!("{user}configMapGenerator: [{{name: flags}}]\n"));
-    assert_eq!(project.findings(""), [""; 0]);
+    assert_eq!(project.findings(""), NONE);
+}
+
+#[test]
+fn a_placeholder_from_an_overlay_or_a_generator_is_unknown() {
+    let project = overlays();
+    let settings = "\
+resources: [../base]
+namespace: ${NAMESPACE}
+patches: [{target: {kind: Service}, patch: '- {op: add, path: /spec/ports/0/port, value: \"${PORT}\"}'}]
+secretGenerator: [{name: pull, type: kubernetes.io/dockerconfigjson, envs: [pull.env]}]
+";
+    project.write("prod/kustomization.yaml", settings);
+    project.write("prod/pull.env", ".dockerconfigjson=ENC[AES256_GCM,data:aa]\n");
+    assert_eq!(project.findings(""), NONE);
+    project.write("prod/pull.env", ".dockerconfigjson=plain\n");
+    assert_eq!(project.run("prod/pull.env").code, 1);
+}
+
+#[test]
+fn a_key_that_a_patch_names_is_not_renamed() {
+    let project = overlays();
+    let misspelled = format!("{SERVICE}  Type: NodePort\n");
+    project.write("base/service.yaml", &misspelled);
+    let patch = "patches: [{target: {kind: Service}, patch: '- {op: remove, path: /spec/Type}'}]";
+    project.write("prod/kustomization.yaml", format!("resources: [../base]\n{patch}\n"));
+    assert_eq!(project.run("--fix").code, 1);
+    assert_eq!(project.read("base/service.yaml"), misspelled);
+}
+
+#[test]
+fn a_resource_meets_its_crd_as_its_own_overlay_patches_it() {
+    let project = overlays();
+    project.write("base/kustomization.yaml", "resources: [crd.yaml, backup.yaml]\n");
+    project.write("base/crd.yaml", CRD);
+    project.write("base/backup.yaml", backup("a", "north\n  tier: cold"));
+    let path = "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/tier";
+    let patch = format!("- {{op: add, path: {path}, value: {{type: string}}}}");
+    let patches =
+        format!("patches: [{{target: {{kind: CustomResourceDefinition}}, patch: '{patch}'}}]");
+    project.write("prod/kustomization.yaml", format!("resources: [../base]\n{patches}\n"));
+    assert_eq!(project.findings("prod"), NONE);
+    let report = project.run("--format json").json();
+    let dev = serde_json::json!([{"name": "dev", "cluster": null, "object": "a"}]);
+    assert_eq!(report["findings"][0]["units"], dev);
+}
+
+#[test]
+fn the_target_namespace_of_flux_reaches_a_subject() {
+    let project = overlays();
+    let binding = "\
+{apiVersion: v1, kind: ServiceAccount, metadata: {name: web}}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: web}
+roleRef: {kind: ClusterRole, name: view}
+subjects: [{kind: ServiceAccount, name: web}]
+";
+    project.write("base/service.yaml", binding);
+    let flux = "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: a}\nspec: {path: ./prod, targetNamespace: shop}\n";
+    project.write("flux.yaml", flux);
+    assert_eq!(project.run("prod flux.yaml").code, 0);
+    assert_eq!(project.run("dev flux.yaml").code, 1);
 }

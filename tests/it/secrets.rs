@@ -184,3 +184,25 @@ fn a_line_of_values_shows_only_the_value_that_is_marked() {
         assert_hidden(&project, "--render", expected);
     }
 }
+
+#[test]
+fn a_value_that_a_replacement_copies_out_of_a_secret_stays_hidden() {
+    let project = Project::new(&[
+        ("db.yaml", &format!("{SECRET}stringData: {{url: 'u:hunter2@host'}}\n")),
+        ("account.yaml", "{apiVersion: v1, kind: ServiceAccount, metadata: {name: a}}\n"),
+        ("db.env", "password=hunter2\n"),
+    ]);
+    let copy = |name: &str, field: &str| {
+        let settings = format!(
+            "resources: [db.yaml, account.yaml]\nsecretGenerator: [{{name: made, envs: [db.env]}}]\nreplacements:\n\
+             - source: {{kind: Secret, name: {name}, fieldPath: {field}}}\n  \
+             targets: [{{select: {{kind: ServiceAccount}}, fieldPaths: [metadata.name]}}]\n"
+        );
+        project.write("kustomization.yaml", settings);
+    };
+    copy("db", "stringData.url");
+    assert_hidden(&project, "", "invalid-name");
+    copy("made", "data.password");
+    let said = project.run("--format json").stdout.to_lowercase();
+    assert!(said.contains("invalid-name") && !said.contains("ahvudgvymg"), "{said}");
+}

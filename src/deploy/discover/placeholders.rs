@@ -3,6 +3,8 @@
 
 use std::sync::LazyLock;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use regex::{Captures, Regex};
 use serde_json::Value as Json;
 
@@ -20,7 +22,10 @@ pub fn mask_placeholders(document: &mut Document) {
     let root = document.root();
     let sops = root.get("sops").filter(|sops| sops.is_map());
     let has_marks = memchr::memchr2(b'$', b'<', root.raw().as_bytes()).is_some();
-    if sops.is_none() && !has_marks && !root.is_aliased() {
+    // What an alias or a build has brought in is not in the object's own text.
+    let is_as_written =
+        !root.is_aliased() && root.style() != Style::Supplied && document.sources().count() == 1;
+    if sops.is_none() && !has_marks && is_as_written {
         return;
     }
     let mut edits: Vec<_> = sops.map(|sops| Edit::Remove(sops.id())).into_iter().collect();
@@ -45,10 +50,24 @@ fn mask(node: Node, is_encrypted: bool, edits: &mut Vec<Edit>) {
                 })
             }
             Some(text) if is_bracketed(child, text) => edits.push(Edit::MarkOpaque(child.id())),
+            Some(text) if encodes_placeholder(child, text) => {
+                edits.push(Edit::MarkOpaque(child.id()))
+            }
             Some(_) => {}
             None => mask(child, is_encrypted, edits),
         }
     }
+}
+
+/// A generator encodes a Secret's inputs as they are, still encrypted or not yet filled in.
+fn encodes_placeholder(node: Node, text: &str) -> bool {
+    let root = node.document().root();
+    let is_generated = root.style() == Style::Supplied && root.str_at(&["kind"]) == Some("Secret");
+    if !is_generated || node.parent().is_none_or(|map| map.key() != "data") {
+        return false;
+    }
+    let bytes = STANDARD.decode(text.replace('\n', "")).unwrap_or_default();
+    ["ENC[", "${"].iter().any(|mark| memchr::memmem::find(&bytes, mark.as_bytes()).is_some())
 }
 
 fn is_bracketed(node: Node, text: &str) -> bool {

@@ -1,7 +1,15 @@
-//! A finding in a built object lies where its value was last written. This adds the base's line.
+//! A finding in a built object lies where its value was last written. This adds the base's
+//! line, and holds back a fix that another layer depends on.
+
+use std::path::PathBuf;
+
+use foldhash::HashSet;
 
 use super::object::ObjectChecker;
+use crate::deploy::discover::Role;
 use crate::finding::{Finding, Location, Related, Rule};
+use crate::run::index::Index;
+use crate::source::paths;
 use crate::tree::{Document, Node};
 
 /// `written` is the object as it stands in its own file.
@@ -37,22 +45,38 @@ pub fn place(finding: &mut Finding, written: &Document, checker: ObjectChecker) 
     }
 }
 
-/// A line of a long secret in an env file becomes a key, so a key that is not written here is not quoted.
-pub fn hide_generated_key(finding: &mut Finding, written: &Document) {
-    let Some(key) = finding.path.as_deref().and_then(|path| path.strip_prefix("data")) else {
+/// A patch in another file may name the misspelled key, and would then fail or stop applying.
+pub fn vet_rename(finding: &mut Finding, index: &Index) {
+    let Some(fix) =
+        finding.fix.as_mut().filter(|fix| fix.is_safe && finding.rule == Rule::UnknownField)
+    else {
         return;
     };
-    let is_written_here = finding.location.text().contains(key.trim_matches(['.', '[', ']']));
-    if finding.rule != Rule::InvalidName
-        || is_written_here
-        || written.root().str_at(&["kind"]) != Some("Secret")
-    {
-        return;
+    let (graph, own) = (index.graph(), paths::absolute(&fix.source.path));
+    let mut seen = HashSet::default();
+    let layers = graph
+        .reached_by([own.as_path()])
+        .into_iter()
+        .flat_map(|layer| graph.add_below(layer, &mut seen));
+    let key = finding.location.text();
+    let mentions_key = |path: &PathBuf| {
+        *path != own
+            && index.text(path).is_some_and(|source| {
+                source.text.split(|c: char| !c.is_alphanumeric()).any(|word| word == key)
+            })
+    };
+    for layer in layers {
+        let settings =
+            layer.files.iter().filter(|(_, role)| *role == Role::Setting).map(|(path, _)| path);
+        if settings.chain([&layer.path]).any(mentions_key) {
+            fix.is_safe = false;
+            finding.notes.push(format!(
+                "{} may refer to this key; change both together",
+                layer.source.path.display()
+            ));
+            return;
+        }
     }
-    finding.message = "this gives the Secret a key that it cannot have".into();
-    finding.help = Some("a key has only letters, digits, `-`, `_` and `.`; list a value of several lines under `files`".into());
-    finding.path = Some("data".into());
-    finding.fix = None;
 }
 
 /// Whether the finding lies on a prefix or a suffix, and not on a name that a patch gives.

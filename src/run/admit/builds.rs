@@ -7,11 +7,12 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::blame;
+use super::generated_secrets::GeneratedSecrets;
 use super::object::{Checked, ObjectChecker, allow_for_unknown_changes};
 use crate::apply::Operation;
 use crate::cluster::Facts;
 use crate::deploy::discover::{self, Role, Shape};
-use crate::deploy::kustomize::BuiltObject;
+use crate::deploy::kustomize::{BuiltObject, Kustomization};
 use crate::finding::{Finding, Findings, Location, Resource, Rule, Severity, UnitRef};
 use crate::object::{DocumentKind, TypeMeta};
 use crate::run::Run;
@@ -103,6 +104,7 @@ fn tasks<'a>(run: Run, plan: &Plan, index: &'a Index, roots: &'a [BuiltRoot]) ->
                 object.is_uncertain,
                 built.root.is_final,
                 applier,
+                built.changed_crds.named(TypeMeta::of(new).kind).next().map(|_| root),
             );
             let position = *positions.entry(sameness).or_insert(tasks.len());
             if position == tasks.len() {
@@ -125,6 +127,15 @@ fn reached_files<'a>(run: Run, plan: &'a Plan, index: &'a Index) -> HashSet<&'a 
             }
         }
         reached.extend(below);
+        // What a generator reads is placed on its entry.
+        let reads_touched = |layer: &&Kustomization| {
+            layer
+                .files
+                .iter()
+                .any(|(path, role)| matches!(role, Role::Skipped(_)) && plan.touched.contains(path))
+        };
+        reached
+            .extend(index.graph().iter().filter(reads_touched).map(|layer| layer.path.as_path()));
     }
     reached
 }
@@ -148,7 +159,8 @@ fn check_task(task: &Task, index: &Index, facts: &mut Facts) -> Result<Checked, 
         (None, Some(_)) => Operation::Unchanged,
         (None, None) => Operation::Create,
     };
-    let lookup = &root.profile.catalog.lookup(index, &written.source().path);
+    let lookup = root.profile.catalog.lookup(index, &written.source().path);
+    let lookup = &lookup.in_build(&task.roots[0].changed_crds);
     let checker =
         ObjectChecker { index, profile: &root.profile, lookup, applied: &root.kustomization.path };
     let mut checked =
@@ -175,9 +187,11 @@ fn check_task(task: &Task, index: &Index, facts: &mut Facts) -> Result<Checked, 
     if let Some(warning) = shared_warning {
         warning.resource = Some(resource.clone());
     }
-    let built_name = object.root().str_at(&["metadata", "name"]);
+    let secrets = GeneratedSecrets::of(&task.roots[0].build);
+    let built_name = secrets.public_name(object.root());
     for finding in checked.findings.iter_mut() {
-        blame::hide_generated_key(finding, &written);
+        secrets.hide_in(finding, &written);
+        blame::vet_rename(finding, index);
         blame::place(finding, &written, checker);
         finding.resource = Some(resource.clone());
         finding.units =

@@ -2,6 +2,7 @@
 
 mod blame;
 mod builds;
+mod generated_secrets;
 mod object;
 mod trace;
 mod unit;

@@ -136,6 +136,13 @@ impl ObjectChecker<'_> {
                 return findings.retain(|_| false);
             };
             discover::mask_placeholders(&mut overlaid);
+            if settings.root().get("namespace").is_some() {
+                // A reference, such as a binding's subject, gets the namespace of the object that it names.
+                findings.retain(|finding| {
+                    finding.rule != Rule::MissingField
+                        || !finding.path.as_ref().is_some_and(|path| path.ends_with(".namespace"))
+                });
+            }
             let when_overlaid = self.apply(&mut overlaid, schema, DocumentKind::Object, operation);
             let is_still_there = when_overlaid.to_lookup();
             // One cluster may override a changed field, but the others still carry the change.

@@ -13,14 +13,17 @@ pub use render::{render_base, rendered_objects};
 
 use super::plan::{Plan, Root};
 use super::{Outcome, Run};
+use crate::catalog::{Crd, CrdSet};
 use crate::deploy::discover::Layout;
-use crate::deploy::kustomize::{Build, Builder};
+use crate::deploy::kustomize::{Build, Builder, BuiltObject};
 
 pub struct BuiltRoot<'a> {
     pub root: Root<'a>,
     pub build: Build,
     /// Whether the real Kustomize has supplied what the build left out.
     pub is_rendered: bool,
+    /// The CRDs whose schemas the build has patched.
+    pub changed_crds: CrdSet,
 }
 
 /// Takes the roots out of `plan`.
@@ -35,11 +38,27 @@ pub fn build<'a>(
     let build = |root: Root<'a>| {
         let build = builder.build(&root.kustomization.path);
         run.options.progress.advance();
-        BuiltRoot { root, build, is_rendered: false }
+        BuiltRoot { root, changed_crds: changed_crds(&build), build, is_rendered: false }
     };
     let mut built: Vec<_> = std::mem::take(&mut plan.roots).into_par_iter().map(build).collect();
     if let Some(rendering) = &run.options.render {
         render::render(run, rendering, layout, &mut plan.units, &mut built, outcome);
     }
     built
+}
+
+fn changed_crds(build: &Build) -> CrdSet {
+    let is_changed_crd = |object: &&BuiltObject| {
+        let (built, written) = (object.document.root(), object.written.root());
+        built.str_at(&["kind"]) == Some("CustomResourceDefinition")
+            && ["versions", "validation", "names", "scope"]
+                .iter()
+                .any(|key| built.at(&["spec", key]) != written.at(&["spec", key]))
+    };
+    build
+        .objects
+        .iter()
+        .filter(is_changed_crd)
+        .filter_map(|object| Crd::of_built(&object.document))
+        .collect()
 }

@@ -91,6 +91,10 @@ impl<'a> Index<'a> {
         &self.scan.layout.kustomizations
     }
 
+    pub fn text(&self, absolute: &Path) -> Option<Arc<Source>> {
+        self.run.files.text(&paths::relative(absolute)).ok()
+    }
+
     pub fn is_verbose(&self) -> bool {
         self.run.options.verbose
     }

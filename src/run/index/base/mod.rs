@@ -24,6 +24,8 @@ use crate::run::{Base, Outcome, Run};
 use crate::source::{Files, Source, paths};
 use crate::tree::{Document, Node};
 
+/// Gives the path that a file had in the base.
+type Locator<'a> = Box<dyn Fn(&Path) -> PathBuf + Sync + 'a>;
 type EarlierObjects = HashMap<Identity, Arc<Document>>;
 
 #[derive(Default)]
@@ -118,7 +120,7 @@ impl BaseState {
         roots: &[BuiltRoot],
         outcome: &mut Outcome,
     ) -> Result<()> {
-        let (files, locate): (&dyn Files, Box<dyn Fn(&Path) -> PathBuf + Sync>) = match earlier {
+        let (files, locate): (&dyn Files, Locator) = match earlier {
             Earlier::Commit(comparison) => (comparison.files(), Box::new(comparison.locator())),
             Earlier::Folder(folder) => (run.files, Box::new(folder::locator(folder, &scan.inputs))),
         };

@@ -1,0 +1,54 @@
+//! What a `secretGenerator` makes is written in no file, so the masks that go by a file's text miss it.
+
+use crate::deploy::kustomize::Build;
+use crate::finding::{Finding, Location, Rule};
+use crate::secrets::{self, Secrets};
+use crate::tree::{Document, Node, Style};
+
+/// The encoded values of a build's generated Secrets. A replacement may copy one anywhere.
+pub struct GeneratedSecrets<'a>(Vec<&'a str>);
+
+impl<'a> GeneratedSecrets<'a> {
+    pub fn of(build: &'a Build) -> Self {
+        let objects = build.objects.iter().map(|object| object.document.root());
+        let generated = objects.filter(|root| {
+            root.style() == Style::Supplied && root.str_at(&["kind"]) == Some("Secret")
+        });
+        let fields = generated.filter_map(|root| root.get("data")).flat_map(Node::fields);
+        Self(fields.filter_map(Node::as_str).collect())
+    }
+
+    pub fn hide_in(&self, finding: &mut Finding, written: &Document) {
+        hide_generated_key(finding, written);
+        if !self.0.is_empty() {
+            secrets::hide_values(finding, self.0.iter().copied());
+        }
+    }
+
+    /// An object's name, unless it was copied from any Secret.
+    pub fn public_name<'n>(&self, object: Node<'n>) -> Option<&'n str> {
+        let name = object.at(&["metadata", "name"])?;
+        let is_hidden = !Secrets::default().at(&Location::of_value(name)).is_empty();
+        name.as_str().filter(|name| {
+            !is_hidden && !self.0.iter().any(|value| !value.is_empty() && name.contains(value))
+        })
+    }
+}
+
+/// A line of a long secret in an env file becomes a key, so a key that is not written here is not quoted.
+fn hide_generated_key(finding: &mut Finding, written: &Document) {
+    let Some(key) = finding.path.as_deref().and_then(|path| path.strip_prefix("data")) else {
+        return;
+    };
+    let is_written_here = finding.location.text().contains(key.trim_matches(['.', '[', ']']));
+    if finding.rule != Rule::InvalidName
+        || is_written_here
+        || written.root().str_at(&["kind"]) != Some("Secret")
+    {
+        return;
+    }
+    finding.message = "this gives the Secret a key that it cannot have".into();
+    finding.help = Some("a key has only letters, digits, `-`, `_` and `.`; list a value of several lines under `files`".into());
+    finding.path = Some("data".into());
+    finding.fix = None;
+}
