@@ -63,6 +63,23 @@ fn each_feature_builds_and_each_failure_fails_as_in_kustomize() {
 }
 
 #[test]
+fn damaged_input_neither_panics_nor_misplaces_a_node() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    for case in CASES.split("=== ").skip(1) {
+        let top = case.split_once('\n').unwrap().1.replace("../", "").replace("#> top/", "#> ");
+        let text = format!("{top}{BASE}");
+        let words: Vec<_> = text.split(' ').collect();
+        for _ in 0..100 {
+            let mut damaged = words.clone();
+            // Half of the damage falls on the case's own files.
+            let reach = if rng.bool() { top.split(' ').count() } else { words.len() };
+            damaged[rng.usize(..reach)] = words[rng.usize(..words.len())];
+            crdlint::fuzzing::build(&damaged.join(" "));
+        }
+    }
+}
+
+#[test]
 fn a_partial_build_prints_nothing_and_names_what_is_left_out() {
     let run = project("resources: [../base]\nhelmCharts: [{name: a}]").run("--build top");
     assert_eq!((run.code, &*run.stdout), (2, ""));

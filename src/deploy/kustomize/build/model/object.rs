@@ -127,7 +127,7 @@ impl Object {
     }
 
     pub fn remember_id(&mut self) {
-        if self.former_ids.last().is_none_or(|last| last.key() != self.id.key()) {
+        if self.former_ids.iter().all(|former| former.key() != self.id.key()) {
             let mut former = self.id.clone();
             if former.namespace != former.effective_namespace() {
                 Arc::make_mut(&mut former).namespace = self.id.effective_namespace().into();

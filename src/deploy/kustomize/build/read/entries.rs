@@ -41,6 +41,7 @@ impl Reader<'_> {
         let text = string(entry);
         match self.file(folder, &text) {
             Ok(path) => Ok(Included::File(path)),
+            Err(unread) if text.is_empty() => Err(unread),
             Err(_) if is_repository(&text) => Err(Unread::LeftOut(Reason::Remote)),
             Err(Unread::NotAFile) if Path::new(&*text).is_absolute() => Err(Unread::AbsoluteFolder),
             Err(Unread::NotAFile) => {

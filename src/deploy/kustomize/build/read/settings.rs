@@ -34,8 +34,8 @@ pub fn integer(map: Node, key: &str) -> i64 {
     field(map, key).and_then(Node::as_int).unwrap_or(0)
 }
 
-/// Whether an entry that may be a path is YAML itself.
+/// Whether an entry that may be a path is YAML itself, as an empty one is.
 pub fn is_inline(entry: Node) -> bool {
     let text = string(entry);
-    text.trim().contains('\n') || text.contains(": ") || text.starts_with("{\"")
+    text.is_empty() || text.trim().contains('\n') || text.contains(": ") || text.starts_with("{\"")
 }

@@ -163,7 +163,7 @@ impl Layer<'_> {
     ) {
         let mut is_empty = true;
         for entry in entries {
-            let parsed = if is_inline(entry) || string(entry).is_empty() {
+            let parsed = if is_inline(entry) {
                 Some(self.builder.reader.inline(entry, &string(entry), &self.file))
             } else {
                 self.load(entry)
