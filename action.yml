@@ -20,7 +20,7 @@ inputs:
       pull request or merge queue, and nothing on other events. `none` turns the comparison off.
     default: auto
   render:
-    description: Check what Kustomize and Helm produce
+    description: Run Helm on each chart, and Kustomize for what a build leaves out
     default: "false"
   sarif-file:
     description: Where to write a SARIF report

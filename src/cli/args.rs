@@ -62,7 +62,7 @@ pub struct CheckArgs {
     /// Apply excludes to named files too, as a hook needs
     #[arg(long, help_heading = "Input")]
     pub force_exclude: bool,
-    /// Run Kustomize on each root overlay and Helm on each chart, and check what they produce
+    /// Run Helm on each chart, and Kustomize where a build needs a remote, a chart or a plugin
     #[arg(long, conflicts_with_all = ["fix", "diff"], help_heading = "Input")]
     pub render: bool,
     /// Let Kustomize fetch remote bases and charts
