@@ -91,7 +91,12 @@ impl Baseline {
     /// Whether the baseline holds a finding. An entry that stands once covers one finding.
     pub fn covers(&mut self, finding: &Finding) -> bool {
         // An earlier release named the object and field of a file outside the repository too.
-        for entry in [self.entry(finding), self.entry(&finding.clone().concealed())] {
+        let mut entries = vec![self.entry(finding), self.entry(&finding.clone().concealed())];
+        if !finding.units.is_empty() {
+            // It named no object for a mistake in a JSON patch.
+            entries.push(Entry { object: String::new(), ..self.entry(finding) });
+        }
+        for entry in entries {
             if let Some(allowance @ 1..) = self.allowances.get_mut(&entry) {
                 *allowance -= 1;
                 return true;

@@ -196,3 +196,21 @@ subjects: [{kind: ServiceAccount, name: web}]
     assert_eq!(project.run("prod flux.yaml").code, 0);
     assert_eq!(project.run("dev flux.yaml").code, 1);
 }
+
+#[test]
+fn a_baseline_of_the_first_release_covers_its_patches() {
+    let project = overlays();
+    let json_patch =
+        "patches: [{target: {kind: Service}, patch: '- {op: add, path: /spec/tpye, value: a}'}]";
+    project.write("dev/kustomization.yaml", format!("resources: [../base]\n{json_patch}\n"));
+    project
+        .write("prod/kustomization.yaml", "resources: [../base]\npatches: [{path: stale.yaml}]\n");
+    project.write("prod/stale.yaml", SERVICE.replace("web", "old"));
+    assert_eq!(project.findings("").len(), 2);
+    let baseline = r#"{"version": 1, "findings": [
+        {"file": "dev/kustomization.yaml", "rule": "unknown-field", "severity": "error", "path": "spec.tpye"},
+        {"file": "prod/stale.yaml", "rule": "undefined-name", "severity": "error", "object": "Service old", "path": "metadata.name"}
+    ]}"#;
+    project.write(".crdlint/baseline.json", baseline);
+    assert_eq!(project.findings(""), NONE);
+}

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::id::Id;
 use super::twins::Twins;
-use crate::finding::{Finding, Location};
+use crate::finding::{Finding, Location, Resource, Rule};
 use crate::tree::{Document, Node, NodeId};
 
 /// What a small document may waste before it is worth compacting.
@@ -148,5 +148,14 @@ impl Object {
     pub fn place(&self) -> Location {
         let root = self.written.root();
         root.at(&["metadata", "name"]).map_or_else(|| Location::of_key(root), Location::of_value)
+    }
+
+    /// An error on its name. It says which object that is, since a baseline goes by that.
+    #[track_caller]
+    pub fn error_on_name(&self, rule: Rule, message: String) -> Finding {
+        let mut finding = Finding::error(rule, self.place(), message);
+        finding.resource = Some(Resource::of(self.written.root()));
+        finding.path = Some("metadata.name".into());
+        finding
     }
 }

@@ -159,7 +159,8 @@ impl Layer<'_> {
 }
 
 fn duplicate(later: &Object, earlier: &Object) -> Finding {
-    Finding::error(Rule::DuplicateObject, later.place(), format!("{} is built twice", later.id))
+    later
+        .error_on_name(Rule::DuplicateObject, format!("{} is built twice", later.id))
         .related(earlier.place(), "the first is here")
         .help("remove or rename one; to change a base's object, list this file under `patches`")
 }

@@ -322,11 +322,8 @@ fn restore_identity(document: &mut Document, before: Node, manner: Manner) {
 
 fn no_target(patch: &Object, objects: &Objects) -> Finding {
     let wanted = &patch.id;
-    let finding = Finding::error(
-        Rule::UndefinedName,
-        patch.place(),
-        format!("there is no {wanted} to patch"),
-    );
+    let finding =
+        patch.error_on_name(Rule::UndefinedName, format!("there is no {wanted} to patch"));
     let namesakes = objects.find(&wanted.name, "", |it| {
         it.ids().any(|id| id.name == wanted.name && id.gvk.kind == wanted.gvk.kind)
     });
