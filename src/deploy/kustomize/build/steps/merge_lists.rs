@@ -36,7 +36,9 @@ impl Merger<'_> {
         let own = self.document.child_ids(list);
         let patched = patch.map(|patch| self.document.child_ids(patch)).unwrap_or_default();
         let all = || patched.iter().chain(&own).map(|id| self.document.node(*id));
+        // Among maps, a patch's item that is none counts as one with no key.
         let stray = all()
+            .skip(if keys.is_empty() { 0 } else { patched.len() })
             .find(|item| !item.is_null() && (item.is_list() || item.is_map() == keys.is_empty()));
         let items = if let Some(item) = stray {
             let wanted = if keys.is_empty() { "a single value" } else { "a map" };
