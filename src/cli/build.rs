@@ -4,7 +4,8 @@ use std::path::Path;
 
 use super::args::CheckArgs;
 use super::{COULD_NOT_RUN, output};
-use crate::deploy::kustomize::{Build, Builder, FILE_NAMES, LeftOut};
+use crate::deploy::kustomize::{Builder, FILE_NAMES};
+use crate::deploy::{Build, LeftOut};
 use crate::error::Result;
 use crate::finding::Severity;
 use crate::source::{Files, paths};

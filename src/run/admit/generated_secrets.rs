@@ -1,6 +1,6 @@
 //! What a `secretGenerator` makes is written in no file, so the masks that go by a file's text miss it.
 
-use crate::deploy::kustomize::Build;
+use crate::deploy::Build;
 use crate::finding::{Finding, Location, Rule};
 use crate::secrets::{self, Secrets};
 use crate::tree::{Document, Node, Style};

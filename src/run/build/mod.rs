@@ -15,7 +15,8 @@ use super::plan::{Plan, Root};
 use super::{Outcome, Run};
 use crate::catalog::{Crd, CrdSet};
 use crate::deploy::discover::Layout;
-use crate::deploy::kustomize::{Build, Builder, BuiltObject};
+use crate::deploy::kustomize::Builder;
+use crate::deploy::{Build, BuiltObject};
 
 pub struct BuiltRoot<'a> {
     pub root: Root<'a>,

@@ -9,8 +9,8 @@ use rayon::prelude::*;
 
 use super::BuiltRoot;
 use crate::deploy::discover::{Layout, Role};
-use crate::deploy::kustomize::{BuiltObject, Reason};
 use crate::deploy::render::{self, Difference, Notice, Rendered, Rendering};
+use crate::deploy::{BuiltObject, Reason};
 use crate::finding::{Findings, Severity};
 use crate::object::{Identity, Release};
 use crate::run::plan::Unit;

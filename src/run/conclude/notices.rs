@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::deploy::kustomize::Reason;
+use crate::deploy::Reason;
 use crate::run::Run;
 use crate::run::build::BuiltRoot;
 use crate::run::report_scope::ReportScope;

@@ -29,71 +29,16 @@ use self::model::object::Object;
 use self::read::Reader;
 use self::read::kustomization::Kustomization;
 use super::FILE_NAMES;
-use crate::finding::{Finding, Location, Place, Rule};
+use crate::deploy::{Build, BuiltObject, LeftOut, Reason};
+use crate::finding::{Finding, Place, Rule};
 use crate::source::Files;
-use crate::tree::{Document, Node};
+use crate::tree::{Document, Node, Spot};
 
 /// Builds kustomizations, and remembers each one's result and each parsed file.
 pub struct Builder<'a> {
     reader: Reader<'a>,
     graph: Graph,
     layers: Cache<(PathBuf, Context), Arc<Layered>>,
-}
-
-pub struct Build {
-    /// What Kustomize prints, typed as kubectl then reads it.
-    pub objects: Vec<BuiltObject>,
-    /// With an error, Kustomize fails.
-    pub findings: Vec<Finding>,
-    /// With any, the build is partial.
-    pub left_out: Vec<LeftOut>,
-    /// The strategic merge patches that met no object.
-    pub unapplied_patches: Vec<Document>,
-}
-
-pub struct BuiltObject {
-    /// The same `Arc` in every build in which no layer changes the object.
-    pub document: Arc<Document>,
-    /// As it stands in its file, or as it was first generated. Its root's place identifies it.
-    pub written: Arc<Document>,
-    /// Whether a step that was left out, or that failed, might have changed it.
-    pub is_uncertain: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct LeftOut {
-    pub location: Location,
-    pub reason: Reason,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Reason {
-    Remote,
-    Chart,
-    Plugin,
-    NotCheckedOut,
-    /// By git-crypt or Git LFS.
-    Filtered,
-    Outside,
-    /// `${VAR}` or `{{` in a path, or a kustomization that is a template.
-    Placeholder,
-    /// Absent, but git ignores it or Helm prints it.
-    Generated,
-}
-
-impl Reason {
-    pub fn words(self) -> &'static str {
-        match self {
-            Self::Remote => "a remote base or file",
-            Self::Chart => "a Helm chart",
-            Self::Plugin => "a plugin",
-            Self::NotCheckedOut => "a path that is not checked out",
-            Self::Filtered => "a file that git-crypt or Git LFS holds",
-            Self::Outside => "a file outside the repository",
-            Self::Placeholder => "a template or a path with a placeholder",
-            Self::Generated => "a file that is made before the build",
-        }
-    }
 }
 
 impl<'a> Builder<'a> {
@@ -116,6 +61,25 @@ impl<'a> Builder<'a> {
     /// As `kustomize build` does, which applies a component to no objects.
     pub fn build_alone(&self, file: &Path) -> Build {
         self.build_root(&self.root(file))
+    }
+
+    /// Builds a kustomization file as a controller does, which first changes its settings. The
+    /// file may be absent or empty, and `edit` then starts from a map that is written at `spot`.
+    pub fn build_edited(&self, file: &Path, spot: Spot, edit: impl FnOnce(&mut Document)) -> Build {
+        let folder = self.reader.files.real_folder(file.parent().unwrap_or(file));
+        let file = folder.join(file.file_name().unwrap_or_default());
+        let written = self.reader.files.is_file(&file).then(|| self.root(&file));
+        let edited = Kustomization::edited(&self.reader, &file, written.as_deref(), spot, edit);
+        for child in &edited.children {
+            self.graph.explore(&self.reader, &self.reader.kustomization(child));
+        }
+        let mut layer = Layer::new(self, edited.file.clone(), Context::of_root(&edited));
+        layer.apply(&edited);
+        finish::finish(self, &edited, &layer.close())
+    }
+
+    pub fn files(&self) -> &'a dyn Files {
+        self.reader.files
     }
 
     /// Applies settings in a kustomization's form to one object among unknown others. Paths start

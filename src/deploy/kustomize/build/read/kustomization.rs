@@ -35,11 +35,12 @@ pub struct Kustomization {
     /// The kustomization files that it includes in any way.
     pub children: Vec<Arc<Path>>,
     included: HashMap<NodeId, Result<Included, Unread>>,
+    is_empty: bool,
 }
 
 impl Kustomization {
-    pub(super) fn read(reader: &Reader, file: &Path) -> Self {
-        let mut kustomization = Self {
+    fn blank(file: &Path) -> Self {
+        Self {
             file: file.into(),
             document: None,
             is_component: false,
@@ -48,7 +49,38 @@ impl Kustomization {
             notes: Arc::default(),
             children: Vec::new(),
             included: HashMap::default(),
-        };
+            is_empty: false,
+        }
+    }
+
+    /// What a controller makes of the `written` one, or of none.
+    pub fn edited(
+        reader: &Reader,
+        file: &Path,
+        written: Option<&Self>,
+        spot: Spot,
+        edit: impl FnOnce(&mut Document),
+    ) -> Self {
+        let mut edited = Self::blank(file);
+        match written.filter(|written| !written.is_empty) {
+            Some(written) => {
+                edited.document = written.document.clone();
+                (edited.is_damaged, edited.notes) = (written.is_damaged, written.notes.clone());
+            }
+            None => {
+                edited.document = Some(Arc::new(Document::map_at(spot)));
+                edited.is_damaged = false;
+            }
+        }
+        if let Some(document) = edited.document.as_mut().filter(|it| it.root().is_map()) {
+            edit(Arc::make_mut(document));
+        }
+        edited.locate_entries(reader);
+        edited
+    }
+
+    pub(super) fn read(reader: &Reader, file: &Path) -> Self {
+        let mut kustomization = Self::blank(file);
         let mut notes = Notes::default();
         match reader.parsed(file) {
             Ok(parsed) => {
@@ -85,6 +117,7 @@ impl Kustomization {
             return;
         }
         let Some(root) = parsed.root().filter(|root| !is_empty(*root)) else {
+            self.is_empty = true;
             let help = "list something under `resources`, or write `resources: []`";
             return notes.findings.push(failure(start, "the kustomization is empty", help));
         };

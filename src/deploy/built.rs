@@ -1,0 +1,86 @@
+//! What a build gives: its objects, its mistakes, and what it left out.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::finding::{Finding, Location};
+use crate::tree::Document;
+
+#[derive(Default)]
+pub struct Build {
+    /// Typed as kubectl reads them.
+    pub objects: Vec<BuiltObject>,
+    /// With an error, the build fails.
+    pub findings: Vec<Finding>,
+    /// With any, the build is partial.
+    pub left_out: Vec<LeftOut>,
+    /// The strategic merge patches that met no object.
+    pub unapplied_patches: Vec<Document>,
+}
+
+pub struct BuiltObject {
+    /// The same `Arc` in every build in which no layer changes the object.
+    pub document: Arc<Document>,
+    /// As it stands in its file, or as it was first generated. Its root's place identifies it.
+    pub written: Arc<Document>,
+    /// Whether a step that was left out, or that failed, might have changed it.
+    pub is_uncertain: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct LeftOut {
+    pub location: Location,
+    pub reason: Reason,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Reason {
+    Remote,
+    Chart,
+    Plugin,
+    NotCheckedOut,
+    /// By git-crypt or Git LFS.
+    Filtered,
+    Outside,
+    /// `${VAR}` or `{{` in a path, or a kustomization that is a template.
+    Placeholder,
+    /// Absent, but git ignores it or Helm prints it.
+    Generated,
+    /// A Flux source or an Argo CD repository that is not known to be this one.
+    OtherSource,
+    /// An ApplicationSet's generator that asks a cluster or a service.
+    Generator,
+    /// A template function or a Jsonnet file.
+    Program,
+}
+
+impl Reason {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Remote => "a remote base or file",
+            Self::Chart => "a Helm chart",
+            Self::Plugin => "a plugin",
+            Self::NotCheckedOut => "a path that is not checked out",
+            Self::Filtered => "a file that git-crypt or Git LFS holds",
+            Self::Outside => "a file outside the repository",
+            Self::Placeholder => "a template or a path with a placeholder",
+            Self::Generated => "a file that is made before the build",
+            Self::OtherSource => "a source that is not this repository",
+            Self::Generator => "a generator that asks a cluster or a service",
+            Self::Program => "Jsonnet, or a template that cannot be evaluated",
+        }
+    }
+}
+
+/// The files that a controller hands to a build. All paths are absolute.
+#[derive(Default)]
+pub struct Inputs {
+    /// The kustomization files at its top.
+    pub kustomizations: Vec<PathBuf>,
+    /// The manifests that it takes with no kustomization.
+    pub manifests: Vec<PathBuf>,
+    /// The manifests in its folder that it is told to pass over.
+    pub ignored: Vec<PathBuf>,
+    /// The folders whose listings it depends on.
+    pub folders: Vec<PathBuf>,
+}
