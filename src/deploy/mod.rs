@@ -1,9 +1,12 @@
 //! From files to the objects that a cluster is sent.
 
+pub mod argocd;
 mod built;
+mod cache;
 pub mod discover;
 pub mod flux;
 pub mod kustomize;
+mod plain_files;
 pub mod render;
 
 pub use built::{Build, BuiltObject, Inputs, LeftOut, Reason};

@@ -60,6 +60,7 @@ rules! {
     MissingSchema = "missing-schema",
     ModifiedImport = "modified-import",
     OutOfRange = "out-of-range",
+    ProjectForbids = "project-forbids",
     RefConflict = "ref-conflict",
     RefIncomplete = "ref-incomplete",
     RemovedApi = "removed-api",
@@ -96,6 +97,7 @@ impl Rule {
                 | MissingFile
                 | MissingSchema
                 | ModifiedImport
+                | ProjectForbids
                 | UnusableSchema
         )
     }

@@ -15,6 +15,7 @@ mod read_once;
 mod text;
 mod write;
 
+use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -48,6 +49,16 @@ pub trait Files: Send + Sync {
 
     /// The files below a folder that [`is_of_interest`] accepts, in order, without dot paths.
     fn walk(&self, folder: &Path, ignored: Ignored) -> Listing;
+
+    /// All that lies directly in a folder, by name and in order, without links to folders.
+    fn list(&self, folder: &Path) -> Vec<(OsString, Entry)> {
+        let (files, folder) = (self.walk(folder, Ignored::Keep).files, paths::absolute(folder));
+        first_steps(
+            files.iter().filter_map(|file| {
+                Some(paths::absolute(file).strip_prefix(&folder).ok()?.to_owned())
+            }),
+        )
+    }
 
     /// The working tree, which supplies what a commit lacks.
     fn disk(&self) -> &Disk;
@@ -85,6 +96,19 @@ pub trait Files: Send + Sync {
     fn is_folder(&self, path: &Path) -> bool {
         matches!(self.entry(path), Ok(Entry::Folder))
     }
+}
+
+/// What a folder holds, given the ways from it to its files.
+fn first_steps(ways: impl Iterator<Item = PathBuf>) -> Vec<(OsString, Entry)> {
+    let mut names = std::collections::BTreeMap::new();
+    for way in ways {
+        let mut steps = way.iter();
+        if let Some(name) = steps.next() {
+            let entry = if steps.next().is_some() { Entry::Folder } else { Entry::File };
+            names.insert(name.to_owned(), entry);
+        }
+    }
+    names.into_iter().collect()
 }
 
 pub struct Content {

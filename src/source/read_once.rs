@@ -95,6 +95,10 @@ impl<F: Files> Files for ReadOnce<F> {
         self.files.walk(folder, ignored)
     }
 
+    fn list(&self, folder: &Path) -> Vec<(std::ffi::OsString, Entry)> {
+        self.files.list(folder)
+    }
+
     fn real_folder(&self, folder: &Path) -> PathBuf {
         self.files.real_folder(folder)
     }

@@ -4,6 +4,7 @@ mod gitignore;
 mod sieve;
 mod walk;
 
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
@@ -70,6 +71,20 @@ impl Files for Disk {
 
     fn walk(&self, folder: &Path, ignored: Ignored) -> Listing {
         walk::walk(folder, ignored)
+    }
+
+    fn list(&self, folder: &Path) -> Vec<(OsString, Entry)> {
+        let mut names = Vec::new();
+        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+            let Ok(kind) = entry.file_type() else { continue };
+            if kind.is_dir() {
+                names.push((entry.file_name(), Entry::Folder));
+            } else if kind.is_file() || entry.path().is_file() {
+                names.push((entry.file_name(), Entry::File));
+            }
+        }
+        names.sort_by(|one, other| one.0.cmp(&other.0));
+        names
     }
 
     fn disk(&self) -> &Disk {

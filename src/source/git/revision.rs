@@ -265,6 +265,20 @@ impl Files for Revision {
         Listing { files: files.map(|(_, path)| path).collect(), ..Listing::default() }
     }
 
+    fn list(&self, folder: &Path) -> Vec<(std::ffi::OsString, Entry)> {
+        match self.locate(folder) {
+            Ok(Place::Own(inside)) => {
+                let blobs = self.below(&inside).map(|(blob, way)| (blob, path_from(way)));
+                let files =
+                    blobs.filter(|(blob, way)| !blob.is_link || self.is_file(&folder.join(way)));
+                crate::source::first_steps(files.map(|(_, way)| way))
+            }
+            Ok(Place::Submodule(revision, path)) => revision.list(&path),
+            Ok(Place::Disk(path)) => self.disk.list(&path),
+            Err(_) => Vec::new(),
+        }
+    }
+
     fn real_folder(&self, folder: &Path) -> PathBuf {
         match self.locate(folder) {
             Ok(Place::Own(inside)) => paths::normalized(&self.repository.root.join(inside)),

@@ -5,7 +5,6 @@
 //!
 //! Upstream: api/krusty/kustomizer.go.
 
-mod cache;
 mod finish;
 mod graph;
 mod layer;
@@ -22,13 +21,14 @@ use std::sync::Arc;
 
 pub use self::read::described::kustomization_schema;
 
-use self::cache::Cache;
 use self::graph::Graph;
 use self::layer::{Context, Layer, Layered};
 use self::model::object::Object;
 use self::read::Reader;
 use self::read::kustomization::Kustomization;
 use super::FILE_NAMES;
+use crate::deploy::cache::Cache;
+use crate::deploy::plain_files::PlainFiles;
 use crate::deploy::{Build, BuiltObject, LeftOut, Reason};
 use crate::finding::{Finding, Place, Rule};
 use crate::source::Files;
@@ -39,11 +39,17 @@ pub struct Builder<'a> {
     reader: Reader<'a>,
     graph: Graph,
     layers: Cache<(PathBuf, Context), Arc<Layered>>,
+    plain_files: PlainFiles<'a>,
 }
 
 impl<'a> Builder<'a> {
     pub fn new(files: &'a dyn Files) -> Self {
-        Self { reader: Reader::new(files), graph: Graph::default(), layers: Cache::default() }
+        Self {
+            reader: Reader::new(files),
+            graph: Graph::default(),
+            layers: Cache::default(),
+            plain_files: PlainFiles::new(files),
+        }
     }
 
     /// Builds a kustomization file, whose path is absolute. A component is applied to unknown objects.
@@ -80,6 +86,11 @@ impl<'a> Builder<'a> {
 
     pub fn files(&self) -> &'a dyn Files {
         self.reader.files
+    }
+
+    /// For the folders that are applied with no kustomization.
+    pub(in crate::deploy) fn plain_files(&self) -> &PlainFiles<'a> {
+        &self.plain_files
     }
 
     /// Applies settings in a kustomization's form to one object among unknown others. Paths start

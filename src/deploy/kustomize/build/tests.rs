@@ -1,6 +1,7 @@
 use rayon::prelude::*;
 
 use super::*;
+use crate::finding::Location;
 use crate::source::{InMemory, paths};
 
 const WEB: &str = "apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: web\nspec:\n  template:\n    spec:\n      containers:\n      - name: web\n        image: web:1\n      serviceAccountName: web\n---\napiVersion: v1\nkind: ServiceAccount\nmetadata:\n  name: web\n";
