@@ -12,6 +12,7 @@ mod rules;
 mod size;
 
 pub use admit::{Request, Verdict, admit};
+pub use size::size_above;
 
 use crate::object::{Release, TargetRelease};
 use crate::pack::Packs;

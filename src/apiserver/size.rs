@@ -12,15 +12,9 @@ const MAX_OBJECT_BYTES: usize = 3 * MIB;
 /// and `1e18` gains fifteen digits.
 const MAX_GROWTH: usize = 8;
 
-/// Reports an object that is larger than the API server takes. A small one is not even walked.
+/// Reports an object that is larger than the API server takes.
 pub fn check(object: Node, findings: &mut Findings) {
-    let written = object.span().range().len() + object.document.alias_bytes;
-    // What a build has added, such as a generator's files, is not in the object's own text.
-    if written <= MAX_OBJECT_BYTES / MAX_GROWTH && object.document.sources().count() == 1 {
-        return;
-    }
-    let size = json_size(object);
-    if size > MAX_OBJECT_BYTES {
+    if let Some(size) = size_above(object, MAX_OBJECT_BYTES) {
         let message = format!(
             "the object is {size} bytes as JSON, and the API server takes at most {MAX_OBJECT_BYTES} ({} MiB)",
             MAX_OBJECT_BYTES / MIB
@@ -30,6 +24,18 @@ pub fn check(object: Node, findings: &mut Findings) {
                 .help("split it into several objects, or keep the data in a volume or an image"),
         );
     }
+}
+
+/// An object's size as JSON, if that passes a limit. A small one is not even walked.
+pub fn size_above(object: Node, limit: usize) -> Option<usize> {
+    let written = object.span().range().len() + object.document.alias_bytes;
+    // What a build has added, such as a generator's files, is not in the object's own text.
+    if written + object.document.strings.len() <= limit / MAX_GROWTH
+        && object.document.sources().count() == 1
+    {
+        return None;
+    }
+    Some(json_size(object)).filter(|size| *size > limit)
 }
 
 /// The length of the compact JSON that kubectl sends.

@@ -2,6 +2,7 @@
 
 mod changed_patch;
 mod check;
+mod delivery;
 mod nested;
 mod pairing;
 mod recreate;
@@ -10,5 +11,7 @@ mod unapplied_base;
 mod unsent;
 
 pub use check::{Apply, Operation};
+pub use delivery::Delivery;
 pub use pairing::{Objects, pair};
-pub use recreate::{recreator, soften};
+pub use recreate::allow_for_recreation;
+pub use unsent::is_never_updated;

@@ -72,14 +72,17 @@ pub struct CheckArgs {
     #[arg(long, value_name = "SECONDS", requires = "render", help_heading = "Input")]
     pub render_timeout: Option<u64>,
     /// Check each object as an update of itself in the merge base of REF and HEAD
-    #[arg(long, value_name = "REF", help_heading = "Updates")]
+    #[arg(long, value_name = "REF", group = "earlier", help_heading = "Updates")]
     pub base: Option<String>,
     /// Compare with REF itself and not with the merge base, as after a force push
     #[arg(long, requires = "base", help_heading = "Updates")]
     pub exact_base: bool,
     /// Check each object as an update of itself in DIR, which mirrors the checked folder
-    #[arg(long, value_name = "DIR", conflicts_with = "base", help_heading = "Updates")]
+    #[arg(long, value_name = "DIR", group = "earlier", help_heading = "Updates")]
     pub base_dir: Option<PathBuf>,
+    /// Report only the findings that the base lacks, in whichever file
+    #[arg(long, requires = "earlier", conflicts_with = "write_baseline", help_heading = "Updates")]
+    pub only_new: bool,
     #[command(flatten)]
     pub schemas: SchemaArgs,
     #[command(flatten)]
@@ -96,6 +99,17 @@ pub struct CheckArgs {
     /// Print the objects that Kustomize builds from one folder, in place of the report
     #[arg(long, conflicts_with_all = ["fix", "diff", "write_baseline", "watch", "render", "stdin_filename", "base", "base_dir"], help_heading = "Output")]
     pub build: bool,
+    /// With --build, print the objects of this Flux Kustomization or Argo CD Application
+    #[arg(
+        long,
+        value_name = "[CLUSTER:][NAMESPACE/]NAME",
+        requires = "build",
+        help_heading = "Output"
+    )]
+    pub unit: Option<String>,
+    /// List the clusters and their units, with what is not checked and what to do about it
+    #[arg(long, conflicts_with_all = ["build", "diff"], help_heading = "Output")]
+    pub coverage: bool,
     /// Check again whenever a file changes
     #[arg(long, conflicts_with_all = ["fix", "diff", "write_baseline", "stdin_filename"], help_heading = "Output")]
     pub watch: bool,
@@ -283,6 +297,8 @@ impl CheckArgs {
             }),
             base: self.base.clone().map(Base::Revision).or(self.base_dir.clone().map(Base::Folder)),
             exact_base: self.exact_base,
+            only_new: self.only_new,
+            lists_units: self.coverage,
             baseline: if self.write_baseline { BaselineUse::Write } else { options.baseline },
             verbose: self.output.verbose,
             ..options

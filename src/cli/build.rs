@@ -1,4 +1,4 @@
-//! `crdlint --build FOLDER`.
+//! `crdlint --build FOLDER`, and `--build --unit NAME`.
 
 use std::path::Path;
 
@@ -23,6 +23,9 @@ pub fn build(args: &CheckArgs) -> Result<u8> {
 }
 
 fn run(args: &CheckArgs) -> Result<Build> {
+    if let Some(unit) = &args.unit {
+        return crate::run::build_unit(&args.options(), unit);
+    }
     let folder = match args.paths.as_slice() {
         [] => Path::new("."),
         [folder] => folder,
@@ -54,6 +57,9 @@ fn present(mut build: Build, args: &CheckArgs) -> Result<u8> {
         return Ok(COULD_NOT_RUN);
     }
     let objects: Vec<_> = build.objects.iter().map(|it| it.document.root().to_yaml()).collect();
+    if build.objects.iter().any(|object| object.document.root().holds_opaque()) {
+        output::say("note: ", "values that are not known are printed as they are written");
+    }
     output::print(&objects.join("---\n"))?;
     Ok(0)
 }

@@ -36,6 +36,11 @@ pub fn vet_files(args: &OutputArgs) -> Result<()> {
 pub fn present(mut outcome: Outcome, args: &OutputArgs) -> u8 {
     outcome.trace.iter().for_each(|(file, what)| say("", &format!("{}: {what}", file.display())));
     write_reports(&mut outcome, args);
+    if let Some(coverage) =
+        outcome.coverage.as_ref().filter(|_| !matches!(args.format, Format::Pretty | Format::Json))
+    {
+        let _ = report::coverage_tree::write(coverage, &mut io::stderr());
+    }
     outcome.notices.iter().for_each(|notice| say_lines("note: ", notice));
     outcome.failures.iter().for_each(|failure| say_lines("error: ", failure));
     outcome.exit_code()

@@ -1,9 +1,13 @@
 //! Checks that take two of a cluster's objects, and the little that they keep of each.
 
 pub mod crd_names;
+mod dependencies;
 pub mod duplicate_objects;
+pub mod members;
 pub mod missing_schemas;
+mod owners;
 pub mod references;
+pub mod units;
 
 use self::crd_names::Names;
 use self::duplicate_objects::ObjectRef;

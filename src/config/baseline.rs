@@ -150,7 +150,7 @@ impl Baseline {
 }
 
 /// `ports[2].name` is `ports[].name`, so that an item added above does not make a finding new.
-fn without_indexes(path: &str) -> String {
+pub fn without_indexes(path: &str) -> String {
     let step = |step: &str| match step.split_once(']') {
         Some((index, rest)) if index.bytes().all(|byte| byte.is_ascii_digit()) => {
             format!("]{rest}")

@@ -9,10 +9,12 @@ use regex::RegexSet;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::clusters::{ClusterTable, DeclaredCluster, SourceTable};
 use super::globs::{PathGlobs, wildcard};
 use super::shortlist::Shortlist;
 use super::suppressions::{Ignore, Ignores};
 use super::{Settings, Suppressions};
+use crate::deploy::sources::DeclaredSource;
 use crate::error::{Error, Result};
 use crate::finding::{Finding, Location, Rule, Severity};
 use crate::source::{self, Files, Source, Span, paths};
@@ -24,6 +26,8 @@ const FORMAT_VERSION: u32 = 1;
 pub struct Config {
     pub deny_warnings: bool,
     pub baseline: Option<PathBuf>,
+    pub clusters: Vec<DeclaredCluster>,
+    pub sources: Vec<DeclaredSource>,
     /// The top level, then each `[[override]]`.
     sections: Vec<Section>,
     shortlist: Shortlist,
@@ -52,6 +56,8 @@ struct Table {
     baseline: Option<Spanned<String>>,
     rules: BTreeMap<Spanned<String>, Level>,
     ignore: Vec<Spanned<IgnoreTable>>,
+    cluster: Vec<Spanned<ClusterTable>>,
+    source: Vec<Spanned<SourceTable>>,
     r#override: Vec<Spanned<Table>>,
     paths: Option<Spanned<Texts>>,
 }
@@ -121,7 +127,7 @@ impl Config {
     }
 }
 
-struct Reader<'a> {
+pub(super) struct Reader<'a> {
     files: &'a dyn Files,
     source: &'a Arc<Source>,
     /// Absolute. The config's paths start here.
@@ -144,6 +150,8 @@ impl Reader<'_> {
                 table.version.as_ref().map(|value| ("version", value.span())),
                 table.deny_warnings.as_ref().map(|value| ("deny-warnings", value.span())),
                 table.baseline.as_ref().map(|value| ("baseline", value.span())),
+                table.cluster.first().map(|value| ("cluster", value.span())),
+                table.source.first().map(|value| ("source", value.span())),
                 table.r#override.first().map(|value| ("override", value.span())),
             ];
             if let Some((key, span)) = misplaced.into_iter().flatten().next() {
@@ -164,6 +172,8 @@ impl Reader<'_> {
             shortlist: Shortlist::new(&sections.iter().map(conditions).collect::<Vec<_>>()),
             deny_warnings: top.deny_warnings.is_some_and(Spanned::into_inner),
             baseline: top.baseline.map(|path| self.resolved(path.get_ref())),
+            clusters: top.cluster.iter().map(|it| self.cluster(it)).collect::<Result<_>>()?,
+            sources: top.source.iter().map(|it| self.source(it)).collect::<Result<_>>()?,
             sections,
         })
     }
@@ -196,7 +206,7 @@ impl Reader<'_> {
         Ok(Section { paths, exclude: self.globs(&table.exclude)?, settings })
     }
 
-    fn release(&self, value: &Spanned<toml::Value>) -> Result<crate::object::Release> {
+    pub(super) fn release(&self, value: &Spanned<toml::Value>) -> Result<crate::object::Release> {
         // Unquoted, 1.30 is the float 1.3, so the text counts and not the value.
         let written = self.source.text.get(value.span()).unwrap_or_default();
         let release = value.get_ref().as_str().unwrap_or(written).parse();
@@ -257,7 +267,7 @@ impl Reader<'_> {
             })
     }
 
-    fn existing(&self, text: &Spanned<String>) -> Result<PathBuf> {
+    pub(super) fn existing(&self, text: &Spanned<String>) -> Result<PathBuf> {
         let path = self.resolved(text.get_ref());
         match self.files.entry(&path).or_else(|_| self.files.disk().entry(&path)) {
             Ok(_) => Ok(path),
@@ -280,7 +290,7 @@ impl Reader<'_> {
         }
     }
 
-    fn mistake(&self, span: Range<usize>, message: impl Into<String>) -> Finding {
+    pub(super) fn mistake(&self, span: Range<usize>, message: impl Into<String>) -> Finding {
         Finding::error(
             Rule::InvalidConfig,
             Location::new(self.source, Span::new(span.start, span.end)),

@@ -1,6 +1,7 @@
 //! `crdlint.toml`, and what drops or regrades findings.
 
 pub mod baseline;
+mod clusters;
 mod comments;
 mod file;
 mod globs;
@@ -9,6 +10,7 @@ mod suppressions;
 
 use std::path::{Path, PathBuf};
 
+pub use clusters::DeclaredCluster;
 pub use comments::{Comments, CommentsByPlace};
 pub use file::Config;
 pub use globs::PathGlobs;

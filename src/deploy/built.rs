@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::finding::{Finding, Location};
+use crate::finding::{Finding, Location, Severity};
 use crate::tree::Document;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Build {
     /// Typed as kubectl reads them.
     pub objects: Vec<BuiltObject>,
@@ -18,6 +18,24 @@ pub struct Build {
     pub unapplied_patches: Vec<Document>,
 }
 
+impl Build {
+    /// Whether the real Kustomize could supply what is left out. A file outside is among the
+    /// reasons so that a render's refusal of it is reported.
+    pub fn needs_kustomize(&self) -> bool {
+        let mut reasons = self.left_out.iter().map(|left_out| left_out.reason);
+        !self.findings.iter().any(|finding| finding.severity == Severity::Error)
+            && reasons.any(|it| {
+                matches!(it, Reason::Remote | Reason::Chart | Reason::Plugin | Reason::Outside)
+            })
+    }
+
+    /// A build that has nothing, because what a location names is left out.
+    pub fn without(location: Location, reason: Reason) -> Self {
+        Self { left_out: vec![LeftOut { location, reason }], ..Self::default() }
+    }
+}
+
+#[derive(Clone)]
 pub struct BuiltObject {
     /// The same `Arc` in every build in which no layer changes the object.
     pub document: Arc<Document>,
@@ -52,6 +70,8 @@ pub enum Reason {
     Generator,
     /// A template function or a Jsonnet file.
     Program,
+    /// A unit's folder that is not there.
+    Absent,
 }
 
 impl Reason {
@@ -67,6 +87,7 @@ impl Reason {
             Self::Generated => "a file that is made before the build",
             Self::OtherSource => "a source that is not this repository",
             Self::Generator => "a generator that asks a cluster or a service",
+            Self::Absent => "a folder that does not exist",
             Self::Program => "Jsonnet, or a template that cannot be evaluated",
         }
     }

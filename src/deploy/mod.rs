@@ -5,8 +5,13 @@ mod built;
 mod cache;
 pub mod discover;
 pub mod flux;
+pub mod follow;
 pub mod kustomize;
 mod plain_files;
 pub mod render;
+pub mod sources;
+mod unit;
+pub mod written;
 
 pub use built::{Build, BuiltObject, Inputs, LeftOut, Reason};
+pub use unit::{Standing, Tool, Unit};

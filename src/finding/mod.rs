@@ -47,6 +47,8 @@ pub struct Finding {
     pub(crate) places: usize,
     /// The builds that have it.
     pub(crate) units: Vec<UnitRef>,
+    /// Whether it is an error where the object is applied server-side.
+    pub(crate) fails_server_side: bool,
     rests_on_opaque: bool,
     check: Check,
     /// The value that it points at, in the tree that was checked.
@@ -65,21 +67,17 @@ pub struct Resource {
     pub name: Option<String>,
 }
 
-/// A root kustomization in whose build a finding arises.
+/// A unit or a root kustomization in whose build a finding arises.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 pub(crate) struct UnitRef {
     pub name: String,
-    /// Which cluster a root is applied to is not known.
-    cluster: Option<String>,
+    pub cluster: Option<String>,
     /// The object's name in that build.
     #[serde(skip_serializing_if = "Option::is_none")]
-    object: Option<String>,
-}
-
-impl UnitRef {
-    pub fn new(name: &str, object: Option<&str>) -> Self {
-        Self { name: name.into(), cluster: None, object: object.map(String::from) }
-    }
+    pub object: Option<String>,
+    /// Whether its name is a path, and not that of a controller's object.
+    #[serde(skip)]
+    pub is_folder: bool,
 }
 
 /// Another place that explains a finding.
@@ -113,6 +111,7 @@ impl Finding {
             fix: None,
             places: 1,
             units: Vec::new(),
+            fails_server_side: false,
             rests_on_opaque: opaque,
             check: std::panic::Location::caller(),
             node,
@@ -168,9 +167,15 @@ impl Finding {
         self
     }
 
+    /// For a warning that holds under server-side apply, and not under every other way of applying.
+    pub(crate) fn failing_server_side(self) -> Self {
+        Self { fails_server_side: true, ..self }
+    }
+
     /// Makes it a warning at most, because a cluster may accept the object for this reason.
     pub(crate) fn downgrade(&mut self, reason: impl Into<String>) {
         self.severity = self.severity.min(Severity::Warning);
+        self.fails_server_side = false;
         self.notes.push(reason.into());
     }
 

@@ -31,12 +31,14 @@ macro_rules! rules {
 
 rules! {
     BreakingCrdChange = "breaking-crd-change",
+    BrokenReference = "broken-reference",
     CelCost = "cel-cost",
     CelRule = "cel-rule",
     CelUnevaluated = "cel-unevaluated",
     ConflictingFields = "conflicting-fields",
     CrdNameConflict = "crd-name-conflict",
     DanglingReference = "dangling-reference",
+    DependencyCycle = "dependency-cycle",
     DeprecatedApi = "deprecated-api",
     DeprecatedField = "deprecated-field",
     DuplicateItem = "duplicate-item",
@@ -68,6 +70,7 @@ rules! {
     SuspiciousValue = "suspicious-value",
     TypeMismatch = "type-mismatch",
     UndefinedName = "undefined-name",
+    UndefinedVariable = "undefined-variable",
     UndocumentedValue = "undocumented-value",
     UnknownApi = "unknown-api",
     UnknownField = "unknown-field",
@@ -89,8 +92,10 @@ impl Rule {
         !matches!(
             self,
             BreakingCrdChange
+                | BrokenReference
                 | CrdNameConflict
                 | DanglingReference
+                | DependencyCycle
                 | DuplicateObject
                 | EmptyInput
                 | ImmutableField

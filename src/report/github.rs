@@ -3,6 +3,7 @@
 use std::fmt::Write as _;
 use std::io::{self, Write};
 
+use super::coverage::Coverage;
 use super::entry::{Entry, worst_first};
 use super::{Options, Report, words};
 use crate::finding::Severity;
@@ -14,6 +15,7 @@ const MAX_MESSAGE: usize = 4000;
 pub fn write(
     report: &Report,
     failures: &[String],
+    coverage: Option<&Coverage>,
     options: &Options,
     out: &mut dyn Write,
 ) -> io::Result<()> {
@@ -32,7 +34,8 @@ pub fn write(
         let message = escape_data(&words::clipped(&entry.paragraph(), MAX_MESSAGE));
         writeln!(out, "::{level} {}::{message}", properties(&entry))?;
     }
-    writeln!(out, "{}", report.summary.sentence(failures))
+    writeln!(out, "{}", report.summary.sentence(failures))?;
+    coverage.and_then(Coverage::line).map_or(Ok(()), |line| writeln!(out, "{line}"))
 }
 
 fn properties(entry: &Entry) -> String {

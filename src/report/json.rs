@@ -5,6 +5,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
+use super::coverage::Coverage;
 use super::position::Positions;
 use super::{Report, Summary};
 use crate::finding::{Finding, Location, Resource, Severity, UnitRef};
@@ -17,6 +18,8 @@ struct JsonReport<'a> {
     version: u32,
     findings: Vec<JsonFinding<'a>>,
     summary: Summary,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    coverage: Option<&'a Coverage>,
     #[serde(skip_serializing_if = "<[String]>::is_empty")]
     failures: &'a [String],
 }
@@ -56,10 +59,18 @@ struct Start<'a> {
     column: usize,
 }
 
-pub fn write(report: &Report, failures: &[String], out: &mut dyn Write) -> io::Result<()> {
+pub fn write(
+    report: &Report,
+    failures: &[String],
+    coverage: Option<&Coverage>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     let mut positions = Positions::default();
     let findings = report.findings.iter().map(|f| JsonFinding::new(f, &mut positions)).collect();
-    write_value(&JsonReport { version: VERSION, findings, summary: report.summary, failures }, out)
+    write_value(
+        &JsonReport { version: VERSION, findings, summary: report.summary, coverage, failures },
+        out,
+    )
 }
 
 impl<'a> JsonFinding<'a> {

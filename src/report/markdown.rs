@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use super::coverage::Coverage;
 use super::entry::worst_first;
 use super::{Options, Report, words};
 
@@ -12,10 +13,15 @@ const MAX_FAILURES: usize = 50;
 pub fn write(
     report: &Report,
     failures: &[String],
+    coverage: Option<&Coverage>,
     options: &Options,
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let mut page = format!("## crdlint\n\n{}\n\n", report.summary.sentence(failures));
+    for (sort, count) in coverage.iter().flat_map(|coverage| coverage.gaps.iter()) {
+        let (gap, remedy) = (escaped(&sort.sentence(count)), with_code(sort.wording().remedy));
+        page.push_str(&format!("- {gap} ({remedy})\n\n"));
+    }
     for failure in failures.iter().take(MAX_FAILURES) {
         page.push_str(&format!("- {}\n\n", with_code(&words::line(failure))));
     }

@@ -1,8 +1,11 @@
 //! The result of a run, and a file for each format.
 
+pub mod coverage;
+pub mod coverage_tree;
 mod diff;
 mod entry;
 mod fingerprint;
+mod fold;
 mod github;
 mod gitlab;
 mod json;
@@ -28,6 +31,7 @@ pub use fingerprint::fingerprints;
 pub use recognize::is_report;
 pub use repository::{RepositoryPaths, slashed};
 
+use self::coverage::Coverage;
 use crate::finding::Finding;
 use crate::secrets::Secrets;
 
@@ -100,30 +104,38 @@ pub fn obstacle_line(finding: &Finding) -> String {
 impl Report {
     /// Writes the findings alone. [`Outcome::write`] also says what failed.
     pub fn write(&self, format: Format, options: &Options, out: &mut dyn Write) -> io::Result<()> {
-        self.write_with(&[], format, options, out)
+        self.write_with(&[], None, format, options, out)
     }
 
     /// Writes every finding in Markdown, for the file that `GITHUB_STEP_SUMMARY` names.
     pub fn write_job_summary(&self, options: &Options, out: &mut dyn Write) -> io::Result<()> {
-        self.write_job_summary_with(&[], options, out)
+        self.write_job_summary_with(&[], None, options, out)
     }
 
     pub(crate) fn write_with(
         &self,
         failures: &[String],
+        coverage: Option<&Coverage>,
         format: Format,
         options: &Options,
         out: &mut dyn Write,
     ) -> io::Result<()> {
         let mut secrets = Secrets::default();
-        let report = self.redacted(&mut secrets);
+        let mut report = self.redacted(&mut secrets);
+        if matches!(format, Format::Pretty | Format::Github)
+            && let Some(folded) = fold::missing_schemas(&report)
+        {
+            report = Cow::Owned(folded);
+        }
         let out = &mut io::BufWriter::new(out);
         match format {
-            Format::Pretty => pretty::write(&report, failures, options, &mut secrets, out),
+            Format::Pretty => {
+                pretty::write(&report, failures, coverage, options, &mut secrets, out)
+            }
             Format::Short => short::write(&report, failures, out),
-            Format::Json => json::write(&report, failures, out),
+            Format::Json => json::write(&report, failures, coverage, out),
             Format::Sarif => sarif::write(&report, failures, options, out),
-            Format::Github => github::write(&report, failures, options, out),
+            Format::Github => github::write(&report, failures, coverage, options, out),
             Format::Gitlab => gitlab::write(&report, failures, options, out),
             Format::Junit => junit::write(&report, failures, options, out),
         }?;
@@ -133,10 +145,11 @@ impl Report {
     pub(crate) fn write_job_summary_with(
         &self,
         failures: &[String],
+        coverage: Option<&Coverage>,
         options: &Options,
         out: &mut dyn Write,
     ) -> io::Result<()> {
-        markdown::write(&self.redacted(&mut Secrets::default()), failures, options, out)
+        markdown::write(&self.redacted(&mut Secrets::default()), failures, coverage, options, out)
     }
 
     fn redacted(&self, secrets: &mut Secrets) -> Cow<'_, Self> {

@@ -6,6 +6,7 @@ use codespan_reporting::diagnostic::{self, Diagnostic, Label};
 use codespan_reporting::term::termcolor::{Buffer, Color, ColorSpec, WriteColor};
 use codespan_reporting::term::{self, Config};
 
+use super::coverage::Coverage;
 use super::position::{Positions, is_whole_file};
 use super::snippet::Snippets;
 use super::words::{self, clipped, line};
@@ -26,13 +27,20 @@ struct Printer<'a> {
 pub fn write(
     report: &Report,
     failures: &[String],
+    coverage: Option<&Coverage>,
     options: &Options,
     secrets: &mut Secrets,
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let fixes = write_findings(&report.findings, options, secrets, out)?;
     let mut buffer = new_buffer(options);
+    if let Some(coverage) = coverage {
+        super::coverage_tree::write(coverage, &mut buffer)?;
+    }
     print_summary(&report.summary, failures, fixes, &mut buffer)?;
+    if let Some(line) = coverage.and_then(Coverage::line) {
+        writeln!(buffer, "{line}")?;
+    }
     out.write_all(buffer.as_slice())
 }
 

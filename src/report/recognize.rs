@@ -22,7 +22,8 @@ pub fn is_report(text: &str) -> bool {
     if let Ok(json) = serde_json::from_str(text) {
         return is_json_report(&json);
     }
-    let lines: Vec<_> = text.lines().collect();
+    let mut lines: Vec<_> = text.lines().collect();
+    lines.pop_if(|last| last.starts_with(super::coverage::LEAD));
     match lines[..] {
         [_, suites, ref body @ .., "</testsuites>"] => {
             suites.starts_with("<testsuites name=\"crdlint\"") && !body.contains(&"</testsuites>")
@@ -49,7 +50,10 @@ fn is_pretty(lines: &[&str]) -> bool {
     let is_in_gutter = |line: &&str| line.starts_with(|c: char| c == ' ' || c.is_ascii_digit());
     lines.split(|line| line.is_empty()).all(|diagnostic| match diagnostic {
         [] => true,
-        [heading, rest @ ..] => is_heading(heading) && rest.iter().all(is_in_gutter),
+        [heading, rest @ ..] => {
+            (is_heading(heading) || super::coverage_tree::is_heading(heading))
+                && rest.iter().all(is_in_gutter)
+        }
     })
 }
 

@@ -5,6 +5,7 @@ mod build;
 mod conclude;
 mod finding_sink;
 mod fixing;
+mod follow;
 mod index;
 mod options;
 mod plan;
@@ -16,12 +17,14 @@ mod results;
 mod scan;
 #[cfg(test)]
 mod tests;
+mod unit_build;
 mod workers;
 
 pub use fixing::plan_fixes;
 pub use options::{Base, BaselineUse, ConfigChoice, Options, Outcome, Progress};
 pub(crate) use profile::Profiles;
 pub use push::{Push, check_push};
+pub(crate) use unit_build::build_unit;
 pub(crate) use workers::on_workers;
 
 use self::index::Index;
@@ -67,13 +70,14 @@ fn stages(run: Run) -> Result<Outcome> {
     let mut outcome = Outcome::default();
     let mut profiles = Profiles::new(run.options, run.files);
 
-    let (scan, definitions) = scan::scan(run, &mut profiles, &mut outcome)?;
-    let mut plan = plan::plan(run, &scan, &mut profiles, &mut outcome)?;
+    let (scan, crds) = scan::scan(run, &mut profiles, &mut outcome)?;
     let builder = Builder::new(run.files);
+    let followed = follow::follow(run, &scan, &builder, &mut profiles)?;
+    let mut plan = plan::plan(run, &scan, &followed, &mut profiles, &mut outcome)?;
     let roots = build::build(run, &scan.layout, &builder, &mut plan, &mut outcome);
-    let index = Index::new(run, &scan, &builder, &plan, &roots, definitions, &mut outcome)?;
+    let index = Index::new(run, &scan, &followed, &plan, &roots, crds, &mut outcome)?;
     let mut results = admit::all(run, &scan.layout, &plan, &index, &roots);
-    let related = relate::findings(&mut results, &index, &profiles);
+    let related = relate::findings(run, &plan, &roots, &index, &profiles, &mut results);
     conclude::add_by_place(run, &scan.inputs, &plan, &mut profiles, related, &mut results)?;
     conclude::conclude(run, &scan, &roots, &index, &mut profiles, results, outcome)
 }

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::deploy::render::Rendering;
 use crate::object::Release;
+use crate::report::coverage::Coverage;
 use crate::report::{self, Format, Report};
 use crate::source::{Disk, STDIN, Source};
 
@@ -26,6 +27,8 @@ pub struct Options {
     pub base: Option<Base>,
     /// Takes the very commit that [`Base::Revision`] names, as after a force push.
     pub exact_base: bool,
+    /// Reports only the findings that the base lacks.
+    pub only_new: bool,
     /// Checks what Kustomize and Helm produce, by running them.
     pub render: Option<Rendering>,
     pub config: ConfigChoice,
@@ -40,6 +43,8 @@ pub struct Options {
     /// Keeps findings of severity `info`, and fills [`Outcome::trace`].
     pub verbose: bool,
     pub progress: Arc<Progress>,
+    /// Has the report list each cluster and unit, with what is not checked in it.
+    pub lists_units: bool,
     /// Corrected texts that stand in for their files.
     pub(crate) unsaved: foldhash::HashMap<PathBuf, Arc<Source>>,
     /// Lifts the limit on the findings of one file, for a caller that acts on them.
@@ -93,6 +98,8 @@ pub struct Outcome {
     pub trace: Vec<(PathBuf, String)>,
     /// The API groups and kinds that met no schema.
     pub missing_kinds: Vec<(String, String)>,
+    /// `None` where the run stopped before it had checked anything.
+    pub(crate) coverage: Option<Coverage>,
     pub(crate) deny_warnings: bool,
 }
 
@@ -155,7 +162,7 @@ impl Outcome {
         options: &report::Options,
         out: &mut dyn Write,
     ) -> io::Result<()> {
-        self.report.write_with(&self.failures, format, options, out)
+        self.report.write_with(&self.failures, self.coverage.as_ref(), format, options, out)
     }
 
     /// As [`Self::write`], in Markdown, for the file that `GITHUB_STEP_SUMMARY` names.
@@ -164,7 +171,7 @@ impl Outcome {
         options: &report::Options,
         out: &mut dyn Write,
     ) -> io::Result<()> {
-        self.report.write_job_summary_with(&self.failures, options, out)
+        self.report.write_job_summary_with(&self.failures, self.coverage.as_ref(), options, out)
     }
 
     /// 0 where the manifests pass, 1 where they fail, and 2 where the run could not do its job.
@@ -193,6 +200,9 @@ impl Outcome {
         self.failures.extend(other.failures);
         self.notices.extend(other.notices);
         self.trace.extend(other.trace);
+        if let Some(more) = other.coverage {
+            self.coverage.get_or_insert_default().append(more);
+        }
         self.deny_warnings |= other.deny_warnings;
         self
     }

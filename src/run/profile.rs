@@ -40,8 +40,8 @@ pub struct Profiles<'a> {
     project_by_place: HashMap<PathBuf, usize>,
     /// By config file and root.
     project_by_paths: HashMap<(Option<PathBuf>, PathBuf), usize>,
-    /// By project, and the sections of its config that hold.
-    profiles: HashMap<(usize, Vec<usize>), Arc<Profile>>,
+    /// By project, the sections of its config that hold, and the cluster's release.
+    profiles: HashMap<(usize, Vec<usize>, Option<Release>), Arc<Profile>>,
     loaded: Vec<(PathBuf, Arc<Loaded>)>,
     schema_files: HashMap<(Vec<String>, Release), Arc<SchemaFiles>>,
     /// The projects whose imported copies have been compared with their lock file, and what that found.
@@ -119,17 +119,35 @@ impl<'a> Profiles<'a> {
         file: &Path,
         obeys_excludes: bool,
     ) -> Result<Option<Arc<Profile>>> {
+        self.with_release(project, file, obeys_excludes, None)
+    }
+
+    /// The profile of a path whose objects go to a cluster, which may have a release of its own.
+    pub fn in_cluster(&mut self, path: &Path, release: Option<Release>) -> Result<Arc<Profile>> {
+        let project = self.project_at(path.parent().unwrap_or(path))?;
+        let profile = self.with_release(project, path, false, release)?;
+        Ok(profile.ok_or_else(|| format!("{} is excluded", path.display()))?)
+    }
+
+    fn with_release(
+        &mut self,
+        project: usize,
+        file: &Path,
+        obeys_excludes: bool,
+        release: Option<Release>,
+    ) -> Result<Option<Arc<Profile>>> {
         let config = self.projects[project].config.as_ref();
         let Some(sections) =
             config.map_or(Some(Vec::new()), |config| config.sections_for(file, obeys_excludes))
         else {
             return Ok(None);
         };
-        let key = (project, sections);
+        let key = (project, sections, release);
         if let Some(profile) = self.profiles.get(&key) {
             return Ok(Some(profile.clone()));
         }
-        let settings = config.map(|config| config.settings(&key.1)).unwrap_or_default();
+        let mut settings = config.map(|config| config.settings(&key.1)).unwrap_or_default();
+        settings.release = release.or(settings.release);
         let profile = Arc::new(self.build(project, settings)?);
         self.profiles.insert(key, profile.clone());
         Ok(Some(profile))

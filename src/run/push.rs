@@ -7,6 +7,8 @@ use super::report_scope::ReportScope;
 use super::{Options, Outcome, Run, on_workers, stages};
 use crate::catalog;
 use crate::error::Result;
+use crate::finding::{Finding, Severity};
+use crate::report::Report;
 use crate::source::{self, Files, ReadOnce, Repository, Revision, paths};
 
 /// A commit on its way to a remote.
@@ -17,9 +19,50 @@ pub struct Push {
     pub commit: String,
     /// What the remote has of it. `None` for a first push.
     pub base: Option<String>,
+    /// Where it leaves the default branch, unless that is its target.
+    pub branch_point: Option<String>,
 }
 
 pub fn check_push(options: &Options, repository: &Repository, push: &Push) -> Result<Outcome> {
+    let mut outcome = check_against(options, repository, push, push.base.as_ref())?;
+    let branch_point = push.branch_point.as_ref().filter(|it| Some(*it) != push.base.as_ref());
+    if branch_point.is_some() && push.base.is_some() && outcome.report.summary.errors > 0 {
+        let of_branch = check_against(options, repository, push, branch_point)?;
+        if of_branch.failures.is_empty() {
+            keep_errors_of_branch(&mut outcome.report, &of_branch.report);
+        }
+    }
+    Ok(outcome)
+}
+
+/// A branch's earlier commits have likely reached no cluster, and what it takes from the default
+/// branch is not its doing. So an error stops the push only if the branch as a whole has it.
+fn keep_errors_of_branch(report: &mut Report, of_branch: &Report) {
+    let key = |finding: &Finding| (finding.rule, finding.location.clone());
+    let errors = of_branch.findings.iter().filter(|it| it.severity == Severity::Error);
+    let standing: HashSet<_> = errors.map(key).collect();
+    let summary = &mut report.summary;
+    let mut invalid = HashSet::default();
+    for finding in report.findings.iter_mut().filter(|it| it.severity == Severity::Error) {
+        if standing.contains(&key(finding)) {
+            invalid.extend(
+                finding.resource.clone().map(|it| (it, finding.location.source.path.clone())),
+            );
+        } else {
+            finding.downgrade("compared with the default branch, this branch does not bring this about; it matters only if a cluster follows the branch");
+            (summary.errors, summary.warnings) = (summary.errors - 1, summary.warnings + 1);
+        }
+    }
+    let mended = summary.invalid.saturating_sub(invalid.len());
+    (summary.invalid, summary.valid) = (summary.invalid - mended, summary.valid + mended);
+}
+
+fn check_against(
+    options: &Options,
+    repository: &Repository,
+    push: &Push,
+    base: Option<&String>,
+) -> Result<Outcome> {
     let mut options = Options { paths: vec![paths::relative(&repository.root)], ..options.clone() };
     let disk = options.disk();
     let open = || {
@@ -30,7 +73,7 @@ pub fn check_push(options: &Options, repository: &Repository, push: &Push) -> Re
         Revision::open(repository, &push.commit, label, &disk).map(ReadOnce::new)
     };
     on_workers(|| {
-        let Some(base) = &push.base else {
+        let Some(base) = base else {
             let (files, scope) = (&open()?, &ReportScope::WholeCommit);
             return stages(Run { options: &options, files, comparison: None, scope });
         };
@@ -76,7 +119,10 @@ fn scope_of(
             .iter()
             .any(|path| crate::deploy::kustomize::is_file_name(path))
     };
-    if changed.is_empty() && (all.is_empty() || !has_kustomization()) {
+    // A deleted manifest may be the last of a folder that a unit applies.
+    let bears_on_units =
+        all.iter().any(|path| source::is_manifest_name(path) || path.ends_with(".sourceignore"));
+    if changed.is_empty() && !bears_on_units && (all.is_empty() || !has_kustomization()) {
         return Ok(None);
     }
     files.prefetch(&mut changed.iter().map(|(_, path)| path.as_path()));

@@ -1,25 +1,80 @@
 //! The relate stage: the findings that no single object can give.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
-use super::Profiles;
+use super::admit::GeneratedSecrets;
+use super::build::BuiltRoot;
 use super::index::Index;
+use super::plan::{Plan, RootOf};
 use super::results::RunResults;
+use super::{Profiles, Run};
 use crate::catalog::CrdSet;
-use crate::cluster::{crd_names, duplicate_objects};
+use crate::cluster::{crd_names, duplicate_objects, members, units};
 use crate::finding::{Finding, Rule, Severity};
+use crate::source::paths;
 
 /// Takes the facts out of `results`.
-pub fn findings(results: &mut RunResults, index: &Index, profiles: &Profiles) -> Vec<Finding> {
+pub fn findings(
+    run: Run,
+    plan: &Plan,
+    roots: &[BuiltRoot],
+    index: &Index,
+    profiles: &Profiles,
+    results: &mut RunResults,
+) -> Vec<Finding> {
     let facts = std::mem::take(&mut results.facts);
     let mut findings = duplicate_objects::in_files(&facts.objects);
     findings.extend(crd_names::name_conflicts(&facts.crd_names));
     findings.extend(facts.references.dangling());
+    findings.extend(between_units(run, plan, roots, index));
     findings.extend(facts.schema_problems);
     findings.extend(unusable_crds(results, index, profiles));
     findings.extend(profiles.of_imports.iter().cloned());
     // The report need not wait while a long stream's are freed.
     rayon::spawn(|| drop(facts.objects));
+    findings
+}
+
+/// A push is told only of what its base lacks, and any other run only of what its files reach.
+fn between_units(run: Run, plan: &Plan, roots: &[BuiltRoot], index: &Index) -> Vec<Finding> {
+    let mut by_unit = HashMap::default();
+    for BuiltRoot { root, .. } in roots {
+        if let RootOf::Unit(position, _) = root.of {
+            by_unit.insert(position, root);
+        }
+    }
+    if by_unit.is_empty() {
+        return Vec::new();
+    }
+    let earlier = index.base.deployed.as_ref();
+    let earlier_members = earlier.map(|it| members::by_cluster(&it.deployment)).unwrap_or_default();
+    let earlier_objects = |cluster| {
+        Some(earlier_members[earlier?.cluster(cluster)?].iter().map(|it| it.object).collect())
+    };
+    let key = |finding: &Finding| {
+        (finding.rule, finding.resource.clone(), finding.location.text().to_owned())
+    };
+    let known = earlier
+        .filter(|_| run.scope.is_partial())
+        .map(|it| units::findings(&it.deployment, &|_| None));
+    let known: HashSet<_> = known.iter().flatten().map(|(_, finding)| key(finding)).collect();
+    let (secrets, mut findings) = (GeneratedSecrets::substituted(index), Vec::new());
+    for (unit, mut finding) in units::findings(&index.followed.deployment, &earlier_objects) {
+        let Some(root) = by_unit.get(&unit) else { continue };
+        let places = finding.related.iter().map(|it| &it.location).chain([&finding.location]);
+        let is_touched =
+            places.into_iter().any(|it| plan.touched.contains(&paths::absolute(&it.source.path)));
+        let is_wanted = if run.scope.is_partial() {
+            !known.contains(&key(&finding))
+        } else {
+            is_touched || root.is_touched
+        };
+        if is_wanted {
+            secrets.hide_values_in(&mut finding);
+            finding.units = vec![root.reference(None)];
+            findings.push(finding);
+        }
+    }
     findings
 }
 

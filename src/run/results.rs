@@ -9,6 +9,7 @@ use super::admit::{Checked, MissingSchema};
 use crate::cluster::Facts;
 use crate::cluster::missing_schemas::MissingSchemas;
 use crate::finding::{Finding, Location, MAX_HELD_FINDINGS, Severity};
+use crate::report::coverage::{Gaps, Unchecked};
 
 #[derive(Default)]
 pub struct RunResults {
@@ -23,6 +24,11 @@ pub struct RunResults {
     held: usize,
     pub dropped: Dropped,
     pub missing_schemas: MissingSchemas,
+    pub of_loose_files: Counts,
+    /// By a root's id.
+    pub of_roots: HashMap<usize, Counts>,
+    /// Of the built objects, each counted once however many builds have it.
+    pub gaps_of_built: Gaps,
     pub facts: Facts,
     /// What builds have found, before comments and configs have had their effect.
     pub written: Vec<Written>,
@@ -30,6 +36,13 @@ pub struct RunResults {
     /// The files whose text a git filter withholds, by what is in its place.
     pub filtered: BTreeSet<(&'static str, PathBuf)>,
     pub trace: Vec<(PathBuf, String)>,
+}
+
+/// For the coverage.
+#[derive(Clone, Default)]
+pub struct Counts {
+    pub objects: usize,
+    pub gaps: Gaps,
 }
 
 /// The findings of one object, or those that belong to none.
@@ -46,18 +59,27 @@ pub struct Written {
     pub is_judged: bool,
     pub findings: Vec<Finding>,
     pub missing_schema: Option<MissingSchema>,
+    pub unchecked: BTreeSet<Unchecked>,
     pub trace: Option<String>,
 }
 
 impl Written {
     pub fn new(place: Option<Location>) -> Self {
-        Self { place, is_judged: false, findings: Vec::new(), missing_schema: None, trace: None }
+        Self {
+            place,
+            is_judged: false,
+            findings: Vec::new(),
+            missing_schema: None,
+            unchecked: BTreeSet::new(),
+            trace: None,
+        }
     }
 
     /// Adds what one more build has made of the object.
     pub fn add(&mut self, checked: Checked) {
         self.is_judged |= checked.is_judged;
         self.missing_schema = self.missing_schema.take().or(checked.missing_schema);
+        self.unchecked.extend(checked.unchecked);
         self.trace = self.trace.take().or(checked.trace);
         self.findings.extend(checked.findings);
     }
@@ -137,6 +159,8 @@ impl RunResults {
         self.dropped.errors += later.dropped.errors;
         self.dropped.warnings += later.dropped.warnings;
         self.missing_schemas.append(later.missing_schemas);
+        self.of_loose_files.objects += later.of_loose_files.objects;
+        self.of_loose_files.gaps.append(&later.of_loose_files.gaps);
         self.facts.append(later.facts);
         self.written.extend(later.written);
         self.failures.extend(later.failures);

@@ -65,7 +65,8 @@ impl Decoder<'_> {
             self.findings.push(
                 Finding::warning(Rule::TypeMismatch, Place::key(field), message)
                     .help("give it a value, or remove it")
-                    .note("`kubectl apply` drops it, but server-side apply refuses it"),
+                    .note("`kubectl apply` drops it, but server-side apply refuses it")
+                    .failing_server_side(),
             );
         }
     }

@@ -21,6 +21,25 @@ impl Remote<'_> {
         }
     }
 
+    /// Where a commit leaves the default branch. `None` where it is pushed to that branch.
+    pub fn branch_point(&self, update: &Update, commit: &str) -> Result<Option<String>> {
+        let head = format!("refs/remotes/{}/HEAD", self.name);
+        let default = self.repository.ask(&["symbolic-ref", "--quiet", &head])?;
+        let Some(target) =
+            update.remote_ref.as_deref().and_then(|it| it.strip_prefix("refs/heads/"))
+        else {
+            return Ok(None);
+        };
+        let is_default = match default {
+            Some(default) => default == format!("refs/remotes/{}/{target}", self.name),
+            None => USUAL_DEFAULT_BRANCHES.contains(&target),
+        };
+        match self.default_branch()?.filter(|_| !is_default) {
+            Some(default) => Ok(self.repository.ask(&["merge-base", &default, commit])?),
+            None => Ok(None),
+        }
+    }
+
     /// The commit that the push replaces.
     fn tip(&self, update: &Update) -> Result<Option<String>> {
         let Some(id) = &update.remote else { return Ok(None) };

@@ -48,11 +48,14 @@ pub fn pushes(repository: &Repository, remote: Option<&str>) -> Result<Vec<Push>
             continue;
         };
         let base = remote.base(&update, &commit)?;
-        let is_repeat = |push: &Push| push.commit == commit && push.base == base;
+        let branch_point = remote.branch_point(&update, &commit)?;
+        let is_repeat = |push: &Push| {
+            push.commit == commit && push.base == base && push.branch_point == branch_point
+        };
         if base.as_ref() != Some(&commit) && !pushes.iter().any(is_repeat) {
             let target =
                 update.remote_ref.and_then(|name| Some(name.splitn(3, '/').nth(2)?.into()));
-            pushes.push(Push { target, commit, base });
+            pushes.push(Push { target, commit, base, branch_point });
         }
     }
     Ok(pushes)

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::deploy::kustomize::{self, Graph};
 use crate::finding::Findings;
-use crate::source::{Files, Ignored, paths};
+use crate::source::{Files, paths};
 use crate::tree::Node;
 use crate::yaml;
 
@@ -41,14 +41,18 @@ pub struct Layout {
 
 impl Layout {
     /// Reads what says how the `listed` files are used: in them, above the `arguments` that led to
-    /// them and, where Kustomize is in use, anywhere in the repository, since an overlay lies beside its base.
-    pub fn read(files: &dyn Files, arguments: &[&Path], listed: &[&Path]) -> Self {
+    /// them and, where Kustomize is in use, in the `rest` of the repository, since an overlay lies beside its base.
+    pub fn read(
+        files: &dyn Files,
+        arguments: &[&Path],
+        listed: &[&Path],
+        rest: &[PathBuf],
+    ) -> Self {
         let mut markers: Vec<_> = listed
             .iter()
             .filter(|path| is_marker(path))
             .map(|path| paths::absolute(path))
             .collect();
-        let mut repositories = Vec::new();
         let mut searched = HashSet::default();
         for argument in arguments.iter().map(|argument| paths::absolute(argument)) {
             let top = paths::repository_root(&argument);
@@ -63,12 +67,10 @@ impl Layout {
                     .map(|name| folder.join(name));
                 markers.extend(candidates.filter(|path| files.is_file(path)));
             }
-            repositories.extend(top.filter(|top| *top != argument && !repositories.contains(top)));
         }
         if markers.iter().any(|path| kustomize::is_file_name(path)) {
-            let everywhere =
-                repositories.iter().flat_map(|top| files.walk(top, Ignored::Skip).files);
-            markers.extend(everywhere.filter(|path| is_marker(path)));
+            markers
+                .extend(rest.iter().filter(|path| is_marker(path)).map(|it| paths::absolute(it)));
         }
         markers.sort();
         markers.dedup();

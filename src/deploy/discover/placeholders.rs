@@ -19,6 +19,15 @@ static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Puts a variable's default in its place, and marks every other placeholder as a value that cannot be judged.
 pub fn mask_placeholders(document: &mut Document) {
+    mask_document(document, true);
+}
+
+/// As [`mask_placeholders`], where Flux's substitution has already settled each `${VAR}`.
+pub fn mask_all_but_variables(document: &mut Document) {
+    mask_document(document, false);
+}
+
+fn mask_document(document: &mut Document, has_variables: bool) {
     let root = document.root();
     let sops = root.get("sops").filter(|sops| sops.is_map());
     let has_marks = memchr::memchr2(b'$', b'<', root.raw().as_bytes()).is_some();
@@ -29,13 +38,13 @@ pub fn mask_placeholders(document: &mut Document) {
         return;
     }
     let mut edits: Vec<_> = sops.map(|sops| Edit::Remove(sops.id())).into_iter().collect();
-    mask(root, sops.is_some(), &mut edits);
+    mask(root, sops.is_some(), has_variables, &mut edits);
     document.apply(edits);
 }
 
-fn mask(node: Node, is_encrypted: bool, edits: &mut Vec<Edit>) {
+fn mask(node: Node, is_encrypted: bool, has_variables: bool, edits: &mut Vec<Edit>) {
     for child in node.children() {
-        if child.key().contains("${") {
+        if has_variables && child.key().contains("${") {
             edits.extend([Edit::MarkOpaque(node.id()), Edit::Remove(child.id())]);
             continue;
         }
@@ -43,18 +52,17 @@ fn mask(node: Node, is_encrypted: bool, edits: &mut Vec<Edit>) {
             Some(text) if is_encrypted && text.starts_with("ENC[") => {
                 edits.push(Edit::MarkOpaque(child.id()))
             }
-            Some(text) if text.contains("${") && !is_script(child, text) => {
-                edits.push(match with_defaults(child, text) {
+            Some(text) if has_variables && text.contains("${") && !is_script(child, text) => edits
+                .push(match with_defaults(child, text) {
                     Some(value) => Edit::Replace(child.id(), value),
                     None => Edit::MarkOpaque(child.id()),
-                })
-            }
+                }),
             Some(text) if is_bracketed(child, text) => edits.push(Edit::MarkOpaque(child.id())),
             Some(text) if encodes_placeholder(child, text) => {
                 edits.push(Edit::MarkOpaque(child.id()))
             }
             Some(_) => {}
-            None => mask(child, is_encrypted, edits),
+            None => mask(child, is_encrypted, has_variables, edits),
         }
     }
 }
@@ -81,7 +89,7 @@ fn is_bracketed(node: Node, text: &str) -> bool {
 }
 
 /// Any text is valid there, so leaving it as written lets a change to it be seen.
-fn is_script(node: Node, text: &str) -> bool {
+pub fn is_script(node: Node, text: &str) -> bool {
     let in_config_map = || node.document().root().str_at(&["kind"]) == Some("ConfigMap");
     node.parent().is_some_and(|parent| match parent.key() {
         "command" | "args" => parent.is_list() && text.contains(char::is_whitespace),

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use foldhash::HashSet;
 
 use super::object::ObjectChecker;
+use crate::deploy::Unit;
 use crate::deploy::discover::Role;
 use crate::finding::{Finding, Location, Related, Rule};
 use crate::run::index::Index;
@@ -46,7 +47,7 @@ pub fn place(finding: &mut Finding, written: &Document, checker: ObjectChecker) 
 }
 
 /// A patch in another file may name the misspelled key, and would then fail or stop applying.
-pub fn vet_rename(finding: &mut Finding, index: &Index) {
+pub fn vet_rename(finding: &mut Finding, index: &Index, unit: Option<&Unit>) {
     let Some(fix) =
         finding.fix.as_mut().filter(|fix| fix.is_safe && finding.rule == Rule::UnknownField)
     else {
@@ -65,6 +66,17 @@ pub fn vet_rename(finding: &mut Finding, index: &Index) {
                 source.text.split(|c: char| !c.is_alphanumeric()).any(|word| word == key)
             })
     };
+    let mut definitions = unit
+        .filter(|unit| unit.changes_objects())
+        .into_iter()
+        .flat_map(|unit| unit.definition.sources());
+    if let Some(source) = definitions.find(|source| mentions_key(&paths::absolute(&source.path))) {
+        fix.is_safe = false;
+        return finding.notes.push(format!(
+            "{} may refer to this key; change both together",
+            source.path.display()
+        ));
+    }
     for layer in layers {
         let settings =
             layer.files.iter().filter(|(_, role)| *role == Role::Setting).map(|(path, _)| path);

@@ -6,15 +6,15 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::blame;
 use super::generated_secrets::GeneratedSecrets;
 use super::object::{Checked, ObjectChecker, allow_for_unknown_changes};
-use crate::apply::Operation;
+use super::{blame, build_findings, variables};
+use crate::apply::{Delivery, Operation};
 use crate::cluster::Facts;
-use crate::deploy::BuiltObject;
 use crate::deploy::discover::{self, Role, Shape};
 use crate::deploy::kustomize::Kustomization;
-use crate::finding::{Finding, Findings, Location, Resource, Rule, Severity, UnitRef};
+use crate::deploy::{BuiltObject, Standing, Tool, Unit, argocd};
+use crate::finding::{Finding, Findings, Location, Resource, Rule, Severity};
 use crate::object::{DocumentKind, TypeMeta};
 use crate::run::Run;
 use crate::run::build::BuiltRoot;
@@ -52,6 +52,11 @@ pub fn check(run: Run, plan: &Plan, index: &Index, roots: &[BuiltRoot], results:
         let place = Location::new(root.source(), root.span());
         match checked {
             Ok(Ok(checked)) => {
+                for built in &task.roots {
+                    let counts = results.of_roots.entry(built.id).or_default();
+                    counts.objects += 1;
+                    counts.gaps.extend(checked.unchecked.iter().copied());
+                }
                 let position = *positions.entry(place.clone()).or_insert(results.written.len());
                 if position == results.written.len() {
                     results.written.push(Written::new(Some(place)));
@@ -68,8 +73,19 @@ pub fn check(run: Run, plan: &Plan, index: &Index, roots: &[BuiltRoot], results:
         }
     }
     let mut of_builds = Written::new(None);
-    of_builds.findings = build_findings(run, plan, index, roots);
-    of_builds.findings.extend(unapplied_patches(plan, index, roots));
+    of_builds.findings = build_findings::of_builds(run, plan, index, roots);
+    of_builds.findings.extend(build_findings::of_unapplied_patches(plan, index, roots));
+    // Where the empty value is refused, that finding already names the variable.
+    let refused: HashSet<_> = results
+        .written
+        .iter()
+        .flat_map(|it| &it.findings)
+        .filter(|it| it.severity == Severity::Error)
+        .map(|it| it.location.clone())
+        .collect();
+    of_builds
+        .findings
+        .retain(|it| it.rule != Rule::UndefinedVariable || !refused.contains(&it.location));
     results.written.push(of_builds);
     results.written.par_iter_mut().for_each(Written::merge_repeats);
 }
@@ -81,15 +97,15 @@ fn tasks<'a>(run: Run, plan: &Plan, index: &'a Index, roots: &'a [BuiltRoot]) ->
     };
     let (mut tasks, mut positions) = (Vec::<Task>::new(), HashMap::default());
     for built in roots {
-        let root = &built.root.kustomization.path;
-        let is_all_reached = !run.scope.is_partial() && plan.touched.contains(root);
-        // Flux's settings differ from root to root.
-        let applier = index.is_under_flux_settings(root).then_some(root);
+        let root = &built.root;
+        let is_all_reached = !run.scope.is_partial() && root.is_touched;
         for object in &built.build.objects {
             let (new, old) =
-                (object.document.root(), index.base.in_build(root, object.document.root()));
+                (object.document.root(), index.base.in_build(built.id, object.document.root()));
             let is_wanted = if run.scope.is_partial() {
-                old.is_none_or(|old| old.root() != new)
+                // The base's build gives no earlier self of an uncertain object.
+                old.map_or(root.is_reached || !object.is_uncertain, |old| old.root() != new)
+                    || root.is_touched && index.base.is_delivered_otherwise(built, new)
                     || is_reached(object.written.source())
                     || run.scope.has_changed_crd_of(TypeMeta::of(new))
             } else {
@@ -98,14 +114,17 @@ fn tasks<'a>(run: Run, plan: &Plan, index: &'a Index, roots: &'a [BuiltRoot]) ->
             if !is_wanted {
                 continue;
             }
+            let (unit, meta) = (root.unit(), TypeMeta::of(new));
             let sameness = (
                 Arc::as_ptr(&object.document),
                 old.map(Arc::as_ptr),
-                Arc::as_ptr(&built.root.profile),
-                object.is_uncertain,
-                built.root.is_final,
-                applier,
-                built.changed_crds.named(TypeMeta::of(new).kind).next().map(|_| root),
+                Arc::as_ptr(root.profile_of(object.written.source())),
+                (object.is_uncertain, root.is_final),
+                built.changed_crds.named(meta.kind).next().map(|_| built.id),
+                unit.and_then(|unit| index.cluster_crds.find(unit, meta)).map(std::ptr::from_ref),
+                // Flux's settings and variables differ from unit to unit.
+                unit.filter(|unit| unit.tool == Tool::Flux).map(|_| built.id),
+                Delivery::of(unit, new),
             );
             let position = *positions.entry(sameness).or_insert(tasks.len());
             if position == tasks.len() {
@@ -141,32 +160,54 @@ fn reached_files<'a>(run: Run, plan: &'a Plan, index: &'a Index) -> HashSet<&'a 
     reached
 }
 
-fn masked(document: &Document) -> Document {
+/// Flux has settled the variables of its units' objects.
+pub(super) fn masked(document: &Document, unit: Option<&Unit>) -> Document {
     let mut masked = document.clone();
-    discover::mask_placeholders(&mut masked);
+    match unit.filter(|unit| unit.tool == Tool::Flux && !unit.is_stand_in) {
+        Some(_) => discover::mask_all_but_variables(&mut masked),
+        None => discover::mask_placeholders(&mut masked),
+    }
     masked
 }
 
 fn check_task(task: &Task, index: &Index, facts: &mut Facts) -> Result<Checked, &'static str> {
     let (root, written) = (&task.roots[0].root, &task.object.written);
-    let mut object = masked(&task.object.document);
+    let unit = root.unit();
+    let mut object = masked(&task.object.document, unit);
     if let Shape::Foreign(reason) = discover::classify(object.root(), Role::Resource) {
         return Err(reason);
     }
-    let old =
-        task.old.filter(|old| old.root() != task.object.document.root()).map(|old| masked(old));
+    let old = task
+        .old
+        .filter(|old| old.root() != task.object.document.root())
+        .map(|old| masked(old, unit));
     let operation = match (&old, task.old) {
         (Some(old), _) => Operation::Update(old),
         (None, Some(_)) => Operation::Unchanged,
         (None, None) => Operation::Create,
     };
-    let lookup = root.profile.catalog.lookup(index, &written.source().path);
-    let lookup = &lookup.in_build(&task.roots[0].changed_crds);
-    let checker =
-        ObjectChecker { index, profile: &root.profile, lookup, applied: &root.kustomization.path };
+    let profile = root.profile_of(written.source());
+    let (meta, own_crds) = (TypeMeta::of(task.object.document.root()), &task.roots[0].changed_crds);
+    let of_cluster = unit
+        .filter(|_| own_crds.named(meta.kind).next().is_none())
+        .and_then(|unit| index.cluster_crds.find(unit, meta));
+    let lookup = &match of_cluster {
+        Some(crd) => profile.catalog.lookup(index, &crd.source.path).in_build(&crd.changed),
+        None => profile.catalog.lookup(index, &written.source().path).in_build(own_crds),
+    };
+    let checker = ObjectChecker { index, profile, lookup, unit };
     let mut checked =
         checker.check(&mut object, DocumentKind::Object, Role::Resource, operation, facts)?;
-    if task.object.is_uncertain {
+    if let Some(unit) = unit {
+        variables::explain(&mut checked.findings, unit, &task.object.document, checker);
+        allow_for_doubt(&mut checked.findings, unit);
+    }
+    if task.object.is_uncertain && unit.is_some_and(|unit| unit.tool == Tool::ApplicationSet) {
+        allow_for_unknown_changes(
+            &mut checked.findings,
+            "this holds if Argo CD has a cluster for which the Application is generated",
+        );
+    } else if task.object.is_uncertain {
         allow_for_unknown_changes(
             &mut checked.findings,
             "a step of the build that is left out, or that fails, may change this",
@@ -178,110 +219,72 @@ fn check_task(task: &Task, index: &Index, facts: &mut Facts) -> Result<Checked, 
         );
     }
 
+    let forbidden = forbidden_by_projects(task, index, checked.is_namespaced);
     let shared_warning =
         checked.missing_schema.as_mut().and_then(|missing| missing.shared_warning.as_mut());
-    if checked.findings.is_empty() && shared_warning.is_none() {
+    if checked.findings.is_empty() && forbidden.is_empty() && shared_warning.is_none() {
         return Ok(checked);
     }
-    let written = masked(written);
+    let written = masked(written, None);
     let resource = Resource::of(written.root());
     if let Some(warning) = shared_warning {
         warning.resource = Some(resource.clone());
     }
-    let secrets = GeneratedSecrets::of(&task.roots[0].build);
+    let secrets = GeneratedSecrets::of(&task.roots[0].build, index);
     let built_name = secrets.public_name(object.root());
     for finding in checked.findings.iter_mut() {
         secrets.hide_in(finding, &written);
-        blame::vet_rename(finding, index);
+        blame::vet_rename(finding, index, unit);
         blame::place(finding, &written, checker);
-        finding.resource = Some(resource.clone());
-        finding.units =
-            task.roots.iter().map(|built| UnitRef::new(&built.root.name, built_name)).collect();
+        finding.units = task.roots.iter().map(|built| built.root.reference(built_name)).collect();
     }
+    for (built, mut finding) in forbidden {
+        finding.units = vec![built.root.reference(built_name)];
+        checked.findings.push(finding);
+    }
+    checked.findings.iter_mut().for_each(|finding| finding.resource = Some(resource.clone()));
     Ok(checked)
 }
 
-/// What keeps roots from building, and the settings that do nothing.
-fn build_findings(run: Run, plan: &Plan, index: &Index, roots: &[BuiltRoot]) -> Vec<Finding> {
-    let mut unused_in: HashMap<&Location, usize> = HashMap::default();
-    for built in roots {
-        let unused =
-            built.build.findings.iter().filter(|finding| finding.rule == Rule::UnusedSetting);
-        for place in unused.map(|finding| &finding.location).collect::<HashSet<_>>() {
-            *unused_in.entry(place).or_default() += 1;
-        }
-    }
-    // A setting of a base or a component is of use if any overlay has a use for it.
-    unused_in.retain(|place, builds| {
-        let layers = index.graph().reached_by([paths::absolute(&place.source.path).as_path()]);
-        *builds
-            >= layers
-                .iter()
-                .filter(|layer| index.graph().includers(&layer.path).next().is_none())
-                .count()
-    });
+/// Each Application has its own project, though several may build one object.
+fn forbidden_by_projects<'t>(
+    task: &Task<'t>,
+    index: &Index,
+    is_namespaced: Option<bool>,
+) -> Vec<(&'t BuiltRoot<'t>, Finding)> {
     let mut findings = Vec::new();
-    for built in roots {
-        let root = &built.root.kustomization.path;
-        for finding in &built.build.findings {
-            let is_touched = plan.touched.contains(&paths::absolute(&finding.location.source.path));
-            let is_wanted = match (finding.severity, run.scope.is_partial()) {
-                _ if finding.rule == Rule::UnusedSetting
-                    && !unused_in.contains_key(&finding.location) =>
-                {
-                    false
-                }
-                (Severity::Error, true) => {
-                    is_touched
-                        || !index.base.build_failed_with(
-                            root,
-                            finding.rule,
-                            finding.location.text(),
-                        )
-                }
-                (Severity::Error, false) => true,
-                (_, true) => is_touched,
-                (_, false) => is_touched || plan.touched.contains(root),
-            };
-            if is_wanted {
-                let mut finding = finding.clone();
-                finding.units = vec![UnitRef::new(&built.root.name, None)];
-                findings.push(finding);
+    for built in &task.roots {
+        let Some(unit) = built.root.unit().filter(|unit| unit.tool == Tool::Application) else {
+            continue;
+        };
+        let (application, projects) =
+            (unit.definition.root(), index.projects.for_application(unit));
+        if let Some(mut finding) =
+            argocd::check_object(application, &projects, task.object.document.root(), is_namespaced)
+        {
+            if !unit.is_applied() || unit.doubt.is_some() || task.object.is_uncertain {
+                finding.downgrade(
+                    "this holds if Argo CD gets the Application and the object as they are here",
+                );
             }
+            findings.push((*built, finding));
         }
     }
     findings
 }
 
-/// Where a patch's target is not known, its keys and types can still be checked.
-fn unapplied_patches(plan: &Plan, index: &Index, roots: &[BuiltRoot]) -> Findings {
-    let (mut seen, mut findings) = (HashSet::default(), Findings::default());
-    for BuiltRoot { root, build, .. } in roots {
-        for patch in &build.unapplied_patches {
-            let place = Location::new(patch.root().source(), patch.root().span());
-            if !plan.touched.contains(&paths::absolute(&place.source.path)) || !seen.insert(place) {
-                continue;
-            }
-            let lookup = &root.profile.catalog.lookup(index, &root.kustomization.path);
-            let checker = ObjectChecker {
-                index,
-                profile: &root.profile,
-                lookup,
-                applied: &root.kustomization.path,
-            };
-            let mut patch = masked(patch);
-            let checked = checker.check(
-                &mut patch,
-                DocumentKind::Patch,
-                Role::UnappliedPatch,
-                Operation::Create,
-                &mut Facts::default(),
-            );
-            for mut finding in checked.into_iter().flat_map(|checked| checked.findings) {
-                finding.resource = Some(Resource::of(patch.root()));
-                findings.push(finding);
-            }
-        }
+/// What a unit's own settings cause is no surer than they are.
+pub(super) fn allow_for_doubt(findings: &mut Findings, unit: &Unit) {
+    let Some(doubt) = unit.doubt.filter(|_| !unit.is_stand_in) else { return };
+    let is_of_settings = |finding: &Finding| {
+        unit.definition.sources().any(|it| it.path == finding.location.source.path)
+    };
+    if unit.standing == Standing::Foreign {
+        findings.retain(|finding| !is_of_settings(finding));
     }
-    findings
+    for finding in
+        findings.iter_mut().filter(|it| it.severity == Severity::Error && is_of_settings(it))
+    {
+        finding.downgrade(doubt);
+    }
 }

@@ -1,7 +1,9 @@
-//! What a `secretGenerator` makes is written in no file, so the masks that go by a file's text miss it.
+//! What a `secretGenerator` makes, or Flux substitutes from a Secret, is not written where it is
+//! used, so the masks that go by a file's text miss it.
 
 use crate::deploy::Build;
 use crate::finding::{Finding, Location, Rule};
+use crate::run::index::Index;
 use crate::secrets::{self, Secrets};
 use crate::tree::{Document, Node, Style};
 
@@ -9,17 +11,28 @@ use crate::tree::{Document, Node, Style};
 pub struct GeneratedSecrets<'a>(Vec<&'a str>);
 
 impl<'a> GeneratedSecrets<'a> {
-    pub fn of(build: &'a Build) -> Self {
+    /// Only what Flux has substituted, today or in the base.
+    pub fn substituted(index: &'a Index) -> Self {
+        let earlier = index.base.deployed.iter().map(|earlier| &earlier.deployment);
+        let units = earlier.chain([&index.followed.deployment]).flat_map(|it| &it.units);
+        Self(units.flat_map(|unit| &unit.substitutions.secrets).map(String::as_str).collect())
+    }
+
+    pub fn of(build: &'a Build, index: &'a Index) -> Self {
         let objects = build.objects.iter().map(|object| object.document.root());
         let generated = objects.filter(|root| {
             root.style() == Style::Supplied && root.str_at(&["kind"]) == Some("Secret")
         });
         let fields = generated.filter_map(|root| root.get("data")).flat_map(Node::fields);
-        Self(fields.filter_map(Node::as_str).collect())
+        Self(fields.filter_map(Node::as_str).chain(Self::substituted(index).0).collect())
     }
 
     pub fn hide_in(&self, finding: &mut Finding, written: &Document) {
         hide_generated_key(finding, written);
+        self.hide_values_in(finding);
+    }
+
+    pub fn hide_values_in(&self, finding: &mut Finding) {
         if !self.0.is_empty() {
             secrets::hide_values(finding, self.0.iter().copied());
         }

@@ -1,14 +1,17 @@
 //! The admit stage: each object of each unit meets its cluster. Units are checked in parallel.
 
 mod blame;
+mod build_findings;
 mod builds;
 mod generated_secrets;
 mod object;
 mod trace;
 mod unit;
+mod variables;
 
 use rayon::prelude::*;
 
+pub use generated_secrets::GeneratedSecrets;
 pub use object::{Checked, MissingSchema};
 
 use super::Run;

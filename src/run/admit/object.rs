@@ -4,14 +4,15 @@ use std::path::Path;
 
 use super::trace;
 use crate::apiserver::Cluster;
-use crate::apply::{self, Apply, Operation};
+use crate::apply::{self, Apply, Delivery, Operation};
 use crate::catalog::{Lookup, Resolution};
 use crate::cluster::crd_names::Names;
 use crate::cluster::{Facts, missing_schemas};
-use crate::deploy::discover::{self, Role};
-use crate::deploy::flux::FluxKustomization;
+use crate::deploy::discover::Role;
+use crate::deploy::{Unit, kustomize};
 use crate::finding::{Finding, Findings, Rule, Severity};
 use crate::object::{DocumentKind, TypeMeta};
+use crate::report::coverage::Unchecked;
 use crate::run::index::Index;
 use crate::run::profile::Profile;
 use crate::source::paths;
@@ -22,8 +23,8 @@ pub struct ObjectChecker<'a> {
     pub index: &'a Index<'a>,
     pub profile: &'a Profile,
     pub lookup: &'a Lookup<'a>,
-    /// The loose file or the root that is applied.
-    pub applied: &'a Path,
+    /// The controller's unit that applies the object.
+    pub unit: Option<&'a Unit>,
 }
 
 /// What became of an object.
@@ -32,6 +33,9 @@ pub struct Checked {
     /// Whether it met a schema, or its API is known not to be served.
     pub is_judged: bool,
     pub missing_schema: Option<MissingSchema>,
+    /// `None` where the scope of its kind is unknown.
+    pub is_namespaced: Option<bool>,
+    pub unchecked: Vec<Unchecked>,
     /// For `--verbose`.
     pub trace: Option<String>,
 }
@@ -68,14 +72,23 @@ impl ObjectChecker<'_> {
             .is_verbose()
             .then(|| trace::object(object.root(), schema, kind, operation, self.cluster()));
 
-        let undecoded =
-            (self.index.may_have_flux && kind == DocumentKind::Object).then(|| object.clone());
+        let mut unchecked = unchecked(object.root());
+        let (delivery, is_namespaced) =
+            (Delivery::of(self.unit, object.root()), schema.is_namespaced());
+        let of_delivery =
+            delivery.check(object.root(), is_namespaced).filter(|_| kind == DocumentKind::Object);
         let mut found = self.apply(object, schema, kind, operation);
-        if let Some(undecoded) = undecoded {
-            self.drop_what_flux_mends(&undecoded, schema, operation, &mut found);
+        // An object that the server itself finds too large needs no second word.
+        if !found.iter().any(|it| {
+            of_delivery
+                .as_ref()
+                .is_some_and(|own| own.rule == Rule::LimitExceeded && it.rule == own.rule)
+        }) {
+            found.extend(of_delivery);
         }
+        delivery.regrade(object.root(), &mut found);
         if matches!(operation, Operation::Update(_)) {
-            self.allow_for_recreation(object.root(), &mut found);
+            apply::allow_for_recreation(object.root(), delivery, &mut found);
         }
         findings.extend(found);
 
@@ -85,7 +98,8 @@ impl ObjectChecker<'_> {
             missing_schema = Some(self.missing_schema(object.root(), &mut findings));
         }
         let is_judged = !matches!(schema, Resolution::Missing | Resolution::Unusable(_));
-        Ok(Checked { findings, is_judged, missing_schema, trace })
+        unchecked.extend((!is_judged).then_some(Unchecked::NoSchema));
+        Ok(Checked { findings, is_judged, missing_schema, is_namespaced, unchecked, trace })
     }
 
     /// What is wrong with an object that is created as it is.
@@ -110,62 +124,6 @@ impl ObjectChecker<'_> {
         let mut findings = apply.check(object, operation);
         apply.check_nested(object.root(), self.lookup, &mut findings);
         findings
-    }
-
-    fn appliers(&self) -> Vec<&FluxKustomization> {
-        self.index.flux_over(self.applied)
-    }
-
-    /// A Flux Kustomization may complete what it applies. Its path may also be of another
-    /// repository, so its settings only ever clear a finding.
-    fn drop_what_flux_mends(
-        self,
-        object: &Document,
-        schema: &Resolution,
-        operation: Operation,
-        findings: &mut Findings,
-    ) {
-        if findings.is_empty() {
-            return;
-        }
-        for applier in self.appliers() {
-            let Some(settings) = &applier.settings else { continue };
-            let Some(mut overlaid) =
-                self.index.builder.overlaid(object, settings.root(), &applier.folder)
-            else {
-                return findings.retain(|_| false);
-            };
-            discover::mask_placeholders(&mut overlaid);
-            if settings.root().get("namespace").is_some() {
-                // A reference, such as a binding's subject, gets the namespace of the object that it names.
-                findings.retain(|finding| {
-                    finding.rule != Rule::MissingField
-                        || !finding.path.as_ref().is_some_and(|path| path.ends_with(".namespace"))
-                });
-            }
-            let when_overlaid = self.apply(&mut overlaid, schema, DocumentKind::Object, operation);
-            let is_still_there = when_overlaid.to_lookup();
-            // One cluster may override a changed field, but the others still carry the change.
-            findings
-                .retain(|finding| finding.rule == Rule::ImmutableField || is_still_there(finding));
-        }
-    }
-
-    fn allow_for_recreation(self, object: Node, findings: &mut Findings) {
-        if !findings
-            .iter()
-            .any(|it| it.rule == Rule::ImmutableField && it.severity > Severity::Info)
-        {
-            return;
-        }
-        let appliers = self.appliers();
-        let mut forced_by = None;
-        if appliers.iter().all(|applier| applier.forces) {
-            forced_by = appliers.first().map(|applier| applier.name.as_str());
-        }
-        if let Some(recreator) = apply::recreator(object, forced_by) {
-            findings.iter_mut().for_each(|finding| apply::soften(finding, &recreator));
-        }
     }
 
     /// Keeps what the relate stage needs to know of a decoded object.
@@ -246,9 +204,20 @@ impl ObjectChecker<'_> {
     /// Kustomize says nothing.
     fn may_be_selected_by_version(self, file: &Path) -> bool {
         let layers = self.index.graph().reached_by([paths::absolute(file).as_path()]);
+        let spec = self.unit.and_then(|unit| unit.definition.root().get("spec"));
+        let of_argo_cd = spec.and_then(|spec| spec.at(&["source", "kustomize"]));
         layers.iter().any(|layer| layer.may_select_by_version)
-            || self.appliers().iter().any(|applier| applier.may_select_by_version())
+            || spec.into_iter().chain(of_argo_cd).any(kustomize::may_select_by_version)
     }
+}
+
+/// What no schema can say of an object as it is sent.
+fn unchecked(object: Node) -> Vec<Unchecked> {
+    let meta = TypeMeta::of(object);
+    let is_release = meta.kind == "HelmRelease" && meta.group.ends_with("fluxcd.io");
+    let sorts =
+        [(is_release, Unchecked::HelmRelease), (object.holds_opaque(), Unchecked::UnknownValue)];
+    sorts.into_iter().filter(|(holds, _)| *holds).map(|(_, sort)| sort).collect()
 }
 
 /// For an object that something unknown may yet change. Only a key that no schema has is sure to stay wrong.

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::object::{MissingSchema, ObjectChecker, allow_for_unknown_changes};
 use crate::cluster::duplicate_objects::ObjectRef;
+use crate::deploy::argocd;
 use crate::deploy::discover::{Layout, Role};
 use crate::deploy::render::Origins;
 use crate::finding::{Finding, Findings, Location, Rule};
@@ -45,6 +46,9 @@ pub fn check(run: Run, layout: &Layout, index: &Index, unit: &Unit) -> RunResult
             Ok(_) if unit.is_part_of_builds() => {
                 sink.trace(|| "checked in the builds that use it".into())
             }
+            Ok(source) if argocd::skips_file(&source.text) => {
+                sink.skip("it tells Argo CD to pass it over")
+            }
             Ok(source) => {
                 let lookup = &input.profile.catalog.lookup(index, &input.path);
                 let origins = unit.rendered.as_ref().map(|_| Origins::new(&input.path, run.files));
@@ -52,12 +56,7 @@ pub fn check(run: Run, layout: &Layout, index: &Index, unit: &Unit) -> RunResult
                     run,
                     unit,
                     source: &source,
-                    checker: ObjectChecker {
-                        index,
-                        profile: &input.profile,
-                        lookup,
-                        applied: &input.path,
-                    },
+                    checker: ObjectChecker { index, profile: &input.profile, lookup, unit: None },
                     base: index.base.of_file(&input.path),
                     documents: Documents::new(input, &source, layout, lookup),
                     origins: origins.as_ref(),
@@ -175,6 +174,8 @@ impl<'a> UnitChecker<'a> {
             );
         }
         findings.extend(checked.findings);
+        sink.results.of_loose_files.objects += 1;
+        sink.results.of_loose_files.gaps.extend(checked.unchecked);
         sink.trace(|| checked.trace.unwrap_or_default());
         if let Some(MissingSchema { group, kind, shared_warning }) = checked.missing_schema {
             let warning = shared_warning.and_then(|warning| sink.unless_suppressed(warning));

@@ -6,12 +6,14 @@
 mod documents;
 mod render;
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
 pub use documents::{Built, Documents};
 pub use render::{render_base, rendered_objects};
 
-use super::plan::{Plan, Root};
+use super::plan::{Plan, Root, RootOf};
 use super::{Outcome, Run};
 use crate::catalog::{Crd, CrdSet};
 use crate::deploy::discover::Layout;
@@ -20,7 +22,9 @@ use crate::deploy::{Build, BuiltObject};
 
 pub struct BuiltRoot<'a> {
     pub root: Root<'a>,
-    pub build: Build,
+    /// Its position among the roots.
+    pub id: usize,
+    pub build: Arc<Build>,
     /// Whether the real Kustomize has supplied what the build left out.
     pub is_rendered: bool,
     /// The CRDs whose schemas the build has patched.
@@ -36,12 +40,16 @@ pub fn build<'a>(
     outcome: &mut Outcome,
 ) -> Vec<BuiltRoot<'a>> {
     run.options.progress.expect(plan.roots.len());
-    let build = |root: Root<'a>| {
-        let build = builder.build(&root.kustomization.path);
+    let build = |(id, root): (usize, Root<'a>)| {
+        let build = match root.of {
+            RootOf::Kustomization(kustomization) => Arc::new(builder.build(&kustomization.path)),
+            RootOf::Unit(_, unit) => unit.build.clone(),
+        };
         run.options.progress.advance();
-        BuiltRoot { root, changed_crds: changed_crds(&build), build, is_rendered: false }
+        BuiltRoot { root, id, changed_crds: changed_crds(&build), build, is_rendered: false }
     };
-    let mut built: Vec<_> = std::mem::take(&mut plan.roots).into_par_iter().map(build).collect();
+    let mut built: Vec<_> =
+        std::mem::take(&mut plan.roots).into_par_iter().enumerate().map(build).collect();
     if let Some(rendering) = &run.options.render {
         render::render(run, rendering, layout, &mut plan.units, &mut built, outcome);
     }
@@ -49,17 +57,15 @@ pub fn build<'a>(
 }
 
 fn changed_crds(build: &Build) -> CrdSet {
-    let is_changed_crd = |object: &&BuiltObject| {
-        let (built, written) = (object.document.root(), object.written.root());
-        built.str_at(&["kind"]) == Some("CustomResourceDefinition")
-            && ["versions", "validation", "names", "scope"]
-                .iter()
-                .any(|key| built.at(&["spec", key]) != written.at(&["spec", key]))
-    };
-    build
-        .objects
-        .iter()
-        .filter(is_changed_crd)
-        .filter_map(|object| Crd::of_built(&object.document))
-        .collect()
+    let changed = build.objects.iter().filter(|object| is_changed_crd(object));
+    changed.filter_map(|object| Crd::of_built(&object.document)).collect()
+}
+
+pub fn is_changed_crd(object: &BuiltObject) -> bool {
+    let (built, written) = (object.document.root(), object.written.root());
+    built.str_at(&["kind"]) == Some("CustomResourceDefinition")
+        && !Arc::ptr_eq(&object.document, &object.written)
+        && ["versions", "validation", "names", "scope"]
+            .iter()
+            .any(|key| built.at(&["spec", key]) != written.at(&["spec", key]))
 }

@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::BuiltRoot;
 use crate::deploy::discover::{Layout, Role};
 use crate::deploy::render::{self, Difference, Notice, Rendered, Rendering};
 use crate::deploy::{BuiltObject, Reason};
-use crate::finding::{Findings, Severity};
+use crate::finding::Findings;
 use crate::object::{Identity, Release};
 use crate::run::plan::Unit;
 use crate::run::{Outcome, Run};
@@ -33,10 +33,14 @@ pub fn render(
         unit.input.content.is_none() && render::is_top_chart(path, layout) && !disk.is_outside(path)
     };
     let charts: Vec<_> = units.iter_mut().filter(is_chart).collect();
-    let roots: Vec<_> = roots.iter_mut().filter(|built| needs_the_program(built)).collect();
+    let (of_units, roots): (Vec<_>, Vec<_>) =
+        roots.iter_mut().partition(|it| it.root.unit().is_some());
+    let mut roots: Vec<_> =
+        roots.into_iter().filter(|it| it.root.is_final && it.build.needs_kustomize()).collect();
     let of_charts = charts.iter().map(|chart| (&chart.input.path, &chart.input.profile));
-    let of_roots =
-        roots.iter().map(|built| (&built.root.kustomization.source.path, &built.root.profile));
+    let of_roots = roots
+        .iter()
+        .filter_map(|it| Some((&it.root.kustomization()?.source.path, &it.root.profile)));
     let jobs: Vec<_> = of_charts
         .chain(of_roots)
         .map(|(file, profile)| (file.clone(), profile.cluster().release))
@@ -51,11 +55,12 @@ pub fn render(
             crd_folders.push(paths::absolute(&chart.input.path).with_file_name("crds"));
         }
     }
-    for (built, text) in roots.into_iter().zip(texts) {
+    for (built, text) in roots.iter_mut().zip(texts) {
         if let Some(text) = text {
             complete(built, &text);
         }
     }
+    share_with_units(&mut roots, of_units);
     for unit in units.iter_mut().filter(|unit| unit.role == Role::Unlisted) {
         let path = paths::absolute(&unit.input.path);
         if crd_folders.iter().any(|folder| path.starts_with(folder)) {
@@ -64,15 +69,26 @@ pub fn render(
     }
 }
 
-/// A file outside is among the reasons so that the render's refusal of it is reported.
-fn needs_the_program(built: &BuiltRoot) -> bool {
-    let fails = built.build.findings.iter().any(|finding| finding.severity == Severity::Error);
-    let mut reasons = built.build.left_out.iter().map(|left_out| left_out.reason);
-    built.root.is_final
-        && !fails
-        && reasons.any(|reason| {
-            matches!(reason, Reason::Remote | Reason::Chart | Reason::Plugin | Reason::Outside)
-        })
+/// A unit keeps the objects that it builds for certain. The render of its kustomization supplies the
+/// others, which the unit's settings have not met.
+fn share_with_units(roots: &mut [&mut BuiltRoot], mut of_units: Vec<&mut BuiltRoot>) {
+    for rendered in roots.iter_mut().filter(|built| built.is_rendered) {
+        let Some(file) = rendered.root.kustomization().map(|it| &it.path) else { continue };
+        for built in &mut of_units {
+            let Some(unit) = built.root.unit().filter(|it| it.inputs.kustomizations.contains(file))
+            else {
+                continue;
+            };
+            let own = Arc::make_mut(&mut built.build);
+            own.left_out
+                .retain(|it| !matches!(it.reason, Reason::Remote | Reason::Chart | Reason::Plugin));
+            own.objects.retain(|object| !object.is_uncertain);
+            let known: HashSet<_> = own.objects.iter().map(|it| Arc::as_ptr(&it.written)).collect();
+            let rest = &mut Arc::make_mut(&mut rendered.build).objects;
+            rest.retain(|object| !known.contains(&Arc::as_ptr(&object.written)));
+            rest.iter_mut().for_each(|object| object.is_uncertain |= unit.changes_objects());
+        }
+    }
 }
 
 fn render_all(
@@ -125,12 +141,13 @@ fn listed(files: &[String]) -> String {
 
 /// Puts Kustomize's objects in the place of ours. Where the two agree, ours knows its lines.
 fn complete(built: &mut BuiltRoot, text: &Arc<Source>) {
-    let ours = std::mem::take(&mut built.build.objects).into_iter();
+    let build = Arc::make_mut(&mut built.build);
+    let ours = std::mem::take(&mut build.objects).into_iter();
     let mut ours: HashMap<_, _> =
         ours.filter_map(|object| Some((Identity::of(object.document.root())?, object))).collect();
     for document in rendered_objects(text) {
         let own = Identity::of(document.root()).and_then(|identity| ours.remove(&identity));
-        built.build.objects.push(match own {
+        build.objects.push(match own {
             Some(own) if own.document.root() == document.root() => {
                 BuiltObject { is_uncertain: false, ..own }
             }
@@ -138,8 +155,8 @@ fn complete(built: &mut BuiltRoot, text: &Arc<Source>) {
             None => BuiltObject { written: document.clone(), document, is_uncertain: false },
         });
     }
-    built.build.left_out.clear();
-    built.build.unapplied_patches.clear();
+    build.left_out.clear();
+    build.unapplied_patches.clear();
     built.is_rendered = true;
 }
 

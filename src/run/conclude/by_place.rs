@@ -11,6 +11,7 @@ use crate::config::Comments;
 use crate::deploy::kustomize;
 use crate::error::Result;
 use crate::finding::{Finding, Findings, Location};
+use crate::report::coverage::Unchecked;
 use crate::run::finding_sink::FindingSink;
 use crate::run::plan::Plan;
 use crate::run::report_scope::ReportScope;
@@ -151,6 +152,8 @@ pub fn add(
             }
             results.trace.extend(object.trace.map(|trace| (source.path.clone(), trace)));
         }
+        let is_gap = |sort: &Unchecked| *sort != Unchecked::NoSchema || !object.is_judged;
+        results.gaps_of_built.extend(object.unchecked.into_iter().filter(is_gap));
         if let Some(missing) = object.missing_schema {
             results.missing_schemas.add(&missing.group, &missing.kind, missing.shared_warning);
         }

@@ -2,7 +2,9 @@
 
 mod baseline;
 mod by_place;
+mod coverage;
 mod notices;
+mod only_new;
 mod report;
 
 pub use by_place::add as add_by_place;
@@ -38,7 +40,11 @@ pub fn conclude(
         outcome.failures.extend(notices::of_finding_nothing(run, &scan.inputs, &results));
     }
 
+    outcome.coverage = Some(coverage::of(run, &scan.inputs, index.followed, roots, &results));
     let project = profiles.project_at(run.options.first_place())?;
+    if run.options.only_new {
+        only_new::apply(run, &profiles.project(project).root, &mut results, &mut outcome);
+    }
     baseline::apply(run, profiles.project(project), &scan.inputs, &mut results, &mut outcome)?;
     outcome.deny_warnings = profiles.denies_warnings();
     outcome.report = report::of(results);

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::deploy::Reason;
+use crate::deploy::{Reason, kustomize};
 use crate::run::Run;
 use crate::run::build::BuiltRoot;
 use crate::run::report_scope::ReportScope;
@@ -12,15 +12,17 @@ use crate::source::{git, paths};
 use crate::text::{counted, listed};
 
 pub fn of_unchecked(run: Run, inputs: &Inputs, results: &RunResults) -> Vec<String> {
-    if !matches!(run.scope, ReportScope::Everything) {
-        return filtered_files(results);
-    }
     let mut notices = Vec::new();
-    if run.options.render.is_none() {
-        notices.extend(unrendered_charts(inputs));
+    if let charts @ 1.. = unrendered_charts(run, inputs) {
+        let charts = counted(charts, "Helm chart");
+        notices.push(format!("the templates of {charts} are not checked; use --render, or `helm template CHART | crdlint -`"));
     }
     notices.extend(filtered_files(results));
-    notices.extend(absent_submodules(inputs));
+    let absent = absent_submodules(run, inputs);
+    if !absent.is_empty() {
+        let absent = listed(absent, "and");
+        notices.push(format!("a submodule that is not checked out is not checked: {absent}; run `git submodule update --init`"));
+    }
     notices
 }
 
@@ -28,7 +30,10 @@ pub fn of_unchecked(run: Run, inputs: &Inputs, results: &RunResults) -> Vec<Stri
 pub fn of_partial_builds(run: Run, roots: &[BuiltRoot]) -> Vec<String> {
     const NAMED: usize = 3;
     let mut files_by_reason: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
-    for left_out in roots.iter().flat_map(|built| &built.build.left_out) {
+    let left_out =
+        roots.iter().filter(|built| built.root.is_reached).flat_map(|built| &built.build.left_out);
+    // The coverage names the units that are left out whole.
+    for left_out in left_out.filter(|it| kustomize::is_file_name(&it.location.source.path)) {
         files_by_reason.entry(left_out.reason).or_default().insert(&left_out.location.source.path);
     }
     let mut notices = Vec::new();
@@ -53,16 +58,15 @@ pub fn of_partial_builds(run: Run, roots: &[BuiltRoot]) -> Vec<String> {
     notices
 }
 
-fn unrendered_charts(inputs: &Inputs) -> Option<String> {
-    let walked = inputs.files.iter().filter(|input| !input.is_named);
-    let charts = walked.filter(|input| input.path.ends_with("Chart.yaml")).count();
-    if charts == 0 {
-        return None;
+pub fn unrendered_charts(run: Run, inputs: &Inputs) -> usize {
+    if run.options.render.is_some() || !matches!(run.scope, ReportScope::Everything) {
+        return 0;
     }
-    let charts = counted(charts, "Helm chart");
-    Some(format!(
-        "the templates of {charts} are not checked; use --render, or `helm template CHART | crdlint -`"
-    ))
+    inputs
+        .files
+        .iter()
+        .filter(|input| !input.is_named && input.path.ends_with("Chart.yaml"))
+        .count()
 }
 
 fn filtered_files(results: &RunResults) -> Vec<String> {
@@ -75,16 +79,12 @@ fn filtered_files(results: &RunResults) -> Vec<String> {
     notices
 }
 
-fn absent_submodules(inputs: &Inputs) -> Option<String> {
-    let absent = inputs.folders().flat_map(git::absent_submodules);
-    let absent: Vec<_> = absent.map(|it| paths::relative(&it).display().to_string()).collect();
-    if absent.is_empty() {
-        return None;
-    }
-    let absent = listed(absent, "and");
-    Some(format!(
-        "a submodule that is not checked out is not checked: {absent}; run `git submodule update --init`"
-    ))
+pub fn absent_submodules(run: Run, inputs: &Inputs) -> Vec<String> {
+    let folders = inputs.folders().filter(|_| matches!(run.scope, ReportScope::Everything));
+    folders
+        .flat_map(git::absent_submodules)
+        .map(|it| paths::relative(&it).display().to_string())
+        .collect()
 }
 
 /// A run that checks nothing must not pass for a clean one.

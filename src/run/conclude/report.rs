@@ -2,11 +2,11 @@
 
 use foldhash::HashMap;
 
-use crate::finding::{Finding, MAX_FINDINGS_PER_FILE, Severity};
+use crate::finding::{Finding, MAX_FINDINGS_PER_FILE, Severity, UnitRef};
 use crate::report::{Report, Summary};
 use crate::run::results::RunResults;
 use crate::source::paths;
-use crate::text::listed;
+use crate::text::{code, listed};
 
 pub fn of(results: RunResults) -> Report {
     let is_error = |finding: &Finding| finding.severity == Severity::Error;
@@ -62,7 +62,7 @@ fn merge_repeats(findings: Vec<Finding>) -> Vec<Finding> {
 fn name_units(finding: &mut Finding) {
     finding.units.sort();
     finding.units.dedup();
-    let mut names: Vec<_> = finding.units.iter().map(|unit| unit.name.clone()).collect();
+    let mut names: Vec<_> = finding.units.iter().map(unit_name).collect();
     names.dedup();
     let file = paths::absolute(&finding.location.source.path);
     match &names[..] {
@@ -70,6 +70,14 @@ fn name_units(finding: &mut Finding) {
         [only] if file.parent() == Some(&paths::absolute(only.as_ref())) => {}
         [only] => finding.notes.push(format!("in the build of {only}")),
         _ => finding.notes.push(format!("in the builds of {}", listed(names, "and"))),
+    }
+}
+
+fn unit_name(unit: &UnitRef) -> String {
+    match &unit.cluster {
+        _ if unit.is_folder => unit.name.clone(),
+        Some(cluster) => format!("{} (cluster {cluster})", code(&unit.name)),
+        None => code(&unit.name),
     }
 }
 

@@ -59,6 +59,13 @@ impl Inputs {
         profiles.for_file(project, file, true)
     }
 
+    /// As [`Self::profile_unless_excluded`], without loading any schema.
+    pub fn excludes(&self, file: &Path, profiles: &mut Profiles) -> Result<bool> {
+        let project = profiles.project_at(file.parent().unwrap_or(file))?;
+        let config = profiles.project(project).config.as_ref();
+        Ok(self.is_excluded(file) || config.is_some_and(|it| it.sections_for(file, true).is_none()))
+    }
+
     fn is_excluded(&self, path: &Path) -> bool {
         !self.excluded.is_empty() && self.excluded.matches(&paths::absolute(path))
     }
@@ -68,7 +75,8 @@ impl Inputs {
         self.arguments.iter().filter(|it| it.is_folder).map(|argument| argument.path.as_path())
     }
 
-    pub fn layout(&self, files: &dyn Files) -> Layout {
+    /// `rest` is what else the repository holds.
+    pub fn layout(&self, files: &dyn Files, rest: &[PathBuf], needs_rest: bool) -> Layout {
         let listed =
             self.files.iter().map(|input| &input.path).chain(&self.unchecked).map(PathBuf::as_path);
         let placed = self
@@ -76,7 +84,8 @@ impl Inputs {
             .iter()
             .filter(|argument| !argument.is_placeless)
             .map(|argument| argument.path.as_path());
-        Layout::read(files, &placed.collect::<Vec<_>>(), &listed.collect::<Vec<_>>())
+        let listed = listed.chain(rest.iter().map(PathBuf::as_path).filter(|_| needs_rest));
+        Layout::read(files, &placed.collect::<Vec<_>>(), &listed.collect::<Vec<_>>(), rest)
     }
 }
 

@@ -1,8 +1,9 @@
 //! The scan stage: which files there are, what each one is, and what they define for the others.
 
+pub mod controllers;
 pub mod inputs;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -12,35 +13,34 @@ use super::workers::contained;
 use super::{Outcome, Profiles, Run};
 use crate::catalog::Crd;
 use crate::deploy::discover::Layout;
-use crate::deploy::flux::FluxKustomization;
+use crate::deploy::written;
 use crate::error::Result;
 use crate::finding::Findings;
-use crate::source::{Files, Source};
+use crate::source::{self, Files, Source};
 
 pub struct Scan {
     pub inputs: Inputs,
     pub layout: Layout,
+    /// The files of the whole repository that mention Flux or Argo CD.
+    pub marked: Vec<Arc<Source>>,
+    /// The manifests of the repository that are no inputs.
+    pub others: Vec<PathBuf>,
+    /// Absolute. That of the repository, or else of the project.
+    pub top: Option<PathBuf>,
 }
 
-/// What objects in other files are checked against. It is found by a search, with little parsing.
-#[derive(Default)]
-pub struct Definitions {
-    pub crds: Vec<Crd>,
-    pub flux: Vec<FluxKustomization>,
-}
-
-/// For each file that defines anything, its position among the inputs and what it defines.
-pub type DefinitionsByInput = Vec<(usize, Definitions)>;
+/// For each file that holds CRDs, its position among the inputs and those.
+pub type CrdsByInput = Vec<(usize, Vec<Crd>)>;
 
 pub fn scan(
     run: Run,
     profiles: &mut Profiles,
     outcome: &mut Outcome,
-) -> Result<(Scan, DefinitionsByInput)> {
+) -> Result<(Scan, CrdsByInput)> {
     // Its config counts even where no file is checked.
     profiles.project_at(run.options.first_place())?;
     let inputs = inputs::collect(run.options, run.files, profiles, outcome)?;
-    let layout = inputs.layout(run.files);
+    let (top, rest) = controllers::rest_of_repository(run, &inputs);
 
     let in_scope = inputs.files.iter().enumerate().filter(|(_, input)| run.scope.reads(input));
     let in_scope: Vec<_> = in_scope.collect();
@@ -48,37 +48,36 @@ pub fn scan(
     run.files.prefetch(&mut in_scope.iter().map(|(_, input)| input.path.as_path()));
     let scan_file = |&(position, input): &(usize, &Input)| {
         run.options.progress.advance();
-        if !layout.role(&input.path).holds_whole_objects() {
-            return None;
-        }
         // What keeps a file from being scanned is reported when it is checked.
-        let scanned =
-            contained(|| input.read(run.files).map(|text| Definitions::of(&text, run.files)));
-        let Ok(Ok(found)) = scanned else { return None };
-        (!found.crds.is_empty() || !found.flux.is_empty()).then_some((position, found))
+        let scanned = contained(|| {
+            let source = input.read(run.files).ok()?;
+            let crds = crds_in(&source);
+            let marked =
+                (!input.is_placeless && written::is_marked(&source.text)).then_some(source);
+            (!crds.is_empty() || marked.is_some()).then_some(((position, crds), marked))
+        });
+        scanned.ok().flatten()
     };
-    let definitions = in_scope.par_iter().filter_map(scan_file).collect();
-    Ok((Scan { inputs, layout }, definitions))
+    let (crds, marked): (CrdsByInput, Vec<_>) = in_scope.par_iter().filter_map(scan_file).unzip();
+
+    let unread = inputs.files.iter().filter(|input| !run.scope.reads(input)).map(|it| &it.path);
+    let mut marked: Vec<_> = marked.into_iter().flatten().collect();
+    marked.extend(controllers::marked_among(unread.chain(&rest), run.files));
+    // A unit may apply any folder, so with units every kustomization counts.
+    let layout = inputs.layout(run.files, &rest, !marked.is_empty());
+    marked.retain(|source| !source.is_outside && layout.role(&source.path).holds_whole_objects());
+    let others = rest.into_iter().filter(|path| source::is_manifest_name(path)).collect();
+    Ok((Scan { inputs, layout, marked, others, top }, crds))
 }
 
-impl Definitions {
-    pub fn of(source: &Arc<Source>, files: &dyn Files) -> Self {
-        // A checked file's own check reports what is wrong with its CRDs.
-        let crds = Crd::all_in(source, &mut Findings::default());
-        Self { crds, flux: FluxKustomization::all_in(source, files) }
-    }
+/// They are found by a search, with little parsing. A checked file's own check reports their faults.
+pub fn crds_in(source: &Arc<Source>) -> Vec<Crd> {
+    Crd::all_in(source, &mut Findings::default())
+}
 
-    /// Those of files that are not checked, so that their faults are nobody's concern.
-    pub fn of_unchecked(mut paths: Vec<&Path>, files: &dyn Files) -> Self {
-        files.narrow(&mut paths, &[crate::object::CRD_KIND, FluxKustomization::MARK]);
-        files.prefetch(&mut paths.iter().copied());
-        let sources = paths.par_iter().filter_map(|path| files.text(path).ok());
-        sources.map(|source| Self::of(&source, files)).reduce(Self::default, Self::and)
-    }
-
-    pub fn and(mut self, later: Self) -> Self {
-        self.crds.extend(later.crds);
-        self.flux.extend(later.flux);
-        self
-    }
+pub fn crds_of_unchecked(mut paths: Vec<&Path>, files: &dyn Files) -> Vec<Crd> {
+    files.narrow(&mut paths, &[crate::object::CRD_KIND]);
+    files.prefetch(&mut paths.iter().copied());
+    let sources = paths.par_iter().filter_map(|path| files.text(path).ok());
+    sources.flat_map_iter(|source| crds_in(&source)).collect()
 }

@@ -88,11 +88,16 @@ fn check_requirements(resources: Field, standard: &[&str], rules: &mut Rules) {
         } else {
             "remove the request, which then follows the limit"
         };
-        rules.push(
-            Finding::error(Rule::OutOfRange, request, message)
-                .related(limit, "the limit")
-                .help(help),
-        );
+        let mut finding = Finding::error(Rule::OutOfRange, request, message)
+            .related(limit, "the limit")
+            .help(help);
+        if can_overcommit && !limit.is_set() {
+            finding.downgrade(
+                "`kubectl apply` drops an empty limit, but a create and server-side apply do not",
+            );
+            finding = finding.help("give the limit a value, or remove it").failing_server_side();
+        }
+        rules.push(finding);
     }
 }
 

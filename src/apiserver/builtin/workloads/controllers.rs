@@ -148,6 +148,25 @@ pub fn check_stateful_set(spec: Field, rules: &mut Rules) {
         }
     });
     pod::check(template, Holder::StatefulSet(claims), rules);
+    check_room_for_revision(spec, rules);
+}
+
+/// Each pod gets a label with the StatefulSet's name, a hyphen and a hash of up to ten characters.
+fn check_room_for_revision(spec: Field, rules: &mut Rules) {
+    const LONGEST: usize = 52;
+    const LONGEST_LABEL: usize = 63;
+    let name = spec.node().and_then(|spec| spec.parent()?.at(&["metadata", "name"]));
+    let length = name.and_then(Node::as_str).map_or(0, str::len);
+    if let Some(name) = name.filter(|_| (LONGEST + 1..=LONGEST_LABEL).contains(&length)) {
+        let message = format!(
+            "the name has {length} characters, so the StatefulSet may be unable to make its pods"
+        );
+        rules.push(
+            Finding::warning(Rule::InvalidName, name, message)
+                .help(format!("use at most {LONGEST} characters"))
+                .note("each pod gets the name and a hash as its `controller-revision-hash` label"),
+        );
+    }
 }
 
 pub fn check_controller_revision(object: Field, rules: &mut Rules) {

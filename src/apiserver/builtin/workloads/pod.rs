@@ -208,4 +208,5 @@ pub fn repeat_warning(again: Field, first: Field, message: String) -> Finding {
         .related(first, "first used here")
         .note("server-side apply refuses the repeat, and client-side apply can lose both")
         .help("keep one of the two")
+        .failing_server_side()
 }

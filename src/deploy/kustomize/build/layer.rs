@@ -11,7 +11,7 @@ use super::model::object::Object;
 use super::model::objects::Objects;
 use super::model::openapi::OpenApi;
 use super::notes::Notes;
-use super::read::entries::{Included, Unread};
+use super::read::entries::Unread;
 use super::read::kustomization::Kustomization;
 use super::read::parsed::Parsed;
 use super::read::settings::{items, string};
@@ -108,19 +108,6 @@ impl<'a> Layer<'a> {
         self.declare_vars(settings);
         self.drop_duplicates();
         self.check_size(settings);
-    }
-
-    /// The part of [`apply`](Self::apply) that changes objects, for settings that are in no kustomization.
-    pub fn overlay(&mut self, settings: Node) {
-        let Builder { reader, graph, .. } = self.builder;
-        for entry in items(settings, "components") {
-            let included = reader.locate(self.folder(), entry);
-            if let Ok(Included::Kustomization(file)) = &included {
-                graph.explore(reader, &reader.kustomization(file));
-            }
-            self.apply_component(entry, &included);
-        }
-        self.transform(settings);
     }
 
     pub fn join_configuration(&mut self, other: &Arc<Configuration>, entry: Node) -> Step {

@@ -23,7 +23,7 @@ pub use self::read::described::kustomization_schema;
 
 use self::graph::Graph;
 use self::layer::{Context, Layer, Layered};
-use self::model::object::Object;
+use self::model::id::Gvk;
 use self::read::Reader;
 use self::read::kustomization::Kustomization;
 use super::FILE_NAMES;
@@ -93,19 +93,6 @@ impl<'a> Builder<'a> {
         &self.plain_files
     }
 
-    /// Applies settings in a kustomization's form to one object among unknown others. Paths start
-    /// at `folder`, and failures are ignored. `None` if the object is deleted.
-    pub fn overlaid(&self, object: &Document, settings: Node, folder: &Path) -> Option<Document> {
-        let file: Arc<Path> = folder.join(FILE_NAMES[0]).into();
-        let written = read::scalars::typed(&Arc::new(object.clone()));
-        let mut layer = Layer::new(self, file.clone(), Context::default());
-        layer.is_open = true;
-        layer.objects.push(Arc::new(Object::new(written, file)));
-        layer.overlay(settings);
-        let object = layer.objects.get(0)?;
-        Some(Document::clone(&finish::printed::printed(object).document))
-    }
-
     fn root(&self, file: &Path) -> Arc<Kustomization> {
         let folder = self.reader.files.real_folder(file.parent().unwrap_or(file));
         let kustomization =
@@ -127,6 +114,12 @@ impl<'a> Builder<'a> {
             Arc::new(layer.close())
         })
     }
+}
+
+/// Whether an object is of a built-in kind that Kustomize knows to have no namespace.
+pub fn is_cluster_scoped(object: Node) -> bool {
+    let text = |key| object.str_at(&[key]).unwrap_or_default();
+    Gvk::new(text("apiVersion"), text("kind")).is_cluster_scoped()
 }
 
 /// The outcome of something that Kustomize may refuse.

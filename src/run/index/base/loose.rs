@@ -11,7 +11,7 @@ use crate::deploy::discover::{self, Role, Shape};
 use crate::finding::Findings;
 use crate::object::{Identity, list_items};
 use crate::run::build::BuiltRoot;
-use crate::run::plan::Unit;
+use crate::run::plan::{RootOf, Unit};
 use crate::source::{Files, Source};
 use crate::tree::Document;
 use crate::yaml;
@@ -40,20 +40,24 @@ pub(super) fn pair(difference: Difference, roots: &[BuiltRoot], files: &dyn File
             .objects
             .iter()
             .filter_map(|object| Some((Identity::of(object.document.root())?, ())));
-        identities.push(Objects {
-            file: built.root.kustomization.path.clone(),
-            objects: objects.collect(),
-        });
+        identities.push(Objects { file: key_of(built), objects: objects.collect() });
     }
     apply::stored::match_namespaces(&mut old, &identities);
     let mut pairs = apply::pair(old, &identities, &renames);
     let mut take = |key: &PathBuf| -> EarlierObjects { pairs.remove(key).unwrap_or_default() };
     let of_files = new.iter().map(|(key, unit)| (unit.input.path.clone(), take(key))).collect();
     let of_roots = roots.iter().map(|built| {
-        let root = &built.root.kustomization.path;
-        (root.clone(), EarlierBuild { objects: take(root), ..EarlierBuild::default() })
+        (built.id, EarlierBuild { objects: take(&key_of(built)), ..EarlierBuild::default() })
     });
-    BaseState { of_files: Some(of_files), of_roots: of_roots.collect() }
+    BaseState { of_files: Some(of_files), of_roots: of_roots.collect(), deployed: None }
+}
+
+/// A root takes part as a file would. Several units may be defined in one.
+fn key_of(built: &BuiltRoot) -> PathBuf {
+    match built.root.of {
+        RootOf::Kustomization(kustomization) => kustomization.path.clone(),
+        RootOf::Unit(position, unit) => unit.written.source.path.join(position.to_string()),
+    }
 }
 
 /// A file's named objects. What is wrong with the file is no concern here.

@@ -3,6 +3,7 @@
 mod folder;
 mod loose;
 mod revision;
+mod units;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,14 +12,17 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 pub use revision::Comparison;
+pub use units::EarlierDeployment;
 
-use crate::apply::Operation;
+use crate::apply::{Delivery, Operation};
+use crate::deploy::Build;
 use crate::deploy::kustomize::Builder;
 use crate::error::Result;
 use crate::finding::{Rule, Severity};
 use crate::object::Identity;
 use crate::run::build::{self, BuiltRoot};
-use crate::run::plan::Unit;
+use crate::run::follow::Followed;
+use crate::run::plan::{RootOf, Unit};
 use crate::run::scan::Scan;
 use crate::run::{Base, Outcome, Run};
 use crate::source::{Files, Source, paths};
@@ -32,8 +36,10 @@ type EarlierObjects = HashMap<Identity, Arc<Document>>;
 pub struct BaseState {
     /// The earlier objects of each input that differs from the base. `None` without a base.
     of_files: Option<HashMap<PathBuf, EarlierObjects>>,
-    /// By the absolute path of each root that the base has.
-    of_roots: HashMap<PathBuf, EarlierBuild>,
+    /// By the id of each root that the base has.
+    of_roots: HashMap<usize, EarlierBuild>,
+    /// The base's own units and clusters.
+    pub deployed: Option<EarlierDeployment>,
 }
 
 #[derive(Default)]
@@ -73,6 +79,7 @@ impl BaseState {
     pub fn read(
         run: Run,
         scan: &Scan,
+        followed: &Followed,
         units: &[Unit],
         roots: &[BuiltRoot],
         outcome: &mut Outcome,
@@ -88,11 +95,20 @@ impl BaseState {
             (None, _) => return Ok(Self::default()),
         };
         outcome.notices.extend(run.comparison.into_iter().flat_map(Comparison::notices));
-        let state = if difference.has_roots {
+        let (files, locate): (&dyn Files, Locator) = match earlier {
+            Earlier::Commit(comparison) => (comparison.files(), Box::new(comparison.locator())),
+            Earlier::Folder(folder) => (run.files, Box::new(folder::locator(folder, &scan.inputs))),
+        };
+        let builder = Builder::new(files);
+        let deployed = EarlierDeployment::follow(earlier, scan, followed, &builder, &locate);
+        let state = if difference.has_roots
+            || deployed.as_ref().is_some_and(EarlierDeployment::builds_anything)
+        {
             let charts = difference.new.extract_if(.., |(_, unit)| unit.rendered.is_some());
             let charts: Vec<_> = charts.map(|(_, chart)| chart).collect();
-            let mut state = loose::pair(difference, &[], run.files);
-            state.add_own_builds(run, scan, earlier, &charts, roots, outcome)?;
+            let mut state = Self { deployed, ..loose::pair(difference, &[], run.files) };
+            state.add_own_builds(&builder, &locate, roots);
+            state.add_renders(run, earlier, &locate, &charts, roots, outcome)?;
             state
         } else {
             // Plain manifests, such as a cluster dump, are the earlier selves of built objects too.
@@ -111,42 +127,41 @@ impl BaseState {
     }
 
     /// One overlay's objects are never another's, so each is compared with its own earlier build.
-    fn add_own_builds(
+    fn add_own_builds(&mut self, builder: &Builder, locate: &Locator, roots: &[BuiltRoot]) {
+        let of_kustomization = |file: &Path| {
+            let then = locate(file);
+            builder.files().is_file(&then).then(|| EarlierBuild::of(&builder.build(&then)))
+        };
+        let earlier_build = |built: &BuiltRoot| match built.root.of {
+            _ if built.is_rendered => None,
+            RootOf::Kustomization(kustomization) => of_kustomization(&kustomization.path),
+            RootOf::Unit(position, unit) => {
+                match self.deployed.as_ref().and_then(|it| it.unit(position)) {
+                    Some(earlier) => Some(EarlierBuild::of(&earlier.build)),
+                    // A new unit may take over files that were applied in some other way.
+                    None => self.of_unit_files(unit, locate, &of_kustomization),
+                }
+            }
+        };
+        let of_roots: Vec<_> =
+            roots.par_iter().filter_map(|built| Some((built.id, earlier_build(built)?))).collect();
+        self.of_roots = of_roots.into_iter().collect();
+    }
+
+    fn add_renders(
         &mut self,
         run: Run,
-        scan: &Scan,
         earlier: Earlier,
+        locate: &Locator,
         charts: &[&Unit],
         roots: &[BuiltRoot],
         outcome: &mut Outcome,
     ) -> Result<()> {
-        let (files, locate): (&dyn Files, Locator) = match earlier {
-            Earlier::Commit(comparison) => (comparison.files(), Box::new(comparison.locator())),
-            Earlier::Folder(folder) => (run.files, Box::new(folder::locator(folder, &scan.inputs))),
-        };
-        let builder = Builder::new(files);
-        let build = |built: &BuiltRoot| {
-            let (now, then) =
-                (&built.root.kustomization.path, locate(&built.root.kustomization.path));
-            if built.is_rendered || !files.is_file(&then) {
-                return None;
-            }
-            let build = builder.build(&then);
-            let errors =
-                build.findings.iter().filter(|finding| finding.severity == Severity::Error);
-            let failures =
-                errors.map(|error| (error.rule, error.location.text().to_owned())).collect();
-            let certain = build.objects.into_iter().filter(|object| !object.is_uncertain);
-            let objects = by_identity(certain.map(|object| object.document));
-            Some((now.clone(), EarlierBuild { objects, failures }))
-        };
-        self.of_roots =
-            roots.par_iter().filter_map(build).collect::<Vec<_>>().into_iter().collect();
-
         let Some(rendering) = &run.options.render else { return Ok(()) };
-        let rendered = roots.iter().filter(|built| built.is_rendered);
-        let of_roots =
-            rendered.map(|built| (&built.root.kustomization.source.path, &built.root.profile));
+        let rendered: Vec<_> = roots.iter().filter(|built| built.is_rendered).collect();
+        let of_roots = rendered
+            .iter()
+            .filter_map(|it| Some((&it.root.kustomization()?.source.path, &it.root.profile)));
         let jobs: Vec<_> = charts
             .iter()
             .map(|chart| (&chart.input.path, &chart.input.profile))
@@ -179,7 +194,7 @@ impl BaseState {
                 self.of_files.get_or_insert_default().insert(file.clone(), objects);
             } else {
                 self.of_roots.insert(
-                    paths::absolute(file),
+                    rendered[position - charts.len()].id,
                     EarlierBuild { objects, ..EarlierBuild::default() },
                 );
             }
@@ -203,15 +218,33 @@ impl BaseState {
     }
 
     /// What a root's earlier build held in the place of an object.
-    pub fn in_build(&self, root: &Path, object: Node) -> Option<&Arc<Document>> {
-        self.of_roots.get(root)?.objects.get(&Identity::of(object)?)
+    pub fn in_build(&self, root: usize, object: Node) -> Option<&Arc<Document>> {
+        self.of_roots.get(&root)?.objects.get(&Identity::of(object)?)
+    }
+
+    /// Whether a unit sends an object in another way than it did in the base.
+    pub fn is_delivered_otherwise(&self, built: &BuiltRoot, object: Node) -> bool {
+        let RootOf::Unit(position, unit) = built.root.of else { return false };
+        let earlier = self.deployed.as_ref().and_then(|deployed| deployed.unit(position));
+        Delivery::of(earlier, object) != Delivery::of(Some(unit), object)
     }
 
     /// Whether a root's earlier build failed in this way too.
-    pub fn build_failed_with(&self, root: &Path, rule: Rule, text: &str) -> bool {
+    pub fn build_failed_with(&self, root: usize, rule: Rule, text: &str) -> bool {
         self.of_roots
-            .get(root)
+            .get(&root)
             .is_some_and(|build| build.failures.contains(&(rule, text.to_owned())))
+    }
+}
+
+impl EarlierBuild {
+    fn of(build: &Build) -> Self {
+        let errors = build.findings.iter().filter(|finding| finding.severity == Severity::Error);
+        let certain = build.objects.iter().filter(|object| !object.is_uncertain);
+        Self {
+            objects: by_identity(certain.map(|object| object.document.clone())),
+            failures: errors.map(|error| (error.rule, error.location.text().to_owned())).collect(),
+        }
     }
 }
 

@@ -25,7 +25,7 @@ pub struct Comparison {
 }
 
 /// A commit, copied into a folder.
-pub(super) struct Export {
+pub struct Export {
     folder: tempfile::TempDir,
     root: PathBuf,
 }
@@ -94,7 +94,7 @@ impl Comparison {
         }
     }
 
-    pub(super) fn files(&self) -> &dyn Files {
+    pub fn files(&self) -> &dyn Files {
         &self.earlier
     }
 
@@ -114,7 +114,7 @@ impl Comparison {
     }
 
     /// The earlier commit as files, for tools that read only those.
-    pub(super) fn export(&self) -> Result<Export> {
+    pub fn export(&self) -> Result<Export> {
         let export = || {
             let folder = tempfile::tempdir()?;
             self.earlier

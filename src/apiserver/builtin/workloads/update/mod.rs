@@ -131,7 +131,7 @@ fn check_leftover_strategy(new: Field, old: Field, other_type: &str, rules: &mut
     // Client-side apply clears it for a Deployment, and for a StatefulSet when given a null.
     let finding = if other_type == "Recreate" || new.get("rollingUpdate").is_written() {
         let message = format!("server-side apply refuses the change to {}", kind.show());
-        Finding::warning(Rule::SuspiciousValue, kind, message)
+        Finding::warning(Rule::SuspiciousValue, kind, message).failing_server_side()
     } else {
         let message = format!("an apply cannot change the strategy to {}", kind.show());
         Finding::error(Rule::ConflictingFields, kind, message)

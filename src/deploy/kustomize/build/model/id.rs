@@ -78,7 +78,7 @@ impl Gvk {
     }
 
     /// Kustomize knows the kinds of Kubernetes 1.21, and takes any other for namespaced.
-    fn is_cluster_scoped(&self) -> bool {
+    pub fn is_cluster_scoped(&self) -> bool {
         let kinds: &[&str] = match (self.group.as_str(), self.version.as_str()) {
             ("", "v1") => {
                 &["ComponentStatus", "Namespace", "Node", "NodeProxyOptions", "PersistentVolume"]

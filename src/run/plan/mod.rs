@@ -1,18 +1,23 @@
 //! The plan stage: from files to the units that are checked.
 
+mod controlled;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
+use super::follow::Followed;
 use super::profile::Profile;
 use super::scan::Scan;
 use super::scan::inputs::Input;
 use super::{Outcome, Profiles, Run};
+use crate::deploy;
 use crate::deploy::discover::Role;
 use crate::deploy::kustomize::Kustomization;
 use crate::error::Result;
+use crate::finding::UnitRef;
 use crate::source::{Files, ReadError, Source, paths};
 use crate::text::listed;
 
@@ -20,7 +25,7 @@ pub struct Plan<'a> {
     /// One for each input, in their order.
     pub units: Vec<Unit<'a>>,
     pub roots: Vec<Root<'a>>,
-    /// The checked files, or all that a push has changed. Absolute, and empty with no kustomization.
+    /// The checked files, or all that a push has changed. Absolute, and empty with nothing to build.
     pub touched: HashSet<PathBuf>,
 }
 
@@ -32,26 +37,73 @@ pub struct Unit<'a> {
     pub rendered: Option<Arc<Source>>,
 }
 
-/// A kustomization that is built, because a touched file reaches it and no other builds on it.
+/// What is built and checked together, because a touched file reaches it: a controller's unit, or
+/// a kustomization that neither a unit nor another kustomization builds on.
 pub struct Root<'a> {
-    pub kustomization: &'a Kustomization,
-    /// Its folder, from the working directory.
+    pub of: RootOf<'a>,
+    /// A unit's own, or a kustomization's folder from the working directory.
     pub name: String,
+    pub cluster: Option<&'a str>,
     pub profile: Arc<Profile>,
+    /// Where a unit takes plain files, the profiles of those whose config differs.
+    pub file_profiles: HashMap<PathBuf, Arc<Profile>>,
     /// Whether it is applied as it is. If not, something that is not built may complete it.
     pub is_final: bool,
+    /// Whether a touched file is among its inputs. A push checks every unit against its base.
+    pub is_reached: bool,
+    /// Whether its own settings are touched, which bears on all of its objects.
+    pub is_touched: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum RootOf<'a> {
+    Kustomization(&'a Kustomization),
+    /// With its position in the deployment.
+    Unit(usize, &'a deploy::Unit),
+}
+
+impl<'a> Root<'a> {
+    pub fn unit(&self) -> Option<&'a deploy::Unit> {
+        match self.of {
+            RootOf::Unit(_, unit) => Some(unit),
+            RootOf::Kustomization(_) => None,
+        }
+    }
+
+    pub fn kustomization(&self) -> Option<&'a Kustomization> {
+        match self.of {
+            RootOf::Kustomization(kustomization) => Some(kustomization),
+            RootOf::Unit(..) => None,
+        }
+    }
+
+    /// How a finding names it. `object` is the built name of the object that the finding is about.
+    pub fn reference(&self, object: Option<&str>) -> UnitRef {
+        UnitRef {
+            name: self.name.clone(),
+            cluster: self.cluster.map(String::from),
+            object: object.map(String::from),
+            is_folder: self.unit().is_none_or(|unit| unit.is_stand_in),
+        }
+    }
+
+    pub fn profile_of(&self, source: &Source) -> &Arc<Profile> {
+        self.file_profiles.get(&source.path).unwrap_or(&self.profile)
+    }
 }
 
 pub fn plan<'a>(
     run: Run,
     scan: &'a Scan,
+    followed: &'a Followed,
     profiles: &mut Profiles,
     outcome: &mut Outcome,
 ) -> Result<Plan<'a>> {
     let unit =
         |input: &'a Input| Unit { input, role: scan.layout.role(&input.path), rendered: None };
     let mut units: Vec<_> = scan.inputs.files.par_iter().map(unit).collect();
-    if scan.layout.kustomizations.is_empty() {
+    let deployment = &followed.deployment;
+    if scan.layout.kustomizations.is_empty() && deployment.units.is_empty() {
         return Ok(Plan { units, roots: Vec::new(), touched: HashSet::default() });
     }
     let touched: HashSet<_> = match run.scope.changed_files() {
@@ -64,17 +116,24 @@ pub fn plan<'a>(
     } else {
         graph.reached_by(touched.iter().map(PathBuf::as_path))
     };
-    let (scaffolds, reached): (Vec<_>, Vec<_>) =
-        reached.into_iter().partition(|one| is_scaffold(one, scan));
-    let roots = roots(&reached, scan, profiles)?;
+    let of_units = controlled::roots(run, scan, followed, &reached, &touched, profiles)?;
+    let applied = controlled::kustomizations(run, scan, &of_units);
+    let (scaffolds, reached): (Vec<_>, Vec<_>) = reached
+        .into_iter()
+        .filter(|one| !applied.contains(one.path.as_path()))
+        .partition(|one| is_scaffold(&one.path, scan));
+    let mut roots = roots(&reached, scan, &touched, profiles)?;
     outcome.notices.extend(unbuilt_scaffolds(&scaffolds, &roots, scan));
+    controlled::assign_files(&of_units, deployment, &mut units);
     skip_loose_scaffolding(&scaffolds, &mut units);
+    roots.extend(of_units);
     Ok(Plan { units, roots, touched })
 }
 
 fn roots<'a>(
     reached: &[&'a Kustomization],
     scan: &'a Scan,
+    touched: &HashSet<PathBuf>,
     profiles: &mut Profiles,
 ) -> Result<Vec<Root<'a>>> {
     let graph = &scan.layout.kustomizations;
@@ -106,9 +165,13 @@ fn roots<'a>(
             continue;
         }
         let has_unbuilt_user =
-            graph.includers(&kustomization.path).any(|user| !is_scaffold(user, scan));
+            graph.includers(&kustomization.path).any(|user| !is_scaffold(&user.path, scan));
         roots.push(Root {
-            kustomization,
+            of: RootOf::Kustomization(kustomization),
+            cluster: None,
+            file_profiles: HashMap::default(),
+            is_reached: true,
+            is_touched: touched.contains(&kustomization.path),
             name: paths::relative(kustomization.folder()).display().to_string(),
             profile: profile.clone(),
             is_final: !kustomization.is_component && !has_unbuilt_user,
@@ -118,8 +181,8 @@ fn roots<'a>(
 }
 
 /// A script copies what lies under `templates/` and fills it in, unless the user names that folder.
-fn is_scaffold(kustomization: &Kustomization, scan: &Scan) -> bool {
-    let Some(templates) = templates_folder(kustomization) else {
+pub fn is_scaffold(file: &Path, scan: &Scan) -> bool {
+    let Some(templates) = templates_folder(file) else {
         return false;
     };
     let top = paths::repository_root(templates).unwrap_or_else(|| paths::absolute(Path::new(".")));
@@ -128,13 +191,14 @@ fn is_scaffold(kustomization: &Kustomization, scan: &Scan) -> bool {
         && !scan.inputs.folders().any(|named| paths::absolute(named).starts_with(templates))
 }
 
-fn templates_folder(kustomization: &Kustomization) -> Option<&Path> {
-    kustomization.path.ancestors().find(|folder| folder.ends_with("templates"))
+fn templates_folder(file: &Path) -> Option<&Path> {
+    file.ancestors().find(|folder| folder.ends_with("templates"))
 }
 
 /// The script fills in the other files of such a folder too.
 fn skip_loose_scaffolding(scaffolds: &[&Kustomization], units: &mut [Unit]) {
-    let folders: HashSet<_> = scaffolds.iter().filter_map(|one| templates_folder(one)).collect();
+    let folders: HashSet<_> =
+        scaffolds.iter().filter_map(|one| templates_folder(&one.path)).collect();
     if folders.is_empty() {
         return;
     }
@@ -149,8 +213,8 @@ fn skip_loose_scaffolding(scaffolds: &[&Kustomization], units: &mut [Unit]) {
 fn unbuilt_scaffolds(scaffolds: &[&Kustomization], roots: &[Root], scan: &Scan) -> Option<String> {
     scaffolds.first()?;
     let mut built = HashSet::default();
-    for root in roots {
-        scan.layout.kustomizations.add_below(root.kustomization, &mut built);
+    for root in roots.iter().filter_map(Root::kustomization) {
+        scan.layout.kustomizations.add_below(root, &mut built);
     }
     let unbuilt = scaffolds.iter().filter(|scaffold| !built.contains(scaffold.path.as_path()));
     let names: Vec<_> =

@@ -1,0 +1,109 @@
+//! The findings that take several units, or a unit and its cluster.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::dependencies::Dependencies;
+use super::members::{self, Member};
+use super::owners;
+use crate::deploy::follow::Deployment;
+use crate::deploy::{Standing, Tool, Unit, argocd};
+use crate::finding::{Finding, Resource};
+use crate::tree::{Document, Node};
+
+/// The AppProjects that each Argo CD is given.
+#[derive(Default)]
+pub struct Projects {
+    by_cluster: HashMap<Option<usize>, Vec<Arc<Document>>>,
+    loose: Vec<Arc<Document>>,
+}
+
+impl Projects {
+    pub fn of(deployment: &Deployment) -> Self {
+        let mut projects = Self { loose: deployment.loose_projects.clone(), ..Self::default() };
+        for unit in deployment.units.iter().filter(|unit| unit.is_applied()) {
+            let documents =
+                unit.build.objects.iter().filter(|it| !it.is_uncertain).map(|it| &it.document);
+            for project in
+                documents.filter(|it| argocd::kind_of(it.root()) == Some(argocd::Kind::AppProject))
+            {
+                projects.by_cluster.entry(unit.cluster).or_default().push(project.clone());
+            }
+        }
+        projects
+    }
+
+    /// Those that may be an Application's. What its own cluster builds wins over what is merely in the repository.
+    pub fn for_application(&self, unit: &Unit) -> Vec<Node<'_>> {
+        let name = unit.definition.root().at(&["spec", "project"]);
+        let built = self.by_cluster.get(&unit.home).map(Vec::as_slice).unwrap_or_default();
+        let is_built = built.iter().any(|project| project.root().at(&["metadata", "name"]) == name);
+        (if is_built { built } else { &self.loose }).iter().map(|project| project.root()).collect()
+    }
+}
+
+/// Each finding comes with the position of its unit. `earlier` gives a cluster's objects in the base.
+pub fn findings<'e>(
+    deployment: &Deployment,
+    earlier: &(dyn Fn(usize) -> Option<Vec<Node<'e>>> + Sync),
+) -> Vec<(usize, Finding)> {
+    let of_cluster = |(cluster, members): (usize, &Vec<Member>)| {
+        let units = || {
+            deployment
+                .units
+                .iter()
+                .filter(|unit| unit.is_applied() && unit.cluster == Some(cluster))
+        };
+        // Without a parent that lists them, root Kustomizations may have company that is applied by hand.
+        let is_whole = units().any(|unit| unit.parent.is_some() && unit.tool == Tool::Flux);
+        let has_gaps = units().any(|unit| !unit.build.left_out.is_empty());
+        let mut findings =
+            Dependencies::new(members, &deployment.written, is_whole, has_gaps).findings();
+        findings.extend(owners::shared_objects(members, &deployment.units));
+        let objects: Vec<_> = members.iter().map(|member| member.object).collect();
+        let broken = {
+            let _ = (&objects, earlier(cluster));
+            Vec::<(usize, Finding)>::new()
+        }; // TEMP
+        findings.extend(broken.into_iter().map(|(position, finding)| (members[position], finding)));
+        let about = |(member, mut finding): (Member, Finding)| {
+            finding.resource = Some(Resource::of(member.written));
+            (member.unit, finding)
+        };
+        findings.into_iter().map(about).collect::<Vec<_>>()
+    };
+    let mut findings: Vec<_> =
+        members::by_cluster(deployment).par_iter().enumerate().flat_map_iter(of_cluster).collect();
+    findings.extend(of_applications(deployment));
+    findings
+}
+
+fn of_applications(deployment: &Deployment) -> Vec<(usize, Finding)> {
+    let (projects, mut findings) = (Projects::of(deployment), Vec::new());
+    for (position, unit) in
+        deployment.units.iter().enumerate().filter(|(_, it)| it.tool == Tool::Application)
+    {
+        for mut finding in
+            argocd::check_application(unit.definition.root(), &projects.for_application(unit))
+        {
+            if let Some(doubt) = unit.doubt {
+                finding.downgrade(doubt);
+            } else if unit.standing == Standing::Possible {
+                finding.downgrade(
+                    "this holds if Argo CD has a cluster for which the Application is generated",
+                );
+            }
+            if let Some(set) = unit
+                .parent
+                .map(|it| &deployment.units[it])
+                .filter(|it| it.tool == Tool::ApplicationSet)
+            {
+                finding.resource = Some(Resource::of(set.definition.root()));
+            }
+            findings.push((position, finding));
+        }
+    }
+    findings
+}

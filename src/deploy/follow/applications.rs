@@ -1,0 +1,143 @@
+//! Builds Argo CD's units. A set's many Applications often differ only in their cluster, and then share a build.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use crate::deploy::cache::Cache;
+use crate::deploy::kustomize::{self, Builder};
+use crate::deploy::sources::{Claim, Sources};
+use crate::deploy::{Build, BuiltObject, Inputs, argocd};
+use crate::finding::Location;
+use crate::source::paths;
+use crate::tree::{Document, Edit, New, Node, Value};
+
+pub type Built = (Arc<Build>, Arc<Inputs>);
+
+/// An Application's sources and namespace, and where their values are written.
+type Settings = (String, Vec<Location>);
+
+#[derive(Default)]
+pub struct Applications {
+    builds: HashMap<Settings, Built>,
+    /// By the object's address, which the value keeps in use, and by the namespace.
+    in_namespace: Cache<(usize, String, Location), (Arc<Document>, Arc<Document>)>,
+}
+
+fn root_of<'a>(
+    definition: &Document,
+    sources: &'a Sources,
+) -> impl Fn(&str, Option<&str>) -> Option<PathBuf> + Sync + use<'a> {
+    let file = paths::absolute(&definition.source().path);
+    move |url, path| {
+        let path = path.unwrap_or_default().into();
+        let claim =
+            Claim { name: None, url: Some(url.into()), is_git: true, path, file: file.clone() };
+        Some(sources.locate(&claim)?.root)
+    }
+}
+
+/// An Application that may not exist is an uncertain object.
+pub fn generate(
+    set: &Arc<Document>,
+    written: &Arc<Document>,
+    builder: &Builder,
+    sources: &Sources,
+) -> Built {
+    let expansion = argocd::expand(set, builder.files(), &root_of(set, sources));
+    let object = |generated: argocd::Generated| BuiltObject {
+        document: generated.application,
+        written: written.clone(),
+        is_uncertain: generated.is_uncertain,
+    };
+    let build = Build {
+        objects: expansion.applications.into_iter().map(object).collect(),
+        findings: expansion.findings,
+        left_out: expansion.left_out,
+        ..Build::default()
+    };
+    (Arc::new(build), Arc::new(expansion.inputs))
+}
+
+impl Applications {
+    pub fn build_all(
+        &mut self,
+        applications: &[&Document],
+        builder: &Builder,
+        sources: &Sources,
+    ) -> Vec<Built> {
+        let keys: Vec<_> = applications.par_iter().map(|it| settings(it.root())).collect();
+        let unbuilt: HashMap<_, _> = keys
+            .iter()
+            .zip(applications)
+            .rev()
+            .filter(|(key, _)| !self.builds.contains_key(*key))
+            .collect();
+        let build = |(key, application): (&Settings, &&Document)| {
+            (key.clone(), self.build(application, builder, sources))
+        };
+        let built: Vec<_> = Vec::from_iter(unbuilt).into_par_iter().map(build).collect();
+        self.builds.extend(built);
+        keys.iter().map(|key| self.builds[key].clone()).collect()
+    }
+
+    fn build(&self, application: &Document, builder: &Builder, sources: &Sources) -> Built {
+        let (mut build, inputs) =
+            argocd::build(application, builder, &root_of(application, sources));
+        if let Some(namespace) = application.root().at(&["spec", "destination", "namespace"]) {
+            build.objects.iter_mut().for_each(|object| self.supply_namespace(object, namespace));
+        }
+        (Arc::new(build), Arc::new(inputs))
+    }
+
+    /// An object that names no namespace gets the destination's.
+    fn supply_namespace(&self, object: &mut BuiltObject, namespace: Node) {
+        let root = object.document.root();
+        let (Some(name), Some(metadata)) =
+            (namespace.as_str(), root.get("metadata").filter(|it| it.is_map()))
+        else {
+            return;
+        };
+        if name.is_empty()
+            || metadata.str_at(&["namespace"]).is_some_and(|own| !own.is_empty())
+            || kustomize::is_cluster_scoped(root)
+        {
+            return;
+        }
+        let key =
+            (Arc::as_ptr(&object.document).addr(), name.into(), Location::of_value(namespace));
+        let (_, placed) = self.in_namespace.get(key, || {
+            let mut placed = Document::clone(&object.document);
+            let field = placed.set_field(
+                metadata.id(),
+                "namespace",
+                New::Supplied(Value::Str(name), namespace.spot()),
+            );
+            if namespace.is_opaque() {
+                placed.apply(vec![Edit::MarkOpaque(field)]);
+            }
+            (object.document.clone(), Arc::new(placed))
+        });
+        object.document = placed;
+    }
+}
+
+fn settings(application: Node) -> Settings {
+    let (mut text, mut places) = (String::new(), Vec::new());
+    // A file beside the manifests may override the settings of one Application, by its name.
+    let name = application.at(&["metadata", "name"]).filter(|name| !name.is_opaque());
+    let paths: [&[&str]; 3] =
+        [&["spec", "source"], &["spec", "sources"], &["spec", "destination", "namespace"]];
+    for setting in paths.into_iter().filter_map(|path| application.at(path)).chain(name) {
+        text.push_str(&setting.to_json().to_string());
+        add_places(setting, &mut places);
+    }
+    (text, places)
+}
+
+fn add_places(node: Node, places: &mut Vec<Location>) {
+    places.push(Location::of_value(node));
+    node.children().for_each(|child| add_places(child, places));
+}

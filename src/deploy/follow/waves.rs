@@ -1,0 +1,328 @@
+//! Builds units a wave at a time: those that are known, and then those that they define.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
+
+use super::Repository;
+use super::applications::{self, Applications, Built};
+use super::clusters::{ClusterKey, Clusters};
+use super::entries::Entry;
+use super::variables::ClusterVariables;
+use crate::deploy::flux::source::Artifact;
+use crate::deploy::flux::{self, Controller, IgnoreFiles};
+use crate::deploy::sources::{self, Sources};
+use crate::deploy::written::WrittenObjects;
+use crate::deploy::{BuiltObject, LeftOut, Reason, Standing, Tool, Unit, discover};
+use crate::finding::{Finding, Location, Rule};
+use crate::source::paths;
+use crate::tree::{Document, Node};
+
+/// Units that define each other can multiply without end.
+const MAX_UNITS: usize = 50_000;
+
+pub struct Follower<'a> {
+    repository: &'a Repository<'a>,
+    written: &'a WrittenObjects,
+    sources: &'a Sources<'a>,
+    ignore_files: IgnoreFiles,
+    applications: Applications,
+    pub units: Vec<Unit>,
+    pub clusters: Clusters,
+    pub covered: HashSet<PathBuf>,
+    /// By the cluster that holds the Kustomizations.
+    variables: HashMap<Option<usize>, ClusterVariables>,
+    /// The entry points' units, which their own builds may define again.
+    roots: HashSet<(Option<usize>, Tool, String)>,
+    unbuilt: Vec<Unbuilt>,
+}
+
+struct Unbuilt {
+    unit: usize,
+    written: Arc<Document>,
+    /// For a stand-in, the file that it builds.
+    fostered: Option<PathBuf>,
+}
+
+impl<'a> Follower<'a> {
+    pub fn new(
+        repository: &'a Repository,
+        written: &'a WrittenObjects,
+        sources: &'a Sources,
+    ) -> Self {
+        let (ignore_files, applications, units, clusters, covered, variables, roots, unbuilt) =
+            Default::default();
+        Self {
+            repository,
+            written,
+            sources,
+            ignore_files,
+            applications,
+            units,
+            clusters,
+            covered,
+            variables,
+            roots,
+            unbuilt,
+        }
+    }
+
+    pub fn start(&mut self, entry: &Entry, home: Option<ClusterKey>, standing: Standing) {
+        let home = home.map(|key| self.clusters.position(key));
+        for definition in &entry.definitions {
+            self.roots.extend(identity(definition.document.root(), home));
+            self.add(definition, None, home, standing);
+        }
+    }
+
+    pub fn start_as_if_listed(&mut self, entry: &Entry, parent: usize) {
+        let (definition, home) =
+            (self.units[parent].definition.clone(), self.units[parent].cluster);
+        let object =
+            BuiltObject { document: definition.clone(), written: definition, is_uncertain: false };
+        self.add(&object, None, home, Standing::Dormant);
+        if let (Some(unit), Some(unbuilt)) = (self.units.last_mut(), self.unbuilt.last_mut()) {
+            (unit.name, unit.is_stand_in) =
+                (paths::relative(&entry.file).display().to_string(), true);
+            unbuilt.fostered = Some(entry.file.clone());
+        }
+    }
+
+    fn add(
+        &mut self,
+        object: &BuiltObject,
+        parent: Option<usize>,
+        home: Option<usize>,
+        standing: Standing,
+    ) {
+        let (definition, written) = (object.document.root(), object.written.root());
+        let Some(tool) = Tool::of(definition) else { return };
+        let is_generated =
+            parent.is_some_and(|parent| self.units[parent].tool == Tool::ApplicationSet);
+        let (standing, doubt) = match (standing, object.is_uncertain) {
+            (Standing::Dormant | Standing::Foreign, _) => (
+                standing,
+                Some("no unit is known to apply this one, and the one that does may change it"),
+            ),
+            (_, true) if is_generated => (Standing::Possible, None),
+            (_, true) => (
+                standing,
+                Some("a step that is left out of its parent's build may change the unit"),
+            ),
+            (_, false) => (standing, None),
+        };
+        let cluster = self.clusters.target(tool, definition, home);
+        self.unbuilt.push(Unbuilt {
+            unit: self.units.len(),
+            written: object.written.clone(),
+            fostered: None,
+        });
+        self.units.push(Unit {
+            tool,
+            name: definition.str_at(&["metadata", "name"]).unwrap_or_default().into(),
+            definition: object.document.clone(),
+            written: Location::new(written.source(), written.span()),
+            parent,
+            home,
+            cluster,
+            standing,
+            is_stand_in: false,
+            doubt,
+            build: Arc::default(),
+            inputs: Arc::default(),
+            substitutions: Default::default(),
+            variable_files: Vec::new(),
+        });
+    }
+
+    /// Builds all that has been started, and all that it leads to.
+    pub fn run(&mut self) {
+        let mut waiting = Vec::new();
+        while !self.unbuilt.is_empty() || !waiting.is_empty() {
+            let unbuilt = std::mem::take(&mut self.unbuilt);
+            self.build_all(&unbuilt);
+            waiting.extend(unbuilt.iter().map(|it| it.unit));
+            let ready = self.take_ready(&mut waiting);
+            self.substitute(&ready);
+            ready.into_iter().for_each(|unit| self.take_objects(unit));
+        }
+    }
+
+    fn build_all(&mut self, unbuilt: &[Unbuilt]) {
+        let (of_argo_cd, others): (Vec<_>, Vec<_>) =
+            unbuilt.iter().partition(|it| self.units[it.unit].tool == Tool::Application);
+        let definitions: Vec<_> =
+            of_argo_cd.iter().map(|it| &*self.units[it.unit].definition).collect();
+        let built =
+            self.applications.build_all(&definitions, self.repository.builder, self.sources);
+        for (unbuilt, built) in of_argo_cd.iter().zip(built) {
+            self.take_build(unbuilt.unit, built, false);
+        }
+        let built: Vec<_> = others.par_iter().map(|it| self.build(it)).collect();
+        for (unbuilt, (built, is_foreign)) in others.iter().zip(built) {
+            self.take_build(unbuilt.unit, built, is_foreign);
+        }
+    }
+
+    /// Also says whether the unit is of [`Standing::Foreign`].
+    fn build(&self, Unbuilt { unit, written, fostered }: &Unbuilt) -> (Built, bool) {
+        let (Unit { tool, definition, .. }, builder) =
+            (&self.units[*unit], self.repository.builder);
+        let graph = &self.repository.layout.kustomizations;
+        let controller = Controller { builder, graph, ignore_files: &self.ignore_files };
+        if *tool == Tool::ApplicationSet {
+            return (applications::generate(definition, written, builder, self.sources), false);
+        }
+        let mut foreign = None;
+        let (mut build, inputs) = match fostered {
+            Some(file) => controller.build_as_if_listed(file, definition.root()),
+            None => {
+                let artifact =
+                    flux::source::artifact(definition.root(), self.written, self.sources);
+                if artifact.is_none() {
+                    foreign = self.lookalike(definition.root());
+                }
+                controller.build(definition.root(), artifact.as_ref().or(foreign.as_ref()))
+            }
+        };
+        if foreign.is_some() {
+            build.left_out.push(LeftOut {
+                location: Location::of_key(definition.root()),
+                reason: Reason::OtherSource,
+            });
+        }
+        ((Arc::new(build), Arc::new(inputs)), foreign.is_some())
+    }
+
+    /// A mirror's address is not known, and without the unit's settings its folder here might seem faulty.
+    fn lookalike(&self, kustomization: Node) -> Option<Artifact<'static>> {
+        let (root, files) = (self.repository.top?, self.repository.builder.files());
+        let folder = sources::below(root, kustomization.str_at(&["spec", "path"])?);
+        let may_complete =
+            flux::changes_objects(kustomization) && folder != root && files.is_folder(&folder);
+        may_complete.then(|| Artifact { root: root.into(), ignore: None, doubt: None })
+    }
+
+    fn take_build(&mut self, position: usize, (build, inputs): Built, is_foreign: bool) {
+        let unit = &mut self.units[position];
+        self.covered.extend(inputs.kustomizations.iter().chain(&inputs.manifests).cloned());
+        (unit.build, unit.inputs) = (build, inputs);
+        if is_foreign {
+            (unit.standing, unit.doubt) =
+                (Standing::Foreign, Some("the unit's source may be another repository"));
+        }
+        if unit.tool == Tool::Flux {
+            let variables = self.variables.entry(unit.home).or_default();
+            if let Some(entry_point) = unit.home.and_then(|home| self.clusters.keys[home].entry())
+                && flux::variables::references(unit.definition.root()).next().is_some()
+            {
+                variables.read_entry_point(self.repository.builder.files(), entry_point);
+            }
+            if unit.is_applied() {
+                variables.count(unit);
+            }
+        }
+    }
+
+    /// A unit waits for the ConfigMaps that others may build. Where all wait, suppliers and
+    /// then parents go on with what is known.
+    fn take_ready(&self, waiting: &mut Vec<usize>) -> Vec<usize> {
+        let has_all = |unit: &Unit| {
+            let variables = self.variables.get(&unit.home);
+            unit.tool != Tool::Flux
+                || variables.is_none_or(|it| it.built.has_all_for(unit.definition.root()))
+        };
+        let is_parent = |unit: &Unit| {
+            unit.build.objects.iter().any(|it| Tool::of(it.document.root()).is_some())
+        };
+        let references = waiting
+            .iter()
+            .flat_map(|it| flux::variables::references(self.units[*it].definition.root()));
+        let wanted: HashSet<_> = references.filter_map(|it| it.str_at(&["name"])).collect();
+        let is_supplier = |unit: &Unit| {
+            let mut names = unit
+                .build
+                .objects
+                .iter()
+                .filter_map(|it| flux::variables::supplied_name(it.document.root()));
+            names.any(|name| wanted.contains(name))
+        };
+        let tests: [&dyn Fn(&Unit) -> bool; 3] = [&has_all, &is_supplier, &is_parent];
+        for is_ready in tests {
+            let (ready, rest): (Vec<_>, Vec<_>) =
+                waiting.iter().partition(|unit| is_ready(&self.units[**unit]));
+            if !ready.is_empty() {
+                *waiting = rest;
+                return ready;
+            }
+        }
+        std::mem::take(waiting)
+    }
+
+    fn substitute(&mut self, ready: &[usize]) {
+        let ready: HashSet<_> = ready.iter().collect();
+        let of_flux = self.units.par_iter_mut().enumerate().filter(|(position, unit)| {
+            unit.tool == Tool::Flux && !unit.is_stand_in && ready.contains(position)
+        });
+        of_flux.for_each(|(_, unit)| {
+            let Some(of_cluster) = self.variables.get(&unit.home) else { return };
+            let variables = of_cluster.of(unit);
+            let (build, definition) = (Arc::make_mut(&mut unit.build), unit.definition.root());
+            unit.substitutions = flux::post_build(build, definition, &variables);
+            if unit.doubt.is_none() && !of_cluster.is_completed_elsewhere() {
+                build.findings.extend(flux::undecrypted_secrets(build, definition));
+            }
+            unit.variable_files = variables.known.into_values().map(|it| it.place.source).collect();
+            unit.variable_files.sort_by_key(Arc::as_ptr);
+            unit.variable_files.dedup_by_key(|source| Arc::as_ptr(source));
+        });
+    }
+
+    /// Keeps a finished unit's ConfigMaps and Secrets, and starts the units that it defines.
+    fn take_objects(&mut self, position: usize) {
+        let Unit { build, cluster, standing, tool, is_stand_in, .. } = &self.units[position];
+        let (build, cluster, standing) = (build.clone(), *cluster, *standing);
+        let has_settled_variables = *tool == Tool::Flux && !is_stand_in;
+        let is_sure = standing == Standing::Applied && cluster.is_some();
+        for object in &build.objects {
+            let root = object.document.root();
+            if is_sure && !object.is_uncertain && flux::variables::supplied_name(root).is_some() {
+                self.variables.entry(cluster).or_default().built.add(&object.document);
+            }
+            if Tool::of(root).is_none() || self.is_known(object, position) {
+                continue;
+            }
+            if self.units.len() >= MAX_UNITS {
+                let message = format!("the repository defines more than {MAX_UNITS} units");
+                let finding = Finding::error(Rule::LimitExceeded, Location::of_key(root), message);
+                let findings = &mut Arc::make_mut(&mut self.units[position].build).findings;
+                return findings.push(finding.help("check its clusters in runs of their own"));
+            }
+            let mut object = object.clone();
+            if !has_settled_variables {
+                discover::mask_placeholders(Arc::make_mut(&mut object.document));
+            }
+            self.add(&object, Some(position), cluster, standing);
+        }
+    }
+
+    /// Whether a unit's build defines an entry point again, or one of the unit's own forebears.
+    fn is_known(&self, object: &BuiltObject, parent: usize) -> bool {
+        let (definition, written) = (object.document.root(), object.written.root());
+        let (tool, place) = (Tool::of(definition), Location::new(written.source(), written.span()));
+        let mut forebears = std::iter::successors(Some(&self.units[parent]), |unit| {
+            Some(&self.units[unit.parent?])
+        });
+        forebears.any(|unit| Some(unit.tool) == tool && unit.written == place && !unit.is_stand_in)
+            || identity(definition, self.units[parent].cluster)
+                .is_some_and(|it| self.roots.contains(&it))
+    }
+}
+
+fn identity(definition: Node, home: Option<usize>) -> Option<(Option<usize>, Tool, String)> {
+    let namespace = definition.str_at(&["metadata", "namespace"]).unwrap_or_default();
+    let name = definition.str_at(&["metadata", "name"])?;
+    Some((home, Tool::of(definition)?, format!("{namespace}/{name}")))
+}

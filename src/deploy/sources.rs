@@ -1,0 +1,219 @@
+//! Which Flux sources and Argo CD repositories are this repository, and where their top lies in it.
+
+use std::path::{Component, Path, PathBuf};
+use std::sync::OnceLock;
+
+use foldhash::{HashMap, HashSet};
+
+use super::cache::Cache;
+use crate::source::{Files, Ignored, Repository, paths};
+use crate::text::nearest;
+
+/// The source that `flux bootstrap` makes for the repository that it is run on.
+pub const BOOTSTRAP: &str = "flux-system";
+
+/// What the config says of a source.
+#[derive(Clone, Debug)]
+pub struct DeclaredSource {
+    pub name: Option<String>,
+    pub url: Option<String>,
+    /// Absolute. `None` where it is another repository.
+    pub root: Option<PathBuf>,
+}
+
+/// A path in a source, as an object names it.
+pub struct Claim {
+    /// That of a Flux source.
+    pub name: Option<String>,
+    pub url: Option<String>,
+    pub is_git: bool,
+    pub path: String,
+    /// Where the object is written. Absolute.
+    pub file: PathBuf,
+}
+
+pub struct Located {
+    /// Absolute.
+    pub root: PathBuf,
+    /// Why a path that is not there may be right all the same.
+    pub doubt: Option<&'static str>,
+}
+
+pub struct Sources<'a> {
+    files: &'a dyn Files,
+    /// No source's top lies above it.
+    top: Option<&'a Path>,
+    declared: &'a [DeclaredSource],
+    /// All that the repository's objects claim, by source.
+    claims: HashMap<String, Vec<Claim>>,
+    remotes: OnceLock<Vec<String>>,
+    /// How many of a source's paths exist, were its top at a folder.
+    support: Cache<(String, PathBuf), usize>,
+}
+
+impl Claim {
+    fn source(&self) -> String {
+        let url = self.url.as_deref().map(address);
+        url.or(self.name.clone()).unwrap_or_default()
+    }
+
+    /// The top exists in every repository, so it is evidence of none.
+    fn exists_below(&self, root: &Path, files: &dyn Files) -> bool {
+        let folder = below(root, &self.path);
+        folder != root && files.is_folder(&folder)
+    }
+}
+
+impl<'a> Sources<'a> {
+    pub fn new(
+        files: &'a dyn Files,
+        top: Option<&'a Path>,
+        declared: &'a [DeclaredSource],
+        all: Vec<Claim>,
+    ) -> Self {
+        let mut claims: HashMap<_, Vec<_>> = HashMap::default();
+        all.into_iter().for_each(|claim| claims.entry(claim.source()).or_default().push(claim));
+        Self { files, top, declared, claims, remotes: OnceLock::new(), support: Cache::default() }
+    }
+
+    /// `None` where the source is not known to be this repository.
+    pub fn locate(&self, claim: &Claim) -> Option<Located> {
+        let url = claim.url.as_deref().map(address);
+        let is_meant = |declared: &&DeclaredSource| {
+            declared.name.as_ref().is_none_or(|name| Some(name) == claim.name.as_ref())
+                && declared.url.as_deref().is_none_or(|own| Some(address(own)) == url)
+        };
+        if let Some(declared) = self.declared.iter().find(is_meant) {
+            return Some(Located { root: declared.root.clone()?, doubt: None });
+        }
+        let at_top = || Some(Located { root: self.top?.into(), doubt: None });
+        let is_bootstrap = claim.name.as_deref() == Some(BOOTSTRAP);
+        if let Some(url) = url.filter(|_| !self.remotes().is_empty()) {
+            if claim.is_git && self.remotes().contains(&url) {
+                return at_top();
+            }
+            // A fork or a mirror keeps the name, and an OCI artifact usually has it in its own.
+            let has_name = |remote: &String| {
+                let name = remote.rsplit('/').next();
+                if claim.is_git {
+                    url.rsplit('/').next() == name
+                } else {
+                    url.split('/').any(|it| Some(it) == name)
+                }
+            };
+            if !is_bootstrap && !self.remotes().iter().any(has_name) {
+                return None;
+            }
+        }
+        self.by_paths(claim).or_else(|| {
+            let folder = claim.file.parent()?;
+            let is_bootstrapped_at_top =
+                is_bootstrap && claim.is_git && folder == self.top?.join(BOOTSTRAP);
+            at_top().filter(|_| is_bootstrapped_at_top)
+        })
+    }
+
+    /// The folder above the object from which most of the source's paths lead somewhere.
+    fn by_paths(&self, claim: &Claim) -> Option<Located> {
+        let is_inside = |folder: &&Path| match self.top {
+            Some(top) => folder.starts_with(top),
+            None => !self.files.disk().is_outside(folder),
+        };
+        let candidates = claim.file.ancestors().skip(1).take_while(is_inside);
+        let scored: Vec<_> = candidates
+            .map(|root| (self.support(claim, root), claim.exists_below(root, self.files), root))
+            .filter(|(support, exists, _)| *support > 0 || *exists)
+            .collect();
+        let (_, exists, best) =
+            *scored.iter().max_by_key(|(support, exists, _)| (*support, *exists))?;
+        let Some((support, _, other)) =
+            scored.iter().find(|(_, exists, _)| *exists).filter(|_| !exists)
+        else {
+            return Some(Located { root: best.into(), doubt: None });
+        };
+        // A project within a project has several paths of its own. One alone may be a slip.
+        Some(if *support > 1 {
+            Located { root: other.into(), doubt: None }
+        } else {
+            let doubt = "the folder exists nearer to this file, but the source's other paths do not start there";
+            Located { root: best.into(), doubt: Some(doubt) }
+        })
+    }
+
+    fn support(&self, claim: &Claim, root: &Path) -> usize {
+        let source = claim.source();
+        self.support.get((source.clone(), root.into()), || {
+            let claims = self.claims.get(&source).into_iter().flatten();
+            let inside =
+                claims.filter(|it| it.file.starts_with(root) && it.exists_below(root, self.files));
+            inside.map(|it| &it.path).collect::<HashSet<_>>().len()
+        })
+    }
+
+    /// The addresses of the git remotes that are no local folders.
+    fn remotes(&self) -> &[String] {
+        self.remotes.get_or_init(|| {
+            let Some(top) = self.top.and_then(paths::repository_root) else { return Vec::new() };
+            let question = ["config", "--local", "--get-regexp", r"^remote\..*\.url$"];
+            let answer = Repository::at(&top).ask(&question).ok().flatten().unwrap_or_default();
+            let urls = answer.lines().filter_map(|line| Some(line.split_once(' ')?.1));
+            urls.filter(|url| url.contains(':') && !url.starts_with("file:")).map(address).collect()
+        })
+    }
+}
+
+/// `host/owner/name`, however a URL spells it.
+fn address(url: &str) -> String {
+    let url = url.trim().to_lowercase();
+    let (has_scheme, rest) = url.split_once("://").map_or((false, &*url), |(_, rest)| (true, rest));
+    let (host, path) = rest.split_once(if has_scheme { '/' } else { ':' }).unwrap_or((rest, ""));
+    let host = host.rsplit('@').next().and_then(|host| host.split(':').next()).unwrap_or(host);
+    format!("{host}/{}", path.trim_matches('/').trim_end_matches(".git"))
+}
+
+/// A path from a source's top, which `..` cannot leave.
+pub fn below(root: &Path, path: &str) -> PathBuf {
+    let path = paths::normalized(Path::new(path));
+    root.components()
+        .chain(path.components().filter(|step| matches!(step, Component::Normal(_))))
+        .collect()
+}
+
+/// A folder, by its path from `root`, that differs from an absent one by a slip in one name.
+pub fn similar_folder(files: &dyn Files, root: &Path, absent: &Path) -> Option<PathBuf> {
+    let parent = absent.ancestors().find(|folder| files.is_folder(folder))?;
+    let mut steps = absent.strip_prefix(parent).ok()?.components();
+    let wrong = steps.next()?.as_os_str().to_str()?;
+    let listed = files.walk(parent, Ignored::Skip).files;
+    let mut names: Vec<_> = listed
+        .iter()
+        .filter_map(|file| file.strip_prefix(parent).ok()?.iter().next()?.to_str())
+        .collect();
+    names.dedup();
+    let similar: PathBuf =
+        parent.join(nearest(wrong, names)?.word).components().chain(steps).collect();
+    Some(similar.strip_prefix(root).ok().filter(|_| files.is_folder(&similar))?.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_repository_has_one_address() {
+        for url in [
+            "https://user:word@Git.example.com/shop/config.git",
+            "ssh://git@git.example.com:22/shop/config",
+            "git@git.example.com:shop/config.git",
+            "https://git.example.com/shop/config/",
+        ] {
+            assert_eq!(address(url), "git.example.com/shop/config");
+        }
+    }
+
+    #[test]
+    fn a_path_stays_in_its_source() {
+        assert_eq!(below(Path::new("/top"), "../../etc/./a"), Path::new("/top/etc/a"));
+        assert_eq!(below(Path::new("/top"), "./"), Path::new("/top"));
+    }
+}

@@ -1,0 +1,55 @@
+//! Finds the files that define Flux and Argo CD objects. They lie anywhere in the repository, and
+//! often far from the folders that they apply.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use foldhash::HashSet;
+use rayon::prelude::*;
+
+use super::inputs::Inputs;
+use crate::config;
+use crate::deploy::written;
+use crate::run::workers::contained;
+use crate::run::{Base, Run};
+use crate::source::{self, Files, Ignored, Source, paths};
+
+/// The top of the repository, and its files that the command line does not lead to.
+pub fn rest_of_repository(run: Run, inputs: &Inputs) -> (Option<PathBuf>, Vec<PathBuf>) {
+    let Some(first) = inputs.arguments.iter().find(|it| !it.is_placeless) else {
+        return Default::default();
+    };
+    let configured = || config::find_above(run.files, &first.path, source::CONFIG_FILE);
+    let Some(top) = paths::repository_root(&first.path).or_else(configured) else {
+        return Default::default();
+    };
+    if inputs.folders().any(|folder| paths::absolute(folder) == top) {
+        return (Some(top), Vec::new());
+    }
+    let known = inputs.files.iter().map(|input| &input.path).chain(&inputs.unchecked);
+    let known: HashSet<_> = known.map(|path| paths::absolute(path)).collect();
+    let base = match &run.options.base {
+        Some(Base::Folder(base)) => {
+            Some(paths::absolute(base)).filter(|base| !top.starts_with(base))
+        }
+        _ => None,
+    };
+    let mut rest = run.files.walk(&paths::relative(&top), Ignored::Skip).files;
+    rest.retain(|path| {
+        let path = paths::absolute(path);
+        !known.contains(&path) && base.as_ref().is_none_or(|base| !path.starts_with(base))
+    });
+    (Some(top), rest)
+}
+
+pub fn marked_among<'p>(
+    listed: impl Iterator<Item = &'p PathBuf>,
+    files: &dyn Files,
+) -> Vec<Arc<Source>> {
+    let mut paths: Vec<_> =
+        listed.map(PathBuf::as_path).filter(|it| source::is_manifest_name(it)).collect();
+    files.narrow(&mut paths, &written::MARKS);
+    files.prefetch(&mut paths.iter().copied());
+    let sources = paths.par_iter().filter_map(|path| contained(|| files.text(path)).ok()?.ok());
+    sources.filter(|source| written::is_marked(&source.text)).collect()
+}
