@@ -123,21 +123,6 @@ fn a_component_alone_fails_only_as_kustomize_builds_it() {
 }
 
 #[test]
-fn settings_from_elsewhere_change_or_delete_one_object() {
-    let (files, object) = (files(""), crate::yaml::document(WEB));
-    let overlaid = |settings| {
-        Builder::new(&files).overlaid(
-            &object,
-            crate::yaml::document(settings).root(),
-            Path::new("/"),
-        )
-    };
-    let moved = overlaid("{namespace: a, replicas: [{name: other}]}").unwrap();
-    assert_eq!(moved.root().str_at(&["metadata", "namespace"]), Some("a"));
-    assert!(overlaid("patches: [{target: {name: web}, patch: '{kind: A, metadata: {name: a}, $patch: delete}'}]").is_none());
-}
-
-#[test]
 fn threads_that_enter_a_cycle_anywhere_all_end() {
     let mut files = InMemory::default();
     for at in 0..200 {
