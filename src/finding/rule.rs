@@ -53,6 +53,7 @@ rules! {
     InvalidFormat = "invalid-format",
     InvalidLabel = "invalid-label",
     InvalidName = "invalid-name",
+    InvalidTemplate = "invalid-template",
     InvalidValue = "invalid-value",
     LimitExceeded = "limit-exceeded",
     MissingField = "missing-field",
@@ -94,6 +95,7 @@ impl Rule {
                 | DuplicateObject
                 | EmptyInput
                 | ImmutableField
+                | InvalidTemplate
                 | MissingFile
                 | MissingSchema
                 | ModifiedImport

@@ -6,5 +6,6 @@ pub mod glob;
 pub mod ip;
 pub mod quantity;
 pub mod regex;
+pub mod template;
 pub mod time;
 pub mod url;

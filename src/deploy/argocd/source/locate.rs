@@ -86,12 +86,8 @@ impl SourceBuild<'_, '_> {
     pub(super) fn report_missing(&mut self, source: Node, entry: Node, missing: &Path) {
         let message = format!("{} does not exist in this repository", entry.show());
         let mut finding = Finding::error(Rule::MissingFile, entry, message);
-        finding = match similar(self.files(), missing) {
-            Some((written, meant)) => {
-                finding.help(format!("did you mean {} for {}?", code(&meant), code(&written)))
-            }
-            None => finding.help("add it, or correct the path; Argo CD cannot build without it"),
-        };
+        let otherwise = "add it, or correct the path; Argo CD cannot build without it";
+        finding = finding.help(similar(self.files(), missing).unwrap_or(otherwise.into()));
         match self.files().absence(missing) {
             Some(Absence::Ignored) => {
                 finding.downgrade("git ignores it, so something else may put it in the repository");
@@ -113,10 +109,10 @@ impl SourceBuild<'_, '_> {
     }
 }
 
-/// The first step of a path that is not there, and a name like it that is.
-fn similar(files: &dyn Files, missing: &Path) -> Option<(String, String)> {
+/// "Did you mean", for the first step of a path that is not there.
+pub fn similar(files: &dyn Files, missing: &Path) -> Option<String> {
     let first = missing.ancestors().take_while(|it| files.entry(it).is_err()).last()?;
     let (written, names) = (first.file_name()?.to_str()?, files.list(first.parent()?));
     let meant = nearest(written, names.iter().filter_map(|(name, _)| name.to_str()))?;
-    Some((written.to_owned(), meant.word.to_owned()))
+    Some(format!("did you mean {} for {}?", code(meant.word), code(written)))
 }

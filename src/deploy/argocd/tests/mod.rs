@@ -1,8 +1,11 @@
 mod applications;
+mod generators;
 mod projects;
+mod templates;
 
 use std::path::{Path, PathBuf};
 
+use super::{Expansion, expand};
 use crate::finding::{Finding, Location};
 use crate::source::InMemory;
 
@@ -34,3 +37,25 @@ fn summary(findings: &[Finding]) -> Vec<String> {
 fn written(node: crate::tree::Node) -> String {
     Location::of_value(node).text().to_owned()
 }
+
+/// Expands a set with this `spec`, in which `URL,` names this repository.
+fn expanded(files: &[(&str, &str)], spec: &str) -> Expansion {
+    let spec = spec.replace("URL,", &format!("repoURL: '{URL}',")).replace('\n', "\n  ");
+    let set = format!(
+        "apiVersion: argoproj.io/v1alpha1\nkind: ApplicationSet\nmetadata: {{name: all, namespace: ops}}\nspec:\n  {spec}"
+    );
+    expand(&crate::yaml::document(&set), &repository(files), &root_of)
+}
+
+/// A field of each Application. It is `?` where opaque, and has `~` before it where uncertain.
+fn each(expansion: &Expansion, keys: &[&str]) -> Vec<String> {
+    let text = |generated: &super::Generated| {
+        let node = generated.application.root().at(keys).unwrap();
+        let text = if node.is_opaque() { "?" } else { node.as_str().unwrap() };
+        format!("{}{text}", if generated.is_uncertain { "~" } else { "" })
+    };
+    expansion.applications.iter().map(text).collect()
+}
+
+const NAME: &[&str] = &["metadata", "name"];
+const PATH: &[&str] = &["spec", "source", "path"];
