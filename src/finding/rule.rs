@@ -55,6 +55,7 @@ rules! {
     InvalidFormat = "invalid-format",
     InvalidLabel = "invalid-label",
     InvalidName = "invalid-name",
+    InvalidTemplate = "invalid-template",
     InvalidValue = "invalid-value",
     LimitExceeded = "limit-exceeded",
     MissingField = "missing-field",
@@ -99,6 +100,7 @@ impl Rule {
                 | DuplicateObject
                 | EmptyInput
                 | ImmutableField
+                | InvalidTemplate
                 | MissingFile
                 | MissingSchema
                 | ModifiedImport
