@@ -6,8 +6,8 @@ use std::sync::OnceLock;
 use foldhash::{HashMap, HashSet};
 
 use super::cache::Cache;
-use crate::source::{Files, Ignored, Repository, paths};
-use crate::text::nearest;
+use crate::source::{Files, Repository, paths};
+use crate::text::{code, nearest};
 
 /// The source that `flux bootstrap` makes for the repository that it is run on.
 pub const BOOTSTRAP: &str = "flux-system";
@@ -56,12 +56,12 @@ impl Claim {
         let url = self.url.as_deref().map(address);
         url.or(self.name.clone()).unwrap_or_default()
     }
+}
 
-    /// The top exists in every repository, so it is evidence of none.
-    fn exists_below(&self, root: &Path, files: &dyn Files) -> bool {
-        let folder = below(root, &self.path);
-        folder != root && files.is_folder(&folder)
-    }
+/// The top exists in every repository, so it is evidence of none.
+fn exists_below(root: &Path, path: &str, files: &dyn Files) -> bool {
+    let folder = below(root, path);
+    folder != root && files.is_folder(&folder)
 }
 
 impl<'a> Sources<'a> {
@@ -115,13 +115,9 @@ impl<'a> Sources<'a> {
 
     /// The folder above the object from which most of the source's paths lead somewhere.
     fn by_paths(&self, claim: &Claim) -> Option<Located> {
-        let is_inside = |folder: &&Path| match self.top {
-            Some(top) => folder.starts_with(top),
-            None => !self.files.disk().is_outside(folder),
-        };
-        let candidates = claim.file.ancestors().skip(1).take_while(is_inside);
+        let candidates = self.possible_roots(&claim.file);
         let scored: Vec<_> = candidates
-            .map(|root| (self.support(claim, root), claim.exists_below(root, self.files), root))
+            .map(|root| (self.support(claim, root), exists_below(root, &claim.path, self.files), root))
             .filter(|(support, exists, _)| *support > 0 || *exists)
             .collect();
         let (_, exists, best) =
@@ -140,12 +136,24 @@ impl<'a> Sources<'a> {
         })
     }
 
+    fn possible_roots<'f>(&self, file: &'f Path) -> impl Iterator<Item = &'f Path> {
+        file.ancestors().skip(1).take_while(|folder| match self.top {
+            Some(top) => folder.starts_with(top),
+            None => !self.files.disk().is_outside(folder),
+        })
+    }
+
+    /// The nearest folder above a file from which a path leads somewhere, whichever source it is of.
+    pub fn nearest_with(&self, path: &str, file: &Path) -> Option<PathBuf> {
+        self.possible_roots(file).find(|root| exists_below(root, path, self.files)).map(Path::to_owned)
+    }
+
     fn support(&self, claim: &Claim, root: &Path) -> usize {
         let source = claim.source();
         self.support.get((source.clone(), root.into()), || {
             let claims = self.claims.get(&source).into_iter().flatten();
             let inside =
-                claims.filter(|it| it.file.starts_with(root) && it.exists_below(root, self.files));
+                claims.filter(|it| it.file.starts_with(root) && exists_below(root, &it.path, self.files));
             inside.map(|it| &it.path).collect::<HashSet<_>>().len()
         })
     }
@@ -179,20 +187,12 @@ pub fn below(root: &Path, path: &str) -> PathBuf {
         .collect()
 }
 
-/// A folder, by its path from `root`, that differs from an absent one by a slip in one name.
-pub fn similar_folder(files: &dyn Files, root: &Path, absent: &Path) -> Option<PathBuf> {
-    let parent = absent.ancestors().find(|folder| files.is_folder(folder))?;
-    let mut steps = absent.strip_prefix(parent).ok()?.components();
-    let wrong = steps.next()?.as_os_str().to_str()?;
-    let listed = files.walk(parent, Ignored::Skip).files;
-    let mut names: Vec<_> = listed
-        .iter()
-        .filter_map(|file| file.strip_prefix(parent).ok()?.iter().next()?.to_str())
-        .collect();
-    names.dedup();
-    let similar: PathBuf =
-        parent.join(nearest(wrong, names)?.word).components().chain(steps).collect();
-    Some(similar.strip_prefix(root).ok().filter(|_| files.is_folder(&similar))?.into())
+/// "Did you mean", for the first step of a path that is not there.
+pub fn similar(files: &dyn Files, missing: &Path) -> Option<String> {
+    let first = missing.ancestors().take_while(|it| files.entry(it).is_err()).last()?;
+    let (written, names) = (first.file_name()?.to_str()?, files.list(first.parent()?));
+    let meant = nearest(written, names.iter().filter_map(|(name, _)| name.to_str()))?;
+    Some(format!("did you mean {} for {}?", code(meant.word), code(written)))
 }
 
 #[cfg(test)]

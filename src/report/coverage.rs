@@ -9,7 +9,7 @@ use crate::text::counted;
 
 pub const LEAD: &str = "Not everything is checked.";
 
-/// One sort of thing that is not checked.
+/// One sort of thing that is not checked. The summary has room for the first few.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Unchecked {
     NoSchema,
@@ -229,10 +229,12 @@ impl Serialize for Gaps {
 impl Coverage {
     /// The line under a summary, which has already counted the objects with no schema.
     pub fn line(&self) -> Option<String> {
-        let gaps = self.gaps.iter().filter(|(sort, _)| *sort != Unchecked::NoSchema);
-        let gaps: Vec<_> = gaps.map(|(sort, count)| sort.sentence(count)).collect();
+        const SHOWN: usize = 4;
+        let gaps: Vec<_> = self.gaps.iter().filter(|(sort, _)| *sort != Unchecked::NoSchema).collect();
+        let mut parts: Vec<_> = gaps.iter().take(SHOWN).map(|(sort, count)| sort.sentence(*count)).collect();
+        parts.extend((gaps.len() > SHOWN).then(|| "and more".into()));
         let pointer = if self.clusters.is_none() { " (see --coverage)" } else { "" };
-        (!gaps.is_empty()).then(|| format!("{LEAD} {}{pointer}", gaps.join("; ")))
+        (!parts.is_empty()).then(|| format!("{LEAD} {}{pointer}", parts.join("; ")))
     }
 
     /// Adds that of another run.

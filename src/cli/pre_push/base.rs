@@ -21,7 +21,8 @@ impl Remote<'_> {
         }
     }
 
-    /// Where a commit leaves the default branch. `None` where it is pushed to that branch.
+    /// Where a commit leaves the default branch. `None` where it is pushed to that branch, or is part
+    /// of it, as in a promotion to a branch that a cluster follows.
     pub fn branch_point(&self, update: &Update, commit: &str) -> Result<Option<String>> {
         let head = format!("refs/remotes/{}/HEAD", self.name);
         let default = self.repository.ask(&["symbolic-ref", "--quiet", &head])?;
@@ -35,7 +36,7 @@ impl Remote<'_> {
             None => USUAL_DEFAULT_BRANCHES.contains(&target),
         };
         match self.default_branch()?.filter(|_| !is_default) {
-            Some(default) => Ok(self.repository.ask(&["merge-base", &default, commit])?),
+            Some(default) => Ok(self.repository.ask(&["merge-base", &default, commit])?.filter(|it| it != commit)),
             None => Ok(None),
         }
     }

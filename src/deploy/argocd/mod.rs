@@ -20,9 +20,9 @@ pub use application::check_application;
 pub use claims::claims;
 pub use destination::{Destination, destination};
 pub use project::check_object;
-pub use set::{Expansion, Generated, expand};
+pub use set::{Generated, expand};
 pub use source::{build, skips_file};
-pub use sync_options::{SyncOptions, sync_options};
+pub use sync_options::sync_options;
 
 use crate::object::TypeMeta;
 use crate::tree::Node;

@@ -190,13 +190,8 @@ impl Controller<'_> {
             Some(_) => return Build::without(Location::of_value(path), Reason::NotCheckedOut),
             None => {}
         }
-        let help = match sources::similar_folder(files, &artifact.root, folder) {
-            Some(similar) => format!("did you mean {}?", code(&format!("./{}", similar.display()))),
-            None => format!(
-                "name a folder, by its path from {}",
-                code(&paths::relative(&artifact.root).display().to_string())
-            ),
-        };
+        let top = code(&paths::relative(&artifact.root).display().to_string());
+        let help = sources::similar(files, folder).unwrap_or(format!("name a folder, by its path from {top}"));
         let message = format!("the folder {} does not exist", path.show());
         let mut finding = Finding::error(Rule::MissingFile, path, message).help(help);
         if let Some(doubt) = artifact.doubt {

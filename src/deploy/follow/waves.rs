@@ -13,7 +13,7 @@ use super::entries::Entry;
 use super::variables::ClusterVariables;
 use crate::deploy::flux::source::Artifact;
 use crate::deploy::flux::{self, Controller, IgnoreFiles};
-use crate::deploy::sources::{self, Sources};
+use crate::deploy::sources::Sources;
 use crate::deploy::written::WrittenObjects;
 use crate::deploy::{BuiltObject, LeftOut, Reason, Standing, Tool, Unit, discover};
 use crate::finding::{Finding, Location, Rule};
@@ -198,11 +198,11 @@ impl<'a> Follower<'a> {
 
     /// A mirror's address is not known, and without the unit's settings its folder here might seem faulty.
     fn lookalike(&self, kustomization: Node) -> Option<Artifact<'static>> {
-        let (root, files) = (self.repository.top?, self.repository.builder.files());
-        let folder = sources::below(root, kustomization.str_at(&["spec", "path"])?);
-        let may_complete =
-            flux::changes_objects(kustomization) && folder != root && files.is_folder(&folder);
-        may_complete.then(|| Artifact { root: root.into(), ignore: None, doubt: None })
+        if !flux::changes_objects(kustomization) && kustomization.at(&["spec", "force"]).is_none() {
+            return None;
+        }
+        let (path, file) = (kustomization.str_at(&["spec", "path"])?, paths::absolute(&kustomization.source().path));
+        Some(Artifact { root: self.sources.nearest_with(path, &file)?, ignore: None, doubt: None })
     }
 
     fn take_build(&mut self, position: usize, (build, inputs): Built, is_foreign: bool) {

@@ -59,17 +59,18 @@ pub fn of_builds(run: Run, plan: &Plan, index: &Index, roots: &[BuiltRoot]) -> V
     findings
 }
 
-/// A set lists clusters that only some Argo CDs have, so a folder may rightly be absent. That all
-/// of its folders are absent is worth a word.
+/// A set lists clusters that only some Argo CDs have, so a folder may rightly be absent. It is worth a
+/// word where all of the set's folders are absent, or where the base had this one.
 fn allow_for_absent_cluster(findings: &mut Findings, built: &BuiltRoot, index: &Index) {
-    let RootOf::Unit(_, unit) = built.root.of else { return };
+    let RootOf::Unit(position, unit) = built.root.of else { return };
     let is_absent = |unit: &Unit| unit.build.left_out.iter().any(|it| it.reason == Reason::Absent);
     if unit.standing != Standing::Possible || !is_absent(unit) {
         return;
     }
     let mut siblings =
         index.followed.deployment.units.iter().filter(|other| other.parent == unit.parent);
-    if !siblings.all(is_absent) {
+    let earlier = index.base.deployed.as_ref().and_then(|deployed| deployed.unit(position));
+    if !siblings.all(is_absent) && earlier.is_none_or(is_absent) {
         return findings.retain(|finding| finding.rule != Rule::MissingFile);
     }
     for finding in findings.iter_mut() {

@@ -19,7 +19,7 @@ use crate::run::index::base::FileBase;
 use crate::run::plan::Unit;
 use crate::run::results::RunResults;
 use crate::source::{ReadError, Source, Span};
-use crate::tree::Document;
+use crate::tree::{Document, Node};
 use crate::yaml;
 
 /// A stream's documents go to other threads in runs of this many.
@@ -159,6 +159,8 @@ impl<'a> UnitChecker<'a> {
         sink: &mut FindingSink,
     ) {
         let operation = self.base.operation(object.root());
+        let is_blank_form = object.root().at(&["metadata", "name"]).is_some_and(Node::is_null)
+            && self.unit.input.path.iter().any(|step| step == "templates");
         let written =
             if kind == DocumentKind::Object { ObjectRef::of(object.root()) } else { None };
         let mut checked =
@@ -172,6 +174,10 @@ impl<'a> UnitChecker<'a> {
                 &mut checked.findings,
                 "its entry is commented out, and its kustomization may change this",
             );
+        }
+        if is_blank_form {
+            let reason = "it lies under templates/ with an empty name, so a script may fill it in";
+            allow_for_unknown_changes(&mut checked.findings, reason);
         }
         findings.extend(checked.findings);
         sink.results.of_loose_files.objects += 1;

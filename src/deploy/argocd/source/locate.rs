@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use super::SourceBuild;
 use crate::deploy::Reason;
 use crate::deploy::argocd::setting::Setting;
+use crate::deploy::sources::similar;
 use crate::finding::{Finding, Rule};
 use crate::source::{Absence, Entry, Files, paths};
-use crate::text::{code, nearest};
 use crate::tree::Node;
 
 pub const OTHER_REVISION: &str = "the revision that `targetRevision` names may have it";
@@ -101,18 +101,11 @@ impl SourceBuild<'_, '_> {
             }
             None if !follows_default_branch(source, "targetRevision") => {
                 finding.downgrade(OTHER_REVISION);
-                self.leave_out(entry, Reason::NotCheckedOut);
+                self.leave_out(entry, Reason::Absent);
             }
-            None => {}
+            None => self.leave_out(entry, Reason::Absent),
         }
         self.build.findings.push(finding);
     }
 }
 
-/// "Did you mean", for the first step of a path that is not there.
-pub fn similar(files: &dyn Files, missing: &Path) -> Option<String> {
-    let first = missing.ancestors().take_while(|it| files.entry(it).is_err()).last()?;
-    let (written, names) = (first.file_name()?.to_str()?, files.list(first.parent()?));
-    let meant = nearest(written, names.iter().filter_map(|(name, _)| name.to_str()))?;
-    Some(format!("did you mean {} for {}?", code(meant.word), code(written)))
-}

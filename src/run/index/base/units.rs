@@ -128,7 +128,7 @@ impl EarlierDeployment {
         self.clusters[today]
     }
 
-    pub(super) fn unit(&self, today: usize) -> Option<&Unit> {
+    pub fn unit(&self, today: usize) -> Option<&Unit> {
         Some(&self.deployment.units[self.units[today]?])
     }
 }
