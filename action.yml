@@ -19,6 +19,9 @@ inputs:
       The branch, tag or commit that objects are checked as updates of. `auto` is the target of a
       pull request or merge queue, and nothing on other events. `none` turns the comparison off.
     default: auto
+  only-new:
+    description: With a base, report only the findings that the base lacks
+    default: "false"
   render:
     description: Run Helm on each chart, and Kustomize for what a build leaves out
     default: "false"
@@ -103,6 +106,7 @@ runs:
         INPUT_CRDS: ${{ inputs.crds }}
         INPUT_KUBERNETES_VERSION: ${{ inputs.kubernetes-version }}
         INPUT_BASE: ${{ inputs.base }}
+        INPUT_ONLY_NEW: ${{ inputs.only-new }}
         INPUT_RENDER: ${{ inputs.render }}
         INPUT_SARIF_FILE: ${{ inputs.sarif-file }}
         INPUT_ARGS: ${{ inputs.args }}

@@ -43,3 +43,20 @@ add_options() {
   each_line "$INPUT_SARIF_FILE" add --output=sarif=
   each_line "$INPUT_ARGS" add_line_of_arguments
 }
+
+# A run with no base, as on a push, reports everything.
+add_only_new() {
+  local argument
+  case ${INPUT_ONLY_NEW:-} in
+    true) ;;
+    false | '') return ;;
+    *) fail "only-new must be true or false" ;;
+  esac
+  if has_argument --only-new; then return; fi
+  for argument in "${arguments[@]}"; do
+    if [[ $argument =~ ^--base(-dir)?(=|$) ]]; then
+      arguments+=(--only-new)
+      return
+    fi
+  done
+}

@@ -20,6 +20,7 @@ report=$(mktemp "$RUNNER_TEMP/crdlint-report.XXXXXX")
 add --output=json= "$report"
 add_options
 add_base
+add_only_new
 arguments+=(--)
 each_line "$INPUT_PATHS" add ''
 

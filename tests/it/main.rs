@@ -16,6 +16,7 @@ mod config;
 mod docs;
 mod fixes;
 mod fixtures;
+mod gitops;
 mod import;
 mod incomplete;
 mod kustomize;

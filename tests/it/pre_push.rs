@@ -1,5 +1,6 @@
 //! Real pushes to a bare repository, with the hook installed.
 
+use crate::gitops::{claim, flux};
 use crate::samples::{CRD, backup, config_map};
 use crate::support::{Project, Run};
 
@@ -271,4 +272,50 @@ fn a_renamed_base_that_leaves_an_unchanged_patch_stale_is_stopped() {
     clone.commit("base/web.yaml", &WEB.replace("  name: web\nspec", "  name: shop\nspec"));
     let report = clone.is_stopped_by("undefined-name", "");
     assert!(report.contains("prod/replicas.yaml:4"), "{report}");
+}
+
+#[test]
+fn an_object_that_only_a_feature_branch_had_may_change() {
+    let clone = Clone::with_backup();
+    clone.project.git("switch -qc feature");
+    clone.commit("b.yaml", &backup("b", "north"));
+    clone.passes("-u origin feature");
+    clone.commit("b.yaml", &backup("b", "south"));
+    let run = clone.push("");
+    assert!(run.code == 0 && run.stdout.contains("warning[immutable-field]"), "{}", run.text());
+    clone.commit("a.yaml", &backup("a", "south"));
+    clone.is_stopped_by("immutable-field", "");
+}
+
+#[test]
+fn what_a_merge_brings_from_the_default_branch_is_a_warning() {
+    let clone = Clone::with_backup();
+    clone.project.git("switch -qc feature");
+    clone.commit("b.yaml", &config_map("b"));
+    clone.passes("-u origin feature");
+    clone.project.git("switch -q main");
+    clone.commit("a.yaml", &backup("a", "south"));
+    clone.passes("--no-verify");
+    clone.project.git("switch -q feature");
+    clone.project.git("merge -q --no-edit main");
+    let run = clone.push("");
+    assert!(run.code == 0 && run.stdout.contains("warning[immutable-field]"), "{}", run.text());
+}
+
+#[test]
+fn a_change_to_a_flux_kustomization_reaches_the_objects_that_it_applies() {
+    let unit = |class: &str| flux("app", "./app", &format!("postBuild: {{substitute: {{CLASS: {class}}}}}"));
+    let clone = Clone::new(&[
+        ("cluster/app.yaml", &unit("slow")),
+        ("cluster/other.yaml", &flux("other", "./other", "")),
+        ("app/claim.yaml", &claim("${CLASS}", "1Gi")),
+        ("other/a.yaml", &config_map("Broken")),
+    ]);
+    clone.passes("--no-verify -u origin main");
+    clone.commit("cluster/app.yaml", &unit("fast"));
+    assert!(!clone.is_stopped_by("immutable-field", "").contains("Broken"));
+    clone.project.git("reset -q --hard origin/main");
+    clone.project.git("rm -rq app");
+    clone.project.commit();
+    clone.is_stopped_by("missing-file", "");
 }

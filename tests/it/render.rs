@@ -7,7 +7,7 @@ use crate::support::{CRDLINT, Project, Run};
 
 /// Whether a program is installed. Without it a test says that it is left out, except in CI.
 pub fn has(program: &str) -> bool {
-    let is_there = std::process::Command::new(program).arg("version").output().is_ok();
+    let is_there = std::process::Command::new(program).arg("--help").output().is_ok();
     assert!(
         is_there || std::env::var_os("CRDLINT_REQUIRE_TOOLS").is_none(),
         "{program} is not installed"

@@ -15,7 +15,7 @@ fn inputs_are_never_read_as_shell_or_options() {
     let spaced = check(&workspace, &[("INPUT_ARGS", "--exclude * --deny-warnings")]);
     assert!(spaced.run.stderr.contains("no Kubernetes object"), "{}", spaced.run.stderr);
     for input in
-        ["INPUT_BASE", "INPUT_RENDER", "INPUT_KUBERNETES_VERSION", "INPUT_CRDS", "INPUT_ARGS"]
+        ["INPUT_BASE", "INPUT_RENDER", "INPUT_ONLY_NEW", "INPUT_KUBERNETES_VERSION", "INPUT_CRDS", "INPUT_ARGS"]
     {
         assert_eq!(check(&workspace, &[(input, "--x=$(touch ran)")]).run.code, 2, "{input}");
     }
@@ -54,4 +54,13 @@ fn paths_start_at_the_working_directory() {
     ];
     assert_eq!(check(&workspace, &inputs).outputs["errors"], "1");
     assert!(workspace.read("my apps/out.sarif").contains("unknown-field"));
+}
+
+#[test]
+fn only_new_needs_a_base_to_have_an_effect() {
+    let workspace = Project::repository(&[("a.yaml", MISSPELLED)]);
+    let only_new = ("INPUT_ONLY_NEW", "true");
+    assert_eq!(check(&workspace, &[only_new]).run.code, 1);
+    assert_eq!(check(&workspace, &[("INPUT_BASE", "HEAD")]).run.code, 1);
+    assert_eq!(check(&workspace, &[only_new, ("INPUT_BASE", "HEAD")]).run.code, 0);
 }
