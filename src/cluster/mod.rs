@@ -3,6 +3,7 @@
 pub mod crd_names;
 pub mod duplicate_objects;
 pub mod missing_schemas;
+pub mod object_references;
 pub mod references;
 
 use self::crd_names::Names;

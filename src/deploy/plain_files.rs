@@ -1,7 +1,10 @@
 //! Manifests that are applied with no kustomization. Each folder is listed and each file is parsed once.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+use foldhash::HashSet;
 
 use super::cache::Cache;
 use crate::finding::{Finding, Findings, Severity};
@@ -9,6 +12,8 @@ use crate::object::list_items;
 use crate::source::{Absence, Entry, Files, Ignored, ReadError, Source, paths};
 use crate::tree::Document;
 use crate::yaml;
+
+const FEW: usize = 16;
 
 pub struct PlainFiles<'a> {
     files: &'a dyn Files,
@@ -44,7 +49,12 @@ impl<'a> PlainFiles<'a> {
                 let extension = file.extension().and_then(|it| it.to_str());
                 matches!(extension, Some("yaml" | "yml" | "json" | "jsonnet"))
             });
-            retain_committable(self.files, &mut found);
+            // One walk costs less than asking of many files in turn.
+            let mut walked = HashSet::default();
+            if found.len() > FEW {
+                walked.extend(self.files.walk(folder, Ignored::Skip).files);
+            }
+            found.retain(|file| walked.contains(file) || is_committable(self.files, file));
             found.into()
         })
     }
@@ -95,21 +105,14 @@ pub fn files_in(files: &dyn Files, folder: &Path, depth: Depth) -> Vec<PathBuf> 
     found
 }
 
-/// A controller sees a commit, which has no folder that git ignores.
-pub fn is_committable_folder(files: &dyn Files, folder: &Path) -> bool {
-    files.absence(folder) != Some(Absence::Ignored)
-        || !files.walk(folder, Ignored::Skip).files.is_empty()
+/// A controller sees a commit, which lacks what git ignores and does not track.
+pub fn is_committable(files: &dyn Files, file: &Path) -> bool {
+    let is_of_commit = files.variant().is_some();
+    is_of_commit || files.absence(file) != Some(Absence::Ignored)
 }
 
-/// Drops the files that git ignores and does not track.
-pub fn retain_committable(files: &dyn Files, found: &mut Vec<PathBuf>) {
-    let kept = Cache::<PathBuf, Arc<[PathBuf]>>::default();
-    found.retain(|file| {
-        if files.absence(file) != Some(Absence::Ignored) {
-            return true;
-        }
-        let folder = file.parent().unwrap_or(file);
-        kept.get(folder.to_owned(), || files.walk(folder, Ignored::Skip).files.into())
-            .contains(file)
-    });
+pub fn is_committable_folder(files: &dyn Files, folder: &Path) -> bool {
+    let holds = |name: &OsStr| is_committable(files, &folder.join(name));
+    // Git is asked of each name in an ignored folder, so only the first few are tried.
+    holds("any".as_ref()) || files.list(folder).iter().take(FEW).any(|(name, _)| holds(name))
 }

@@ -31,6 +31,7 @@ macro_rules! rules {
 
 rules! {
     BreakingCrdChange = "breaking-crd-change",
+    BrokenReference = "broken-reference",
     CelCost = "cel-cost",
     CelRule = "cel-rule",
     CelUnevaluated = "cel-unevaluated",
@@ -90,6 +91,7 @@ impl Rule {
         !matches!(
             self,
             BreakingCrdChange
+                | BrokenReference
                 | CrdNameConflict
                 | DanglingReference
                 | DuplicateObject

@@ -87,8 +87,8 @@ pub fn sources(application: Node<'_>) -> Vec<Node<'_>> {
 
 /// A URL that may be shown.
 pub fn without_credentials(url: &str) -> String {
-    let url = url.split(['?', '#']).next().unwrap_or_default();
-    let Some((before, after)) = url.rsplit_once('@') else { return url.to_owned() };
+    let (before, after) = url.rsplit_once('@').unwrap_or(("", url));
+    let after = after.split(['?', '#']).next().unwrap_or_default();
     match before.split_once("://") {
         Some((scheme, _)) => format!("{scheme}://{after}"),
         None => after.to_owned(),

@@ -54,8 +54,8 @@ pub(super) enum Term {
 }
 
 /// What ends a run of statements.
-enum End<'a> {
-    Text,
+enum Closer<'a> {
+    Nothing,
     End,
     /// With the tokens after the word.
     Else(Vec<Token<'a>>),
@@ -76,7 +76,7 @@ impl Template {
         let mut parser =
             Parser { pieces: pieces(text)?.into_iter(), functions: Vec::new(), offset: 0 };
         match parser.statements(0)? {
-            (body, End::Text) => Ok(Self { body, functions: parser.functions }),
+            (body, Closer::Nothing) => Ok(Self { body, functions: parser.functions }),
             _ => Err(parser.refuse("this belongs to no `if`, `with` or `range`")),
         }
     }
@@ -87,7 +87,7 @@ impl<'a> Parser<'a> {
         Stop::Syntax(reason.into(), self.offset)
     }
 
-    fn statements(&mut self, depth: usize) -> Result<(Vec<Statement>, End<'a>), Stop> {
+    fn statements(&mut self, depth: usize) -> Result<(Vec<Statement>, Closer<'a>), Stop> {
         let mut body = Vec::new();
         while let Some(piece) = self.pieces.next() {
             let tokens = match piece {
@@ -102,12 +102,14 @@ impl<'a> Parser<'a> {
                 }
             };
             match tokens.as_slice() {
-                [Token::Word("end", _)] => return Ok((body, End::End)),
-                [Token::Word("else", _), rest @ ..] => return Ok((body, End::Else(rest.to_vec()))),
+                [Token::Word("end", _)] => return Ok((body, Closer::End)),
+                [Token::Word("else", _), rest @ ..] => {
+                    return Ok((body, Closer::Else(rest.to_vec())));
+                }
                 _ => body.push(self.statement(&tokens, depth)?),
             }
         }
-        Ok((body, End::Text))
+        Ok((body, Closer::Nothing))
     }
 
     fn statement(&mut self, tokens: &[Token<'a>], depth: usize) -> Result<Statement, Stop> {
@@ -126,20 +128,20 @@ impl<'a> Parser<'a> {
         let (start, head) = (self.offset, self.whole_pipeline(head, depth)?);
         let (body, end) = self.statements(depth)?;
         let (otherwise, end) = match end {
-            End::Else(rest) => match rest.first() {
+            Closer::Else(rest) => match rest.first() {
                 None => self.statements(depth)?,
                 // The inner block's `end` closes this one too.
                 Some(Token::Word("if" | "with", _)) => {
-                    (vec![self.statement(&rest, depth)?], End::End)
+                    (vec![self.statement(&rest, depth)?], Closer::End)
                 }
                 Some(_) => return Err(self.refuse("only `if` or `with` can follow `else`")),
             },
             other => (Vec::new(), other),
         };
         match end {
-            End::End => Ok(Block { head, body, otherwise }),
-            End::Else(_) => Err(self.refuse("a block has a second `else`")),
-            End::Text => Err(Stop::Syntax("this has no `{{ end }}`".into(), start)),
+            Closer::End => Ok(Block { head, body, otherwise }),
+            Closer::Else(_) => Err(self.refuse("a block has a second `else`")),
+            Closer::Nothing => Err(Stop::Syntax("this has no `{{ end }}`".into(), start)),
         }
     }
 

@@ -61,6 +61,18 @@ fn what_go_cannot_parse_is_refused() {
 }
 
 #[test]
+fn a_value_of_the_wrong_type_fails() {
+    for template in [
+        "{{ eq .limits.cpu 2 }}",
+        "{{ eq .limits.cpu `2` }}",
+        "{{ lower .account }}",
+        "{{ .team.name }}",
+    ] {
+        assert!(matches!(run(template, MissingKey::Invalid), Err(Stop::Failed(_))), "{template}");
+    }
+}
+
+#[test]
 fn a_missing_key_is_noted_or_fails() {
     assert_eq!(run("{{ .taem }}", MissingKey::Invalid).unwrap().missing[0].key, "taem");
     assert!(matches!(run("{{ .taem | lower }}", MissingKey::Invalid), Err(Stop::Missing(_))));

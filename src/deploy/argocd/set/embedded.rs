@@ -13,10 +13,9 @@ const MAX_TRACED_BYTES: usize = 16 << 10;
 /// The first document of `text`, which came from `string`. There is none where it is empty.
 pub fn parse(string: Node, text: &str) -> Result<Option<Document>, Box<Finding>> {
     let source = Arc::new(Source::new("", text));
-    let Some(span) = yaml::split(text).first().copied() else { return Ok(None) };
     let mut findings = Findings::default();
     let place = |span| place(string, text, span);
-    match (yaml::parse(&source, span, &mut findings), findings.first()) {
+    match (first_document(&source, &mut findings), findings.first()) {
         (Some(document), _) => Ok(Some(document.embedded_at(string.spot(), place))),
         (None, None) => Ok(None),
         (None, Some(cause)) => {
@@ -29,6 +28,17 @@ pub fn parse(string: Node, text: &str) -> Result<Option<Document>, Box<Finding>>
                 .into())
         }
     }
+}
+
+/// Go reads only the first document, and comments before a `---` are not one.
+pub fn first_document(source: &Arc<Source>, findings: &mut Findings) -> Option<Document> {
+    for span in yaml::split(&source.text) {
+        let document = yaml::parse(source, span, findings);
+        if document.is_some() || findings.has_errors() {
+            return document;
+        }
+    }
+    None
 }
 
 /// Where a span's first line stands in the file, if it stands there once and as it is.

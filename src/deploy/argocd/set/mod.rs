@@ -8,6 +8,7 @@ mod combine;
 mod embedded;
 mod generators;
 mod git;
+mod git_files;
 mod patch;
 mod render;
 mod row;

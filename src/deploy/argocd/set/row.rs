@@ -5,6 +5,9 @@ use std::sync::Arc;
 use crate::go::template::{Map, Origin, Value};
 use crate::tree::{self, Node};
 
+/// A dotted key repeats those above it, so long ones multiply.
+const MAX_KEY_BYTES: usize = 512;
+
 pub const MAY_NOT_EXIST: &str =
     "whether Argo CD generates that Application cannot be told from this repository";
 
@@ -78,6 +81,7 @@ pub fn map_of(node: Node) -> Map {
 pub fn flattened(nested: &Map) -> Map {
     fn add(flat: &mut Map, key: String, value: &Value) {
         match value {
+            _ if key.len() > MAX_KEY_BYTES => flat.is_open = true,
             Value::Map(map) => {
                 flat.is_open |= map.is_open;
                 map.entries

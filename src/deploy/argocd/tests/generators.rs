@@ -83,7 +83,7 @@ fn git_says_what_it_cannot_find() {
 
 #[test]
 fn a_matrix_fills_in_its_second_generator() {
-    let files = [("teams/red.yaml", "team: red\napps: [{app: a}, {app: b}]")];
+    let files = [("teams/red.yaml", "# Owned by red.\n---\nteam: red\napps: [{app: a}, {app: b}]")];
     let matrix = "{matrix: {generators: [{git: {URL, files: [{path: 'teams/*.yaml'}]}}, {list: {elementsYaml: '{{ .apps | toJson }}'}}]}}";
     assert_eq!(each(&with(&files, matrix, "{{.team}}-{{.app}}", "a"), NAME), ["red-a", "red-b"]);
     let matrix = "{matrix: {generators: [{list: {elements: [{app: mail}]}}, {git: {URL, directories: [{path: 'apps/{{app}}/*'}]}}]}}";

@@ -1,4 +1,5 @@
 mod applications;
+mod checkouts;
 mod generators;
 mod projects;
 mod templates;

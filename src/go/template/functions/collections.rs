@@ -31,6 +31,7 @@ pub fn select(name: &str, arguments: &[Value]) -> Option<Result<Value, Stop>> {
         ("hasKey", [Value::Map(map), Value::Str(key, _)]) if !map.is_open && !map.holds_strings => {
             Value::Bool(map.entries.contains_key(&**key))
         }
+        ("hasKey", [absent, _]) if absent.is_nil() => Value::Bool(false),
         ("dig", [keys @ .., fallback, start]) if !keys.is_empty() => {
             return Some(dig(start, keys).map(|found| found.unwrap_or(fallback).clone()));
         }

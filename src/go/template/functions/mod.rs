@@ -140,6 +140,9 @@ fn order(one: &Value, other: &Value) -> Result<Ordering, Stop> {
         (Value::Int(one), Value::Int(other)) => Ok(one.cmp(other)),
         (Value::Float(one), Value::Float(other)) => one.partial_cmp(other).ok_or(Stop::Unsupported),
         (Value::Str(one, _), Value::Str(other, _)) => Ok(one.cmp(other)),
+        (Value::Int(_), Value::Float(_)) | (Value::Float(_), Value::Int(_)) => Err(Stop::Failed(
+            "it compares a whole number with a parameter, which is a float; use `int`".into(),
+        )),
         _ => Err(Stop::Unsupported),
     }
 }
@@ -148,6 +151,9 @@ fn order(one: &Value, other: &Value) -> Result<Ordering, Stop> {
 fn string(value: &Value) -> Result<&str, Stop> {
     match value {
         Value::Missing(absent) => Err(Stop::Missing(absent.clone())),
-        other => other.as_str().ok_or(Stop::Unsupported),
+        Value::Str(text, _) => Ok(text),
+        _ => Err(Stop::Failed(
+            "a function needs a string, and is given another type; use `toString`".into(),
+        )),
     }
 }

@@ -134,15 +134,17 @@ fn title(text: &str) -> String {
 }
 
 fn slug(name: &str, most: i64, keeps_words: bool) -> Result<String, Stop> {
-    let name = normalize(name);
-    let words: Vec<_> = name.split(['-', '.']).filter(|word| !word.is_empty()).collect();
-    let slug = words.join("-");
     let most = usize::try_from(most).ok().filter(|most| *most > 0).ok_or(Stop::Unsupported)?;
-    if slug.len() <= most {
-        return Ok(slug);
+    let mut name = normalize(name);
+    if !keeps_words {
+        name.truncate(most);
     }
-    let end = if keeps_words { slug[..=most].rfind('-').unwrap_or(most) } else { most };
-    Ok(slug[..end].to_owned())
+    let words: Vec<_> = name.split(['-', '.']).filter(|word| !word.is_empty()).collect();
+    let mut slug = words.join("-");
+    if slug.len() > most {
+        slug.truncate(slug[..=most].rfind('-').unwrap_or(most));
+    }
+    Ok(slug)
 }
 
 fn base(path: &str) -> &str {
