@@ -5,6 +5,7 @@ mod dependencies;
 pub mod duplicate_objects;
 pub mod members;
 pub mod missing_schemas;
+mod object_references;
 mod owners;
 pub mod references;
 pub mod units;

@@ -7,10 +7,10 @@ use rayon::prelude::*;
 
 use super::dependencies::Dependencies;
 use super::members::{self, Member};
-use super::owners;
+use super::{object_references, owners};
 use crate::deploy::follow::Deployment;
 use crate::deploy::{Standing, Tool, Unit, argocd};
-use crate::finding::{Finding, Resource};
+use crate::finding::{Finding, Resource, Severity};
 use crate::tree::{Document, Node};
 
 /// The AppProjects that each Argo CD is given.
@@ -63,10 +63,9 @@ pub fn findings<'e>(
             Dependencies::new(members, &deployment.written, is_whole, has_gaps).findings();
         findings.extend(owners::shared_objects(members, &deployment.units));
         let objects: Vec<_> = members.iter().map(|member| member.object).collect();
-        let broken = {
-            let _ = (&objects, earlier(cluster));
-            Vec::<(usize, Finding)>::new()
-        }; // TEMP
+        // What a failed build lacks has not been removed.
+        let has_failed = units().any(|unit| unit.build.findings.iter().any(|it| it.severity == Severity::Error));
+        let broken = object_references::broken(&objects, earlier(cluster).filter(|_| !has_failed).as_deref());
         findings.extend(broken.into_iter().map(|(position, finding)| (members[position], finding)));
         let about = |(member, mut finding): (Member, Finding)| {
             finding.resource = Some(Resource::of(member.written));
