@@ -64,8 +64,12 @@ pub fn findings<'e>(
         findings.extend(owners::shared_objects(members, &deployment.units));
         let objects: Vec<_> = members.iter().map(|member| member.object).collect();
         // What a failed build lacks has not been removed.
-        let has_failed = units().any(|unit| unit.build.findings.iter().any(|it| it.severity == Severity::Error));
-        let broken = object_references::broken(&objects, earlier(cluster).filter(|_| !has_failed).as_deref());
+        let has_failed =
+            units().any(|unit| unit.build.findings.iter().any(|it| it.severity == Severity::Error));
+        let broken = object_references::broken(
+            &objects,
+            earlier(cluster).filter(|_| !has_failed).as_deref(),
+        );
         findings.extend(broken.into_iter().map(|(position, finding)| (members[position], finding)));
         let about = |(member, mut finding): (Member, Finding)| {
             finding.resource = Some(Resource::of(member.written));

@@ -117,7 +117,9 @@ impl<'a> Sources<'a> {
     fn by_paths(&self, claim: &Claim) -> Option<Located> {
         let candidates = self.possible_roots(&claim.file);
         let scored: Vec<_> = candidates
-            .map(|root| (self.support(claim, root), exists_below(root, &claim.path, self.files), root))
+            .map(|root| {
+                (self.support(claim, root), exists_below(root, &claim.path, self.files), root)
+            })
             .filter(|(support, exists, _)| *support > 0 || *exists)
             .collect();
         let (_, exists, best) =
@@ -145,15 +147,17 @@ impl<'a> Sources<'a> {
 
     /// The nearest folder above a file from which a path leads somewhere, whichever source it is of.
     pub fn nearest_with(&self, path: &str, file: &Path) -> Option<PathBuf> {
-        self.possible_roots(file).find(|root| exists_below(root, path, self.files)).map(Path::to_owned)
+        self.possible_roots(file)
+            .find(|root| exists_below(root, path, self.files))
+            .map(Path::to_owned)
     }
 
     fn support(&self, claim: &Claim, root: &Path) -> usize {
         let source = claim.source();
         self.support.get((source.clone(), root.into()), || {
             let claims = self.claims.get(&source).into_iter().flatten();
-            let inside =
-                claims.filter(|it| it.file.starts_with(root) && exists_below(root, &it.path, self.files));
+            let inside = claims
+                .filter(|it| it.file.starts_with(root) && exists_below(root, &it.path, self.files));
             inside.map(|it| &it.path).collect::<HashSet<_>>().len()
         })
     }

@@ -230,8 +230,10 @@ impl Coverage {
     /// The line under a summary, which has already counted the objects with no schema.
     pub fn line(&self) -> Option<String> {
         const SHOWN: usize = 4;
-        let gaps: Vec<_> = self.gaps.iter().filter(|(sort, _)| *sort != Unchecked::NoSchema).collect();
-        let mut parts: Vec<_> = gaps.iter().take(SHOWN).map(|(sort, count)| sort.sentence(*count)).collect();
+        let gaps: Vec<_> =
+            self.gaps.iter().filter(|(sort, _)| *sort != Unchecked::NoSchema).collect();
+        let mut parts: Vec<_> =
+            gaps.iter().take(SHOWN).map(|(sort, count)| sort.sentence(*count)).collect();
         parts.extend((gaps.len() > SHOWN).then(|| "and more".into()));
         let pointer = if self.clusters.is_none() { " (see --coverage)" } else { "" };
         (!parts.is_empty()).then(|| format!("{LEAD} {}{pointer}", parts.join("; ")))

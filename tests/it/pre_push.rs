@@ -304,7 +304,9 @@ fn what_a_merge_brings_from_the_default_branch_is_a_warning() {
 
 #[test]
 fn a_change_to_a_flux_kustomization_reaches_the_objects_that_it_applies() {
-    let unit = |class: &str| flux("app", "./app", &format!("postBuild: {{substitute: {{CLASS: {class}}}}}"));
+    let unit = |class: &str| {
+        flux("app", "./app", &format!("postBuild: {{substitute: {{CLASS: {class}}}}}"))
+    };
     let clone = Clone::new(&[
         ("cluster/app.yaml", &unit("slow")),
         ("cluster/other.yaml", &flux("other", "./other", "")),

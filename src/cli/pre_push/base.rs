@@ -36,7 +36,10 @@ impl Remote<'_> {
             None => USUAL_DEFAULT_BRANCHES.contains(&target),
         };
         match self.default_branch()?.filter(|_| !is_default) {
-            Some(default) => Ok(self.repository.ask(&["merge-base", &default, commit])?.filter(|it| it != commit)),
+            Some(default) => Ok(self
+                .repository
+                .ask(&["merge-base", &default, commit])?
+                .filter(|it| it != commit)),
             None => Ok(None),
         }
     }

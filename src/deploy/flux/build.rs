@@ -191,7 +191,8 @@ impl Controller<'_> {
             None => {}
         }
         let top = code(&paths::relative(&artifact.root).display().to_string());
-        let help = sources::similar(files, folder).unwrap_or(format!("name a folder, by its path from {top}"));
+        let help = sources::similar(files, folder)
+            .unwrap_or(format!("name a folder, by its path from {top}"));
         let message = format!("the folder {} does not exist", path.show());
         let mut finding = Finding::error(Rule::MissingFile, path, message).help(help);
         if let Some(doubt) = artifact.doubt {

@@ -201,7 +201,10 @@ impl<'a> Follower<'a> {
         if !flux::changes_objects(kustomization) && kustomization.at(&["spec", "force"]).is_none() {
             return None;
         }
-        let (path, file) = (kustomization.str_at(&["spec", "path"])?, paths::absolute(&kustomization.source().path));
+        let (path, file) = (
+            kustomization.str_at(&["spec", "path"])?,
+            paths::absolute(&kustomization.source().path),
+        );
         Some(Artifact { root: self.sources.nearest_with(path, &file)?, ignore: None, doubt: None })
     }
 

@@ -57,7 +57,8 @@ fn left_out(roots: &[&BuiltRoot]) -> Gaps {
 fn tree(followed: &Followed, roots: &[&BuiltRoot], results: &RunResults) -> Vec<ClusterCoverage> {
     // Units with no known cluster come last, and a child comes under its parent.
     let mut by_cluster: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for built in roots.iter().filter(|built| built.root.unit().is_none_or(|unit| !unit.is_stand_in)) {
+    for built in roots.iter().filter(|built| built.root.unit().is_none_or(|unit| !unit.is_stand_in))
+    {
         let cluster = built.root.cluster;
         by_cluster
             .entry((cluster.is_none(), cluster))
@@ -107,7 +108,9 @@ fn lineage<'a>(built: &'a BuiltRoot, followed: &'a Followed) -> Vec<(&'a str, us
     };
     let units = &followed.deployment.units;
     let parent = |child: &usize| {
-        units[*child].parent.filter(|parent| units[*parent].cluster == unit.cluster && !units[*parent].is_stand_in)
+        units[*child]
+            .parent
+            .filter(|parent| units[*parent].cluster == unit.cluster && !units[*parent].is_stand_in)
     };
     let mut lineage: Vec<_> = std::iter::successors(Some(position), parent)
         .map(|it| (units[it].name.as_str(), it))
@@ -129,12 +132,12 @@ fn of_root(
         unit.filter(|it| it.tool != Tool::ApplicationSet).and_then(|it| it.inputs.folders.first());
     UnitCoverage {
         name: built.root.name.clone(),
-        kind: unit
-            .map_or("kustomization", |it| {
-                it.tool.name()
-            }),
+        kind: unit.map_or("kustomization", |it| it.tool.name()),
         path: folder.map(|folder| paths::relative(folder).display().to_string()),
-        parent: unit.and_then(|it| Some(&followed.deployment.units[it.parent?])).filter(|it| !it.is_stand_in).map(|it| it.name.clone()),
+        parent: unit
+            .and_then(|it| Some(&followed.deployment.units[it.parent?]))
+            .filter(|it| !it.is_stand_in)
+            .map(|it| it.name.clone()),
         depth,
         remark: unit.and_then(remark),
         objects: counts.objects,

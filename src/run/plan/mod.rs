@@ -202,8 +202,9 @@ fn skip_loose_scaffolding(scaffolds: &[&Kustomization], units: &mut [Unit]) {
     if folders.is_empty() {
         return;
     }
-    for unit in units.iter_mut().filter(|unit| matches!(unit.role, Role::Unlisted | Role::UnappliedPatch) && !unit.input.is_named)
-    {
+    for unit in units.iter_mut().filter(|unit| {
+        matches!(unit.role, Role::Unlisted | Role::UnappliedPatch) && !unit.input.is_named
+    }) {
         if paths::absolute(&unit.input.path).ancestors().any(|folder| folders.contains(folder)) {
             unit.role = Role::Skipped("it lies among scaffolding");
         }

@@ -14,9 +14,14 @@ fn inputs_are_never_read_as_shell_or_options() {
     assert_eq!((checked.run.code, checked.outputs["resources"].as_str()), (1, "2"));
     let spaced = check(&workspace, &[("INPUT_ARGS", "--exclude * --deny-warnings")]);
     assert!(spaced.run.stderr.contains("no Kubernetes object"), "{}", spaced.run.stderr);
-    for input in
-        ["INPUT_BASE", "INPUT_RENDER", "INPUT_ONLY_NEW", "INPUT_KUBERNETES_VERSION", "INPUT_CRDS", "INPUT_ARGS"]
-    {
+    for input in [
+        "INPUT_BASE",
+        "INPUT_RENDER",
+        "INPUT_ONLY_NEW",
+        "INPUT_KUBERNETES_VERSION",
+        "INPUT_CRDS",
+        "INPUT_ARGS",
+    ] {
         assert_eq!(check(&workspace, &[(input, "--x=$(touch ran)")]).run.code, 2, "{input}");
     }
     assert!(!workspace.path().join("ran").exists());

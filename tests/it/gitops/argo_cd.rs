@@ -21,7 +21,10 @@ fn an_app_of_apps_is_followed_to_its_objects() {
     ]);
     assert_eq!(findings(&project, "."), ["web/claim.yaml:7: error invalid-format"]);
     let report = project.run("web --format json").json();
-    assert_eq!(report["findings"][0]["units"], serde_json::json!([{"name": "web", "cluster": "prod", "object": "data"}]));
+    assert_eq!(
+        report["findings"][0]["units"],
+        serde_json::json!([{"name": "web", "cluster": "prod", "object": "data"}])
+    );
 }
 
 #[test]
@@ -32,14 +35,20 @@ fn a_large_object_fails_only_where_it_is_known_to_be_applied_client_side() {
     project.write("app.yaml", application("web", "web", ""));
     assert_eq!(findings(&project, "."), ["web/a.yaml:4: error limit-exceeded"]);
     for option in ["ServerSideApply=true", "Replace=true"] {
-        project.write("app.yaml", application("web", "web", &format!("syncPolicy: {{syncOptions: [{option}]}}")));
+        project.write(
+            "app.yaml",
+            application("web", "web", &format!("syncPolicy: {{syncOptions: [{option}]}}")),
+        );
         assert_eq!(findings(&project, "."), NONE);
     }
 }
 
 #[test]
 fn an_object_needs_a_namespace_from_itself_or_its_destination() {
-    let project = Project::repository(&[("app.yaml", &application("web", "web", "")), ("web/a.yaml", &config_map("a"))]);
+    let project = Project::repository(&[
+        ("app.yaml", &application("web", "web", "")),
+        ("web/a.yaml", &config_map("a")),
+    ]);
     assert!(project.run("--build --unit web").stdout.contains("namespace: shop"));
     project.write("app.yaml", application("web", "web", "").replace(", namespace: shop", ""));
     assert_eq!(findings(&project, "."), ["web/a.yaml:3: error missing-field"]);
@@ -48,8 +57,18 @@ fn an_object_needs_a_namespace_from_itself_or_its_destination() {
 #[test]
 fn a_partial_server_side_apply_need_not_be_whole() {
     let project = Project::repository(&[
-        ("app.yaml", &application("web", "web", "syncPolicy: {syncOptions: [ServerSideApply=true, Validate=false]}")),
-        ("web/scale.yaml", "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: a}\nspec: {replicas: 4}\n"),
+        (
+            "app.yaml",
+            &application(
+                "web",
+                "web",
+                "syncPolicy: {syncOptions: [ServerSideApply=true, Validate=false]}",
+            ),
+        ),
+        (
+            "web/scale.yaml",
+            "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: a}\nspec: {replicas: 4}\n",
+        ),
     ]);
     assert_eq!(findings(&project, "."), NONE);
 }
@@ -62,7 +81,10 @@ fn each_generated_application_is_a_unit_with_its_own_base() {
         ("stages/live/claim.yaml", &claim("fast", "1Gi")),
     ]);
     project.write("stages/live/claim.yaml", claim("slow", "1Gi"));
-    assert_eq!(findings(&project, "--base HEAD"), ["stages/live/claim.yaml:6: error immutable-field"]);
+    assert_eq!(
+        findings(&project, "--base HEAD"),
+        ["stages/live/claim.yaml:6: error immutable-field"]
+    );
     project.git("rm -rq stages/dev");
     assert_eq!(findings(&project, "."), ["set.yaml:11: error missing-file"]);
 }
@@ -71,10 +93,16 @@ fn each_generated_application_is_a_unit_with_its_own_base() {
 fn a_cluster_that_argo_cd_may_lack_needs_no_folder() {
     let generator = "{merge: {mergeKeys: [name], generators: [{clusters: {values: {stage: dev}}}, {list: {elements: [{name: a, values.stage: live}]}}]}}";
     let set = set(generator, "stages/{{values.stage}}").replace("{{stage}}", "{{name}}");
-    let project = Project::repository(&[("set.yaml", &set), ("stages/dev/claim.yaml", &claim("slow", "1Gi"))]);
+    let project = Project::repository(&[
+        ("set.yaml", &set),
+        ("stages/dev/claim.yaml", &claim("slow", "1Gi")),
+    ]);
     assert_eq!(findings(&project, "."), NONE);
     let summary = project.run(".").stdout;
-    assert!(summary.contains("1 generator: needs a cluster or a service; 1 unit: folder not found"), "{summary}");
+    assert!(
+        summary.contains("1 generator: needs a cluster or a service; 1 unit: folder not found"),
+        "{summary}"
+    );
 }
 
 #[test]

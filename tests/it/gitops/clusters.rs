@@ -28,8 +28,12 @@ fn one_line_that_breaks_two_clusters_is_one_finding_that_names_them() {
 #[test]
 fn each_cluster_has_its_own_release() {
     let project = two_clusters();
-    project.write("apps/budget.yaml", "apiVersion: policy/v1beta1\nkind: PodDisruptionBudget\nmetadata: {name: a}\n");
-    let release = |name| format!("[[cluster]]\nentry = \"clusters/{name}\"\nkubernetes-version = \"1.20\"\n");
+    project.write(
+        "apps/budget.yaml",
+        "apiVersion: policy/v1beta1\nkind: PodDisruptionBudget\nmetadata: {name: a}\n",
+    );
+    let release =
+        |name| format!("[[cluster]]\nentry = \"clusters/{name}\"\nkubernetes-version = \"1.20\"\n");
     project.write("crdlint.toml", release("east"));
     let report = project.run("--format json").json();
     assert_eq!(report["findings"][0]["rule"], "removed-api");
@@ -47,14 +51,25 @@ fn the_crd_that_a_cluster_builds_wins_over_a_nearer_one() {
     project.write("vendor/far/crd.yaml", CRD);
     project.write("clusters/east/crds.yaml", flux("crds", "./vendor/far", ""));
     let report = project.run("--format json").json();
-    let unknown = report["findings"].as_array().unwrap().iter().find(|it| it["rule"] == "unknown-field").unwrap();
-    assert_eq!(unknown["units"], serde_json::json!([{"name": "apps", "cluster": "clusters/west", "object": "a"}]));
+    let unknown = report["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|it| it["rule"] == "unknown-field")
+        .unwrap();
+    assert_eq!(
+        unknown["units"],
+        serde_json::json!([{"name": "apps", "cluster": "clusters/west", "object": "a"}])
+    );
 }
 
 #[test]
 fn a_dependency_must_be_in_the_same_cluster() {
     let project = two_clusters();
-    project.write("clusters/east/more.yaml", flux("more", "./more", "dependsOn: [{name: apsp}, {name: apps}, {name: flux-system}]"));
+    project.write(
+        "clusters/east/more.yaml",
+        flux("more", "./more", "dependsOn: [{name: apsp}, {name: apps}, {name: flux-system}]"),
+    );
     project.write("more/.keep", "");
     assert_eq!(findings(&project, "."), ["clusters/east/more.yaml:7: warning broken-reference"]);
     project.write("clusters/east/more.yaml", flux("more", "./more", "dependsOn: [{name: apps}]"));
@@ -76,10 +91,13 @@ fn two_units_of_one_cluster_may_not_own_one_object() {
 #[test]
 fn a_new_cluster_creates_its_objects() {
     let project = two_clusters();
-    project.write("clusters/north/apps.yaml", flux("apps", "./apps", "patches:\n- target: {name: data}\n  patch: '[{op: replace, path: /spec/storageClassName, value: slow}]'"));
+    project.write("clusters/north/apps.yaml", flux("apps", "./apps", "patches:\n- target: {name: data}\n  patch: '- {op: replace, path: /spec/storageClassName, value: slow}'"));
     assert_eq!(findings(&project, "--base HEAD"), NONE);
     project.write("clusters/east/apps.yaml", project.read("clusters/north/apps.yaml"));
-    assert_eq!(findings(&project, "--base HEAD"), ["clusters/east/apps.yaml:9: error immutable-field"]);
+    assert_eq!(
+        findings(&project, "--base HEAD"),
+        ["clusters/east/apps.yaml:9: error immutable-field"]
+    );
 }
 
 #[test]
@@ -88,5 +106,8 @@ fn what_only_server_side_apply_refuses_is_an_error_under_flux() {
     let project = two_clusters();
     project.write("apps/pod.yaml", pod);
     project.write("loose.yaml", pod);
-    assert_eq!(findings(&project, "."), ["apps/pod.yaml:6: error suspicious-value", "loose.yaml:6: warning suspicious-value"]);
+    assert_eq!(
+        findings(&project, "."),
+        ["apps/pod.yaml:6: error suspicious-value", "loose.yaml:6: warning suspicious-value"]
+    );
 }

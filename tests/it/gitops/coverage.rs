@@ -11,7 +11,10 @@ fn project() -> Project {
         ("cluster/apps.yaml", &flux("apps", "./apps", "")),
         ("cluster/tenant.yaml", &other),
         ("apps/claim.yaml", &claim("fast", "1Gi")),
-        ("apps/web.yaml", "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: web, namespace: shop}\n"),
+        (
+            "apps/web.yaml",
+            "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: web, namespace: shop}\n",
+        ),
     ])
 }
 
@@ -32,7 +35,8 @@ fn the_json_report_counts_by_reason() {
     let coverage = &project().run("--format json").json()["coverage"];
     assert_eq!(coverage["checked"], json!({"objects": 1, "units": 2, "clusters": 1}));
     let gaps = coverage["unchecked"].as_array().unwrap().iter();
-    let gaps: Vec<_> = gaps.map(|gap| format!("{} {}", gap["count"], gap["reason"].as_str().unwrap())).collect();
+    let gaps: Vec<_> =
+        gaps.map(|gap| format!("{} {}", gap["count"], gap["reason"].as_str().unwrap())).collect();
     assert_eq!(gaps, ["3 missing-schema", "1 helm-values", "1 other-source"]);
     assert!(coverage.get("clusters").is_none());
 }
@@ -49,7 +53,11 @@ Cluster cluster, Kubernetes 1.34
   tenant (Flux Kustomization): 0 objects
     - 1 unit: from another source
 ";
-    assert!(text.contains(tree) && text.contains("  1 unit: from another source\n    help: run crdlint in that"), "{text}");
+    assert!(
+        text.contains(tree)
+            && text.contains("  1 unit: from another source\n    help: run crdlint in that"),
+        "{text}"
+    );
     let units = &project.run("--coverage --format json").json()["coverage"]["clusters"][0]["units"];
     assert_eq!((&units[0]["name"], &units[0]["objects"]), (&json!("apps"), &json!(2)));
     assert!(project.run("--coverage --format short").stderr.contains("Cluster cluster"));

@@ -67,7 +67,8 @@ fn each_feature_builds_and_each_failure_fails_as_in_flux() {
 
 #[test]
 fn a_unit_is_named_by_as_much_as_it_takes() {
-    let map = |name: &str| format!("{{apiVersion: v1, kind: ConfigMap, metadata: {{name: {name}}}}}");
+    let map =
+        |name: &str| format!("{{apiVersion: v1, kind: ConfigMap, metadata: {{name: {name}}}}}");
     let project = Project::repository(&[
         ("clusters/east/apps.yaml", &flux("apps", "./east", "")),
         ("clusters/west/apps.yaml", &flux("apps", "./west", "")),
@@ -78,6 +79,8 @@ fn a_unit_is_named_by_as_much_as_it_takes() {
     assert_eq!(unclear.code, 2);
     assert!(unclear.stderr.contains("`clusters/west:flux-system/apps`"), "{}", unclear.stderr);
     assert!(project.run("--build --unit clusters/west:apps").stdout.contains("sunset"));
-    assert!(project.run("--build --unit flux-system/apps clusters/east").stdout.contains("sunrise"));
+    assert!(
+        project.run("--build --unit flux-system/apps clusters/east").stdout.contains("sunrise")
+    );
     assert!(project.run("--build --unit apsp").stderr.contains("did you mean `apps`?"));
 }

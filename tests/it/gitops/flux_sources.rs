@@ -12,7 +12,11 @@ fn project(url: &str, remote: Option<&str>) -> Project {
         "apiVersion: source.toolkit.fluxcd.io/v1\nkind: GitRepository\nmetadata: {{name: shop, namespace: flux-system}}\nspec: {{url: \"{url}\"}}\n"
     );
     let unit = flux("app", "./deploy", "").replace("name: flux-system}", "name: shop}");
-    let project = Project::repository(&[("cluster/source.yaml", &source), ("cluster/app.yaml", &unit), ("deploy/a.yaml", &config_map("a"))]);
+    let project = Project::repository(&[
+        ("cluster/source.yaml", &source),
+        ("cluster/app.yaml", &unit),
+        ("deploy/a.yaml", &config_map("a")),
+    ]);
     if let Some(remote) = remote {
         project.git(&format!("remote add origin {remote}"));
     }
@@ -22,14 +26,19 @@ fn project(url: &str, remote: Option<&str>) -> Project {
 #[test]
 fn a_remote_or_a_path_shows_that_a_source_is_this_repository() {
     let url = "ssh://git@git.example.com/team/shop";
-    for remote in [None, Some("https://git.example.com/team/shop.git"), Some("git@git.example.com:fork/shop.git")] {
+    for remote in [
+        None,
+        Some("https://git.example.com/team/shop.git"),
+        Some("git@git.example.com:fork/shop.git"),
+    ] {
         assert_eq!(findings(&project(url, remote), "."), NO_NAMESPACE, "{remote:?}");
     }
 }
 
 #[test]
 fn another_repositorys_unit_is_left_out_and_counted() {
-    let project = project("https://git.example.com/team/search", Some("https://git.example.com/team/shop"));
+    let project =
+        project("https://git.example.com/team/search", Some("https://git.example.com/team/shop"));
     assert_eq!(findings(&project, "."), NONE);
     assert!(project.run(".").stdout.contains("1 unit: from another source"));
     project.write("crdlint.toml", "[[source]]\nname = \"shop\"\nroot = \".\"\n");
@@ -39,7 +48,10 @@ fn another_repositorys_unit_is_left_out_and_counted() {
 #[test]
 fn the_config_can_disown_a_source() {
     let project = project("https://git.example.com/team/search", None);
-    project.write("crdlint.toml", "[[source]]\nurl = \"git@git.example.com:team/search.git\"\nexternal = true\n");
+    project.write(
+        "crdlint.toml",
+        "[[source]]\nurl = \"git@git.example.com:team/search.git\"\nexternal = true\n",
+    );
     assert_eq!(findings(&project, "."), NONE);
     project.write("crdlint.toml", "[[source]]\nname = \"shop\"\n");
     assert!(project.run(".").stderr.contains("needs one of `root` and `external = true`"));
@@ -78,14 +90,19 @@ fn a_kustomization_cannot_list_what_sourceignore_leaves_out() {
 fn a_generated_artifact_is_followed_to_its_source() {
     let generator = "apiVersion: source.extensions.fluxcd.io/v1beta1\nkind: ArtifactGenerator\nmetadata: {name: parts, namespace: flux-system}\n\
         spec:\n  sources: [{alias: repo, kind: GitRepository, name: flux-system}]\n  artifacts: [{name: part, copy: [{from: '@repo/deploy/**', to: '@artifact/'}]}]\n";
-    let unit = flux("app", "./", "").replace("GitRepository, name: flux-system", "ExternalArtifact, name: part");
-    let project = Project::repository(&[("cluster/parts.yaml", generator), ("cluster/app.yaml", &unit), ("deploy/a.yaml", &config_map("a"))]);
+    let unit = flux("app", "./", "")
+        .replace("GitRepository, name: flux-system", "ExternalArtifact, name: part");
+    let project = Project::repository(&[
+        ("cluster/parts.yaml", generator),
+        ("cluster/app.yaml", &unit),
+        ("deploy/a.yaml", &config_map("a")),
+    ]);
     assert_eq!(findings(&project, "."), NO_NAMESPACE);
 }
 
 #[test]
 fn an_unlisted_kustomization_gets_the_patches_of_its_neighbours_parent() {
-    let defaults = "patches:\n- target: {kind: Kustomization}\n  patch: '[{op: add, path: /spec/postBuild, value: {substitute: {SIZE: 1GB}}}]'";
+    let defaults = "patches:\n- target: {kind: Kustomization}\n  patch: '- {op: add, path: /spec/postBuild, value: {substitute: {SIZE: 1GB}}}'";
     let project = Project::repository(&[
         ("cluster/root.yaml", &flux("root", "./apps", defaults)),
         ("apps/kustomization.yaml", "resources: [db/ks.yaml]"),
@@ -94,13 +111,24 @@ fn an_unlisted_kustomization_gets_the_patches_of_its_neighbours_parent() {
         ("apps/old/ks.yaml", &flux("old", "./apps/old/app", "dependsOn: [{name: gone}]")),
         ("apps/old/app/claim.yaml", &claim("Slow_", "${SIZE}")),
     ]);
-    let expected = ["apps/old/app/claim.yaml:6: error invalid-name", "cluster/root.yaml:9: warning invalid-format"];
+    let expected = [
+        "apps/old/app/claim.yaml:6: error invalid-name",
+        "cluster/root.yaml:9: warning invalid-format",
+    ];
     assert_eq!(findings(&project, "."), expected);
-    assert!(project.run("--coverage").stdout.contains("old (Flux Kustomization, apps/old/app, no unit lists it)"));
+    assert!(
+        project
+            .run("--coverage")
+            .stdout
+            .contains("old (Flux Kustomization, apps/old/app, no unit lists it)")
+    );
 }
 
 #[test]
 fn units_that_define_each_other_come_to_an_end() {
-    let project = Project::repository(&[("a/ks.yaml", &flux("to-b", "./b", "namePrefix: a-")), ("b/ks.yaml", &flux("to-a", "./a", "namePrefix: b-"))]);
+    let project = Project::repository(&[
+        ("a/ks.yaml", &flux("to-b", "./b", "namePrefix: a-")),
+        ("b/ks.yaml", &flux("to-a", "./a", "namePrefix: b-")),
+    ]);
     assert_eq!(project.run("--format json").json()["coverage"]["checked"]["units"], 2);
 }

@@ -9,7 +9,9 @@ const FROM_SECRET: &str = "postBuild:\n  substituteFrom: [{kind: Secret, name: s
 
 /// Its one pair is on line 5.
 fn settings(kind: &str, map: &str, pair: &str) -> String {
-    format!("apiVersion: v1\nkind: {kind}\nmetadata: {{name: settings, namespace: flux-system}}\n{map}:\n  {pair}\n")
+    format!(
+        "apiVersion: v1\nkind: {kind}\nmetadata: {{name: settings, namespace: flux-system}}\n{map}:\n  {pair}\n"
+    )
 }
 
 fn project(spec: &str, app: &str, settings: &str) -> Project {
@@ -23,9 +25,17 @@ fn project(spec: &str, app: &str, settings: &str) -> Project {
 
 #[test]
 fn a_bad_value_is_reported_in_the_config_map_that_another_unit_builds() {
-    let project = project(FROM_SETTINGS, &claim("fast", "${SIZE}"), &settings("ConfigMap", "data", "SIZE: 10GB"));
+    let project = project(
+        FROM_SETTINGS,
+        &claim("fast", "${SIZE}"),
+        &settings("ConfigMap", "data", "SIZE: 10GB"),
+    );
     for checked in [".", "config/settings.yaml", "app/claim.yaml", "cluster"] {
-        assert_eq!(findings(&project, checked), ["config/settings.yaml:5: error invalid-format"], "{checked}");
+        assert_eq!(
+            findings(&project, checked),
+            ["config/settings.yaml:5: error invalid-format"],
+            "{checked}"
+        );
     }
 }
 
@@ -49,17 +59,20 @@ fn a_source_that_is_not_here_makes_every_other_variable_unknown() {
 #[test]
 fn a_value_that_a_later_unknown_source_may_replace_is_a_warning() {
     let both = "postBuild:\n  substituteFrom: [{kind: ConfigMap, name: settings}, {kind: Secret, name: more}]";
-    let project = project(both, &claim("fast", "${SIZE}"), &settings("ConfigMap", "data", "SIZE: unset"));
+    let project =
+        project(both, &claim("fast", "${SIZE}"), &settings("ConfigMap", "data", "SIZE: unset"));
     assert_eq!(findings(&project, "."), ["config/settings.yaml:5: warning invalid-format"]);
 }
 
 #[test]
 fn an_encrypted_secret_shows_which_variables_there_are() {
-    let secret = settings("Secret", "stringData", "SIZE: ENC[AES256_GCM,data:abc]") + "sops: {mac: abc}\n";
+    let secret =
+        settings("Secret", "stringData", "SIZE: ENC[AES256_GCM,data:abc]") + "sops: {mac: abc}\n";
     let project = project(FROM_SECRET, &claim("a${CLAS}", "${SIZE}"), &secret);
     let undefined = "app/claim.yaml:6: warning undefined-variable";
     assert_eq!(findings(&project, "."), [undefined, "cluster/config.yaml:4: error failed-build"]);
-    project.write("cluster/config.yaml", flux("config", "./config", "decryption: {provider: sops}"));
+    project
+        .write("cluster/config.yaml", flux("config", "./config", "decryption: {provider: sops}"));
     assert_eq!(findings(&project, "."), [undefined]);
 }
 
@@ -67,10 +80,14 @@ fn an_encrypted_secret_shows_which_variables_there_are() {
 fn a_secrets_value_is_checked_and_never_shown() {
     for (map, value) in [("stringData", "Hunter2_"), ("data", "SHVudGVyMl8=")] {
         let app = claim("disk-${WORD,,}", "${WORD}").replace("name: data", "name: \"${WORD}\"");
-        let project = project(FROM_SECRET, &app, &settings("Secret", map, &format!("WORD: {value}")));
+        let project =
+            project(FROM_SECRET, &app, &settings("Secret", map, &format!("WORD: {value}")));
         assert_eq!(project.run(".").code, 1);
         for format in FORMATS {
-            let text = project.run(&format!(". --verbose --coverage --format {format}")).text().to_lowercase();
+            let text = project
+                .run(&format!(". --verbose --coverage --format {format}"))
+                .text()
+                .to_lowercase();
             assert!(!text.contains("hunter2") && !text.contains("shvudgvy"), "{text}");
         }
     }
@@ -84,7 +101,10 @@ fn a_child_does_not_inherit_post_build() {
         ("app/claim.yaml", &claim("fast", "${SIZE}")),
     ]);
     assert_eq!(findings(&project, "."), ["app/claim.yaml:7: error invalid-format"]);
-    project.write("units/app.yaml", flux("app", "./app", "postBuild: {substitute: {SIZE: \"${SIZE}\"}}"));
+    project.write(
+        "units/app.yaml",
+        flux("app", "./app", "postBuild: {substitute: {SIZE: \"${SIZE}\"}}"),
+    );
     assert_eq!(findings(&project, "."), NONE);
 }
 
@@ -92,7 +112,10 @@ fn a_child_does_not_inherit_post_build() {
 fn many_units_with_unset_variables_show_that_something_else_sets_them() {
     let project = Project::repository(&[]);
     for name in ["a", "b", "c"] {
-        project.write(format!("cluster/{name}.yaml"), flux(name, &format!("./{name}"), &format!("targetNamespace: {name}")));
+        project.write(
+            format!("cluster/{name}.yaml"),
+            flux(name, &format!("./{name}"), &format!("targetNamespace: {name}")),
+        );
         project.write(format!("{name}/claim.yaml"), claim("fast", "${SIZE}"));
     }
     assert_eq!(findings(&project, "."), NONE);
@@ -103,7 +126,14 @@ fn a_changed_variable_changes_an_immutable_field() {
     let class = |name| settings("ConfigMap", "data", &format!("CLASS: {name}"));
     let project = project(FROM_SETTINGS, &claim("${CLASS}", "1Gi"), &class("slow"));
     project.write("config/settings.yaml", class("fast"));
-    assert_eq!(findings(&project, "--base HEAD"), ["config/settings.yaml:5: error immutable-field"]);
-    project.write("cluster/app.yaml", flux("app", "./app", &format!("{FROM_SETTINGS}\nforce: true")));
-    assert_eq!(findings(&project, "--base HEAD"), ["config/settings.yaml:5: warning immutable-field"]);
+    assert_eq!(
+        findings(&project, "--base HEAD"),
+        ["config/settings.yaml:5: error immutable-field"]
+    );
+    project
+        .write("cluster/app.yaml", flux("app", "./app", &format!("{FROM_SETTINGS}\nforce: true")));
+    assert_eq!(
+        findings(&project, "--base HEAD"),
+        ["config/settings.yaml:5: warning immutable-field"]
+    );
 }

@@ -6,7 +6,8 @@ use crate::support::Project;
 
 #[test]
 fn a_finding_stays_old_when_its_line_or_its_file_moves() {
-    let project = Project::repository(&[("a.yaml", &config_map("Old")), ("b.yaml", &config_map("good"))]);
+    let project =
+        Project::repository(&[("a.yaml", &config_map("Old")), ("b.yaml", &config_map("good"))]);
     project.git("mv a.yaml moved.yaml");
     project.write("moved.yaml", format!("# a comment\n{}", config_map("Old")));
     assert_eq!(project.findings("--base HEAD --only-new"), NONE);
@@ -17,8 +18,15 @@ fn a_finding_stays_old_when_its_line_or_its_file_moves() {
 
 #[test]
 fn a_copy_of_an_old_mistake_is_new() {
-    let project = Project::new(&[("old/z.yaml", &config_map("Old")), ("new/z.yaml", &config_map("Old")), ("new/a.yaml", &config_map("Old"))]);
-    assert_eq!(project.findings("new --base-dir old --only-new"), ["new/a.yaml:4: error invalid-name"]);
+    let project = Project::new(&[
+        ("old/z.yaml", &config_map("Old")),
+        ("new/z.yaml", &config_map("Old")),
+        ("new/a.yaml", &config_map("Old")),
+    ]);
+    assert_eq!(
+        project.findings("new --base-dir old --only-new"),
+        ["new/a.yaml:4: error invalid-name"]
+    );
 }
 
 #[test]

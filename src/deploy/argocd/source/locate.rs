@@ -108,4 +108,3 @@ impl SourceBuild<'_, '_> {
         self.build.findings.push(finding);
     }
 }
-

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use foldhash::HashSet;
 
 pub use self::directory::skips_file;
-pub use self::locate::{follows_default_branch, inside, similar};
+pub use self::locate::{follows_default_branch, inside};
 use super::setting::{Setting, is_filled, is_unknown_at, sources};
 use super::{RootOf, destination};
 use crate::deploy::kustomize::{Builder, FILE_NAMES};
