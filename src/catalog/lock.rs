@@ -60,6 +60,10 @@ pub fn copies_folder(root: &Path) -> PathBuf {
     paths::relative(&root.join(STATE_FOLDER).join("crds"))
 }
 
+pub fn is_copies_folder(folder: &Path) -> bool {
+    folder.ends_with(Path::new(STATE_FOLDER).join("crds"))
+}
+
 impl Lock {
     /// An empty lock where there is none.
     pub fn read(files: &dyn Files, root: &Path) -> Result<Self> {

@@ -166,6 +166,12 @@ impl<'a> Lookup<'a> {
             .or_else(|| find(&self.catalog.imported.as_ref()?.crds))
     }
 
+    /// Whether a schema is an imported copy, which may not be the cluster's own.
+    pub fn is_imported(&self, schema: &Resolution) -> bool {
+        let Resolution::Custom(_, Some(file)) = schema else { return false };
+        self.catalog.imported.is_some() && file.parent().is_some_and(lock::is_copies_folder)
+    }
+
     /// The finding for an object with no CRD whose type is nearly that of one.
     pub fn suggest_type(&self, object: Node) -> Option<Finding> {
         // The files of tools have a `kind` too, but no name.

@@ -49,6 +49,8 @@ pub struct Finding {
     pub(crate) units: Vec<UnitRef>,
     /// Whether it is an error where the object is applied server-side.
     pub(crate) fails_server_side: bool,
+    /// Whether it is a field that an imported CRD lacks, and that is like none of those it has.
+    pub(crate) is_unknown_to_import: bool,
     rests_on_opaque: bool,
     check: Check,
     /// The value that it points at, in the tree that was checked.
@@ -112,6 +114,7 @@ impl Finding {
             places: 1,
             units: Vec::new(),
             fails_server_side: false,
+            is_unknown_to_import: false,
             rests_on_opaque: opaque,
             check: std::panic::Location::caller(),
             node,

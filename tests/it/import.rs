@@ -161,3 +161,19 @@ fn a_lock_file_of_format_1_opens() {
     let project = Project::new(&[(LOCK, lock), (COPY, CRD), ("a.yaml", &backup("a", "7"))]);
     assert_eq!(project.findings("."), [&format!("{COPY}:1: warning modified-import"), CHECKED[0]]);
 }
+
+#[test]
+fn a_field_that_many_files_have_may_be_a_forks() {
+    let upstream = Project::new(&[("crd.yaml", crate::samples::CRD)]);
+    let project = Project::repository(&[]);
+    assert_eq!(project.run(&format!("import {}", upstream.path().display())).code, 0);
+    for (count, severity) in [(4, "error"), (5, "warning")] {
+        for name in 0..count {
+            project.write(
+                format!("{name}.yaml"),
+                crate::samples::backup(&format!("b{name}"), "north") + "  kopia: {}\n",
+            );
+        }
+        assert_eq!(project.findings(".")[0], format!("0.yaml:9: {severity} unknown-field"));
+    }
+}

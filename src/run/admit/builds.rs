@@ -201,6 +201,7 @@ fn check_task(task: &Task, index: &Index, facts: &mut Facts) -> Result<Checked, 
     if let Some(unit) = unit {
         variables::explain(&mut checked.findings, unit, &task.object.document, checker);
         allow_for_doubt(&mut checked.findings, unit);
+        drop_faults_of_template(&mut checked.findings, unit);
     }
     if task.object.is_uncertain && unit.is_some_and(|unit| unit.tool == Tool::ApplicationSet) {
         allow_for_unknown_changes(
@@ -271,6 +272,23 @@ fn forbidden_by_projects<'t>(
         }
     }
     findings
+}
+
+/// The set's own check reports the keys and types of its template.
+fn drop_faults_of_template(findings: &mut Findings, unit: &Unit) {
+    if unit.tool != Tool::ApplicationSet {
+        return;
+    }
+    let patch = unit.definition.root().at(&["spec", "templatePatch"]);
+    let is_in_patch = |place: &Location| {
+        patch.is_some_and(|it| {
+            it.source().path == place.source.path
+                && it.span().range().contains(&place.span.range().start)
+        })
+    };
+    findings.retain(|it| {
+        !matches!(it.rule, Rule::UnknownField | Rule::TypeMismatch) || is_in_patch(&it.location)
+    });
 }
 
 /// What a unit's own settings cause is no surer than they are.

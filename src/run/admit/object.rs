@@ -86,6 +86,13 @@ impl ObjectChecker<'_> {
         }) {
             found.extend(of_delivery);
         }
+        if self.lookup.is_imported(schema) {
+            for finding in
+                found.iter_mut().filter(|it| it.rule == Rule::UnknownField && it.fix.is_none())
+            {
+                finding.is_unknown_to_import = true;
+            }
+        }
         delivery.regrade(object.root(), &mut found);
         if matches!(operation, Operation::Update(_)) {
             apply::allow_for_recreation(object.root(), delivery, &mut found);

@@ -3,6 +3,7 @@
 mod baseline;
 mod by_place;
 mod coverage;
+mod forks;
 mod notices;
 mod only_new;
 mod report;
@@ -41,6 +42,7 @@ pub fn conclude(
     }
 
     outcome.coverage = Some(coverage::of(run, &scan.inputs, index.followed, roots, &results));
+    forks::allow_for_forks(&mut results);
     let project = profiles.project_at(run.options.first_place())?;
     if run.options.only_new {
         only_new::apply(run, &profiles.project(project).root, &mut results, &mut outcome);
