@@ -10,6 +10,8 @@ use crate::object::TypeMeta;
 use crate::text::{code, nearest};
 use crate::tree::Node;
 
+/// Past so many findings, no similar name is looked for.
+const SUGGESTED: usize = 50;
 const SOURCE_REFERENCES: [&[&str]; 3] =
     [&["spec", "sourceRef"], &["spec", "chartRef"], &["spec", "chart", "spec", "sourceRef"]];
 
@@ -22,11 +24,17 @@ pub struct Dependencies<'a> {
     by_name: HashMap<Name<'a>, usize>,
     /// The namespaces that have a kind and a name.
     namespaces: HashMap<(&'a str, &'a str), Vec<&'a str>>,
+    /// The `sourceRef` of each root Kustomization.
+    of_entry_points: Vec<Node<'a>>,
+    /// The names of a kind in a namespace.
+    names: HashMap<(&'a str, &'a str), Vec<&'a str>>,
     written: &'a WrittenObjects,
     /// Whether an object that only another cluster has, or that is switched off, is known to be absent.
     is_whole: bool,
-    /// Whether something that is not built here may make Flux objects.
+    /// Whether a ResourceSet or a variable may give Flux objects whose names are not known.
     has_unknown_objects: bool,
+    /// The definitions of the units that are not wholly built, and so may make more.
+    partial: Vec<Node<'a>>,
 }
 
 fn name_of(object: Node<'_>) -> Option<Name<'_>> {
@@ -54,23 +62,38 @@ impl<'a> Dependencies<'a> {
         all: &[Member<'a>],
         written: &'a WrittenObjects,
         is_whole: bool,
-        has_gaps: bool,
+        partial: Vec<Node<'a>>,
     ) -> Self {
         let is_of_flux =
             |member: &&Member| TypeMeta::of(member.object).group.ends_with(".fluxcd.io");
         let members: Vec<_> = all.iter().filter(is_of_flux).copied().collect();
         let (mut by_name, mut namespaces) = (HashMap::default(), HashMap::<_, Vec<_>>::default());
+        let mut names = HashMap::<_, Vec<_>>::default();
         for (position, member) in members.iter().enumerate() {
             let Some(name @ (kind, namespace, own)) = name_of(member.object) else { continue };
             by_name.insert(name, position);
+            names.entry((kind, namespace)).or_default().push(own);
             namespaces.entry((kind, own)).or_default().push(namespace);
         }
-        let has_unknown_objects = has_gaps
-            || all.iter().any(|member| member.object.str_at(&["kind"]) == Some("ResourceSet"))
-            || members.iter().any(|member| {
-                member.object.str_at(&["metadata", "name"]).is_some_and(|it| it.contains("${"))
-            });
-        Self { members, by_name, namespaces, written, is_whole, has_unknown_objects }
+        let has_unknown_objects =
+            all.iter().any(|member| member.object.str_at(&["kind"]) == Some("ResourceSet"))
+                || members.iter().any(|member| {
+                    member.object.str_at(&["metadata", "name"]).is_some_and(|it| it.contains("${"))
+                });
+        let roots = members.iter().filter(|member| member.is_entry_point);
+        let of_entry_points =
+            roots.filter_map(|member| member.object.at(&["spec", "sourceRef"])).collect();
+        Self {
+            members,
+            of_entry_points,
+            by_name,
+            namespaces,
+            names,
+            written,
+            is_whole,
+            has_unknown_objects,
+            partial,
+        }
     }
 
     pub fn findings(&self) -> Vec<(Member<'a>, Finding)> {
@@ -79,17 +102,21 @@ impl<'a> Dependencies<'a> {
             let sources = SOURCE_REFERENCES.iter().filter_map(|path| member.object.at(path));
             for reference in depends_on(member.object).chain(sources) {
                 findings.extend(
-                    self.dangling(reference, member.object).map(|finding| (*member, finding)),
+                    self.dangling(reference, member.object, findings.len() < SUGGESTED)
+                        .map(|finding| (*member, finding)),
                 );
             }
         }
         findings
     }
 
-    fn dangling(&self, reference: Node, object: Node) -> Option<Finding> {
+    fn dangling(&self, reference: Node, object: Node, suggests: bool) -> Option<Finding> {
         let (kind, namespace, name) = target_of(reference, object)?;
         let is_made_by_flux = name == BOOTSTRAP
             || kind == "ExternalArtifact" && self.written.artifact(name).is_some();
+        if self.by_name.contains_key(&(kind, namespace, name)) {
+            return None;
+        }
         let elsewhere = self.namespaces.get(&(kind, name)).map(Vec::as_slice).unwrap_or_default();
         let is_there = |own: &&str| {
             *own == namespace || own.is_empty() || namespace.is_empty() || own.contains("${")
@@ -97,18 +124,21 @@ impl<'a> Dependencies<'a> {
         if is_made_by_flux || elsewhere.iter().any(is_there) {
             return None;
         }
-        let unapplied = self.written.nearest(kind, name, &object.source().path);
-        let mut neighbours: Vec<_> = self
-            .by_name
-            .keys()
-            .filter(|it| it.0 == kind && it.1 == namespace)
-            .map(|it| it.2)
-            .collect();
-        neighbours.retain(|other| {
-            Some(*other) != object.str_at(&["metadata", "name"])
-                || object.str_at(&["kind"]) != Some(kind)
-        });
-        neighbours.sort_unstable();
+        let unapplied = self.written.nearest(
+            kind,
+            Some(namespace).filter(|it| !it.is_empty()),
+            name,
+            &object.source().path,
+        );
+        let is_other = |other: &&str| name_of(object) != Some((kind, namespace, other));
+        let mut neighbours = Vec::new();
+        if suggests {
+            neighbours.extend(
+                self.names.get(&(kind, namespace)).into_iter().flatten().copied().filter(is_other),
+            );
+            neighbours.extend(self.written.artifact_names().filter(|_| kind == "ExternalArtifact"));
+            neighbours.sort_unstable();
+        }
         let help = match (elsewhere.first(), unapplied, nearest(name, neighbours)) {
             (Some(other), ..) => {
                 format!("one of that name is in {}; set `namespace` to that", code(other))
@@ -119,7 +149,12 @@ impl<'a> Dependencies<'a> {
                 unapplied.source().path.display()
             ),
             (.., Some(near)) => format!("did you mean {}?", code(near.word)),
-            _ if self.has_unknown_objects => return None,
+            // A unit cannot supply its own source.
+            _ if self.has_unknown_objects
+                || self.partial.iter().any(|unit| name_of(*unit) != name_of(object)) =>
+            {
+                return None;
+            }
             _ => "add it, or correct the name; Flux waits until it exists".into(),
         };
         let target = Resource {
@@ -134,8 +169,7 @@ impl<'a> Dependencies<'a> {
 
     /// A source that starts Flux off is applied by hand.
     fn is_bootstrapped(&self, source: Option<Node>) -> bool {
-        let roots = self.members.iter().filter(|member| member.is_entry_point);
-        let mut references = roots.filter_map(|member| member.object.at(&["spec", "sourceRef"]));
+        let mut references = self.of_entry_points.iter();
         source.and_then(name_of).is_some_and(|(kind, _, name)| {
             references
                 .any(|it| it.str_at(&["kind"]) == Some(kind) && it.str_at(&["name"]) == Some(name))

@@ -58,9 +58,14 @@ pub fn findings<'e>(
         };
         // Without a parent that lists them, root Kustomizations may have company that is applied by hand.
         let is_whole = units().any(|unit| unit.parent.is_some() && unit.tool == Tool::Flux);
-        let has_gaps = units().any(|unit| !unit.build.left_out.is_empty());
-        let mut findings =
-            Dependencies::new(members, &deployment.written, is_whole, has_gaps).findings();
+        let partial = units().filter(|unit| !unit.build.left_out.is_empty());
+        let mut findings = Dependencies::new(
+            members,
+            &deployment.written,
+            is_whole,
+            partial.map(|unit| unit.definition.root()).collect(),
+        )
+        .findings();
         findings.extend(owners::shared_objects(members, &deployment.units));
         let objects: Vec<_> = members.iter().map(|member| member.object).collect();
         // What a failed build lacks has not been removed.
@@ -84,28 +89,34 @@ pub fn findings<'e>(
 }
 
 fn of_applications(deployment: &Deployment) -> Vec<(usize, Finding)> {
-    let (projects, mut findings) = (Projects::of(deployment), Vec::new());
-    for (position, unit) in
-        deployment.units.iter().enumerate().filter(|(_, it)| it.tool == Tool::Application)
+    let (projects, units) = (Projects::of(deployment), &deployment.units);
+    let mut findings = Vec::new();
+    // How many of a parent's Applications there are, and how many have a finding at each place.
+    let (mut children, mut faulty) =
+        (HashMap::<_, usize>::default(), HashMap::<_, usize>::default());
+    for (position, unit) in units.iter().enumerate().filter(|(_, it)| it.tool == Tool::Application)
     {
-        for mut finding in
+        *children.entry(unit.parent).or_default() += 1;
+        for finding in
             argocd::check_application(unit.definition.root(), &projects.for_application(unit))
         {
-            if let Some(doubt) = unit.doubt {
-                finding.downgrade(doubt);
-            } else if unit.standing == Standing::Possible {
-                finding.downgrade(
-                    "this holds if Argo CD has a cluster for which the Application is generated",
-                );
-            }
-            if let Some(set) = unit
-                .parent
-                .map(|it| &deployment.units[it])
-                .filter(|it| it.tool == Tool::ApplicationSet)
-            {
-                finding.resource = Some(Resource::of(set.definition.root()));
-            }
+            *faulty.entry((unit.parent, finding.location.clone())).or_default() += 1;
             findings.push((position, finding));
+        }
+    }
+    for (position, finding) in &mut findings {
+        let unit = &units[*position];
+        let holds_for_all =
+            faulty[&(unit.parent, finding.location.clone())] >= children[&unit.parent];
+        if let Some(doubt) = unit.doubt {
+            finding.downgrade(doubt);
+        } else if unit.standing == Standing::Possible && !holds_for_all {
+            finding.downgrade(Standing::IF_GENERATED);
+        }
+        if let Some(set) =
+            unit.parent.map(|it| &units[it]).filter(|it| it.tool == Tool::ApplicationSet)
+        {
+            finding.resource = Some(Resource::of(set.definition.root()));
         }
     }
     findings

@@ -41,13 +41,14 @@ impl<'a> PlainFiles<'a> {
         Self { files, listings: Cache::default(), parsed: Cache::default() }
     }
 
-    /// The YAML, JSON and Jsonnet files of a folder, by their absolute paths.
+    /// The YAML, JSON and Jsonnet files and the kustomizations of a folder, by their absolute paths.
     pub fn listing(&self, folder: &Path, depth: Depth) -> Arc<[PathBuf]> {
         self.listings.get((folder.to_owned(), depth), || {
             let mut found = files_in(self.files, folder, depth);
             found.retain(|file| {
                 let extension = file.extension().and_then(|it| it.to_str());
                 matches!(extension, Some("yaml" | "yml" | "json" | "jsonnet"))
+                    || file.ends_with("Kustomization")
             });
             // One walk costs less than asking of many files in turn.
             let mut walked = HashSet::default();

@@ -27,6 +27,8 @@ pub struct Claim {
     pub name: Option<String>,
     pub url: Option<String>,
     pub is_git: bool,
+    /// Whether anything but the config can say where it lies.
+    pub is_guessable: bool,
     pub path: String,
     /// Where the object is written. Absolute.
     pub file: PathBuf,
@@ -44,7 +46,7 @@ pub struct Sources<'a> {
     /// No source's top lies above it.
     top: Option<&'a Path>,
     declared: &'a [DeclaredSource],
-    /// All that the repository's objects claim, by source.
+    /// All that the repository's objects claim, by source, in the order of their files.
     claims: HashMap<String, Vec<Claim>>,
     remotes: OnceLock<Vec<String>>,
     /// How many of a source's paths exist, were its top at a folder.
@@ -73,6 +75,9 @@ impl<'a> Sources<'a> {
     ) -> Self {
         let mut claims: HashMap<_, Vec<_>> = HashMap::default();
         all.into_iter().for_each(|claim| claims.entry(claim.source()).or_default().push(claim));
+        claims
+            .values_mut()
+            .for_each(|claims| claims.sort_by(|one, other| one.file.cmp(&other.file)));
         Self { files, top, declared, claims, remotes: OnceLock::new(), support: Cache::default() }
     }
 
@@ -85,6 +90,9 @@ impl<'a> Sources<'a> {
         };
         if let Some(declared) = self.declared.iter().find(is_meant) {
             return Some(Located { root: declared.root.clone()?, doubt: None });
+        }
+        if !claim.is_guessable {
+            return None;
         }
         let at_top = || Some(Located { root: self.top?.into(), doubt: None });
         let is_bootstrap = claim.name.as_deref() == Some(BOOTSTRAP);
@@ -101,8 +109,18 @@ impl<'a> Sources<'a> {
                     url.split('/').any(|it| Some(it) == name)
                 }
             };
-            if !is_bootstrap && !self.remotes().iter().any(has_name) {
-                return None;
+            if !is_bootstrap {
+                // Beside a source that is this very repository, a namesake is another.
+                let has_rival = claim.is_git
+                    && self.remotes().iter().any(|remote| self.claims.contains_key(remote));
+                let located = self
+                    .by_paths(claim)
+                    .filter(|_| !has_rival && self.remotes().iter().any(has_name))?;
+                let doubt = "its source only has this repository's name; if it is another, say so with `[[source]]` and `external = true`";
+                return Some(Located {
+                    doubt: located.doubt.or(claim.is_git.then_some(doubt)),
+                    ..located
+                });
             }
         }
         self.by_paths(claim).or_else(|| {
@@ -155,9 +173,11 @@ impl<'a> Sources<'a> {
     fn support(&self, claim: &Claim, root: &Path) -> usize {
         let source = claim.source();
         self.support.get((source.clone(), root.into()), || {
-            let claims = self.claims.get(&source).into_iter().flatten();
-            let inside = claims
-                .filter(|it| it.file.starts_with(root) && exists_below(root, &it.path, self.files));
+            let claims = self.claims.get(&source).map(Vec::as_slice).unwrap_or_default();
+            let later = claims[claims.partition_point(|it| it.file.as_path() < root)..].iter();
+            let inside = later
+                .take_while(|it| it.file.starts_with(root))
+                .filter(|it| exists_below(root, &it.path, self.files));
             inside.map(|it| &it.path).collect::<HashSet<_>>().len()
         })
     }
@@ -172,6 +192,10 @@ impl<'a> Sources<'a> {
             urls.filter(|url| url.contains(':') && !url.starts_with("file:")).map(address).collect()
         })
     }
+}
+
+pub fn is_default_branch(name: &str) -> bool {
+    matches!(name, "" | "HEAD" | "main" | "master" | "trunk")
 }
 
 /// `host/owner/name`, however a URL spells it.

@@ -17,7 +17,7 @@ pub enum Tool {
 }
 
 /// How sure it is that a cluster gets a unit. A child is no surer than its parent.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Standing {
     Applied,
     /// A generator makes it for a cluster that may not exist.
@@ -27,6 +27,12 @@ pub enum Standing {
     /// Its source seems to be another repository, but its folder is here too. Its settings may
     /// clear a finding, and never add one.
     Foreign,
+}
+
+impl Standing {
+    /// The note on a finding that needs a [`Possible`](Self::Possible) unit to exist.
+    pub const IF_GENERATED: &str =
+        "this holds if Argo CD has a cluster for which the Application is generated";
 }
 
 /// Units and clusters refer to each other by their positions in a `Deployment`.
@@ -47,6 +53,8 @@ pub struct Unit {
     pub is_stand_in: bool,
     /// Why its settings may differ from `definition`.
     pub doubt: Option<&'static str>,
+    /// Whether something that the repository does not show seems to supply its variables.
+    pub may_get_variables: bool,
     pub build: Arc<Build>,
     pub inputs: Arc<Inputs>,
     pub substitutions: Substitutions,

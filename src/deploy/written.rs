@@ -1,6 +1,6 @@
 //! The Flux and Argo CD objects of a repository as their files have them, before any build.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use foldhash::HashMap;
@@ -18,6 +18,8 @@ use crate::yaml;
 pub const MARKS: [&str; 2] = ["fluxcd.io/v", "argoproj.io/v"];
 static FINDERS: LazyLock<[Finder; 2]> = LazyLock::new(|| MARKS.map(Finder::new));
 
+const ANY_NAMESPACE: &str = "*";
+
 pub fn is_marked(text: &str) -> bool {
     FINDERS.iter().any(|finder| finder.find(text.as_bytes()).is_some())
 }
@@ -25,7 +27,8 @@ pub fn is_marked(text: &str) -> bool {
 #[derive(Default)]
 pub struct WrittenObjects {
     all: Vec<Arc<Document>>,
-    by_name: HashMap<String, Vec<usize>>,
+    /// By kind, name and namespace, in the order of their absolute paths.
+    by_name: HashMap<[String; 3], Vec<(PathBuf, usize)>>,
     /// What ArtifactGenerators make, by name.
     artifacts: HashMap<String, (usize, NodeId)>,
 }
@@ -37,7 +40,16 @@ impl WrittenObjects {
         for (position, object) in written.all.iter().enumerate() {
             let root = object.root();
             let name = root.str_at(&["metadata", "name"]).unwrap_or_default();
-            written.by_name.entry(name.into()).or_default().push(position);
+            let kind = root.str_at(&["kind"]).unwrap_or_default();
+            let namespace = root
+                .at(&["metadata", "namespace"])
+                .filter(|it| !it.is_opaque())
+                .and_then(Node::as_str);
+            for namespace in [namespace.unwrap_or_default(), ANY_NAMESPACE] {
+                let namesakes =
+                    written.by_name.entry([kind, name, namespace].map(String::from)).or_default();
+                namesakes.push((paths::absolute(&root.source().path), position));
+            }
             if root.str_at(&["kind"]) == Some("ArtifactGenerator") {
                 for artifact in root.at(&["spec", "artifacts"]).into_iter().flat_map(Node::items) {
                     let name = artifact.str_at(&["name"]).unwrap_or_default();
@@ -45,6 +57,7 @@ impl WrittenObjects {
                 }
             }
         }
+        written.by_name.values_mut().for_each(|namesakes| namesakes.sort());
         written
     }
 
@@ -52,13 +65,34 @@ impl WrittenObjects {
         self.all.iter()
     }
 
-    /// Of the objects of a kind and name, the one that is written nearest to a file.
-    pub fn nearest(&self, kind: &str, name: &str, file: &Path) -> Option<Node<'_>> {
-        let namesakes = self.by_name.get(name)?.iter().map(|position| self.all[*position].root());
+    /// Of the objects that a reference may name, the one that is written nearest to a file. One with no
+    /// namespace may be given any by a build.
+    pub fn nearest(
+        &self,
+        kind: &str,
+        namespace: Option<&str>,
+        name: &str,
+        file: &Path,
+    ) -> Option<Node<'_>> {
+        let of = |namespace| self.by_name.get(&[kind, name, namespace].map(String::from));
+        let namesakes = match namespace {
+            Some(namespace) => of(namespace).or_else(|| of(""))?,
+            None => of(ANY_NAMESPACE)?,
+        };
         let file = paths::absolute(file);
-        namesakes.filter(|object| object.str_at(&["kind"]) == Some(kind)).max_by_key(|object| {
-            paths::shared_depth(&paths::absolute(&object.source().path), &file)
-        })
+        let after = namesakes.partition_point(|(path, _)| *path < file);
+        let neighbours = namesakes[after.saturating_sub(1)..].iter().take(2);
+        let (_, position) = neighbours.max_by_key(|(path, _)| paths::shared_depth(path, &file))?;
+        Some(self.all[*position].root())
+    }
+
+    /// The branches that sources name, of whichever repository.
+    pub fn branches(&self) -> impl Iterator<Item = &str> {
+        self.all.iter().flat_map(|object| branches_in(object.root()))
+    }
+
+    pub fn artifact_names(&self) -> impl Iterator<Item = &str> {
+        self.artifacts.keys().map(String::as_str)
     }
 
     pub fn artifact(&self, name: &str) -> Option<Node<'_>> {
@@ -84,4 +118,15 @@ fn objects_in(source: &Arc<Source>) -> Vec<Arc<Document>> {
     });
     objects.iter_mut().for_each(discover::mask_placeholders);
     objects.into_iter().map(Arc::new).collect()
+}
+
+pub fn branches_in(node: Node<'_>) -> Vec<&str> {
+    let is_git_ref = || node.parent().is_some_and(|it| it.key() == "ref") || node.key() == "ref";
+    match node.as_str() {
+        Some(name) if node.key() == "targetRevision" || is_git_ref() => {
+            vec![name.trim_start_matches("refs/heads/")]
+        }
+        Some(_) => Vec::new(),
+        None => node.children().flat_map(branches_in).collect(),
+    }
 }

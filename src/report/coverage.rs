@@ -17,6 +17,7 @@ pub enum Unchecked {
     ChartTemplates,
     LeftOut(Reason),
     UnknownValue,
+    SuppliedElsewhere,
     WithheldFile,
     Submodule,
 }
@@ -100,6 +101,12 @@ impl Unchecked {
                 "object",
                 "some values not known",
                 "a value that is encrypted, or that only a cluster has, cannot be checked; set any other in `postBuild.substitute` or a ConfigMap",
+            ),
+            Self::SuppliedElsewhere => (
+                "outside-variables",
+                "unit",
+                "variables taken to come from a webhook or CI",
+                "so many use variables with no `postBuild` that something must supply them; give them `substituteFrom` to have those checked",
             ),
             Self::WithheldFile => (
                 "withheld-file",

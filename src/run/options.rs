@@ -100,6 +100,8 @@ pub struct Outcome {
     pub missing_kinds: Vec<(String, String)>,
     /// `None` where the run stopped before it had checked anything.
     pub(crate) coverage: Option<Coverage>,
+    /// The branches that Flux's and Argo CD's sources name.
+    pub(crate) followed_branches: Vec<String>,
     pub(crate) deny_warnings: bool,
 }
 

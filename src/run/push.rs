@@ -26,7 +26,12 @@ pub struct Push {
 pub fn check_push(options: &Options, repository: &Repository, push: &Push) -> Result<Outcome> {
     let mut outcome = check_against(options, repository, push, push.base.as_ref())?;
     let branch_point = push.branch_point.as_ref().filter(|it| Some(*it) != push.base.as_ref());
-    if branch_point.is_some() && push.base.is_some() && outcome.report.summary.errors > 0 {
+    let is_deployed = push.target.as_ref().is_some_and(|it| outcome.followed_branches.contains(it));
+    if branch_point.is_some()
+        && !is_deployed
+        && push.base.is_some()
+        && outcome.report.summary.errors > 0
+    {
         let of_branch = check_against(options, repository, push, branch_point)?;
         if of_branch.failures.is_empty() {
             keep_errors_of_branch(&mut outcome.report, &of_branch.report);

@@ -321,3 +321,15 @@ fn a_change_to_a_flux_kustomization_reaches_the_objects_that_it_applies() {
     clone.project.commit();
     clone.is_stopped_by("missing-file", "");
 }
+
+#[test]
+fn a_branch_that_a_source_follows_gets_no_allowance() {
+    let clone = Clone::with_backup();
+    clone.project.git("switch -qc prod");
+    let source = "apiVersion: source.toolkit.fluxcd.io/v1\nkind: GitRepository\nmetadata: {name: a}\nspec: {ref: {branch: prod}}\n";
+    clone.project.write("source.yaml", source);
+    clone.commit("b.yaml", &backup("b", "north"));
+    clone.passes("-u origin prod");
+    clone.commit("b.yaml", &backup("b", "south"));
+    clone.is_stopped_by("immutable-field", "");
+}

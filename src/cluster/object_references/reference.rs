@@ -114,6 +114,7 @@ pub fn references(object: Node<'_>) -> Vec<Reference<'_>> {
         ("admissionregistration.k8s.io", _) => found.webhooks(object),
         ("rbac.authorization.k8s.io", _) => found.binding(object),
         ("helm.toolkit.fluxcd.io", "HelmRelease") => found.helm_release(object),
+        ("kustomize.toolkit.fluxcd.io", "Kustomization") => found.flux_kustomization(object),
         // A custom resource may run its pods in another namespace or cluster.
         ("" | "apps" | "batch", _) | ("argoproj.io", "Rollout") => {
             let specs = POD_SPECS.iter().filter_map(|keys| object.at(keys));
@@ -220,6 +221,14 @@ impl<'a> Found<'a> {
         for subject in items(binding, &["subjects"]) {
             if subject.str_at(&["kind"]) == Some("ServiceAccount") {
                 self.add(Kind::ServiceAccount, subject, "name", None);
+            }
+        }
+    }
+
+    fn flux_kustomization(&mut self, kustomization: Node<'a>) {
+        for source in items(kustomization, &["spec", "postBuild", "substituteFrom"]) {
+            if let Some(kind) = known(source.get("kind")).and_then(Kind::named) {
+                self.add(kind, source, "name", None);
             }
         }
     }

@@ -83,6 +83,16 @@ const CLUSTER_WIDE: Lists =
 fn check_kind(application: Node, projects: &[Node], object: Node, lists: Lists) -> Option<Finding> {
     let (project, refusal) =
         refusal(application, projects, |spec| refuses_kind(spec, object, lists))?;
+    // A global project adds its lists to those of the projects that it selects by their labels.
+    let allows = |other: &Node| {
+        other.get("spec").is_some_and(|spec| {
+            spec.get(lists.allowed).is_some() && refuses_kind(spec, object, lists).is_none()
+        })
+    };
+    let has_labels = project.at(&["metadata", "labels"]).is_some();
+    if has_labels && matches!(refusal, Refusal::NotAllowed(_)) && projects.iter().any(allows) {
+        return None;
+    }
     let TypeMeta { group, kind, .. } = TypeMeta::of(object);
     let what = format!("the kind {} of the group {}", code(kind), quoted(group));
     Some(forbidden(object.get("kind")?.into(), &what, project, refusal))

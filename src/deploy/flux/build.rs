@@ -11,9 +11,10 @@ use super::source::Artifact;
 use super::sourceignore::IgnoreFiles;
 use super::{list, settings};
 use crate::deploy::kustomize::{self, Builder, FILE_NAMES, Graph};
+use crate::deploy::plain_files::Depth;
 use crate::deploy::{Build, Inputs, LeftOut, Reason, sources};
 use crate::finding::{Finding, Location, Rule};
-use crate::source::{Absence, Ignored, paths};
+use crate::source::{Absence, paths};
 use crate::text::code;
 use crate::tree::{Document, New, Node, Value};
 
@@ -111,8 +112,7 @@ impl Controller<'_> {
     /// a kustomization of its own.
     fn list_folder(self, folder: &Path, artifact: &Artifact, inputs: &mut Inputs) -> Vec<PathBuf> {
         let files = self.builder.files();
-        let listed = files.walk(&paths::relative(folder), Ignored::Skip).files;
-        let mut listed: Vec<_> = listed.iter().map(|path| paths::absolute(path)).collect();
+        let mut listed = self.builder.plain_files().listing(folder, Depth::Tree).to_vec();
         listed.sort();
         let is_ignored =
             |file: &Path| self.ignore_files.exclude(files, &artifact.root, artifact.ignore, file);

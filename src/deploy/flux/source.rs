@@ -1,12 +1,16 @@
 //! What a Kustomization's `sourceRef` leads to.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use foldhash::HashMap;
 
 use super::list;
-use crate::deploy::sources::{Claim, Sources};
+use crate::deploy::sources::{self, BOOTSTRAP, Claim, Sources};
 use crate::deploy::written::WrittenObjects;
+use crate::object::TypeMeta;
 use crate::source::paths;
-use crate::tree::Node;
+use crate::tree::{Document, Node};
 
 /// The files that a source hands to its Kustomizations.
 pub struct Artifact<'a> {
@@ -25,49 +29,84 @@ struct Source<'a> {
     spec: Option<Node<'a>>,
     /// The folder of it that a generated artifact consists of.
     part: &'a str,
+    /// Whether it is a generated artifact whose layout is no folder's.
+    is_rearranged: bool,
+}
+
+/// The source objects that a cluster's units build, by kind, namespace and name.
+#[derive(Default)]
+pub struct BuiltSources(HashMap<[String; 3], Arc<Document>>);
+
+/// Where a source object is looked for. A build may have patched what is written.
+#[derive(Clone, Copy)]
+pub struct Known<'a> {
+    pub built: Option<&'a BuiltSources>,
+    pub written: &'a WrittenObjects,
+}
+
+pub fn is_source(object: Node) -> bool {
+    TypeMeta::of(object).group == "source.toolkit.fluxcd.io"
+}
+
+impl BuiltSources {
+    pub fn add(&mut self, object: &Arc<Document>) {
+        let text = |keys: &[&str]| object.root().str_at(keys).unwrap_or_default().to_owned();
+        self.0.insert(
+            [text(&["kind"]), text(&["metadata", "namespace"]), text(&["metadata", "name"])],
+            object.clone(),
+        );
+    }
 }
 
 impl<'a> Source<'a> {
-    fn of(kustomization: Node<'a>, written: &'a WrittenObjects) -> Option<Self> {
-        let reference = kustomization.at(&["spec", "sourceRef"])?;
-        let file = &kustomization.source().path;
-        let source = Self::named(reference, file, written)?;
-        if source.kind == "ExternalArtifact" {
-            Self::generated(source.name, file, written)
-        } else {
-            Some(source)
+    fn of(kustomization: Node<'a>, known: Known<'a>) -> Option<Self> {
+        let source = Self::named(kustomization.at(&["spec", "sourceRef"])?, kustomization, known)?;
+        match known.written.artifact(source.name).filter(|_| source.kind == "ExternalArtifact") {
+            Some(artifact) => {
+                Self::generated(artifact, known).or(Some(Self { is_rearranged: true, ..source }))
+            }
+            None => Some(source),
         }
     }
 
-    fn named(reference: Node<'a>, near: &Path, written: &'a WrittenObjects) -> Option<Self> {
+    fn named(reference: Node<'a>, holder: Node<'a>, known: Known<'a>) -> Option<Self> {
         let (kind, name) = (reference.str_at(&["kind"])?, reference.str_at(&["name"])?);
-        let spec = written.nearest(kind, name, near).and_then(|object| object.get("spec"));
-        Some(Self { kind, name, spec, part: "" })
+        let namespace =
+            reference.str_at(&["namespace"]).or(holder.str_at(&["metadata", "namespace"]));
+        let key = [kind, namespace.unwrap_or_default(), name].map(String::from);
+        let built = known.built.and_then(|built| Some(built.0.get(&key)?.root()));
+        let object =
+            built.or_else(|| known.written.nearest(kind, namespace, name, &holder.source().path));
+        Some(Self {
+            kind,
+            name,
+            spec: object.and_then(|it| it.get("spec")),
+            part: "",
+            is_rearranged: false,
+        })
     }
 
-    /// An ArtifactGenerator's artifact counts where it is one folder, or keeps all paths as they are.
-    fn generated(name: &str, near: &Path, written: &'a WrittenObjects) -> Option<Self> {
-        let artifact = written.artifact(name)?;
-        let mut copies = Vec::new();
+    /// An ArtifactGenerator's artifact is followed where all that it copies keeps its place below one folder.
+    fn generated(artifact: Node<'a>, known: Known<'a>) -> Option<Self> {
+        let mut origins = Vec::new();
         for copy in list(artifact, &["copy"]) {
-            let (from, to) =
-                (copy.str_at(&["from"])?, copy.str_at(&["to"])?.strip_prefix("@artifact/")?);
-            let (alias, from) = from.strip_prefix('@')?.split_once('/')?;
-            copies.push((alias, from.trim_end_matches("**"), to, copy));
+            let to = copy.str_at(&["to"])?.strip_prefix("@artifact/")?;
+            let (alias, from) = copy.str_at(&["from"])?.strip_prefix('@')?.split_once('/')?;
+            let part = from.trim_end_matches("**").strip_suffix(to)?;
+            if copy.get("exclude").or(copy.get("strategy")).is_some()
+                || !part.is_empty() && !part.ends_with('/')
+            {
+                return None;
+            }
+            origins.push((alias, part));
         }
-        let (alias, from, to, _) = *copies.first()?;
-        let is_plain = |copy: Node| copy.get("exclude").is_none() && copy.get("strategy").is_none();
-        let keeps_paths =
-            copies.iter().all(|copy| copy.0 == alias && copy.1 == copy.2 && is_plain(copy.3));
-        let is_one_folder =
-            copies.len() == 1 && to.is_empty() && from.ends_with('/') && is_plain(copies[0].3);
-        let mut sources = list(artifact.document().root(), &["spec", "sources"]);
-        let reference = sources.find(|source| source.str_at(&["alias"]) == Some(alias))?;
-        let source = Self::named(reference, near, written)?;
-        if keeps_paths {
-            return Some(source);
-        }
-        is_one_folder.then_some(Self { part: from, ..source })
+        origins.dedup();
+        let ([(alias, part)], generator) = (&origins[..], artifact.document().root()) else {
+            return None;
+        };
+        let reference = list(generator, &["spec", "sources"])
+            .find(|it| it.str_at(&["alias"]) == Some(alias))?;
+        Some(Self { part, ..Self::named(reference, generator, known)? })
     }
 
     fn claim(&self, kustomization: Node) -> Claim {
@@ -76,6 +115,7 @@ impl<'a> Source<'a> {
             name: Some(self.name.into()),
             url: self.spec.and_then(|spec| spec.str_at(&["url"])).map(String::from),
             is_git: self.kind == "GitRepository",
+            is_guessable: !self.is_rearranged,
             path: format!("{}{path}", self.part),
             file: paths::absolute(&kustomization.source().path),
         }
@@ -83,32 +123,39 @@ impl<'a> Source<'a> {
 
     fn doubt(&self) -> Option<&'static str> {
         let spec = self.spec?;
-        let is_pinned = spec.get("ref").into_iter().flat_map(Node::fields).any(|field| {
-            let is_branch = field.as_str().is_some_and(|name| name.starts_with("refs/heads/"));
-            field.key() != "branch" && !is_branch
-        });
-        if self.kind == "GitRepository" && is_pinned {
-            return Some("its source is pinned to a revision, which may have the folder");
+        let is_usual = |field: Node| {
+            let name = field.as_str().unwrap_or_default();
+            let branch =
+                if field.key() == "branch" { Some(name) } else { name.strip_prefix("refs/heads/") };
+            branch
+                .is_some_and(|branch| self.name == BOOTSTRAP || sources::is_default_branch(branch))
+        };
+        if self.kind == "GitRepository"
+            && !spec.get("ref").into_iter().flat_map(Node::fields).all(is_usual)
+        {
+            return Some(
+                "its source follows another branch, a tag or a commit, which may have the folder",
+            );
         }
         spec.get("include")
             .map(|_| "its source includes other repositories, which may supply the folder")
     }
 }
 
-pub fn claim(kustomization: Node, written: &WrittenObjects) -> Option<Claim> {
-    Some(Source::of(kustomization, written)?.claim(kustomization))
+pub fn claim(kustomization: Node, known: Known) -> Option<Claim> {
+    Some(Source::of(kustomization, known)?.claim(kustomization))
 }
 
 /// `None` where the source is not known to be this repository.
 pub fn artifact<'a>(
     kustomization: Node<'a>,
-    written: &'a WrittenObjects,
+    known: Known<'a>,
     sources: &Sources,
 ) -> Option<Artifact<'a>> {
-    let source = Source::of(kustomization, written)?;
+    let source = Source::of(kustomization, known)?;
     let located = sources.locate(&source.claim(kustomization))?;
     Some(Artifact {
-        root: crate::deploy::sources::below(&located.root, source.part),
+        root: sources::below(&located.root, source.part),
         ignore: source.spec.and_then(|spec| spec.str_at(&["ignore"])),
         doubt: source.doubt().or(located.doubt),
     })

@@ -11,8 +11,9 @@ use crate::deploy::cache::Cache;
 use crate::source::{Files, paths};
 
 const FILE_NAME: &str = ".sourceignore";
-/// The files of CI systems, which are left out where a source has no pattern of its own.
-const DEFAULTS: &str = "appveyor.yml\ncloudbuild.yaml\ncodeship-services.yml\ncodeship-steps.yml";
+/// The files of CI systems and tools. Some versions keep them where a source has patterns of its own.
+const DEFAULTS: &str = ".github/\n.circleci/\n.travis.yml\n.gitlab-ci.yml\nappveyor.yml\n.drone.yml\ncloudbuild.yaml\n\
+    codeship-services.yml\ncodeship-steps.yml\n.goreleaser.yml\n.sops.yaml\n.flux.yaml";
 
 /// Each line is a matcher of its own. Unlike git, Flux lets a later line bring back a file whose
 /// folder an earlier one has left out.
@@ -37,10 +38,8 @@ impl IgnoreFiles {
             |text: &str| self.by_text.get((root.into(), text.into()), || patterns(root, text));
         let folders = file.ancestors().skip(1).take_while(|folder| folder.starts_with(root));
         let of_files = folders.map(|folder| self.in_folder(files, folder));
-        let mut nearest_first: Vec<_> = inline.map(of_text).into_iter().chain(of_files).collect();
-        if nearest_first.iter().all(|patterns| patterns.is_empty()) {
-            nearest_first.push(of_text(DEFAULTS));
-        }
+        let nearest_first: Vec<_> =
+            inline.map(of_text).into_iter().chain(of_files).chain([of_text(DEFAULTS)]).collect();
         let lines = nearest_first.iter().flat_map(|patterns| patterns.iter().rev());
         let mut verdicts = lines
             .filter(|line| file.starts_with(line.path()))

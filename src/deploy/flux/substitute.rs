@@ -10,7 +10,7 @@ use serde_json::Value as Json;
 use super::envsubst::{Expansion, Malformed, expand};
 use super::quoting;
 use super::variables::{Variable, Variables};
-use crate::deploy::{Build, discover};
+use crate::deploy::{Build, Tool, discover};
 use crate::finding::{Finding, Location, Place, Resource, Rule};
 use crate::text::{code, nearest};
 use crate::tree::{Edit, Node};
@@ -203,9 +203,11 @@ impl Pass<'_> {
 /// Whether reports name things by this value, so that no Secret may supply it.
 fn is_shown(node: Node) -> bool {
     let root = node.document().root();
-    node.parent() == root.get("metadata")
-        || node.parent() == Some(root)
-        || crate::deploy::Tool::of(root).is_some()
+    let is_in = |map: Option<Node>| node.parent().map(Node::id) == map.map(Node::id);
+    matches!(node.key(), "name" | "namespace" | "kind")
+        || is_in(root.get("metadata"))
+        || is_in(Some(root))
+        || Tool::of(root).is_some()
 }
 
 fn malformed(place: Place, Malformed(rest): &Malformed) -> Finding {

@@ -8,8 +8,8 @@ use rayon::prelude::*;
 
 use crate::deploy::cache::Cache;
 use crate::deploy::kustomize::{self, Builder};
-use crate::deploy::sources::{Claim, Sources};
-use crate::deploy::{Build, BuiltObject, Inputs, argocd};
+use crate::deploy::sources::{Claim, Located, Sources};
+use crate::deploy::{Build, BuiltObject, Inputs, Reason, argocd};
 use crate::finding::Location;
 use crate::source::paths;
 use crate::tree::{Document, Edit, New, Node, Value};
@@ -26,17 +26,23 @@ pub struct Applications {
     in_namespace: Cache<(usize, String, Location), (Arc<Document>, Arc<Document>)>,
 }
 
-fn root_of<'a>(
-    definition: &Document,
-    sources: &'a Sources,
-) -> impl Fn(&str, Option<&str>) -> Option<PathBuf> + Sync + use<'a> {
+fn locate(url: &str, path: &str, definition: &Document, sources: &Sources) -> Option<Located> {
     let file = paths::absolute(&definition.source().path);
-    move |url, path| {
-        let path = path.unwrap_or_default().into();
-        let claim =
-            Claim { name: None, url: Some(url.into()), is_git: true, path, file: file.clone() };
-        Some(sources.locate(&claim)?.root)
-    }
+    sources.locate(&Claim {
+        name: None,
+        url: Some(url.into()),
+        is_git: true,
+        is_guessable: true,
+        path: path.into(),
+        file,
+    })
+}
+
+fn root_of(
+    definition: &Document,
+    sources: &Sources,
+) -> impl Fn(&str, Option<&str>) -> Option<PathBuf> + Sync {
+    |url, path| Some(locate(url, path.unwrap_or_default(), definition, sources)?.root)
 }
 
 /// An Application that may not exist is an uncertain object.
@@ -86,6 +92,20 @@ impl Applications {
     fn build(&self, application: &Document, builder: &Builder, sources: &Sources) -> Built {
         let (mut build, inputs) =
             argocd::build(application, builder, &root_of(application, sources));
+        if build.left_out.iter().any(|it| it.reason == Reason::Absent) {
+            let mut claims = argocd::claims(application.root()).into_iter();
+            if let Some(doubt) =
+                claims.find_map(|(url, path)| locate(&url, &path, application, sources)?.doubt)
+            {
+                let is_absent =
+                    |place: &Location| build.left_out.iter().any(|it| it.location == *place);
+                build
+                    .findings
+                    .iter_mut()
+                    .filter(|it| is_absent(&it.location))
+                    .for_each(|it| it.downgrade(doubt));
+            }
+        }
         if let Some(namespace) = application.root().at(&["spec", "destination", "namespace"]) {
             build.objects.iter_mut().for_each(|object| self.supply_namespace(object, namespace));
         }

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use super::Repository;
 use super::clusters::{ClusterKey, IN_CLUSTER};
 use crate::deploy::discover::{self, Role};
+use crate::deploy::flux::source::Known;
 use crate::deploy::kustomize::{self, FILE_NAMES};
 use crate::deploy::sources::{self, Claim, Sources};
 use crate::deploy::written::WrittenObjects;
@@ -23,6 +24,8 @@ pub struct Entry {
     pub definitions: Vec<BuiltObject>,
     /// The AppProjects beside them.
     pub projects: Vec<BuiltObject>,
+    /// The Flux sources beside them.
+    pub sources: Vec<BuiltObject>,
     pub is_switched_off: bool,
     /// The folders that its units apply, as far as its own text says.
     folders: Vec<PathBuf>,
@@ -30,12 +33,11 @@ pub struct Entry {
 
 impl Entry {
     fn new(file: PathBuf, objects: Vec<BuiltObject>, is_switched_off: bool) -> Self {
-        let (definitions, mut projects): (Vec<_>, Vec<_>) =
+        let (definitions, others): (Vec<_>, Vec<_>) =
             objects.into_iter().partition(|object| Tool::of(object.document.root()).is_some());
-        projects.retain(|it| {
-            matches!(argocd::kind_of(it.document.root()), Some(argocd::Kind::AppProject))
-        });
-        Self { file, definitions, projects, is_switched_off, folders: Vec::new() }
+        let (sources, projects) =
+            others.into_iter().partition(|it| flux::source::is_source(it.document.root()));
+        Self { file, definitions, projects, sources, is_switched_off, folders: Vec::new() }
     }
 
     pub fn folder(&self) -> &Path {
@@ -51,7 +53,7 @@ pub fn find(repository: &Repository, written: &WrittenObjects) -> Vec<Entry> {
     let layout = repository.layout;
     let mut by_file: BTreeMap<PathBuf, Vec<BuiltObject>> = BTreeMap::new();
     for document in written.iter() {
-        if Tool::of(document.root()).is_some() || argocd::kind_of(document.root()).is_some() {
+        if is_of_a_controller(document.root()) {
             let object = BuiltObject {
                 document: document.clone(),
                 written: document.clone(),
@@ -70,7 +72,7 @@ pub fn find(repository: &Repository, written: &WrittenObjects) -> Vec<Entry> {
     let of_root = |root: &&kustomize::Kustomization| {
         let mut objects = repository.builder.build(&root.path).objects;
         objects.retain(|it| {
-            Tool::of(it.document.root()).is_some() || argocd::kind_of(it.document.root()).is_some()
+            is_of_a_controller(it.document.root()) || flux::source::is_source(it.document.root())
         });
         objects
             .iter_mut()
@@ -90,23 +92,42 @@ pub fn find(repository: &Repository, written: &WrittenObjects) -> Vec<Entry> {
     entries
 }
 
+fn is_of_a_controller(object: Node) -> bool {
+    flux::is_kustomization(object) || argocd::kind_of(object).is_some()
+}
+
 /// The paths that a definition names in its sources.
 pub fn claims(definition: Node, written: &WrittenObjects) -> Vec<Claim> {
     if flux::is_kustomization(definition) {
-        return flux::source::claim(definition, written).into_iter().collect();
+        return flux::source::claim(definition, Known { written, built: None })
+            .into_iter()
+            .collect();
     }
     let file = paths::absolute(&definition.source().path);
-    let claim =
-        |(url, path)| Claim { name: None, url: Some(url), is_git: true, path, file: file.clone() };
+    let claim = |(url, path)| Claim {
+        name: None,
+        url: Some(url),
+        is_git: true,
+        is_guessable: true,
+        path,
+        file: file.clone(),
+    };
     argocd::claims(definition).into_iter().map(claim).collect()
 }
 
 pub fn locate_folders(entries: &mut [Entry], written: &WrittenObjects, sources: &Sources) {
     entries.par_iter_mut().for_each(|entry| {
-        let claims = entry.definitions.iter().flat_map(|it| claims(it.document.root(), written));
+        let mut all = Vec::new();
+        for definition in entry.definitions.iter().map(|it| it.document.root()) {
+            // A set's path that is all template says nothing of where it leads.
+            let is_set = Tool::of(definition) == Some(Tool::ApplicationSet);
+            all.extend(
+                claims(definition, written).into_iter().filter(|it| !is_set || !it.path.is_empty()),
+            );
+        }
         let folder =
             |claim: Claim| Some(sources::below(&sources.locate(&claim)?.root, &claim.path));
-        entry.folders = claims.filter_map(folder).collect();
+        entry.folders = all.into_iter().filter_map(folder).collect();
     });
 }
 

@@ -21,8 +21,8 @@ use self::waves::Follower;
 use super::discover::Layout;
 use super::kustomize::Builder;
 use super::sources::{DeclaredSource, Sources};
-use super::written::WrittenObjects;
-use super::{Standing, Tool, Unit};
+use super::written::{self, WrittenObjects};
+use super::{Standing, Tool, Unit, flux};
 use crate::source::{Source, paths};
 use crate::tree::Document;
 
@@ -50,6 +50,20 @@ pub struct Deployment {
     pub loose_projects: Vec<Arc<Document>>,
     /// The files and the kustomizations that define units, and that no unit builds.
     pub entry_files: HashSet<PathBuf>,
+}
+
+impl Deployment {
+    /// The branches that sources name, as they are written or as builds patch them.
+    pub fn branches(&self) -> Vec<String> {
+        let objects =
+            self.units.iter().flat_map(|unit| &unit.build.objects).map(|it| it.document.root());
+        let built = objects
+            .filter(|it| flux::source::is_source(*it))
+            .chain(self.units.iter().map(|it| it.definition.root()));
+        let all: HashSet<_> =
+            built.flat_map(written::branches_in).chain(self.written.branches()).collect();
+        all.into_iter().map(String::from).collect()
+    }
 }
 
 pub fn follow(repository: &Repository) -> Deployment {

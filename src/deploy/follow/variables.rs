@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::deploy::flux::variables::{Store, Variables, references};
+use crate::deploy::flux::variables::{Store, Variables, references, supplied_name};
 use crate::deploy::{Build, Standing, Unit, discover};
 use crate::finding::Findings;
 use crate::source::{self, Files, Ignored, paths};
@@ -55,14 +55,18 @@ impl ClusterVariables {
         if references(definition).next().is_some() {
             self.supplied += 1;
         } else if definition.at(&["spec", "postBuild"]).is_none() {
+            // Any text is valid in a ConfigMap or a Secret, so a variable there may be meant for another program.
+            let mut objects = unit.build.objects.iter().map(|it| it.document.root());
             self.unsupplied +=
-                usize::from(unit.build.objects.iter().any(|it| has_variable(it.document.root())));
+                usize::from(objects.any(|it| supplied_name(it).is_none() && has_variable(it)));
         }
     }
 
     /// A webhook, a policy or a step in CI can supply variables, and the repository does not show it.
-    pub fn is_completed_elsewhere(&self) -> bool {
-        self.unsupplied >= SUSPICIOUS_UNITS && self.unsupplied > self.supplied
+    pub fn may_complete(&self, unit: &Unit) -> bool {
+        self.unsupplied >= SUSPICIOUS_UNITS
+            && self.unsupplied > self.supplied
+            && references(unit.definition.root()).next().is_none()
     }
 
     pub fn of(&self, unit: &Unit) -> Variables {
@@ -77,8 +81,7 @@ impl ClusterVariables {
             .into_iter()
             .flat_map(Node::fields)
             .any(|field| field.key() != "postBuild" && field.holds_opaque());
-        variables.is_open |=
-            unit.doubt.is_some() || has_opaque_settings || self.is_completed_elsewhere();
+        variables.is_open |= unit.doubt.is_some() || has_opaque_settings || self.may_complete(unit);
         variables
     }
 }

@@ -11,7 +11,7 @@ use super::applications::{self, Applications, Built};
 use super::clusters::{ClusterKey, Clusters};
 use super::entries::Entry;
 use super::variables::ClusterVariables;
-use crate::deploy::flux::source::Artifact;
+use crate::deploy::flux::source::{Artifact, BuiltSources, Known};
 use crate::deploy::flux::{self, Controller, IgnoreFiles};
 use crate::deploy::sources::Sources;
 use crate::deploy::written::WrittenObjects;
@@ -34,10 +34,14 @@ pub struct Follower<'a> {
     pub covered: HashSet<PathBuf>,
     /// By the cluster that holds the Kustomizations.
     variables: HashMap<Option<usize>, ClusterVariables>,
-    /// The entry points' units, which their own builds may define again.
-    roots: HashSet<(Option<usize>, Tool, String)>,
+    built_sources: HashMap<Option<usize>, BuiltSources>,
+    /// A cluster has one unit of a name, however many builds define it.
+    names: HashSet<Name>,
     unbuilt: Vec<Unbuilt>,
 }
+
+/// A unit's home, tool, standing, and namespace and name.
+type Name = (usize, Tool, Standing, String);
 
 struct Unbuilt {
     unit: usize,
@@ -52,8 +56,17 @@ impl<'a> Follower<'a> {
         written: &'a WrittenObjects,
         sources: &'a Sources,
     ) -> Self {
-        let (ignore_files, applications, units, clusters, covered, variables, roots, unbuilt) =
-            Default::default();
+        let (
+            ignore_files,
+            applications,
+            units,
+            clusters,
+            covered,
+            variables,
+            built_sources,
+            names,
+            unbuilt,
+        ) = Default::default();
         Self {
             repository,
             written,
@@ -64,15 +77,19 @@ impl<'a> Follower<'a> {
             clusters,
             covered,
             variables,
-            roots,
+            built_sources,
+            names,
             unbuilt,
         }
     }
 
     pub fn start(&mut self, entry: &Entry, home: Option<ClusterKey>, standing: Standing) {
         let home = home.map(|key| self.clusters.position(key));
+        for source in &entry.sources {
+            self.built_sources.entry(home).or_default().add(&source.document);
+        }
         for definition in &entry.definitions {
-            self.roots.extend(identity(definition.document.root(), home));
+            self.names.extend(name_of(definition.document.root(), home, standing));
             self.add(definition, None, home, standing);
         }
     }
@@ -130,6 +147,7 @@ impl<'a> Follower<'a> {
             standing,
             is_stand_in: false,
             doubt,
+            may_get_variables: false,
             build: Arc::default(),
             inputs: Arc::default(),
             substitutions: Default::default(),
@@ -168,7 +186,7 @@ impl<'a> Follower<'a> {
 
     /// Also says whether the unit is of [`Standing::Foreign`].
     fn build(&self, Unbuilt { unit, written, fostered }: &Unbuilt) -> (Built, bool) {
-        let (Unit { tool, definition, .. }, builder) =
+        let (Unit { tool, definition, home, .. }, builder) =
             (&self.units[*unit], self.repository.builder);
         let graph = &self.repository.layout.kustomizations;
         let controller = Controller { builder, graph, ignore_files: &self.ignore_files };
@@ -179,8 +197,11 @@ impl<'a> Follower<'a> {
         let (mut build, inputs) = match fostered {
             Some(file) => controller.build_as_if_listed(file, definition.root()),
             None => {
-                let artifact =
-                    flux::source::artifact(definition.root(), self.written, self.sources);
+                let artifact = flux::source::artifact(
+                    definition.root(),
+                    Known { built: self.built_sources.get(home), written: self.written },
+                    self.sources,
+                );
                 if artifact.is_none() {
                     foreign = self.lookalike(definition.root());
                 }
@@ -272,9 +293,10 @@ impl<'a> Follower<'a> {
         of_flux.for_each(|(_, unit)| {
             let Some(of_cluster) = self.variables.get(&unit.home) else { return };
             let variables = of_cluster.of(unit);
+            unit.may_get_variables = of_cluster.may_complete(unit);
             let (build, definition) = (Arc::make_mut(&mut unit.build), unit.definition.root());
             unit.substitutions = flux::post_build(build, definition, &variables);
-            if unit.doubt.is_none() && !of_cluster.is_completed_elsewhere() {
+            if unit.doubt.is_none() {
                 build.findings.extend(flux::undecrypted_secrets(build, definition));
             }
             unit.variable_files = variables.known.into_values().map(|it| it.place.source).collect();
@@ -294,7 +316,13 @@ impl<'a> Follower<'a> {
             if is_sure && !object.is_uncertain && flux::variables::supplied_name(root).is_some() {
                 self.variables.entry(cluster).or_default().built.add(&object.document);
             }
-            if Tool::of(root).is_none() || self.is_known(object, position) {
+            if is_sure && !object.is_uncertain && flux::source::is_source(root) {
+                self.built_sources.entry(cluster).or_default().add(&object.document);
+            }
+            if Tool::of(root).is_none() || self.is_forebear(object, position) {
+                continue;
+            }
+            if name_of(root, cluster, standing).is_some_and(|name| !self.names.insert(name)) {
                 continue;
             }
             if self.units.len() >= MAX_UNITS {
@@ -311,21 +339,21 @@ impl<'a> Follower<'a> {
         }
     }
 
-    /// Whether a unit's build defines an entry point again, or one of the unit's own forebears.
-    fn is_known(&self, object: &BuiltObject, parent: usize) -> bool {
-        let (definition, written) = (object.document.root(), object.written.root());
-        let (tool, place) = (Tool::of(definition), Location::new(written.source(), written.span()));
+    /// A prefix can give a unit a new name each time that it builds its own definition.
+    fn is_forebear(&self, object: &BuiltObject, parent: usize) -> bool {
+        let written = object.written.root();
+        let (tool, place) =
+            (Tool::of(object.document.root()), Location::new(written.source(), written.span()));
         let mut forebears = std::iter::successors(Some(&self.units[parent]), |unit| {
             Some(&self.units[unit.parent?])
         });
         forebears.any(|unit| Some(unit.tool) == tool && unit.written == place && !unit.is_stand_in)
-            || identity(definition, self.units[parent].cluster)
-                .is_some_and(|it| self.roots.contains(&it))
     }
 }
 
-fn identity(definition: Node, home: Option<usize>) -> Option<(Option<usize>, Tool, String)> {
+/// `None` where the name or the cluster is not known.
+fn name_of(definition: Node, home: Option<usize>, standing: Standing) -> Option<Name> {
     let namespace = definition.str_at(&["metadata", "namespace"]).unwrap_or_default();
-    let name = definition.str_at(&["metadata", "name"])?;
-    Some((home, Tool::of(definition)?, format!("{namespace}/{name}")))
+    let name = definition.at(&["metadata", "name"]).filter(|name| !name.is_opaque())?.as_str()?;
+    Some((home?, Tool::of(definition)?, standing, format!("{namespace}/{name}")))
 }

@@ -59,8 +59,8 @@ pub fn of_builds(run: Run, plan: &Plan, index: &Index, roots: &[BuiltRoot]) -> V
     findings
 }
 
-/// A set lists clusters that only some Argo CDs have, so a folder may rightly be absent. It is worth a
-/// word where all of the set's folders are absent, or where the base had this one.
+/// A set lists clusters that only some Argo CDs have, so a folder may rightly be absent, unless all
+/// of the set's are. It is worth a word where the base had the folder.
 fn allow_for_absent_cluster(findings: &mut Findings, built: &BuiltRoot, index: &Index) {
     let RootOf::Unit(position, unit) = built.root.of else { return };
     let is_absent = |unit: &Unit| unit.build.left_out.iter().any(|it| it.reason == Reason::Absent);
@@ -69,14 +69,15 @@ fn allow_for_absent_cluster(findings: &mut Findings, built: &BuiltRoot, index: &
     }
     let mut siblings =
         index.followed.deployment.units.iter().filter(|other| other.parent == unit.parent);
+    if siblings.all(is_absent) {
+        return;
+    }
     let earlier = index.base.deployed.as_ref().and_then(|deployed| deployed.unit(position));
-    if !siblings.all(is_absent) && earlier.is_none_or(is_absent) {
+    if earlier.is_none_or(is_absent) {
         return findings.retain(|finding| finding.rule != Rule::MissingFile);
     }
     for finding in findings.iter_mut() {
-        finding.downgrade(
-            "this holds if Argo CD has a cluster for which the Application is generated",
-        );
+        finding.downgrade(Standing::IF_GENERATED);
     }
 }
 

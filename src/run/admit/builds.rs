@@ -204,10 +204,7 @@ fn check_task(task: &Task, index: &Index, facts: &mut Facts) -> Result<Checked, 
         drop_faults_of_template(&mut checked.findings, unit);
     }
     if task.object.is_uncertain && unit.is_some_and(|unit| unit.tool == Tool::ApplicationSet) {
-        allow_for_unknown_changes(
-            &mut checked.findings,
-            "this holds if Argo CD has a cluster for which the Application is generated",
-        );
+        allow_for_unknown_changes(&mut checked.findings, Standing::IF_GENERATED);
     } else if task.object.is_uncertain {
         allow_for_unknown_changes(
             &mut checked.findings,

@@ -50,6 +50,11 @@ fn left_out(roots: &[&BuiltRoot]) -> Gaps {
         }
     }
     let mut gaps = Gaps::default();
+    let units =
+        roots.iter().filter_map(|built| built.root.unit()).filter(|unit| unit.may_get_variables);
+    let has_unknown =
+        |unit: &&Unit| unit.build.objects.iter().any(|it| it.document.root().holds_opaque());
+    gaps.add(Unchecked::SuppliedElsewhere, units.filter(has_unknown).count());
     gaps.extend(distinct.into_iter().map(|(left_out, _)| Unchecked::LeftOut(left_out.reason)));
     gaps
 }

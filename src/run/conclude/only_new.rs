@@ -1,5 +1,7 @@
 //! `--only-new`: checks the base too, and leaves out the findings that it already has.
 
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use foldhash::{HashMap, HashSet};
@@ -7,14 +9,14 @@ use foldhash::{HashMap, HashSet};
 use crate::catalog::lock;
 use crate::config::baseline::without_indexes;
 use crate::error::Result;
-use crate::finding::{Finding, Resource, Rule, Severity};
+use crate::finding::{Finding, Location, Resource, Rule, Severity};
 use crate::run::report_scope::ReportScope;
 use crate::run::results::RunResults;
 use crate::run::{Base, BaselineUse, Options, Outcome, Run, check_here, stages};
 use crate::source::{STDIN, paths};
 
 /// A finding, by what stays the same when its line moves or its file is renamed.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 struct Fault {
     rule: Rule,
     severity: Severity,
@@ -51,32 +53,85 @@ pub fn apply(run: Run, project: &Path, results: &mut RunResults, outcome: &mut O
             .notices
             .push("the base cannot be checked, so every finding counts as new".into());
     };
-    let mut files_then: HashMap<_, HashSet<_>> = HashMap::default();
-    for finding in &earlier.report.findings {
-        files_then.entry(Fault::of(finding)).or_default().insert(&finding.location.source.path);
-    }
-    let mut files_now: HashMap<_, Vec<PathBuf>> = HashMap::default();
-    for finding in results.findings() {
-        files_now.entry(Fault::of(finding)).or_default().push(finding.location.source.path.clone());
-    }
-    // A fault in more files than before has been copied. The files that it was in are likely the old ones.
-    let mut old = HashSet::default();
-    for (fault, files) in &mut files_now {
-        let Some(then) = files_then.get(fault) else { continue };
-        let likeness = |file: &PathBuf| then.iter().map(|it| shared_tail(it, file)).max();
-        files.sort_by_cached_key(|file| (std::cmp::Reverse(likeness(file)), file.clone()));
-        files.dedup();
-        old.extend(files.iter().take(then.len()).map(|file| (fault, file)));
-    }
+    let (then, now) =
+        (occurrences(earlier.report.findings.iter()), occurrences(results.findings()));
+    let old = old_ones(&now, then);
     for group in &mut results.groups {
         let before = group.findings.len();
-        group.findings.retain(|it| !old.contains(&(&Fault::of(it), &it.location.source.path)));
+        group.findings.retain(|it| !old.contains(&(Fault::of(it), it.location.clone())));
         results.ignored += before - group.findings.len();
     }
 }
 
-fn shared_tail(one: &Path, other: &Path) -> usize {
-    one.iter().rev().zip(other.iter().rev()).take_while(|(one, other)| one == other).count()
+/// A fault in one place.
+struct Occurrence {
+    fault: Fault,
+    location: Location,
+    path: Option<String>,
+    units: BTreeSet<(String, Option<String>)>,
+}
+
+fn occurrences<'a>(findings: impl Iterator<Item = &'a Finding>) -> Vec<Occurrence> {
+    let mut sorted: Vec<_> = findings.collect();
+    sorted.sort_by(|one, other| one.order(other));
+    let (mut all, mut positions) = (Vec::new(), HashMap::default());
+    for finding in sorted {
+        let (fault, location) = (Fault::of(finding), finding.location.clone());
+        let position = *positions.entry((fault.clone(), location.clone())).or_insert(all.len());
+        if position == all.len() {
+            all.push(Occurrence {
+                fault,
+                location,
+                path: finding.path.clone(),
+                units: BTreeSet::new(),
+            });
+        }
+        all[position]
+            .units
+            .extend(finding.units.iter().map(|it| (it.name.clone(), it.cluster.clone())));
+    }
+    all
+}
+
+/// Pairs each of the base's occurrences with the likest of today's. One that is left over is a copy,
+/// and one that has reached more units is news for those.
+fn old_ones(now: &[Occurrence], mut then: Vec<Occurrence>) -> HashSet<(Fault, Location)> {
+    type Likeness = fn(&Occurrence) -> (Option<&OsStr>, Option<&String>);
+    let likenesses: [Likeness; 3] = [
+        |it| (Some(it.location.source.path.as_os_str()), it.path.as_ref()),
+        |it| (it.location.source.path.file_name(), it.path.as_ref()),
+        |_| (None, None),
+    ];
+    let (mut unpaired, mut old) = (Vec::from_iter(now), HashSet::default());
+    for likeness in likenesses {
+        let mut candidates: HashMap<_, Vec<_>> = HashMap::default();
+        for (position, earlier) in then.iter().enumerate() {
+            candidates
+                .entry((earlier.fault.clone(), likeness(earlier)))
+                .or_default()
+                .push(position);
+        }
+        let mut paired = HashSet::default();
+        unpaired.retain(|today| {
+            let Some(position) =
+                candidates.get_mut(&(today.fault.clone(), likeness(today))).and_then(Vec::pop)
+            else {
+                return true;
+            };
+            paired.insert(position);
+            if today.units.len() <= then[position].units.len().max(1) {
+                old.insert((today.fault.clone(), today.location.clone()));
+            }
+            false
+        });
+        then = then
+            .into_iter()
+            .enumerate()
+            .filter(|(it, _)| !paired.contains(it))
+            .map(|(_, left)| left)
+            .collect();
+    }
+    old
 }
 
 fn check_base(run: Run, project: &Path) -> Result<Outcome> {

@@ -103,6 +103,15 @@ fn a_cluster_that_argo_cd_may_lack_needs_no_folder() {
         summary.contains("1 generator: needs a cluster or a service; 1 unit: folder not found"),
         "{summary}"
     );
+    project.write("set.yaml", set.replace("stages/", "stages/old/"));
+    project.write("stages/old/.keep", "");
+    assert_eq!(findings(&project, "."), ["set.yaml:11: error missing-file"]);
+    project.write(
+        "set.yaml",
+        set.replace("namespace: shop", "namespace: shop.eu")
+            + "      syncPolicy: {syncOptions: [CreateNamespace=true]}\n",
+    );
+    assert_eq!(findings(&project, "."), ["set.yaml:10: error invalid-name"]);
 }
 
 #[test]
@@ -115,4 +124,17 @@ fn a_project_forbids_a_kind() {
         ("web/a.yaml", "apiVersion: v1\nkind: Namespace\nmetadata: {name: shop}\n"),
     ]);
     assert_eq!(findings(&project, "."), ["web/a.yaml:2: error project-forbids"]);
+}
+
+#[test]
+fn a_set_below_an_application_starts_no_cluster_of_its_own() {
+    let generator =
+        "{git: {repoURL: 'https://git.example.com/shop.git', directories: [{path: 'apps/*'}]}}";
+    let project = Project::repository(&[
+        ("root/app.yaml", &application("root", "apps", "")),
+        ("apps/kustomization.yaml", "resources: [set.yaml]"),
+        ("apps/set.yaml", &set(generator, "{{path}}").replace("{{stage}}", "{{path.basename}}")),
+        ("apps/web/claim.yaml", &claim("fast", "1Gi")),
+    ]);
+    assert_eq!(project.run("--format json").json()["coverage"]["checked"]["units"], 3);
 }

@@ -111,3 +111,13 @@ fn what_only_server_side_apply_refuses_is_an_error_under_flux() {
         ["apps/pod.yaml:6: error suspicious-value", "loose.yaml:6: warning suspicious-value"]
     );
 }
+
+#[test]
+fn a_source_that_nothing_defines_is_reported() {
+    let project = two_clusters();
+    project.write(
+        "clusters/east/more.yaml",
+        flux("more", "./", "").replace("name: flux-system}", "name: tenant}"),
+    );
+    assert_eq!(findings(&project, "."), ["clusters/east/more.yaml:5: warning broken-reference"]);
+}

@@ -89,7 +89,7 @@ fn a_kustomization_cannot_list_what_sourceignore_leaves_out() {
 #[test]
 fn a_generated_artifact_is_followed_to_its_source() {
     let generator = "apiVersion: source.extensions.fluxcd.io/v1beta1\nkind: ArtifactGenerator\nmetadata: {name: parts, namespace: flux-system}\n\
-        spec:\n  sources: [{alias: repo, kind: GitRepository, name: flux-system}]\n  artifacts: [{name: part, copy: [{from: '@repo/deploy/**', to: '@artifact/'}]}]\n";
+        spec:\n  sources: [{alias: repo, kind: GitRepository, name: flux-system}]\n  artifacts: [{name: part, copy: [{from: '@repo/deploy/**', to: '@artifact/'}, {from: '@repo/deploy/b/**', to: '@artifact/b/'}]}]\n";
     let unit = flux("app", "./", "")
         .replace("GitRepository, name: flux-system", "ExternalArtifact, name: part");
     let project = Project::repository(&[
@@ -131,4 +131,61 @@ fn units_that_define_each_other_come_to_an_end() {
         ("b/ks.yaml", &flux("to-a", "./a", "namePrefix: b-")),
     ]);
     assert_eq!(project.run("--format json").json()["coverage"]["checked"]["units"], 2);
+}
+
+#[test]
+fn a_folder_may_be_on_another_branch_or_in_a_namesake() {
+    let ours = Some("https://git.example.com/team/shop");
+    let on_branch =
+        project("https://git.example.com/team/shop\", ref: {branch: tenant}, interval: \"1m", ours);
+    let namesake = project("https://git.example.com/others/shop", ours);
+    for project in [on_branch, namesake] {
+        project.write(
+            "cluster/more.yaml",
+            project.read("cluster/app.yaml").replace("app,", "more,").replace("deploy", "absent"),
+        );
+        project.write("deploy/a.yaml", claim("fast", "1Gi"));
+        assert_eq!(findings(&project, "."), ["cluster/more.yaml:6: warning missing-file"]);
+    }
+}
+
+#[test]
+fn a_source_is_the_one_that_the_cluster_builds_in_that_namespace() {
+    let project =
+        project("https://git.example.com/team/shop", Some("https://git.example.com/team/shop"));
+    let patch = "- {op: replace, path: /spec/url, value: 'https://git.example.com/team/search'}";
+    let overlay = format!(
+        "resources: [source.yaml, app.yaml]\npatches: [{{target: {{kind: GitRepository}}, patch: \"{patch}\"}}]"
+    );
+    project.write("cluster/kustomization.yaml", overlay);
+    assert_eq!(findings(&project, "."), NONE);
+    project.git("clean -fq");
+    project.write(
+        "far/source.yaml",
+        project.read("cluster/source.yaml").replace("team/shop", "team/search"),
+    );
+    project.write(
+        "cluster/source.yaml",
+        project.read("cluster/source.yaml").replace("flux-system", "other"),
+    );
+    assert_eq!(findings(&project, ".").iter().filter(|it| it.contains("error")).count(), 0);
+}
+
+#[test]
+fn a_file_whose_name_begins_with_a_dot_is_built_too() {
+    let project = project("https://git.example.com/team/shop", None);
+    project.write("deploy/a.yaml", claim("fast", "1Gi"));
+    project.write("deploy/.sops.yaml", "creation_rules: []");
+    assert_eq!(findings(&project, "."), NONE);
+    project.write("deploy/.yamllint.yaml", "rules: {}");
+    assert_eq!(findings(&project, "."), ["deploy/.yamllint.yaml:1: error missing-field"]);
+}
+
+#[test]
+fn units_that_all_build_each_other_are_each_one_unit() {
+    let project = Project::repository(&[]);
+    (0..9).for_each(|it| {
+        project.write(format!("cluster/{it}.yaml"), flux(&format!("u{it}"), "./cluster", ""))
+    });
+    assert_eq!(project.run("--format json").json()["coverage"]["checked"]["units"], 9);
 }

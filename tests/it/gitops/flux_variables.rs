@@ -79,7 +79,8 @@ fn an_encrypted_secret_shows_which_variables_there_are() {
 #[test]
 fn a_secrets_value_is_checked_and_never_shown() {
     for (map, value) in [("stringData", "Hunter2_"), ("data", "SHVudGVyMl8=")] {
-        let app = claim("disk-${WORD,,}", "${WORD}").replace("name: data", "name: \"${WORD}\"");
+        let app = claim("disk-${WORD,,}", "${WORD}").replace("name: data", "name: \"${WORD}\"")
+            + "---\napiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: a, namespace: a}\nspec: {chartRef: {kind: OCIRepository, name: \"${WORD}\"}}\n";
         let project =
             project(FROM_SECRET, &app, &settings("Secret", map, &format!("WORD: {value}")));
         assert_eq!(project.run(".").code, 1);
@@ -119,6 +120,9 @@ fn many_units_with_unset_variables_show_that_something_else_sets_them() {
         project.write(format!("{name}/claim.yaml"), claim("fast", "${SIZE}"));
     }
     assert_eq!(findings(&project, "."), NONE);
+    assert!(
+        project.run(".").stdout.contains("3 units: variables taken to come from a webhook or CI")
+    );
 }
 
 #[test]
@@ -136,4 +140,21 @@ fn a_changed_variable_changes_an_immutable_field() {
         findings(&project, "--base HEAD"),
         ["config/settings.yaml:5: warning immutable-field"]
     );
+}
+
+#[test]
+fn a_source_of_variables_that_is_misspelled_or_removed_is_reported() {
+    let project = project(
+        FROM_SETTINGS,
+        &claim("fast", "${SIZE}"),
+        &settings("ConfigMap", "data", "SIZE: 1Gi"),
+    );
+    project.write(
+        "cluster/app.yaml",
+        flux("app", "./app", &FROM_SETTINGS.replace("settings", "setings")),
+    );
+    assert_eq!(findings(&project, "."), ["cluster/app.yaml:8: warning broken-reference"]);
+    project.git("checkout -q .");
+    project.write("config/settings.yaml", "");
+    assert_eq!(findings(&project, "--base HEAD"), ["cluster/app.yaml:8: warning broken-reference"]);
 }

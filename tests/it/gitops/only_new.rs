@@ -40,3 +40,15 @@ fn a_new_finding_may_lie_in_a_file_that_did_not_change() {
     assert_eq!(project.findings("--base HEAD --only-new"), ["app/a.yaml:3: error missing-field"]);
     assert_eq!(findings(&project, "--base HEAD").len(), 2);
 }
+
+#[test]
+fn a_mistake_that_reaches_another_cluster_is_new() {
+    let project = Project::repository(&[
+        ("dev/app.yaml", &flux("app", "./app", "")),
+        ("prod/app.yaml", &flux("app", "./app", "targetNamespace: shop")),
+        ("app/a.yaml", &config_map("a")),
+    ]);
+    assert_eq!(project.findings("--base HEAD --only-new"), NONE);
+    project.write("prod/app.yaml", flux("app", "./app", ""));
+    assert_eq!(project.findings("--base HEAD --only-new"), ["app/a.yaml:3: error missing-field"]);
+}

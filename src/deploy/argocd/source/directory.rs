@@ -31,7 +31,8 @@ impl SourceBuild<'_, '_> {
         };
         let recurses = options.is_some_and(|options| is_true(options, "recurse"));
         let depth = if recurses { Depth::Tree } else { Depth::Folder };
-        for file in self.builder.plain_files().listing(folder, depth).iter() {
+        let listed = self.builder.plain_files().listing(folder, depth);
+        for file in listed.iter().filter(|file| file.extension().is_some()) {
             let way =
                 file.strip_prefix(folder).unwrap_or(file).to_string_lossy().replace('\\', "/");
             if Glob::Text.matches(exclude, &way)

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::SourceBuild;
 use crate::deploy::Reason;
 use crate::deploy::argocd::setting::Setting;
-use crate::deploy::sources::similar;
+use crate::deploy::sources::{is_default_branch, similar};
 use crate::finding::{Finding, Rule};
 use crate::source::{Absence, Entry, Files, paths};
 use crate::tree::Node;
@@ -23,8 +23,7 @@ pub struct Found {
 /// Whether a revision is one that the checked files are on their way to. Any other may hold other files.
 pub fn follows_default_branch(source: Node, key: &str) -> bool {
     let revision = Setting::at(source, &[key]).text();
-    let branch = revision.map(|it| it.trim_start_matches("refs/heads/"));
-    matches!(branch, Some("" | "HEAD" | "main" | "master" | "trunk"))
+    revision.is_some_and(|it| is_default_branch(it.trim_start_matches("refs/heads/")))
 }
 
 /// A path from the repository's real root, unless it leaves the repository.

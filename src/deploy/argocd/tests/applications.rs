@@ -1,6 +1,7 @@
 use serde_json::json;
 
 use super::*;
+use crate::deploy::argocd::sync_options::SyncOptions;
 use crate::deploy::argocd::*;
 use crate::deploy::kustomize::Builder;
 use crate::deploy::{Build, Reason};

@@ -6,7 +6,8 @@ mod templates;
 
 use std::path::{Path, PathBuf};
 
-use super::{Expansion, expand};
+use super::expand;
+use super::set::Expansion;
 use crate::finding::{Finding, Location};
 use crate::source::InMemory;
 
