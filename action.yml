@@ -11,6 +11,9 @@ inputs:
   crds:
     description: More CRDs (files, folders or chart archives), one on each line
     default: ""
+  policies:
+    description: What the cluster already holds, such as admission policies (files or folders), one on each line
+    default: ""
   kubernetes-version:
     description: The release that built-in kinds are checked against, in quotes, such as "1.34"
     default: ""
@@ -104,6 +107,7 @@ runs:
         CRDLINT: ${{ inputs.binary || steps.download.outputs.binary }}
         INPUT_PATHS: ${{ inputs.paths }}
         INPUT_CRDS: ${{ inputs.crds }}
+        INPUT_POLICIES: ${{ inputs.policies }}
         INPUT_KUBERNETES_VERSION: ${{ inputs.kubernetes-version }}
         INPUT_BASE: ${{ inputs.base }}
         INPUT_ONLY_NEW: ${{ inputs.only-new }}

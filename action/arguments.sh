@@ -39,6 +39,7 @@ add_options() {
     *) fail "render must be true or false" ;;
   esac
   each_line "$INPUT_CRDS" add --crds=
+  each_line "${INPUT_POLICIES:-}" add --policies=
   each_line "$INPUT_KUBERNETES_VERSION" add --kubernetes-version=
   each_line "$INPUT_SARIF_FILE" add --output=sarif=
   each_line "$INPUT_ARGS" add_line_of_arguments

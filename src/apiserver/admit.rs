@@ -3,6 +3,7 @@
 //! Upstream: k8s.io/apiserver/pkg/endpoints/handlers/create.go and update.go, and
 //! pkg/registry/rest/create.go and update.go there.
 
+use super::admission::Admission;
 use super::builtin::Strategy;
 use super::generated_name::GeneratedName;
 use super::rules::{Pair, Rules};
@@ -43,6 +44,9 @@ pub fn admit(request: Request, cluster: Cluster) -> Verdict {
         return Verdict { of_object, of_operation };
     }
 
+    let is_whole = kind == DocumentKind::Object;
+    let admission = is_whole.then(|| Admission::begin(object.root(), old, schema, cluster)).flatten();
+
     // Prepare.
     let generated_name = GeneratedName::give(object, schema);
 
@@ -72,6 +76,9 @@ pub fn admit(request: Request, cluster: Cluster) -> Verdict {
         custom::check_rules(object.root(), old, schema, cluster.release, &mut of_operation);
     }
 
+    if let Some(admission) = admission {
+        admission.judge(!of_object.has_errors(), &mut of_operation);
+    }
     generated_name.take_back(object);
     Verdict { of_object, of_operation }
 }

@@ -1,5 +1,6 @@
 //! What the API server does with one object.
 
+mod admission;
 mod admit;
 mod builtin;
 mod crd;
@@ -7,10 +8,13 @@ pub mod custom;
 mod decode;
 pub mod diff;
 mod generated_name;
+mod kind;
 mod metadata;
 mod rules;
 mod size;
+mod stored;
 
+pub use admission::{Held, Policies, Standing};
 pub use admit::{Request, Verdict, admit};
 pub use size::size_above;
 
@@ -25,9 +29,15 @@ pub struct Cluster<'a> {
     pub release_is_explicit: bool,
     /// What the operators' webhooks do.
     pub packs: &'a Packs,
+    /// What has a say in admission, where the cluster holds any such thing.
+    pub policies: Option<&'a Policies>,
 }
 
 impl Cluster<'_> {
+    pub fn without_policies(self) -> Self {
+        Self { policies: None, ..self }
+    }
+
     pub fn target(self) -> TargetRelease {
         TargetRelease { release: self.release, is_explicit: self.release_is_explicit }
     }

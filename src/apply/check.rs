@@ -73,7 +73,9 @@ impl Apply<'_> {
 
     fn update(self, object: &mut Document, old: &Document) -> Verdict {
         let mut old = old.clone();
-        let faults_of_old = self.send(&mut old, None).of_object;
+        // The policies may have come after it.
+        let earlier = Self { cluster: self.cluster.without_policies(), ..self };
+        let faults_of_old = earlier.send(&mut old, None).of_object;
         let mut verdict = self.send(object, Some(old.root()));
         if verdict.of_operation.is_empty() {
             return verdict;

@@ -30,7 +30,7 @@ impl Apply<'_> {
         for nested in operator::nested_objects(object, schema) {
             let (mut inner, mut found) = (nested.to_document(), Findings::default());
             let schema = &lookup.resolve(inner.root(), self.cluster.target(), &mut found);
-            let apply = Apply { schema, ..self };
+            let apply = Apply { schema, cluster: self.cluster.without_policies(), ..self };
             found.extend(apply.check(&mut inner, Operation::Create));
             apply.check_below(inner.root(), lookup, depth + 1, &mut found);
             of_nested.extend(found.into_iter().filter_map(|finding| as_nested(finding, nested)));

@@ -168,6 +168,9 @@ pub struct SchemaArgs {
     /// A cluster's OpenAPI dump, or JSON Schemas in kubeconform's layouts (repeats)
     #[arg(long, value_name = "PATH", value_hint = ValueHint::AnyPath)]
     pub schemas: Vec<String>,
+    /// What the cluster already holds: policies, bindings, parameters, Namespaces, LimitRanges (repeats)
+    #[arg(long, value_name = "PATH")]
+    pub policies: Vec<PathBuf>,
     /// The release that built-in kinds are checked against, such as 1.34 [default: the newest]
     #[arg(long, value_name = "VERSION")]
     pub kubernetes_version: Option<Release>,
@@ -261,6 +264,7 @@ impl SchemaArgs {
         Options {
             crds: self.crds.clone(),
             schemas: self.schemas.clone(),
+            policies: self.policies.clone(),
             packs: self.packs.clone(),
             release: self.kubernetes_version,
             config,

@@ -50,6 +50,7 @@ struct Table {
     crds: Texts,
     schemas: Texts,
     packs: Texts,
+    policies: Texts,
     exclude: Texts,
     require_schemas: Option<bool>,
     deny_warnings: Option<Spanned<bool>>,
@@ -71,6 +72,7 @@ struct IgnoreTable {
     kinds: Texts,
     objects: Texts,
     fields: Texts,
+    policies: Texts,
     /// For the people who read the config.
     #[serde(rename = "reason")]
     _reason: String,
@@ -120,6 +122,7 @@ impl Config {
             merged.crds.splice(0..0, section.crds);
             merged.schemas.splice(0..0, section.schemas);
             merged.packs.extend(section.packs);
+            merged.policies.extend(section.policies);
             merged.suppressions.levels.extend(section.suppressions.levels);
             merged.suppressions.ignores.extend(section.suppressions.ignores);
         }
@@ -199,6 +202,7 @@ impl Reader<'_> {
                 .map(|location| self.schema_location(location.get_ref()))
                 .collect(),
             packs: table.packs.iter().map(|path| self.existing(path)).collect::<Result<_>>()?,
+            policies: table.policies.iter().map(|path| self.existing(path)).collect::<Result<_>>()?,
             require_schemas: table.require_schemas,
             suppressions,
         };
@@ -216,14 +220,14 @@ impl Reader<'_> {
     }
 
     fn ignore(&self, entry: &Spanned<IgnoreTable>) -> Result<Ignore> {
-        let IgnoreTable { rules, paths, groups, kinds, objects, fields, .. } = entry.get_ref();
-        if [rules, paths, groups, kinds, objects, fields]
+        let IgnoreTable { rules, paths, groups, kinds, objects, fields, policies, .. } = entry.get_ref();
+        if [rules, paths, groups, kinds, objects, fields, policies]
             .iter()
             .all(|condition| condition.is_empty())
         {
             let finding = self.mistake(entry.span(), "this `[[ignore]]` would hide every finding");
             return Err(finding
-                .help("narrow it with `rules`, `paths`, `groups`, `kinds`, `objects` or `fields`")
+                .help("narrow it with `rules`, `paths`, `groups`, `kinds`, `objects`, `fields` or `policies`")
                 .into());
         }
         let set = |patterns: &Texts, end: &str| {
@@ -239,6 +243,7 @@ impl Reader<'_> {
             kinds: set(kinds, "$")?,
             objects: set(objects, "$")?,
             fields: set(fields, r"($|[.\[])")?,
+            policies: set(policies, "$")?,
             written: [groups, kinds, objects, fields]
                 .map(|patterns| patterns.iter().map(|pattern| pattern.get_ref().clone()).collect()),
         })

@@ -27,6 +27,7 @@ pub struct Settings {
     pub crds: Vec<PathBuf>,
     pub schemas: Vec<String>,
     pub packs: Vec<PathBuf>,
+    pub policies: Vec<PathBuf>,
     pub require_schemas: Option<bool>,
     pub suppressions: Suppressions,
 }

@@ -32,7 +32,8 @@ pub(super) struct Ignore {
     pub kinds: RegexSet,
     pub objects: RegexSet,
     pub fields: RegexSet,
-    /// The patterns of the four sets, as they are written.
+    pub policies: RegexSet,
+    /// The patterns of the first four sets, as they are written.
     pub written: [Condition; 4],
 }
 
@@ -99,6 +100,7 @@ impl Ignore {
             && allows(&self.kinds, resource.map(|resource| resource.kind.as_str()))
             && (allows(&self.objects, name) || allows(&self.objects, qualified().as_deref()))
             && allows(&self.fields, finding.path.as_deref())
+            && allows(&self.policies, finding.policy.as_ref().map(|policy| policy.name.as_str()))
             && (self.paths.is_empty() || self.paths.matches(file))
     }
 }

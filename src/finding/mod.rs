@@ -5,6 +5,7 @@ mod key;
 mod list;
 mod outside;
 mod place;
+mod policy;
 mod rule;
 mod unreadable;
 
@@ -12,6 +13,7 @@ pub use fixes::{Fix, rename, replace_value, rewrite};
 pub use key::Check;
 pub use list::{Findings, MAX_FINDINGS_PER_FILE, MAX_HELD_FINDINGS};
 pub use place::{Location, Place};
+pub use policy::{Gap, PolicyRef};
 pub use rule::Rule;
 
 use crate::tree::{Node, NodeId};
@@ -51,6 +53,7 @@ pub struct Finding {
     pub(crate) fails_server_side: bool,
     /// Whether it is a field that an imported CRD lacks, and that is like none of those it has.
     pub(crate) is_unknown_to_import: bool,
+    pub(crate) policy: Option<Box<PolicyRef>>,
     rests_on_opaque: bool,
     check: Check,
     /// The value that it points at, in the tree that was checked.
@@ -115,6 +118,7 @@ impl Finding {
             units: Vec::new(),
             fails_server_side: false,
             is_unknown_to_import: false,
+            policy: None,
             rests_on_opaque: opaque,
             check: std::panic::Location::caller(),
             node,

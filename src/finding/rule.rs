@@ -63,6 +63,8 @@ rules! {
     MissingSchema = "missing-schema",
     ModifiedImport = "modified-import",
     OutOfRange = "out-of-range",
+    PolicyUnevaluated = "policy-unevaluated",
+    PolicyViolation = "policy-violation",
     ProjectForbids = "project-forbids",
     RefConflict = "ref-conflict",
     RefIncomplete = "ref-incomplete",
@@ -104,6 +106,8 @@ impl Rule {
                 | MissingFile
                 | MissingSchema
                 | ModifiedImport
+                | PolicyUnevaluated
+                | PolicyViolation
                 | ProjectForbids
                 | UnusableSchema
         )

@@ -1,6 +1,7 @@
 //! Parsers that behave as those of Go's standard library and Kubernetes' own do.
 
 pub mod base64;
+pub mod canonical_quantity;
 pub mod duration;
 pub mod glob;
 pub mod ip;

@@ -88,6 +88,11 @@ impl Quantity {
         format!("{}e{}", self.billionths, i64::from(self.shift) - 9).parse().unwrap_or_default()
     }
 
+    /// The amount is the first times ten to the power of the second.
+    pub(super) fn digits_and_power(self) -> (i128, i64) {
+        (self.billionths, i64::from(self.shift) - 9)
+    }
+
     /// Go's `Value`: rounded away from zero, and here clamped to the type's range.
     pub fn value(self) -> i64 {
         let whole = divided_away_from_zero(self.billionths, BILLION);

@@ -36,6 +36,8 @@ struct JsonFinding<'a> {
     end_column: usize,
     path: Option<&'a str>,
     resource: Option<&'a Resource>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    policy: Option<&'a str>,
     related: Vec<JsonRelated<'a>>,
     #[serde(skip_serializing_if = "<[String]>::is_empty")]
     notes: &'a [String],
@@ -91,6 +93,7 @@ impl<'a> JsonFinding<'a> {
             end_column: end.column,
             path: finding.path.as_deref(),
             resource: finding.resource.as_ref(),
+            policy: finding.policy.as_ref().map(|policy| policy.name.as_str()),
             related: related.collect(),
             notes: &finding.notes,
             units: &finding.units,

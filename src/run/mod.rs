@@ -6,6 +6,7 @@ mod conclude;
 mod finding_sink;
 mod fixing;
 mod follow;
+mod given_policies;
 mod index;
 mod options;
 mod plan;

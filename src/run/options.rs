@@ -23,6 +23,8 @@ pub struct Options {
     pub crds: Vec<PathBuf>,
     pub schemas: Vec<String>,
     pub packs: Vec<PathBuf>,
+    /// Files and folders with what every cluster already holds, such as its admission policies.
+    pub policies: Vec<PathBuf>,
     pub release: Option<Release>,
     pub base: Option<Base>,
     /// Takes the very commit that [`Base::Revision`] names, as after a force push.
@@ -134,7 +136,7 @@ impl Options {
         if checked.iter().all(|path| path.exists() && !path.is_file() && !path.is_dir()) {
             checked.push(here);
         }
-        let mut named: Vec<_> = self.crds.iter().chain(&self.packs).map(PathBuf::as_path).collect();
+        let mut named: Vec<_> = self.crds.iter().chain(&self.packs).chain(&self.policies).map(PathBuf::as_path).collect();
         for location in &self.schemas {
             named.extend(match location.split_once("{{") {
                 Some((fixed, _)) => fixed.rsplit_once('/').map(|(folder, _)| Path::new(folder)),

@@ -2,12 +2,12 @@
 
 use std::collections::hash_map::Entry;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::{HashMap, HashSet};
 
-use super::{ConfigChoice, Options};
-use crate::apiserver::Cluster;
+use super::{ConfigChoice, Options, given_policies};
+use crate::apiserver::{Cluster, Held, Policies};
 use crate::catalog::lock;
 use crate::catalog::{self, Catalog, Loaded, SchemaFiles};
 use crate::config::{self, Config, Settings, Suppressions};
@@ -23,6 +23,9 @@ pub struct Profile {
     pub require_schemas: bool,
     release: Option<Release>,
     packs: Packs,
+    /// What `--policies` and the config say that the cluster holds.
+    pub held: Vec<Held>,
+    pub policies: OnceLock<Policies>,
 }
 
 /// A folder whose files share a config and imported CRDs.
@@ -55,6 +58,7 @@ impl Profile {
             release: self.release.unwrap_or(Release::NEWEST),
             release_is_explicit: self.release.is_some(),
             packs: &self.packs,
+            policies: None,
         }
     }
 }
@@ -178,7 +182,13 @@ impl<'a> Profiles<'a> {
             |path: &PathBuf| Ok(self.files.text(path).or_else(|_| self.files.disk().text(path))?);
         let packs =
             settings.packs.iter().chain(&options.packs).map(pack).collect::<Result<Vec<_>>>()?;
+        let mut held = Vec::new();
+        for path in options.policies.iter().chain(&settings.policies) {
+            held.extend(given_policies::load(self.files, path)?);
+        }
         Ok(Profile {
+            held,
+            policies: OnceLock::new(),
             catalog: Catalog {
                 given,
                 imported,

@@ -159,6 +159,8 @@ fn version(
         let found = [entry, spec].into_iter().find_map(|node| node.at(&["subresources", name]));
         found.filter(|subresource| subresource.is_map())
     };
+    let versions = spec.get("versions").into_iter().flat_map(Node::items);
+    let served = versions.filter(|entry| flag(*entry, "served") == Some(true));
     let labels = crd.at(&["metadata", "labels"]).into_iter().flat_map(Node::fields);
     Ok(Arc::new(KindSchema {
         group: text(spec, &["group"])?,
@@ -170,6 +172,8 @@ fn version(
         origin: Origin::Crd,
         keeps_unknown_fields: flag(spec, "preserveUnknownFields").unwrap_or(is_legacy),
         has_status_subresource: subresource("status").is_some(),
+        served_versions: served.filter_map(|entry| Some(entry.str_at(&["name"])?.into())).collect(),
+        has_conversion_webhook: spec.str_at(&["conversion", "strategy"]) == Some("Webhook"),
         scale: subresource("scale").map(read_scale),
         crd_labels: labels
             .filter_map(|label| Some((label.key().into(), label.as_str()?.into())))

@@ -25,6 +25,9 @@ pub struct KindSchema {
     /// A v1beta1 CRD keeps unknown fields and nulls unless it says otherwise.
     pub keeps_unknown_fields: bool,
     pub has_status_subresource: bool,
+    /// The versions that the kind's CRD serves.
+    pub served_versions: Vec<String>,
+    pub has_conversion_webhook: bool,
     /// Where the scale subresource finds its values.
     pub scale: Option<Scale>,
     /// The labels of the CRD, by which packs tell a vendor's families apart.
@@ -63,6 +66,8 @@ pub struct Schema {
     pub holds_rules: bool,
     /// Whether the value is a `resource.Quantity`, of which `1Gi` equals `1024Mi`.
     pub is_quantity: bool,
+    /// Whether this stands for a value as an admission policy sees it, with no types at all.
+    pub is_unstructured: bool,
     /// Most nodes have none.
     pub constraints: Option<Box<Constraints>>,
     /// Read through [`Schema::facts`].

@@ -29,7 +29,7 @@ pub(super) struct Origin {
 }
 
 /// Names a node between a read of its document and the next [`Document::apply`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId(pub(crate) u32);
 
 /// How a value was written.

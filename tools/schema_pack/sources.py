@@ -14,13 +14,13 @@ import tarfile
 import tempfile
 import time
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 Json = dict[str, Any]
-Get = Callable[[str], bytes]
 
 # The builds of conda-forge's `kubernetes-server`, by minor.
 SERVERS = {
@@ -78,20 +78,19 @@ def served(minor: int, cache: Path) -> Json:
     path = cache / f"server-{SERVERS[minor]}.json"
     if not path.exists():
         print(f"asking kube-apiserver {SERVERS[minor]}", file=sys.stderr)
-        etcd = _install("etcd", ETCD, cache)
-        server = _install("kubernetes-server", SERVERS[minor], cache)
-        with _running(etcd / "bin/etcd", server / "bin/kube-apiserver") as get:
-            dump = {"v2": json.loads(get("/openapi/v2")), "v3": _v3(get) if minor >= 24 else {}}
+        with running(minor, cache, {"feature-gates": "AllAlpha=true,AllBeta=true"}) as server:
+            v2 = json.loads(server.get("/openapi/v2"))
+            dump = {"v2": v2, "v3": _v3(server) if minor >= 24 else {}}
         path.write_text(json.dumps(dump))
-        shutil.rmtree(server)
+        shutil.rmtree(cache / f"kubernetes-server-{SERVERS[minor]}")
     cached: Json = json.loads(path.read_text())
     return cached
 
 
-def _v3(get: Get) -> Json:
+def _v3(server: Server) -> Json:
     schemas: Json = {}
-    for group in sorted(json.loads(get("/openapi/v3"))["paths"]):
-        document = json.loads(get(f"/openapi/v3/{group}"))
+    for group in sorted(json.loads(server.get("/openapi/v3"))["paths"]):
+        document = json.loads(server.get(f"/openapi/v3/{group}"))
         schemas |= document.get("components", {}).get("schemas") or {}
     return schemas
 
@@ -111,8 +110,10 @@ def _free_port() -> int:
 
 
 @contextmanager
-def _running(etcd: Path, server: Path) -> Iterator[Get]:
-    """Runs a server on loopback with every API on, and yields a way to read from it."""
+def running(minor: int, cache: Path, settings: dict[str, object]) -> Iterator[Server]:
+    """Runs a server on loopback, with every API on and these flags."""
+    etcd = _install("etcd", ETCD, cache) / "bin/etcd"
+    program = _install("kubernetes-server", SERVERS[minor], cache) / "bin/kube-apiserver"
     with ExitStack() as stack:
         state = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         client, peer = (f"http://127.0.0.1:{_free_port()}" for _ in range(2))
@@ -139,7 +140,7 @@ def _running(etcd: Path, server: Path) -> Iterator[Get]:
             },
         )
         process = start(
-            server,
+            program,
             {
                 "etcd-servers": client,
                 "cert-dir": state / "certs",
@@ -155,28 +156,42 @@ def _running(etcd: Path, server: Path) -> Iterator[Get]:
                 "service-account-signing-key-file": key,
                 "watch-cache": "false",
                 "runtime-config": "api/all=true",
-                "feature-gates": "AllAlpha=true,AllBeta=true",
+                **settings,
             },
         )
+        server = Server(process, state, port, token)
+        server.get("/readyz")
+        yield server
 
-        def get(path: str) -> bytes:
-            deadline = time.monotonic() + STARTUP_SECONDS
-            while process.poll() is None and time.monotonic() < deadline:
-                if (body := _try_get(port, token, state / "certs/apiserver.crt", path)) is not None:
+
+@dataclass
+class Server:
+    process: subprocess.Popen[bytes]
+    state: Path
+    port: int
+    token: str
+    connection: http.client.HTTPSConnection | None = None
+
+    def request(self, method: str, path: str, body: Json | None = None) -> tuple[int, bytes]:
+        if self.connection is None:
+            trust = ssl.create_default_context(cafile=self.state / "certs/apiserver.crt")
+            self.connection = http.client.HTTPSConnection(
+                "127.0.0.1", self.port, timeout=60, context=trust
+            )
+        headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
+        self.connection.request(method, path, json.dumps(body) if body else None, headers)
+        response = self.connection.getresponse()
+        return response.status, response.read()
+
+    def get(self, path: str) -> bytes:
+        """Waits until the path is served."""
+        deadline = time.monotonic() + STARTUP_SECONDS
+        while self.process.poll() is None and time.monotonic() < deadline:
+            try:
+                status, body = self.request("GET", path)
+                if status == 200:
                     return body
-                time.sleep(0.5)
-            sys.exit(f"{server} did not serve {path}:\n{(state / 'log').read_text()[-2000:]}")
-
-        get("/readyz")
-        yield get
-
-
-def _try_get(port: int, token: str, certificate: Path, path: str) -> bytes | None:
-    try:
-        trust = ssl.create_default_context(cafile=certificate)
-        connection = http.client.HTTPSConnection("127.0.0.1", port, timeout=60, context=trust)
-        connection.request("GET", path, headers={"Authorization": f"Bearer {token}"})
-        response = connection.getresponse()
-        return response.read() if response.status == 200 else None
-    except OSError:
-        return None
+            except OSError:
+                self.connection = None
+            time.sleep(0.5)
+        sys.exit(f"the server did not serve {path}:\n{(self.state / 'log').read_text()[-2000:]}")

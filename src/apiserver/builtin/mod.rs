@@ -5,6 +5,8 @@ mod resources;
 mod strategies;
 mod workloads;
 
+pub use workloads::{is_dropped, pull_policy};
+
 use std::sync::LazyLock;
 
 use foldhash::HashMap;

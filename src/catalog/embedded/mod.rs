@@ -1,6 +1,7 @@
 //! The embedded schemas of built-in kinds.
 
 mod api;
+mod go_type;
 mod history;
 mod lifecycle;
 mod misspelled;
@@ -11,6 +12,7 @@ use std::fmt;
 use std::sync::{Arc, LazyLock};
 
 pub use api::{is_builtin_group, is_embedded};
+pub use go_type::{GoField, GoType};
 pub use types::{field_schema, releases_with, type_name};
 
 use crate::finding::Findings;
@@ -103,6 +105,12 @@ fn preferred(
 pub fn in_nearest_release(meta: TypeMeta, release: Release) -> Option<Arc<KindSchema>> {
     let api = api::find(meta.group, meta.version, meta.kind)?;
     api.schema(release.clamp(*api.releases.start(), *api.releases.end()))
+}
+
+/// Whether a cluster of this release serves a version of a kind without being told to.
+pub fn is_served(meta: TypeMeta, release: Release) -> bool {
+    let api = api::find(meta.group, meta.version, meta.kind);
+    api.is_some_and(|api| api.is_in(release) && api.is_on_by_default())
 }
 
 /// The schema of every object's `metadata`.

@@ -7,6 +7,7 @@ use crate::object::Release;
 const KINDS: &str = include_str!("data/kinds.txt");
 const FIELDS: &str = include_str!("data/fields.txt");
 
+const DEFAULTS: &str = include_str!("data/defaults.txt");
 pub const OBJECT_META: &str = "meta.v1.ObjectMeta";
 
 /// One version of one kind.
@@ -27,6 +28,14 @@ pub struct FieldLine {
     /// A type within itself has `^` before its name, and may have `|` and another type after it.
     pub shape: &'static str,
     details: &'static str,
+}
+
+/// What the server makes of one field of a type.
+pub struct DefaultLine {
+    pub name: &'static str,
+    pub keeps_zero: bool,
+    /// As JSON. A default that depends on other fields is not in the table.
+    pub default: Option<&'static str>,
 }
 
 impl FieldLine {
@@ -64,6 +73,17 @@ pub fn fields(type_name: &str) -> impl Iterator<Item = FieldLine> {
             releases: releases(columns.next()?)?,
             shape: columns.next()?,
             details: columns.next().unwrap_or_default(),
+        })
+    })
+}
+
+pub fn defaults(type_name: &str) -> impl Iterator<Item = DefaultLine> {
+    from_first(body(DEFAULTS), type_name).lines().map_while(move |line| {
+        let mut columns = line.strip_prefix(type_name)?.strip_prefix('\t')?.split('\t');
+        Some(DefaultLine {
+            name: columns.next()?,
+            keeps_zero: columns.next()? == "kept",
+            default: columns.next().filter(|default| *default != "varies"),
         })
     })
 }
@@ -106,6 +126,8 @@ mod tests {
             assert!(file.starts_with("# crdlint embedded schemas, version 2."));
             assert!(body(file).lines().is_sorted());
         }
+        assert!(DEFAULTS.starts_with("# crdlint embedded defaults, version 1."));
+        assert!(body(DEFAULTS).lines().is_sorted());
         assert!(KINDS.len() + FIELDS.len() < 3_000_000);
     }
 
@@ -116,6 +138,8 @@ mod tests {
             body(FIELDS).lines().filter_map(|line| line.split('\t').next()).collect();
         let found: usize = types.iter().map(|name| fields(name).count()).sum();
         assert_eq!(found, body(FIELDS).lines().count());
+        let found: usize = types.iter().map(|name| defaults(name).count()).sum();
+        assert_eq!(found, body(DEFAULTS).lines().count());
     }
 
     #[test]

@@ -5,19 +5,20 @@ use super::{List, Value};
 use crate::cel::syntax::{
     CallExpr, ComprehensionExpr, EntryExpr, Expr, IdedExpr, LiteralValue, operators,
 };
-use crate::cel::{library, names};
+use crate::cel::{Environment, library, names};
 use crate::schema::ListType;
 use crate::text::code;
 
-/// The variables that every rule has, outermost first.
+/// The positions of the variables that a CRD's rule has.
 const OLD_SELF: usize = 0;
 const SELF: usize = 1;
 const OPTIONALS: (u8, &str) = (28, "optional values");
 
 type Compiled<T = Op> = Result<T, String>;
 
-pub fn compile(tree: &IdedExpr) -> Compiled<Program> {
-    let mut compiler = Compiler { variables: vec!["oldSelf", "self"], ..Compiler::default() };
+pub fn compile(tree: &IdedExpr, environment: Environment) -> Compiled<Program> {
+    let variables = environment.variables().to_vec();
+    let mut compiler = Compiler { environment, variables, ..Compiler::default() };
     let root = compiler.expression(tree)?;
     let Compiler { uses_old_self, needs, frozen, .. } = compiler;
     Ok(Program { root, uses_old_self, needs, frozen })
@@ -25,6 +26,7 @@ pub fn compile(tree: &IdedExpr) -> Compiled<Program> {
 
 #[derive(Default)]
 struct Compiler<'t> {
+    environment: Environment,
     variables: Vec<&'t str>,
     uses_old_self: bool,
     needs: (u8, &'static str),
@@ -33,8 +35,17 @@ struct Compiler<'t> {
 
 impl<'t> Compiler<'t> {
     fn expression(&mut self, tree: &'t IdedExpr) -> Compiled {
+        if let Expr::Select(select) = &tree.expr
+            && self.is_policy_variables(&select.operand)
+        {
+            let name = select.field.clone().leak();
+            return Ok(if select.test { Op::Constant(Value::Bool(true)) } else { Op::Lazy(name) });
+        }
         if let Some(name) = self.global_name(tree) {
             let known = names::TYPES.iter().find(|known| **known == name);
+            if known.is_none() && self.is_policy() {
+                return Ok(Op::Undeclared(name.leak(), Vec::new()));
+            }
             let known = known.ok_or_else(|| format!("it uses the unknown name {}", code(&name)))?;
             return Ok(Op::Constant(Value::Type(known)));
         }
@@ -61,8 +72,22 @@ impl<'t> Compiler<'t> {
                 let entries = map.entries.iter().map(|entry| self.entry(&entry.expr));
                 entries.collect::<Compiled<_>>().map(Op::Map)
             }
+            // `Object{…}` and `JSONPatch{…}` are maps with fixed keys.
+            Expr::Struct(object) if self.is_policy() => {
+                let entries = object.entries.iter().map(|entry| self.entry(&entry.expr));
+                entries.collect::<Compiled<_>>().map(Op::Map)
+            }
             Expr::Struct(_) | Expr::Unspecified => Err("it builds a message".into()),
         }
+    }
+
+    fn is_policy(&self) -> bool {
+        self.environment == Environment::Admission
+    }
+
+    fn is_policy_variables(&self, tree: &IdedExpr) -> bool {
+        let is_named_so = matches!(&tree.expr, Expr::Ident(name) if name == "variables");
+        self.is_policy() && is_named_so && self.position_of("variables").is_none()
     }
 
     fn position_of(&self, name: &str) -> Option<usize> {
@@ -75,7 +100,7 @@ impl<'t> Compiler<'t> {
             Expr::Ident(name) if self.position_of(name).is_none() => {
                 Some(name.trim_start_matches('.').into())
             }
-            Expr::Select(select) if !select.test => {
+            Expr::Select(select) if !select.test && !self.is_policy_variables(&select.operand) => {
                 Some(format!("{}.{}", self.global_name(&select.operand)?, select.field))
             }
             _ => None,
@@ -110,9 +135,14 @@ impl<'t> Compiler<'t> {
     }
 
     fn entry(&mut self, entry: &'t EntryExpr) -> Compiled<(Op, Op, Access)> {
-        let EntryExpr::MapEntry(entry) = entry else { return Err("it builds a message".into()) };
-        let (key, value) = (self.expression(&entry.key)?, self.expression(&entry.value)?);
-        Ok((key, value, self.access(entry.optional)))
+        let (key, value, is_optional) = match entry {
+            EntryExpr::MapEntry(entry) => (self.expression(&entry.key)?, &entry.value, entry.optional),
+            EntryExpr::StructField(field) => {
+                let key = Value::Str(names::unescape(&field.field).leak());
+                (Op::Constant(key), &field.value, field.optional)
+            }
+        };
+        Ok((key, self.expression(value)?, self.access(is_optional)))
     }
 
     fn operands<const N: usize>(&mut self, trees: [&'t IdedExpr; N]) -> Compiled<Box<[Op; N]>> {
@@ -180,6 +210,10 @@ impl<'t> Compiler<'t> {
     }
 
     fn function(&mut self, name: &str, arguments: &[&'t IdedExpr]) -> Compiled {
+        if self.is_policy() && library::find(name).is_none() {
+            let arguments = arguments.iter().map(|argument| self.expression(argument));
+            return Ok(Op::Undeclared(name.to_owned().leak(), arguments.collect::<Compiled<_>>()?));
+        }
         let (function, since) = library::find(name)
             .ok_or_else(|| format!("it calls the unknown function {}", code(name)))?;
         self.need((since, function.name));

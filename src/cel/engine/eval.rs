@@ -3,6 +3,8 @@
 //! Upstream: github.com/google/cel-go/interpreter/interpretable.go and
 //! github.com/google/cel-go/interpreter/runtimecost.go.
 
+use std::cell::Cell;
+
 use super::program::{Access, Loop, LoopKind, Name, Op, Program};
 use super::{Key, List, Map, Outcome, Run, Stop, Value, View};
 use crate::cel::library;
@@ -36,15 +38,17 @@ impl<'a> Scope<'_, 'a> {
 }
 
 impl Program {
-    pub fn evaluate<'a>(
-        &'a self,
-        this: Outcome<'a>,
-        old: Outcome<'a>,
-        run: &Run<'a>,
-    ) -> Outcome<'a> {
-        let outermost = Scope { value: old, outer: None };
-        let result = run.value(&self.root, &outermost.with(this));
+    /// `arguments` are the values of the variables of the program's environment.
+    pub fn evaluate<'a>(&'a self, arguments: &[Outcome<'a>], run: &Run<'a>) -> Outcome<'a> {
+        let result = self.within(arguments, &Scope { value: Err(Stop::Unknown), outer: None }, run);
         run.work(1).and(result)
+    }
+
+    fn within<'a>(&'a self, arguments: &[Outcome<'a>], scope: &Scope<'_, 'a>, run: &Run<'a>) -> Outcome<'a> {
+        match arguments.split_first() {
+            Some((outermost, rest)) => self.within(rest, &scope.with(*outermost), run),
+            None => run.value(&self.root, scope),
+        }
     }
 }
 
@@ -70,6 +74,14 @@ impl<'a> Run<'a> {
     fn compound(&self, op: &'a Op, scope: &Scope<'_, 'a>) -> Outcome<'a> {
         match op {
             Op::Constant(_) | Op::Variable(_) => self.value(op, scope),
+            Op::Lazy(name) => self.variable(name),
+            Op::Undeclared(name, arguments) => {
+                // In a chain of calls, the first says what is needed.
+                match arguments.first().map(|first| self.value(first, scope)) {
+                    Some(Err(earlier @ Stop::Undeclared(_))) => Err(earlier),
+                    _ => Err(Stop::Undeclared(name)),
+                }
+            }
             Op::Select(operand, name, access) => {
                 self.select(self.value(operand, scope)?, name, *access)
             }
@@ -285,6 +297,7 @@ impl<'a> Run<'a> {
             Value::Map(map) => map.len(),
             _ => return Err(Stop::Mismatch),
         };
+        let first_kept = Cell::new(None);
         // Each turn gives its key and the body's value, unless the filter leaves it out.
         let turn = |index: usize, cost: usize| {
             let (key, item) = match range {
@@ -309,6 +322,9 @@ impl<'a> Run<'a> {
             if !each.filter.as_ref().map_or(Ok(true), |filter| self.test(filter, scope))? {
                 return Ok(None);
             }
+            if each.filter.is_some() && first_kept.get().is_none() {
+                first_kept.set(self.last_touch());
+            }
             self.charge(cost);
             Ok(Some((key, self.value(&each.body, scope)?)))
         };
@@ -317,7 +333,7 @@ impl<'a> Run<'a> {
             _ => Err(Stop::Mismatch),
         };
         let turns = |cost| (0..len).filter_map(move |index| turn(index, cost).transpose());
-        match each.kind {
+        let outcome = match each.kind {
             LoopKind::All => self.all((0..len).map(|index| test(index, 3))).map(Value::Bool),
             LoopKind::Exists => self.any((0..len).map(|index| test(index, 4))).map(Value::Bool),
             LoopKind::ExistsOne => {
@@ -337,7 +353,14 @@ impl<'a> Run<'a> {
                 let keys: Outcome<Vec<_>> = turns(2).map(|turn| Ok(turn?.1)).collect();
                 library::sort_by_keys(&keys?, &list.to_vec(self)?, self)
             }
+        };
+        match (each.kind, outcome) {
+            (_, Err(_)) | (LoopKind::All, Ok(Value::Bool(false))) | (LoopKind::Exists, Ok(Value::Bool(true))) => {}
+            _ if first_kept.get().is_some() => self.set_last_touch(first_kept.get()),
+            _ if len > 1 => self.note_whole_range(range),
+            _ => {}
         }
+        outcome
     }
 
     fn merge(&self, maps: impl Iterator<Item = Outcome<'a>>) -> Outcome<'a> {

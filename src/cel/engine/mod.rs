@@ -5,10 +5,14 @@ mod compile;
 mod eval;
 mod program;
 mod run;
+mod trace;
 mod value;
+mod variables;
 mod view;
 
 pub use program::{Frozen, Program};
-pub use run::{Meter, Outcome, RULE_COST_LIMIT, Run, Status, Stop, Trace};
+pub use run::{Meter, Outcome, RULE_COST_LIMIT, Run, Status, Stop};
+pub use trace::{Touch, Trace};
+pub use variables::{Variable, Variables};
 pub use value::{Key, List, Map, Value};
-pub use view::{UNTYPED, View};
+pub use view::{UNSTRUCTURED, UNTYPED, View};

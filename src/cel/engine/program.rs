@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::Value;
 use crate::cel::library::Function;
-use crate::cel::syntax;
+use crate::cel::{Environment, syntax};
 use crate::schema::Validation;
 
 #[derive(Debug)]
@@ -31,6 +31,10 @@ pub(super) enum Op {
     Constant(Value<'static>),
     /// Counted from the innermost scope outwards.
     Variable(usize),
+    /// One of a policy's `variables`.
+    Lazy(&'static str),
+    /// A variable or a function that only a cluster or a policy engine has, with its arguments.
+    Undeclared(&'static str, Vec<Op>),
     Select(Box<Op>, Name, Access),
     Has(Box<Op>, Name),
     Index(Box<[Op; 2]>, Access),
@@ -101,19 +105,20 @@ pub(super) enum LoopKind {
 impl Program {
     /// A rule's program, or why it has none.
     pub fn of_rule(rule: &Validation) -> &'static Result<Self, String> {
-        let kept = *rule.compiled.get_or_init(|| Self::of(&rule.rule));
-        kept.downcast_ref().unwrap_or_else(|| Self::of(&rule.rule))
+        let compile = || Self::of(&rule.rule, Environment::Crd);
+        let kept = *rule.compiled.get_or_init(|| compile());
+        kept.downcast_ref().unwrap_or_else(compile)
     }
 
     /// Compiles a text, once in the life of the process. The error says why it cannot be evaluated.
-    pub fn of(text: &str) -> &'static Result<Self, String> {
-        type Cache = HashMap<Box<str>, &'static Result<Program, String>>;
+    pub fn of(text: &str, environment: Environment) -> &'static Result<Self, String> {
+        type Cache = HashMap<(Box<str>, Environment), &'static Result<Program, String>>;
         static CACHE: LazyLock<Mutex<Cache>> = LazyLock::new(Mutex::default);
         let mut cache = CACHE.lock().unwrap_or_else(PoisonError::into_inner);
-        cache.entry(text.into()).or_insert_with(|| {
+        cache.entry((text.into(), environment)).or_insert_with(|| {
             let tree = syntax::parse(text).map_err(|error| format!("it is not valid CEL: {error}"));
             // The cache never forgets, so programs and their constants may as well be static.
-            Box::leak(Box::new(tree.and_then(|tree| super::compile::compile(&tree))))
+            Box::leak(Box::new(tree.and_then(|tree| super::compile::compile(&tree, environment))))
         })
     }
 }

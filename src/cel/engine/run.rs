@@ -5,9 +5,8 @@ use std::cell::{Cell, RefCell};
 use bumpalo::Bump;
 use foldhash::HashMap;
 
-use super::{List, Map, Value};
+use super::{List, Map, Trace, Value, Variables};
 use crate::schema::ListType;
-use crate::tree::Document;
 use crate::tree::{Node, NodeId};
 
 /// The server's limit on the cost of one run of one rule.
@@ -32,6 +31,8 @@ pub enum Stop<'a> {
     Unknown,
     /// crdlint cannot evaluate it, for this reason.
     Unsupported(&'a str),
+    /// It uses this name, which only a cluster or a policy engine has.
+    Undeclared(&'a str),
     /// The server's cost limit is certainly passed.
     TooCostly,
     /// Our own limit is passed.
@@ -48,7 +49,7 @@ impl Stop<'_> {
     pub fn or(self, later: Self) -> Self {
         match (self, later) {
             (Self::Unknown, _) => self,
-            (_, Self::Unknown | Self::Unsupported(_)) => later,
+            (_, Self::Unknown | Self::Unsupported(_) | Self::Undeclared(_)) => later,
             _ => self,
         }
     }
@@ -72,22 +73,13 @@ pub enum Status {
     Stored,
 }
 
-/// Extra care for the second run of a rule that has failed.
-#[derive(Debug, Default)]
-pub struct Trace<'a> {
-    /// The document whose failed values count as unknown, since their mistakes are reported already.
-    pub judged: Option<&'a Document>,
-    /// The first few distinct scalars that were read.
-    pub read: RefCell<Vec<Node<'a>>>,
-    pub has_read_secret: Cell<bool>,
-}
-
 type MapIndexes<'a> = HashMap<(usize, NodeId), HashMap<&'a str, Node<'a>>>;
 
 pub struct Run<'a> {
     arena: &'a Bump,
     pub status: Status,
     pub trace: Option<Trace<'a>>,
+    pub variables: Variables<'a>,
     /// Whether a value has been seen whose type the server learns only at run time.
     pub is_dynamic: Cell<bool>,
     cost: Cell<usize>,
@@ -102,6 +94,7 @@ impl<'a> Run<'a> {
             arena,
             status,
             trace: None,
+            variables: Variables::default(),
             is_dynamic: Cell::new(false),
             cost: Cell::new(0),
             work: Cell::new(work),
@@ -122,6 +115,14 @@ impl<'a> Run<'a> {
     #[inline]
     pub fn charge(&self, cost: usize) {
         self.cost.set(self.cost.get().saturating_add(cost));
+    }
+
+    /// Evaluates under a cost limit that earlier evaluations have not used up.
+    pub(super) fn with_own_cost(&self, evaluate: impl FnOnce() -> Outcome<'a>) -> Outcome<'a> {
+        let before = self.cost.replace(0);
+        let outcome = evaluate();
+        self.cost.set(before);
+        outcome
     }
 
     /// The server charges by size only where it chose the overload when it compiled the rule.
@@ -164,6 +165,10 @@ impl<'a> Run<'a> {
     pub fn keep<T: Copy>(&self, value: T) -> &'a T {
         self.work.set(self.work.get().saturating_add(size_of::<T>() / 8));
         self.arena.alloc(value)
+    }
+
+    pub fn keep_all<T: Copy>(&self, values: &[T]) -> &'a [T] {
+        self.arena.alloc_slice_copy(values)
     }
 
     pub fn text(&self, text: &str) -> Outcome<'a, &'a str> {

@@ -4,7 +4,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use super::{List, Map, Outcome, Run, Status, Stop, Trace, Value};
+use super::{List, Map, Outcome, Run, Status, Stop, Value};
 use crate::go::base64;
 use crate::go::time::{self, Time};
 use crate::schema::{Additional, Schema, Type, parse_duration};
@@ -14,7 +14,9 @@ use crate::tree::Node;
 /// The schema of a value that has none. Such a value has the type that YAML gives it.
 pub static UNTYPED: LazyLock<Schema> = LazyLock::new(Schema::default);
 
-const MAX_TRACED: usize = 8;
+/// As [`UNTYPED`], for what a policy sees: a null is there, and no name is escaped.
+pub static UNSTRUCTURED: LazyLock<Schema> =
+    LazyLock::new(|| Schema { is_unstructured: true, ..Schema::default() });
 
 #[derive(Clone, Copy, Debug)]
 pub struct View<'a> {
@@ -25,24 +27,30 @@ pub struct View<'a> {
 impl<'a> View<'a> {
     #[inline]
     pub fn item(self, node: Node<'a>) -> Self {
-        Self { node, schema: self.schema.items.as_deref().unwrap_or_else(|| &UNTYPED) }
+        Self { node, schema: self.schema.items.as_deref().unwrap_or_else(|| self.fallback()) }
     }
 
     #[inline]
     pub fn child(self, node: Node<'a>) -> Self {
-        Self { node, schema: self.schema.field(node.key()).map_or_else(|| &*UNTYPED, Arc::as_ref) }
+        Self { node, schema: self.schema.field(node.key()).map_or_else(|| self.fallback(), Arc::as_ref) }
+    }
+
+    /// The schema of a child that has none.
+    fn fallback(self) -> &'a Schema {
+        if self.schema.is_unstructured { self.schema } else { &UNTYPED }
     }
 
     /// Whether the keys are the user's, where an object's are the schema's.
     #[inline]
     pub fn has_free_keys(self) -> bool {
-        matches!(self.schema.additional, Additional::Schema(_)) && self.schema.properties.is_empty()
+        self.schema.is_unstructured || matches!(self.schema.additional, Additional::Schema(_)) && self.schema.properties.is_empty()
     }
 
     #[inline]
     pub fn read(self, run: &Run<'a>) -> Outcome<'a> {
         if self.node.is_opaque() || run.trace.as_ref().is_some_and(|trace| trace.doubts(self.node))
         {
+            run.note_unknown(self.node);
             return Err(Stop::Unknown);
         }
         Ok(match (self.node.value(), self.schema.ty) {
@@ -90,7 +98,10 @@ impl<'a> View<'a> {
     pub fn has(self, key: &str, run: &Run<'a>) -> Outcome<'a, bool> {
         match self.find(key, run)? {
             // A placeholder may turn out empty, and a respelled key is only a guess.
-            Some(node) if run.trace.is_some() && node.is_opaque() => Err(Stop::Unknown),
+            Some(node) if run.trace.is_some() && node.is_opaque() && self.may_lack(node) => {
+                run.note_unknown(node);
+                Err(Stop::Unknown)
+            }
             // The server converts a string to its format even to say that it is there.
             Some(node) if node.as_str().is_some() && self.child(node).schema.format.is_some() => {
                 self.child(node).read(run).map(|_| true)
@@ -104,12 +115,22 @@ impl<'a> View<'a> {
         if self.is_status(key, run) {
             return if run.status == Status::Dropped { Ok(None) } else { Err(Stop::Unknown) };
         }
-        match run.find(self.node, key) {
+        let found = run.find(self.node, key);
+        if self.schema.is_unstructured {
+            run.note_lookup(self.node, key, found);
+        }
+        match found {
             Some(node) if node.is_null() && !node.is_opaque() && !self.has_free_keys() => Ok(None),
             // Its absence has been reported. Only a rule that fails needs to know that.
             None if run.trace.is_some() && self.requires(key) => Err(Stop::Unknown),
             found => Ok(found),
         }
+    }
+
+    /// A policy can count on a collection being there, and on what the server assigns.
+    fn may_lack(self, opaque: Node) -> bool {
+        let is_placeholder = opaque.children().len() == 0 && !opaque.span().is_empty();
+        !self.schema.is_unstructured || opaque.is_null() || is_placeholder
     }
 
     fn requires(self, key: &str) -> bool {
@@ -158,25 +179,4 @@ fn formatted<'a>(text: &'a str, format: &str, run: &Run<'a>) -> Outcome<'a> {
     };
     run.work(text.len() / 8)?;
     value.ok_or_else(|| run.not_a(text, what))
-}
-
-impl<'a> Trace<'a> {
-    /// Notes that a node is read, and says whether a mistake in it is reported already.
-    #[cold]
-    fn doubts(&self, node: Node<'a>) -> bool {
-        if node.is_map() || node.is_list() {
-            return false;
-        }
-        self.has_read_secret.set(self.has_read_secret.get() || node.is_secret());
-        let mut read = self.read.borrow_mut();
-        if read.len() < MAX_TRACED && !read.iter().any(|other| is_same_node(*other, node)) {
-            read.push(node);
-        }
-        let is_judged = self.judged.is_some_and(|judged| std::ptr::eq(judged, node.document()));
-        is_judged && node.is_failed() && !node.span().is_empty()
-    }
-}
-
-fn is_same_node(one: Node, other: Node) -> bool {
-    one.id() == other.id() && std::ptr::eq(one.document(), other.document())
 }

@@ -9,6 +9,9 @@ use crate::cel::engine::{self, Outcome, Run, Stop};
 const OUT_OF_RANGE: Stop = Stop::Error("it reads past the end of a string");
 
 pub const FUNCTIONS: &[Function] = functions! { run;
+    "jsonpatch.escapeKey" Scan {
+        [Str(key)] => run.string(&key.replace('~', "~0").replace('/', "~1"))?,
+    }
     "startsWith" Own { [Str(text), Str(part)] => Bool(affix(text, part, run).starts_with(part)), }
     "endsWith" Own { [Str(text), Str(part)] => Bool(affix(text, part, run).ends_with(part)), }
     "contains" Own {

@@ -7,13 +7,13 @@ use crate::schema::Schema;
 use crate::yaml;
 
 fn verdict(expression: &str, subject: View) -> String {
-    let program = match Program::of(expression) {
+    let program = match Program::of(expression, crate::cel::Environment::Crd) {
         Ok(program) => program,
         Err(reason) => return reason.clone(),
     };
     let arena = Bump::new();
     let run = Run::new(&arena, Status::AsWritten, 0);
-    match program.evaluate(subject.read(&run), Err(Stop::Unknown), &run) {
+    match program.evaluate(&[Err(Stop::Unknown), subject.read(&run)], &run) {
         Ok(Value::Bool(holds)) => holds.to_string(),
         Err(Stop::Error(_) | Stop::Missing(_)) => "error".into(),
         Err(Stop::Mismatch) if run.is_dynamic.get() => "error".into(),

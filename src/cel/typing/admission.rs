@@ -9,6 +9,7 @@ use super::checker::Checker;
 use super::faults::{self, Failure, Fault};
 use super::types::Type;
 use super::{Scope, Shape, literals};
+use crate::cel::Environment;
 use crate::cel::syntax::IdedExpr;
 use crate::object::Release;
 use crate::schema::{Additional, Schema, Type as Declared};
@@ -73,12 +74,16 @@ fn environment(variables: &Variables) -> Arc<Schema> {
         Variables::Named(names) => object(&[(names, any.clone())]),
         Variables::Unused | Variables::Unknown => any.clone(),
     };
-    object(&[
-        (&["object", "oldObject", "params"], any),
-        (&["request"], REQUEST.clone()),
-        (&["namespaceObject"], NAMESPACE.clone()),
-        (&["variables"], declared),
-    ])
+    let typed = Environment::Admission.variables().iter().map(|name| {
+        let schema = match *name {
+            "request" => &*REQUEST,
+            "namespaceObject" => &*NAMESPACE,
+            _ => &any,
+        };
+        ((*name).into(), schema.clone())
+    });
+    let properties = typed.chain([("variables".into(), declared)]).collect();
+    Arc::new(Schema { properties, ..of(Declared::Object) })
 }
 
 fn request() -> Arc<Schema> {

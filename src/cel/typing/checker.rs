@@ -3,7 +3,8 @@
 //! Upstream: github.com/google/cel-go/checker/checker.go.
 
 use super::Scope;
-use super::faults::{self, Environment, Failure};
+use super::faults::{self, Failure};
+use crate::cel::Environment;
 use super::functions::{self, Overload, TYPE_PARAMETERS};
 use super::shape::{Form, Scalar, Shape};
 use super::term::{Call, Kind, Term, Variables};

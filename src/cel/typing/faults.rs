@@ -4,6 +4,7 @@ use super::functions::{self, Overload};
 use super::shape::Shape;
 use super::term::Term;
 use super::types::Type;
+use crate::cel::Environment;
 use crate::cel::names::{escape, unescape};
 use crate::cel::syntax::operators::{
     ADD, CONDITIONAL, EQUALS, IN, INDEX, LOGICAL_AND, LOGICAL_OR, NOT_EQUALS, OPT_INDEX,
@@ -40,15 +41,6 @@ const SYNONYMS: [(&str, &str); 7] = [
 pub struct Fault {
     pub message: String,
     pub help: Option<String>,
-}
-
-/// Where an expression stands, which decides what advice is of use.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Environment {
-    /// A rule in a CRD, about `self`.
-    Crd,
-    /// An admission policy or a webhook, which has no schema of its own.
-    Admission,
 }
 
 impl Environment {
@@ -110,7 +102,7 @@ pub fn unknown_name<'a>(
     this: Shape,
     environment: Environment,
 ) -> Fault {
-    let own: &[&str] = if environment == Environment::Crd { &["self", "oldSelf"] } else { &[] };
+    let own: &[&str] = if environment == Environment::Crd { environment.variables() } else { &[] };
     let known = locals.chain(own.iter().copied()).chain(["true", "false", "null"]);
     let help = match nearest(name, known) {
         _ if this.field(name).is_some() => {

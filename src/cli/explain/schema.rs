@@ -286,7 +286,7 @@ properties:
         explain(
             &kind,
             path,
-            Cluster { release: Release::NEWEST, release_is_explicit: false, packs },
+            Cluster { release: Release::NEWEST, release_is_explicit: false, packs, policies: None },
         )
     }
 

@@ -20,6 +20,7 @@ fn inputs_are_never_read_as_shell_or_options() {
         "INPUT_ONLY_NEW",
         "INPUT_KUBERNETES_VERSION",
         "INPUT_CRDS",
+        "INPUT_POLICIES",
         "INPUT_ARGS",
     ] {
         assert_eq!(check(&workspace, &[(input, "--x=$(touch ran)")]).run.code, 2, "{input}");

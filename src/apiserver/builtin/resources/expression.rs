@@ -134,6 +134,10 @@ fn check(field: Field, variables: &[&str], yields: Yields, rules: &mut Rules) ->
     let finding = match syntax::parse(field.str()) {
         Err(error) if error.is_our_limit => return None,
         Err(error) => invalid(format!("is not valid CEL: {error}")),
+        Ok(ref tree) if let Some(name) = macro_called_as_function(tree) => {
+            invalid(format!("calls `{name}` as a function, but it is a method of a list or a map"))
+                .help(format!("write `LIST.{name}(item, …)`"))
+        }
         Ok(tree) => match (undeclared(&tree, variables), wrong_literal(&tree, yields)) {
             (Some(name), _) => {
                 invalid(format!("uses {}, which is not a variable here", code(name)))
@@ -145,6 +149,16 @@ fn check(field: Field, variables: &[&str], yields: Yields, rules: &mut Rules) ->
     };
     rules.push(finding);
     None
+}
+
+fn macro_called_as_function(tree: &IdedExpr) -> Option<&str> {
+    const MACROS: [&str; 5] = ["all", "exists", "exists_one", "filter", "map"];
+    walk(tree).find_map(|part| match &part.expr {
+        Expr::Call(call) if call.target.is_none() && MACROS.contains(&call.func_name.as_str()) => {
+            Some(call.func_name.as_str())
+        }
+        _ => None,
+    })
 }
 
 fn variable_help(name: &str, variables: &[&str]) -> String {

@@ -186,7 +186,7 @@ impl<'a, 'f> Checker<'a, 'f> {
             Ok(Value::Bool(true)) | Err(Stop::Unknown | Stop::TooCostly) => return,
             Err(Stop::TooLong) => Ok(wording::too_long(subject)),
             Err(Stop::Mismatch) => Err("its types do not fit together".to_owned()),
-            Err(Stop::Unsupported(reason)) => Err(reason.to_owned()),
+            Err(Stop::Unsupported(reason) | Stop::Undeclared(reason)) => Err(reason.to_owned()),
             Ok(_) => Err("its result is not a boolean".to_owned()),
         };
         self.used.work = self.used.work.max(run.meter().work);

@@ -23,6 +23,6 @@ impl<'a> Subject<'a> {
             }
             old => old.map_or(Err(Stop::Unknown), read_old),
         };
-        program.evaluate(self.view.read(run), old, run)
+        program.evaluate(&[old, self.view.read(run)], run)
     }
 }

@@ -4,7 +4,7 @@ use super::subject::Subject;
 use super::{OBJECT_COST_LIMIT, transition};
 use crate::apiserver::diff;
 use crate::cel::engine::{Program, RULE_COST_LIMIT, Run, Value};
-use crate::cel::names;
+use crate::cel::{Environment, names};
 use crate::finding::{Finding, Place, Rule};
 use crate::object::Release;
 use crate::text::code;
@@ -158,7 +158,7 @@ fn values_read<'a>(subject: Subject<'a>, run: &Run<'a>) -> Vec<Node<'a>> {
 }
 
 fn computed_message<'a>(subject: Subject<'a>, run: &Run<'a>) -> Option<String> {
-    let program = Program::of(subject.rule.message_expression.as_deref()?).as_ref().ok()?;
+    let program = Program::of(subject.rule.message_expression.as_deref()?, Environment::Crd).as_ref().ok()?;
     let Ok(Value::Str(message)) = subject.evaluate(program, run) else { return None };
     let message = message.trim();
     let is_usable = (1..=MAX_MESSAGE_BYTES).contains(&message.len()) && !message.contains('\n');

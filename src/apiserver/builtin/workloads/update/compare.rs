@@ -166,7 +166,7 @@ impl Comparison<'_> {
 }
 
 /// An image with no tag, or the tag `latest`, is pulled each time.
-fn pull_policy(image: Option<Node>) -> &'static str {
+pub fn pull_policy(image: Option<Node>) -> &'static str {
     let image = image.and_then(Node::as_str).unwrap_or_default();
     let (name, has_digest) = image.split_once('@').map_or((image, false), |(name, _)| (name, true));
     let last_step = name.rsplit('/').next().unwrap_or(name);

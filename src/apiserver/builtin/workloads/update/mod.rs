@@ -8,6 +8,8 @@ mod compare;
 mod job;
 mod pod;
 
+pub use compare::pull_policy;
+
 use compare::{Change, Comparison};
 
 use crate::apiserver::diff::{difference, immutable};

@@ -1,0 +1,179 @@
+//! All that one cluster holds which has a say in admission, read from a list of objects.
+
+use foldhash::HashMap;
+
+use super::author::Standing;
+use super::binding::{Binding, Policy, param_kind};
+use super::validating::ValidatingPolicy;
+use super::validations::Validations;
+use crate::apiserver::kind::Kind;
+use crate::apiserver::{Cluster, Request, admit, stored};
+use crate::catalog::{Lookup, Resolution, embedded};
+use crate::finding::Findings;
+use crate::object::{DocumentKind, Field, Identity, TypeMeta};
+use crate::text::code;
+use crate::tree::{Document, Node};
+
+const GROUP: &str = "admissionregistration.k8s.io";
+
+/// An object that a cluster holds.
+#[derive(Clone)]
+pub struct Held {
+    pub document: Document,
+    pub standing: Standing,
+}
+
+#[derive(Default)]
+pub struct Policies {
+    pub(super) validating: Vec<ValidatingPolicy>,
+    namespaces: HashMap<String, Held>,
+    /// By group and kind: whether it is namespaced, if that is known, and its objects.
+    parameters: HashMap<(String, String), (Option<bool>, Vec<Held>)>,
+    /// Whether all of it comes from `--policies`.
+    is_all_given: bool,
+}
+
+impl Policies {
+    /// Objects that have no say are passed over. `cluster` is the one that holds them.
+    pub fn new(held: Vec<Held>, cluster: Cluster, lookup: &Lookup) -> Self {
+        let reader = Reader { cluster: cluster.without_policies(), lookup };
+        let held = one_of_each(held);
+        let is_all_given = held.iter().all(|held| held.standing == Standing::Given);
+        let mut policies = Self { is_all_given, ..Self::default() };
+        for held in &held {
+            policies.add(held, &reader);
+        }
+        for held in &held {
+            policies.add_dependent(held, &reader);
+        }
+        policies.validating.iter_mut().for_each(|it| it.bindings.sort_by_key(|it| std::cmp::Reverse(it.severity)));
+        policies
+    }
+
+    fn add(&mut self, held: &Held, reader: &Reader) {
+        let (object, standing) = (held.document.root(), held.standing);
+        let (meta, spec) = (TypeMeta::of(object), Field::from(object).get("spec"));
+        match (meta.group, meta.kind) {
+            ("", "Namespace") => {
+                let name = object.str_at(&["metadata", "name"]).unwrap_or_default();
+                self.namespaces.insert(name.into(), reader.stored(held));
+            }
+            (GROUP, "ValidatingAdmissionPolicy") => {
+                let body = Validations::read(spec, "validations");
+                self.validating.push(Policy::read(object, standing, reader.is_valid(object), body));
+                self.expect_parameters(spec, reader);
+            }
+            _ => {}
+        }
+    }
+
+    fn expect_parameters(&mut self, holder: Field, reader: &Reader) {
+        if let Some((key, written)) = param_kind(holder).zip(holder.get("paramKind").node()) {
+            self.parameters.insert(key, (reader.resolve(written).is_namespaced(), Vec::new()));
+        }
+    }
+
+    /// Adds what belongs to a policy: a binding, or parameters.
+    fn add_dependent(&mut self, held: &Held, reader: &Reader) {
+        let object = held.document.root();
+        let meta = TypeMeta::of(object);
+        if (meta.group, meta.kind) == (GROUP, "ValidatingAdmissionPolicyBinding") && reader.is_valid(object) {
+            bind(&mut self.validating, held);
+        }
+        if let Some((is_namespaced, objects)) = self.parameters.get_mut(&(meta.group.into(), meta.kind.into())) {
+            is_namespaced.get_or_insert(object.at(&["metadata", "namespace"]).is_some());
+            objects.push(reader.stored(held));
+        }
+    }
+
+    pub(super) fn may_concern(&self, kind: &Kind) -> bool {
+        self.validating.iter().any(|policy| policy.may_concern(kind))
+    }
+
+    pub(super) fn is_all_given(&self) -> bool {
+        self.is_all_given
+    }
+
+    pub(super) fn namespace(&self, name: &str) -> Option<&Held> {
+        self.namespaces.get(name)
+    }
+
+    /// Whether a kind is namespaced, if that is known, and its objects.
+    pub(super) fn parameters(&self, group: &str, kind: &str) -> (Option<bool>, &[Held]) {
+        let found = self.parameters.get(&(group.into(), kind.into()));
+        found.map_or((None, &[]), |(is_namespaced, objects)| (*is_namespaced, objects))
+    }
+
+    /// The policies of `--policies` that judge nothing, each with the reason.
+    pub fn idle(&self) -> Vec<String> {
+        let given = self.validating.iter().filter(|it| it.author.standing == Standing::Given);
+        let reason = |policy: &ValidatingPolicy| match (policy.is_valid, policy.bindings.is_empty()) {
+            (false, _) => Some(format!("{} is not valid", code(&policy.author.name))),
+            (true, true) => Some(format!("{} has no valid binding", code(&policy.author.name))),
+            (true, false) => None,
+        };
+        given.filter_map(reason).collect()
+    }
+}
+
+fn bind<Body>(policies: &mut [Policy<Body>], binding: &Held) {
+    let name = binding.document.root().str_at(&["spec", "policyName"]);
+    for policy in policies.iter_mut().filter(|policy| Some(policy.author.name.as_str()) == name) {
+        policy.bindings.push(Binding::read(binding.document.root(), binding.standing));
+    }
+}
+
+/// A cluster has one object of each name. What is applied replaces what it held before, and of two
+/// different ones that are both applied, either may be there.
+fn one_of_each(mut held: Vec<Held>) -> Vec<Held> {
+    held.sort_by_key(|held| match held.standing {
+        Standing::Deployed => 0,
+        Standing::Given => 1,
+        Standing::InDoubt(_) => 2,
+    });
+    let (mut kept, mut positions) = (Vec::<Held>::new(), HashMap::default());
+    for held in held {
+        let Some(identity) = Identity::of(held.document.root()) else { continue };
+        let position = *positions.entry(identity).or_insert(kept.len());
+        match kept.get_mut(position) {
+            None => kept.push(held),
+            Some(first) if first.standing == held.standing && first.document.root() != held.document.root() => {
+                first.standing = Standing::InDoubt("the files hold more than one version of what sets this rule");
+            }
+            Some(_) => {}
+        }
+    }
+    kept
+}
+
+struct Reader<'a> {
+    cluster: Cluster<'a>,
+    lookup: &'a Lookup<'a>,
+}
+
+impl Reader<'_> {
+    fn resolve(&self, object: Node) -> Resolution<'_> {
+        self.lookup.resolve(object, self.cluster.target(), &mut Findings::default())
+    }
+
+    /// An object as the server holds it.
+    fn stored(&self, held: &Held) -> Held {
+        let mut document = held.document.clone();
+        let (schema, release) = (&self.resolve(document.root()), self.cluster.release);
+        admit(Request { object: &mut document, kind: DocumentKind::Object, schema, old: None }, self.cluster);
+        let kind = Kind::of(document.root(), schema, release);
+        stored::set_defaults(&mut document, &kind, release);
+        stored::set_namespace(&mut document, &kind);
+        stored::prepare(&mut document, &kind, true);
+        Held { document, standing: held.standing }
+    }
+
+    /// Whether a cluster takes an object of a built-in kind. It has taken one that has a uid.
+    fn is_valid(&self, object: Node) -> bool {
+        let schema = embedded::in_nearest_release(TypeMeta::of(object), self.cluster.release);
+        let (Some(schema), None) = (schema, object.at(&["metadata", "uid"])) else { return true };
+        let (object, schema) = (&mut object.to_document(), &Resolution::BuiltIn(schema));
+        let verdict = admit(Request { object, kind: DocumentKind::Object, schema, old: None }, self.cluster);
+        !verdict.of_object.has_errors()
+    }
+}
