@@ -34,7 +34,6 @@ pub struct Verdict {
 pub fn admit(request: Request, cluster: Cluster) -> Verdict {
     let Request { object, kind, schema, old } = request;
     let (mut of_object, mut of_operation) = (Findings::default(), Findings::default());
-    let strategy = Strategy::of(schema);
 
     // Decode and default.
     size::check(object.root(), &mut of_object);
@@ -44,41 +43,74 @@ pub fn admit(request: Request, cluster: Cluster) -> Verdict {
         return Verdict { of_object, of_operation };
     }
 
-    let is_whole = kind == DocumentKind::Object;
-    let admission = is_whole.then(|| Admission::begin(object.root(), old, schema, cluster)).flatten();
+    // Mutate. Admission works on a copy, so that findings and fixes stay with what is written.
+    let mut admission = None;
+    if kind == DocumentKind::Object {
+        admission = Admission::begin(object.root(), old, schema, cluster);
+    }
+    if let Some(admission) = &mut admission {
+        of_operation.extend(admission.mutate(!of_object.has_errors()));
+    }
 
     // Prepare.
     let generated_name = GeneratedName::give(object, schema);
 
     // Validate.
+    let steps = Steps { schema, old, cluster };
     if kind == DocumentKind::Object {
-        let mut invalid = Findings::default();
-        metadata::validate(
-            object.root(),
-            schema.is_namespaced(),
-            &mut Rules::new(cluster, &mut invalid),
-        );
-        let update = old.map(|old| Pair::of_objects(object.root(), old, schema));
-        strategy.validate(object.root(), update, &mut Rules::new(cluster, &mut invalid));
-        if let Resolution::Custom(schema, _) = schema {
-            custom::validate(object, schema, cluster, &mut invalid);
-        }
-        object.apply(invalid.take_marks());
-        of_object.extend(invalid);
+        of_object.extend(steps.run(Steps::validate, object, admission.as_ref()));
     }
     if let Some(old) = old {
         let update = Pair::of_objects(object.root(), old, schema);
-        strategy.validate_update(update, &mut Rules::new(cluster, &mut of_operation));
+        Strategy::of(schema).validate_update(update, &mut Rules::new(cluster, &mut of_operation));
     }
 
     // Judge by the rules that the cluster was given.
-    if let Resolution::Custom(schema, _) = schema {
-        custom::check_rules(object.root(), old, schema, cluster.release, &mut of_operation);
-    }
-
+    of_operation.extend(steps.run(Steps::check_rules, object, admission.as_ref()));
     if let Some(admission) = admission {
         admission.judge(!of_object.has_errors(), &mut of_operation);
     }
     generated_name.take_back(object);
     Verdict { of_object, of_operation }
+}
+
+/// The steps whose verdict a mutation can change.
+#[derive(Clone, Copy)]
+struct Steps<'a> {
+    schema: &'a Resolution<'a>,
+    old: Option<Node<'a>>,
+    cluster: Cluster<'a>,
+}
+
+impl Steps<'_> {
+    fn run(self, step: fn(Self, &mut Document) -> Findings, object: &mut Document, admission: Option<&Admission>) -> Findings {
+        let mut findings = step(self, object);
+        if let Some(admission) = admission {
+            admission.revalidate(&mut findings, |mutated| {
+                GeneratedName::give(mutated, self.schema);
+                step(self, mutated)
+            });
+        }
+        findings
+    }
+
+    fn validate(self, object: &mut Document) -> Findings {
+        let (Self { schema, old, cluster }, mut invalid) = (self, Findings::default());
+        metadata::validate(object.root(), schema.is_namespaced(), &mut Rules::new(cluster, &mut invalid));
+        let update = old.map(|old| Pair::of_objects(object.root(), old, schema));
+        Strategy::of(schema).validate(object.root(), update, &mut Rules::new(cluster, &mut invalid));
+        if let Resolution::Custom(schema, _) = schema {
+            custom::validate(object, schema, cluster, &mut invalid);
+        }
+        object.apply(invalid.take_marks());
+        invalid
+    }
+
+    fn check_rules(self, object: &mut Document) -> Findings {
+        let mut findings = Findings::default();
+        if let Resolution::Custom(schema, _) = self.schema {
+            custom::check_rules(object.root(), self.old, schema, self.cluster.release, &mut findings);
+        }
+        findings
+    }
 }

@@ -6,7 +6,7 @@ use crate::catalog::Resolution;
 use crate::catalog::embedded::{self, GoType};
 use crate::object::{Release, TypeMeta};
 use crate::schema::{KindSchema, Origin};
-use crate::tree::Node;
+use crate::tree::{Document, Node};
 
 #[derive(Clone)]
 pub struct Kind {
@@ -45,6 +45,11 @@ impl Kind {
         }
     }
 
+    pub fn pod(release: Release) -> Self {
+        let pod = Document::supplied(&serde_json::json!({"apiVersion": "v1", "kind": "Pod"}));
+        Self::of(pod.root(), &Resolution::Missing, release)
+    }
+
     /// Whether it is this built-in kind.
     pub fn is(&self, group: &str, name: &str) -> bool {
         self.name == name && self.group == group
@@ -61,6 +66,11 @@ impl Kind {
             ("batch", "CronJob") => Some(&["spec", "jobTemplate", "spec", "template"]),
             _ => None,
         }
+    }
+
+    /// As [`Self::pod_path`], for a kind whose controller makes pods.
+    pub fn template_path(&self) -> Option<&'static [&'static str]> {
+        self.pod_path().filter(|path| path.first() == Some(&"spec"))
     }
 
     /// Whether the cluster serves the same objects in this version too.

@@ -58,14 +58,17 @@ rules! {
     InvalidTemplate = "invalid-template",
     InvalidValue = "invalid-value",
     LimitExceeded = "limit-exceeded",
+    LimitRangeViolation = "limit-range-violation",
     MissingField = "missing-field",
     MissingFile = "missing-file",
     MissingSchema = "missing-schema",
     ModifiedImport = "modified-import",
     OutOfRange = "out-of-range",
+    PodSecurityViolation = "pod-security-violation",
     PolicyUnevaluated = "policy-unevaluated",
     PolicyViolation = "policy-violation",
     ProjectForbids = "project-forbids",
+    QuotaViolation = "quota-violation",
     RefConflict = "ref-conflict",
     RefIncomplete = "ref-incomplete",
     RemovedApi = "removed-api",
@@ -103,12 +106,15 @@ impl Rule {
                 | EmptyInput
                 | ImmutableField
                 | InvalidTemplate
+                | LimitRangeViolation
                 | MissingFile
                 | MissingSchema
                 | ModifiedImport
+                | PodSecurityViolation
                 | PolicyUnevaluated
                 | PolicyViolation
                 | ProjectForbids
+                | QuotaViolation
                 | UnusableSchema
         )
     }

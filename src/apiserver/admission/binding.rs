@@ -24,13 +24,11 @@ pub struct Policy<Body> {
     pub fails_closed: bool,
     /// One that a cluster would refuse to store is not in force.
     pub is_valid: bool,
-    /// The gravest comes first.
     pub bindings: Vec<Binding>,
     pub body: Body,
 }
 
 pub struct Binding {
-    pub policy_name: String,
     pub severity: Severity,
     standing: Standing,
     matcher: Matcher,
@@ -80,6 +78,12 @@ impl<Body> Policy<Body> {
 
     pub fn may_concern(&self, kind: &Kind) -> bool {
         !self.bindings.is_empty() && self.matcher.may_concern(kind)
+    }
+
+    /// Whether its rules may match one request, and do not match the other.
+    pub fn is_only_for(&self, one: &Review, other: &Review) -> bool {
+        let may_match = |review| self.matcher.matches(review, self.author.standing) != Ok(false);
+        may_match(one) && !may_match(other)
     }
 
     /// Calls `invoke` for each binding and parameter object under which the policy applies.
@@ -140,7 +144,6 @@ impl Binding {
     pub fn read(binding: Node, standing: Standing) -> Self {
         let spec = Field::from(binding).get("spec");
         Self {
-            policy_name: spec.get("policyName").str().into(),
             severity: severity_of(spec.get("validationActions"), Severity::Error),
             standing,
             matcher: Matcher::read(spec.get("matchResources")),

@@ -2,7 +2,10 @@
 
 use foldhash::HashMap;
 
-use super::author::Standing;
+use super::author::{Author, Standing};
+use super::mutating::{MutatingPolicy, Patches};
+use super::pod_security::LABEL_PREFIX;
+use super::webhooks::Mutator;
 use super::binding::{Binding, Policy, param_kind};
 use super::validating::ValidatingPolicy;
 use super::validations::Validations;
@@ -10,7 +13,7 @@ use crate::apiserver::kind::Kind;
 use crate::apiserver::{Cluster, Request, admit, stored};
 use crate::catalog::{Lookup, Resolution, embedded};
 use crate::finding::Findings;
-use crate::object::{DocumentKind, Field, Identity, TypeMeta};
+use crate::object::{DocumentKind, Field, Identity, Release, TypeMeta};
 use crate::text::code;
 use crate::tree::{Document, Node};
 
@@ -23,10 +26,25 @@ pub struct Held {
     pub standing: Standing,
 }
 
+impl Held {
+    pub(super) fn author(&self) -> Author {
+        Author::of(self.document.root(), self.standing)
+    }
+
+    fn metadata(&self, key: &str) -> String {
+        self.document.root().str_at(&["metadata", key]).unwrap_or_default().into()
+    }
+}
+
 #[derive(Default)]
 pub struct Policies {
+    pub(super) mutating: Vec<MutatingPolicy>,
+    pub(super) mutators: Vec<Mutator>,
     pub(super) validating: Vec<ValidatingPolicy>,
     namespaces: HashMap<String, Held>,
+    /// By namespace.
+    limit_ranges: HashMap<String, Vec<Held>>,
+    quotas: HashMap<String, Vec<Held>>,
     /// By group and kind: whether it is namespaced, if that is known, and its objects.
     parameters: HashMap<(String, String), (Option<bool>, Vec<Held>)>,
     /// Whether all of it comes from `--policies`.
@@ -46,17 +64,23 @@ impl Policies {
         for held in &held {
             policies.add_dependent(held, &reader);
         }
-        policies.validating.iter_mut().for_each(|it| it.bindings.sort_by_key(|it| std::cmp::Reverse(it.severity)));
         policies
     }
 
     fn add(&mut self, held: &Held, reader: &Reader) {
         let (object, standing) = (held.document.root(), held.standing);
         let (meta, spec) = (TypeMeta::of(object), Field::from(object).get("spec"));
+        self.mutators.extend(Mutator::all_in(object, standing));
         match (meta.group, meta.kind) {
-            ("", "Namespace") => {
-                let name = object.str_at(&["metadata", "name"]).unwrap_or_default();
-                self.namespaces.insert(name.into(), reader.stored(held));
+            ("", "Namespace") => drop(self.namespaces.insert(held.metadata("name"), reader.stored(held))),
+            ("", kind @ ("LimitRange" | "ResourceQuota")) if reader.is_valid(object) => {
+                let by_namespace = if kind == "LimitRange" { &mut self.limit_ranges } else { &mut self.quotas };
+                let held = reader.stored(held);
+                by_namespace.entry(held.metadata("namespace")).or_default().push(held);
+            }
+            (GROUP, "MutatingAdmissionPolicy") => {
+                self.mutating.push(Policy::read(object, standing, reader.is_valid(object), Patches::read(spec)));
+                self.expect_parameters(spec, reader);
             }
             (GROUP, "ValidatingAdmissionPolicy") => {
                 let body = Validations::read(spec, "validations");
@@ -77,8 +101,10 @@ impl Policies {
     fn add_dependent(&mut self, held: &Held, reader: &Reader) {
         let object = held.document.root();
         let meta = TypeMeta::of(object);
-        if (meta.group, meta.kind) == (GROUP, "ValidatingAdmissionPolicyBinding") && reader.is_valid(object) {
-            bind(&mut self.validating, held);
+        match (meta.group, meta.kind) {
+            (GROUP, "MutatingAdmissionPolicyBinding") if reader.is_valid(object) => bind(&mut self.mutating, held),
+            (GROUP, "ValidatingAdmissionPolicyBinding") if reader.is_valid(object) => bind(&mut self.validating, held),
+            _ => {}
         }
         if let Some((is_namespaced, objects)) = self.parameters.get_mut(&(meta.group.into(), meta.kind.into())) {
             is_namespaced.get_or_insert(object.at(&["metadata", "namespace"]).is_some());
@@ -86,8 +112,30 @@ impl Policies {
         }
     }
 
-    pub(super) fn may_concern(&self, kind: &Kind) -> bool {
-        self.validating.iter().any(|policy| policy.may_concern(kind))
+    pub(super) fn may_concern(&self, kind: &Kind, namespace: &str, release: Release) -> bool {
+        let has_policy = |kind: &Kind| {
+            self.validating.iter().any(|policy| policy.may_concern(kind))
+                || self.mutating.iter().any(|policy| policy.may_concern(kind))
+        };
+        let has_pods = kind.pod_path().is_some();
+        let is_bounded = has_pods || kind.is("", "PersistentVolumeClaim");
+        has_policy(kind)
+            || kind.is_namespaced && self.quotas.contains_key(namespace)
+            || is_bounded && self.limit_ranges.contains_key(namespace)
+            || has_pods && (self.has_pod_security(namespace) || has_policy(&Kind::pod(release)))
+    }
+
+    fn has_pod_security(&self, namespace: &str) -> bool {
+        let labels = self.namespace(namespace).and_then(|it| it.document.root().at(&["metadata", "labels"]));
+        labels.into_iter().flat_map(Node::fields).any(|label| label.key().starts_with(LABEL_PREFIX))
+    }
+
+    pub(super) fn limit_ranges(&self, namespace: &str) -> &[Held] {
+        self.limit_ranges.get(namespace).map_or(&[], Vec::as_slice)
+    }
+
+    pub(super) fn quotas(&self, namespace: &str) -> &[Held] {
+        self.quotas.get(namespace).map_or(&[], Vec::as_slice)
     }
 
     pub(super) fn is_all_given(&self) -> bool {
@@ -162,8 +210,7 @@ impl Reader<'_> {
         let (schema, release) = (&self.resolve(document.root()), self.cluster.release);
         admit(Request { object: &mut document, kind: DocumentKind::Object, schema, old: None }, self.cluster);
         let kind = Kind::of(document.root(), schema, release);
-        stored::set_defaults(&mut document, &kind, release);
-        stored::set_namespace(&mut document, &kind);
+        let mut document = stored::of(document.root(), &kind, release);
         stored::prepare(&mut document, &kind, true);
         Held { document, standing: held.standing }
     }

@@ -5,13 +5,17 @@
 use super::binding::Policy;
 use super::review::Review;
 use super::validations::Validations;
+use crate::apiserver::kind::Kind;
 use crate::finding::Finding;
 
 pub type ValidatingPolicy = Policy<Validations>;
 
-pub fn validate(review: &Review, findings: &mut Vec<Finding>) {
+/// For a pod of `workload`, the policies that have judged the workload itself are left out.
+pub fn validate(review: &Review, workload: Option<&Kind>, findings: &mut Vec<Finding>) {
     for policy in &review.policies.validating {
-        check(policy, review, findings);
+        if !workload.is_some_and(|kind| policy.may_concern(kind)) {
+            check(policy, review, findings);
+        }
     }
 }
 
@@ -25,9 +29,5 @@ pub fn check(policy: &ValidatingPolicy, review: &Review, findings: &mut Vec<Find
             found.extend(rulings.into_iter().map(|ruling| invocation.deny(ruling)));
         }
     });
-    // Several bindings may say the same, and then the gravest counts.
-    found.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
-    let mut seen = foldhash::HashSet::default();
-    let is_first: Vec<_> = found.iter().map(|finding| seen.insert(finding.key())).collect();
-    findings.extend(found.into_iter().zip(is_first).filter(|(_, is_first)| *is_first).map(|(it, _)| it));
+    findings.extend(super::without_repeats(found));
 }

@@ -5,7 +5,7 @@ mod resources;
 mod strategies;
 mod workloads;
 
-pub use workloads::{is_dropped, pull_policy};
+pub use workloads::{Totals, is_dropped, pull_policy};
 
 use std::sync::LazyLock;
 

@@ -8,14 +8,14 @@ use serde_json::json;
 
 use super::{Changes, pod};
 use crate::apiserver::kind::Kind;
-use crate::object::Field;
+use crate::object::{Field, Release};
 use crate::tree::Node;
 
 const RBAC: &str = "rbac.authorization.k8s.io";
 
-pub fn set(object: Node, kind: &Kind, changes: &mut Changes) {
+pub fn set(object: Node, kind: &Kind, release: Release, changes: &mut Changes) {
     if let Some(spec) = kind.pod_path().and_then(|path| object.at(path)?.get("spec")) {
-        pod::set_defaults(spec, kind.is("", "Pod"), changes);
+        pod::set_defaults(spec, kind.is("", "Pod"), release, changes);
     }
     match kind.name.as_str() {
         "Namespace" => namespace(object, changes),

@@ -20,13 +20,20 @@ pub use prepare::prepare;
 use super::kind::Kind;
 use crate::catalog::embedded::GoType;
 use crate::object::Release;
-use crate::tree::Document;
+use crate::tree::{Document, Node};
 
-/// Gives a decoded object its defaults. Each written value keeps its place in its file.
+/// A decoded object with its defaults and its namespace. Each written value keeps its place in its file.
+pub fn of(object: Node, kind: &Kind, release: Release) -> Document {
+    let mut held = object.to_document();
+    set_defaults(&mut held, kind, release);
+    set_namespace(&mut held, kind);
+    held
+}
+
 pub fn set_defaults(object: &mut Document, kind: &Kind, release: Release) {
     match kind.go_type {
         Some(go_type) => {
-            Changes::make(object, |root, changes| defaults::set(root, kind, changes));
+            Changes::make(object, |root, changes| defaults::set(root, kind, release, changes));
             go_fields::round_trip(object, &[], go_type, kind, release);
         }
         // Decoding has given a custom resource the defaults of its CRD.
@@ -35,7 +42,7 @@ pub fn set_defaults(object: &mut Document, kind: &Kind, release: Release) {
 }
 
 /// Gives an object the namespace that it is applied in, or takes away one that it has no use for.
-pub fn set_namespace(object: &mut Document, kind: &Kind) {
+fn set_namespace(object: &mut Document, kind: &Kind) {
     Changes::make(object, |root, changes| {
         if kind.is_namespaced {
             changes.default(root, &["metadata", "namespace"], "default");

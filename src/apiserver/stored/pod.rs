@@ -6,8 +6,9 @@ use serde_json::json;
 
 use super::Changes;
 use super::defaults::items;
-use crate::apiserver::builtin::pull_policy;
-use crate::object::Field;
+use crate::apiserver::builtin::{Totals, pull_policy};
+use crate::go::canonical_quantity::canonical;
+use crate::object::{Field, Release};
 use crate::tree::Node;
 
 /// A pod's init containers and then its regular ones.
@@ -16,7 +17,7 @@ pub fn containers(spec: Node<'_>) -> impl Iterator<Item = Node<'_>> {
 }
 
 /// A Pod has defaults that a template lacks.
-pub fn set_defaults(spec: Node, is_pod: bool, changes: &mut Changes) {
+pub fn set_defaults(spec: Node, is_pod: bool, release: Release, changes: &mut Changes) {
     for container in containers(spec).chain(items(spec, "ephemeralContainers")) {
         default_pull_policy(container, "image", "imagePullPolicy", changes);
     }
@@ -37,6 +38,7 @@ pub fn set_defaults(spec: Node, is_pod: bool, changes: &mut Changes) {
     if is_pod {
         changes.default_pointer(spec, &["enableServiceLinks"], true);
         default_requests(spec, changes);
+        default_pod_requests(spec, release, changes);
         default_host_ports(spec, changes);
     }
 }
@@ -56,11 +58,24 @@ fn default_requests(spec: Node, changes: &mut Changes) {
             }
         }
     }
-    // What a pod as a whole requests is added up from its containers.
-    if let Some(resources) = spec.get("resources").filter(|it| it.get("limits").is_some())
-        && ["cpu", "memory"].iter().any(|name| resources.at(&["requests", name]).is_none())
-    {
-        changes.assign(resources, "requests");
+}
+
+/// A pod with limits of its own requests what its containers do, or else as much as those limits.
+fn default_pod_requests(spec: Node, release: Release, changes: &mut Changes) {
+    let Some(resources) = spec.get("resources").filter(|it| it.get("limits").is_some()) else { return };
+    if containers(spec).filter_map(|it| it.get("resources")).any(Node::holds_opaque) {
+        return changes.hide(resources);
+    }
+    let totals = Totals::of(spec.into(), "requests", true, release);
+    for name in ["cpu", "memory"].into_iter().filter(|name| resources.at(&["requests", name]).is_none()) {
+        match (totals.get(name), resources.at(&["limits", name])) {
+            (Some(total), _) => {
+                let like = if name == "memory" { "0Mi" } else { "" };
+                changes.set(resources, &["requests", name], canonical(total, like));
+            }
+            (None, Some(limit)) => changes.copy(resources, &["requests", name], limit),
+            (None, None) => {}
+        }
     }
 }
 

@@ -10,8 +10,6 @@ use crate::object::{Release, TypeMeta};
 
 #[derive(Debug)]
 pub struct GoType {
-    /// As in `core.v1.Container`.
-    pub name: &'static str,
     /// Whether a server was asked about it. If not, any of its fields may have a default.
     pub is_known: bool,
     /// Sorted by name.
@@ -64,7 +62,7 @@ impl GoType {
             });
         }
         fields.sort_by_key(|field| field.name);
-        Self { name, is_known: !answers.is_empty(), fields }
+        Self { is_known: !answers.is_empty(), fields }
     }
 
     pub fn position(&self, key: &str) -> Option<usize> {

@@ -24,7 +24,7 @@ mod security;
 pub mod update;
 mod volumes;
 
-pub use compute::{check_overhead, warn_of_wrong_unit};
+pub use compute::{Totals, check_overhead, warn_of_wrong_unit};
 pub use controllers::check_controller_revision;
 pub use disks::check_disk;
 pub use gates::is_dropped;
