@@ -83,7 +83,12 @@ struct Steps<'a> {
 }
 
 impl Steps<'_> {
-    fn run(self, step: fn(Self, &mut Document) -> Findings, object: &mut Document, admission: Option<&Admission>) -> Findings {
+    fn run(
+        self,
+        step: fn(Self, &mut Document) -> Findings,
+        object: &mut Document,
+        admission: Option<&Admission>,
+    ) -> Findings {
         let mut findings = step(self, object);
         if let Some(admission) = admission {
             admission.revalidate(&mut findings, |mutated| {
@@ -96,9 +101,17 @@ impl Steps<'_> {
 
     fn validate(self, object: &mut Document) -> Findings {
         let (Self { schema, old, cluster }, mut invalid) = (self, Findings::default());
-        metadata::validate(object.root(), schema.is_namespaced(), &mut Rules::new(cluster, &mut invalid));
+        metadata::validate(
+            object.root(),
+            schema.is_namespaced(),
+            &mut Rules::new(cluster, &mut invalid),
+        );
         let update = old.map(|old| Pair::of_objects(object.root(), old, schema));
-        Strategy::of(schema).validate(object.root(), update, &mut Rules::new(cluster, &mut invalid));
+        Strategy::of(schema).validate(
+            object.root(),
+            update,
+            &mut Rules::new(cluster, &mut invalid),
+        );
         if let Resolution::Custom(schema, _) = schema {
             custom::validate(object, schema, cluster, &mut invalid);
         }
@@ -109,7 +122,13 @@ impl Steps<'_> {
     fn check_rules(self, object: &mut Document) -> Findings {
         let mut findings = Findings::default();
         if let Resolution::Custom(schema, _) = self.schema {
-            custom::check_rules(object.root(), self.old, schema, self.cluster.release, &mut findings);
+            custom::check_rules(
+                object.root(),
+                self.old,
+                schema,
+                self.cluster.release,
+                &mut findings,
+            );
         }
         findings
     }

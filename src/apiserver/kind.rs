@@ -28,7 +28,9 @@ impl Kind {
     pub fn of(object: Node, resolution: &Resolution, release: Release) -> Self {
         let meta = TypeMeta::of(object);
         let schema = match resolution {
-            Resolution::Custom(schema, _) => Some(schema.clone()).filter(|it| it.origin == Origin::Crd),
+            Resolution::Custom(schema, _) => {
+                Some(schema.clone()).filter(|it| it.origin == Origin::Crd)
+            }
             _ => embedded::in_nearest_release(meta, release),
         };
         let known = schema.as_ref().or(resolution.kind());
@@ -37,7 +39,9 @@ impl Kind {
             group: meta.group.into(),
             version: meta.version.into(),
             name: meta.kind.into(),
-            resource: known.and_then(|it| it.plural.clone()).unwrap_or_else(|| usual_plural(meta.kind)),
+            resource: known
+                .and_then(|it| it.plural.clone())
+                .unwrap_or_else(|| usual_plural(meta.kind)),
             is_namespaced: known.and_then(|it| it.namespaced).unwrap_or_else(has_namespace),
             has_status: known.is_some_and(|it| it.has_status_subresource),
             go_type: GoType::of_kind(meta, release),
@@ -76,8 +80,13 @@ impl Kind {
     /// Whether the cluster serves the same objects in this version too.
     pub fn is_served_as(&self, version: &str, release: Release) -> bool {
         match &self.schema {
-            Some(schema) if self.go_type.is_none() => schema.served_versions.iter().any(|it| it == version),
-            Some(_) => embedded::is_served(TypeMeta { group: &self.group, version, kind: &self.name }, release),
+            Some(schema) if self.go_type.is_none() => {
+                schema.served_versions.iter().any(|it| it == version)
+            }
+            Some(_) => embedded::is_served(
+                TypeMeta { group: &self.group, version, kind: &self.name },
+                release,
+            ),
             None => false,
         }
     }

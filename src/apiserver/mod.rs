@@ -14,7 +14,7 @@ mod rules;
 mod size;
 mod stored;
 
-pub use admission::{Held, Policies, Standing};
+pub use admission::{Held, Policies, Standing, parameter_kinds};
 pub use admit::{Request, Verdict, admit};
 pub use size::size_above;
 

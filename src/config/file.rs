@@ -202,7 +202,11 @@ impl Reader<'_> {
                 .map(|location| self.schema_location(location.get_ref()))
                 .collect(),
             packs: table.packs.iter().map(|path| self.existing(path)).collect::<Result<_>>()?,
-            policies: table.policies.iter().map(|path| self.existing(path)).collect::<Result<_>>()?,
+            policies: table
+                .policies
+                .iter()
+                .map(|path| self.existing(path))
+                .collect::<Result<_>>()?,
             require_schemas: table.require_schemas,
             suppressions,
         };
@@ -220,7 +224,8 @@ impl Reader<'_> {
     }
 
     fn ignore(&self, entry: &Spanned<IgnoreTable>) -> Result<Ignore> {
-        let IgnoreTable { rules, paths, groups, kinds, objects, fields, policies, .. } = entry.get_ref();
+        let IgnoreTable { rules, paths, groups, kinds, objects, fields, policies, .. } =
+            entry.get_ref();
         if [rules, paths, groups, kinds, objects, fields, policies]
             .iter()
             .all(|condition| condition.is_empty())

@@ -11,7 +11,8 @@ const DECIMAL: [&str; 10] = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"];
 /// `amount` in the family of suffixes that `written` uses: binary, decimal or an exponent.
 pub fn canonical(amount: Quantity, written: &str) -> String {
     let written = written.trim();
-    let (number, suffix) = written.split_at(written.find(char::is_alphabetic).unwrap_or(written.len()));
+    let (number, suffix) =
+        written.split_at(written.find(char::is_alphabetic).unwrap_or(written.len()));
     let is_binary = suffix.ends_with('i');
     if Quantity::parse(written) == Some(amount) && is_kept_as_written(number, suffix) {
         return written.into();

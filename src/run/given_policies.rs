@@ -32,7 +32,11 @@ pub fn load(files: &dyn Files, path: &Path) -> Result<Vec<Held>> {
         objects.extend(documents.into_iter().flat_map(objects_in));
     }
     if objects.is_empty() {
-        return Err(format!("{} holds no Kubernetes object, so it gives no policy", path.display()).into());
+        return Err(format!(
+            "{} holds no Kubernetes object, so it gives no policy",
+            path.display()
+        )
+        .into());
     }
     Ok(objects.into_iter().map(|document| Held { document, standing: Standing::Given }).collect())
 }

@@ -136,7 +136,13 @@ impl Options {
         if checked.iter().all(|path| path.exists() && !path.is_file() && !path.is_dir()) {
             checked.push(here);
         }
-        let mut named: Vec<_> = self.crds.iter().chain(&self.packs).chain(&self.policies).map(PathBuf::as_path).collect();
+        let mut named: Vec<_> = self
+            .crds
+            .iter()
+            .chain(&self.packs)
+            .chain(&self.policies)
+            .map(PathBuf::as_path)
+            .collect();
         for location in &self.schemas {
             named.extend(match location.split_once("{{") {
                 Some((fixed, _)) => fixed.rsplit_once('/').map(|(folder, _)| Path::new(folder)),

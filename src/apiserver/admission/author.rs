@@ -81,7 +81,8 @@ impl Author {
     }
 
     pub fn unjudged(&self, gap: Gap, rule: Location, object: Node) -> Finding {
-        let message = format!("policy {} is not checked: it needs {}", code(&self.name), gap.words());
+        let message =
+            format!("policy {} is not checked: it needs {}", code(&self.name), gap.words());
         let finding = Finding::new(Severity::Info, Rule::PolicyUnevaluated, whole(object), message)
             .help("ask the cluster, with `kubectl apply --dry-run=server`")
             .constraint(Some(rule), "this part of the policy");

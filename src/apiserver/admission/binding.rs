@@ -57,7 +57,11 @@ impl Invocation<'_> {
 
     /// For a failure that denies whatever the binding's actions are.
     pub fn deny(&self, ruling: Ruling) -> Finding {
-        self.author.report(ruling, Force { severity: Severity::Error, ..self.force }, self.context.review.object)
+        self.author.report(
+            ruling,
+            Force { severity: Severity::Error, ..self.force },
+            self.context.review.object,
+        )
     }
 }
 
@@ -67,7 +71,7 @@ impl<Body> Policy<Body> {
         Self {
             author: Author::of(policy, standing),
             matcher: Matcher::read(spec.get("matchConstraints")),
-            conditions: Conditions(Expression::read_all(spec.get("matchConditions"))),
+            conditions: Conditions::new(Expression::read_all(spec.get("matchConditions"))),
             param_kind: param_kind(spec),
             fails_closed: spec.get("failurePolicy").str() != "Ignore",
             is_valid,
@@ -87,19 +91,29 @@ impl<Body> Policy<Body> {
     }
 
     /// Calls `invoke` for each binding and parameter object under which the policy applies.
-    pub fn dispatch(&self, review: &Review, findings: &mut Vec<Finding>, invoke: &mut dyn FnMut(&Invocation, &mut Vec<Finding>)) {
+    pub fn dispatch(
+        &self,
+        review: &Review,
+        findings: &mut Vec<Finding>,
+        invoke: &mut dyn FnMut(&Invocation, &mut Vec<Finding>),
+    ) {
         if !self.may_concern(review.kind) {
             return;
         }
         for binding in &self.bindings {
             let standing = self.author.standing.max(binding.standing);
-            let applies = all([&self.matcher, &binding.matcher].map(|it| it.matches(review, standing)));
+            let applies =
+                all([&self.matcher, &binding.matcher].map(|it| it.matches(review, standing)));
             if applies == Ok(false) {
                 continue;
             }
             let author = &Author { standing, ..self.author.clone() };
             if !self.is_valid {
-                return findings.push(author.unjudged(Gap::InvalidPolicy, author.location.clone(), review.object));
+                return findings.push(author.unjudged(
+                    Gap::InvalidPolicy,
+                    author.location.clone(),
+                    review.object,
+                ));
             }
             let force = Force { severity: binding.severity, gap: applies.err() };
             review.in_version(self.matcher.version(review), |review| {
@@ -109,7 +123,13 @@ impl<Body> Policy<Body> {
         }
     }
 
-    fn invoke(&self, binding: &Binding, bound: Invocation, findings: &mut Vec<Finding>, invoke: &mut dyn FnMut(&Invocation, &mut Vec<Finding>)) {
+    fn invoke(
+        &self,
+        binding: &Binding,
+        bound: Invocation,
+        findings: &mut Vec<Finding>,
+        invoke: &mut dyn FnMut(&Invocation, &mut Vec<Finding>),
+    ) {
         let found = match self.param_kind.as_ref().zip(binding.param_ref.as_ref()) {
             Some((kind, reference)) => reference.resolve(kind, bound.context),
             None => Ok(vec![None]),
@@ -120,7 +140,8 @@ impl<Body> Policy<Body> {
             Err(ruling) => return findings.push(bound.deny(ruling)),
         };
         for params in all_params {
-            let mut invocation = Invocation { context: Context { params, ..bound.context }, ..bound };
+            let mut invocation =
+                Invocation { context: Context { params, ..bound.context }, ..bound };
             match self.conditions.hold(invocation.context, self.fails_closed) {
                 Ok(Ok(false)) => {}
                 Ok(holds) => {
@@ -141,6 +162,11 @@ pub fn param_kind(holder: Field) -> Option<(String, String)> {
 }
 
 impl Binding {
+    /// For a policy that is in force without one.
+    pub fn to_all(severity: Severity, standing: Standing) -> Self {
+        Self { severity, standing, matcher: Matcher::default(), param_ref: None }
+    }
+
     pub fn read(binding: Node, standing: Standing) -> Self {
         let spec = Field::from(binding).get("spec");
         Self {
@@ -173,7 +199,11 @@ impl ParamRef {
         }
     }
 
-    pub fn resolve<'a>(&self, (group, kind): &(String, String), context: Context<'a>) -> Result<Vec<Option<Node<'a>>>, Ruling> {
+    pub fn resolve<'a>(
+        &self,
+        (group, kind): &(String, String),
+        context: Context<'a>,
+    ) -> Result<Vec<Option<Node<'a>>>, Ruling> {
         let review = context.review;
         let unjudged = |gap| Ruling::Unjudged(gap, self.location.clone());
         let refused = |message: String| {
@@ -187,7 +217,9 @@ impl ParamRef {
             }
             (Some(true), "") => review.namespace().map_err(unjudged)?,
             (Some(false), named) if !named.is_empty() => {
-                return Err(refused(format!("`paramRef` names a namespace, but a {kind} has none")));
+                return Err(refused(format!(
+                    "`paramRef` names a namespace, but a {kind} has none"
+                )));
             }
             (_, named) => named,
         };
@@ -195,8 +227,13 @@ impl ParamRef {
         for held in held {
             let text = |key| held.document.root().str_at(&["metadata", key]).unwrap_or_default();
             let is_named = self.name.is_empty() || self.name == text("name");
-            if is_named && text("namespace") == namespace && self.selector.selects(held.document.root()).map_err(unjudged)? {
-                if matches!(held.standing, Standing::InDoubt(_)) && held.standing != context.standing {
+            if is_named
+                && text("namespace") == namespace
+                && self.selector.selects(held.document.root()).map_err(unjudged)?
+            {
+                if matches!(held.standing, Standing::InDoubt(_))
+                    && held.standing != context.standing
+                {
                     return Err(unjudged(Gap::Parameters));
                 }
                 found.push(Some(held.document.root()));
@@ -206,9 +243,19 @@ impl ParamRef {
             return Err(unjudged(Gap::Parameters));
         }
         if found.is_empty() && !self.may_be_missing {
-            let name = if self.name.is_empty() { "that its selector matches".into() } else { code(&self.name) };
-            let place = if namespace.is_empty() { String::new() } else { format!(" in {}", code(namespace)) };
-            return Err(refused(format!("it takes its parameters from a {kind} {name}{place}, and `--policies` holds none")));
+            let name = if self.name.is_empty() {
+                "that its selector matches".into()
+            } else {
+                code(&self.name)
+            };
+            let place = if namespace.is_empty() {
+                String::new()
+            } else {
+                format!(" in {}", code(namespace))
+            };
+            return Err(refused(format!(
+                "it takes its parameters from a {kind} {name}{place}, and `--policies` holds none"
+            )));
         }
         Ok(found)
     }

@@ -5,14 +5,15 @@
 
 use serde_json::json;
 
+use super::policies::Policies;
 use crate::apiserver::kind::Kind;
-use crate::apiserver::stored::Changes;
+use crate::apiserver::stored::{self, Changes};
 use crate::object::Field;
 use crate::tree::{Document, Node};
 
 const NODE_TAINTS: [&str; 2] = ["node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"];
 
-pub fn mutate(object: &mut Document, kind: &Kind) {
+pub fn mutate(object: &mut Document, kind: &Kind, policies: &Policies) {
     if !kind.group.is_empty() {
         return;
     }
@@ -21,8 +22,7 @@ pub fn mutate(object: &mut Document, kind: &Kind) {
         ("PersistentVolume", _) => protect(root, "kubernetes.io/pv-protection", changes),
         ("PersistentVolumeClaim", Some(spec)) => {
             protect(root, "kubernetes.io/pvc-protection", changes);
-            // Most clusters have a default class.
-            if spec.get("storageClassName").is_none() {
+            if spec.get("storageClassName").is_none() && policies.may_have_default_storage_class() {
                 changes.may_assign(spec, "storageClassName");
             }
         }
@@ -48,4 +48,22 @@ fn protect(object: Node, finalizer: &str, changes: &mut Changes) {
     if !Field::from(metadata).get("finalizers").items().any(|own| own.str() == finalizer) {
         changes.append(metadata, "finalizers", vec![finalizer.into()]);
     }
+}
+
+/// What the ServiceAccount and Priority plugins give a Pod. It depends on live objects, so it only
+/// ever clears a refusal.
+pub fn add_account_and_priority(pod: Node, changes: &mut Changes) {
+    let Some(spec) = pod.get("spec") else { return };
+    changes.default(spec, &["serviceAccountName"], "default");
+    changes.default(spec, &["serviceAccount"], "default");
+    for key in ["priority", "preemptionPolicy"].into_iter().filter(|key| spec.get(key).is_none()) {
+        changes.assign(spec, key);
+    }
+    if Field::from(spec).get("automountServiceAccountToken").bool() == Some(false) {
+        return;
+    }
+    let name = "kube-api-access";
+    changes.append(spec, "volumes", vec![json!({"name": name, "projected": {"sources": []}})]);
+    let mount = json!({"name": name, "readOnly": true, "mountPath": "/var/run/secrets/kubernetes.io/serviceaccount"});
+    stored::containers(spec).for_each(|it| changes.append(it, "volumeMounts", vec![mount.clone()]));
 }

@@ -8,7 +8,8 @@ use super::author::{Refusal, Ruling, Standing, on_one_line, whole};
 use super::review::Review;
 use crate::cel::Environment;
 use crate::cel::engine::{
-    Outcome, Program, Run, Status, Stop, Touch, Trace, UNSTRUCTURED, Value, Variable, Variables, View,
+    Outcome, Program, Run, Status, Stop, Touch, Trace, UNSTRUCTURED, Value, Variable, Variables,
+    View,
 };
 use crate::finding::{Gap, Location, Place};
 use crate::object::Field;
@@ -25,7 +26,11 @@ impl Expression {
     pub fn read(field: Field) -> Self {
         static OPAQUE: std::sync::LazyLock<Result<Program, String>> =
             std::sync::LazyLock::new(|| Err("it holds a placeholder".into()));
-        let program = if field.is_unknown() { &OPAQUE } else { Program::of(field.str(), Environment::Admission) };
+        let program = if field.is_unknown() {
+            &OPAQUE
+        } else {
+            Program::of(field.str(), Environment::Admission)
+        };
         Self { program, text: field.str().into(), location: Place::from(field).location }
     }
 
@@ -58,7 +63,11 @@ pub struct Context<'a> {
 /// Why an expression has no value.
 pub enum Failure {
     /// It fails on the server too.
-    Error { place: Place, reason: String, help: Option<String> },
+    Error {
+        place: Place,
+        reason: String,
+        help: Option<String>,
+    },
     Unknown(Gap),
 }
 
@@ -73,12 +82,12 @@ impl<'a> Evaluator<'a> {
         Self::with_namespace(arena, context, variables, namespace)
     }
 
-    /// The server's match conditions do not see the Namespace.
-    pub fn for_conditions(arena: &'a Bump, context: Context<'a>) -> Self {
-        Self::with_namespace(arena, context, &[], None)
-    }
-
-    fn with_namespace(arena: &'a Bump, context: Context<'a>, variables: &'a [Variable], namespace: Option<Node<'a>>) -> Self {
+    pub fn with_namespace(
+        arena: &'a Bump,
+        context: Context<'a>,
+        variables: &'a [Variable],
+        namespace: Option<Node<'a>>,
+    ) -> Self {
         let Context { review, params, .. } = context;
         let mut run = Run::new(arena, Status::AsWritten, review.work.get());
         let value = |name: &&str| {
@@ -114,7 +123,9 @@ impl<'a> Evaluator<'a> {
     pub fn settle<T>(&self, outcome: Outcome<'a, T>) -> Result<T, Failure> {
         self.review.work.set(self.review.work.get().max(self.run.meter().work));
         outcome.map_err(|stop| match stop {
-            Stop::Error(_) | Stop::Missing(_) if self.run.has_read_secret() => self.error("it cannot use a value"),
+            Stop::Error(_) | Stop::Missing(_) if self.run.has_read_secret() => {
+                self.error("it cannot use a value")
+            }
             Stop::Error(reason) => self.error(reason),
             Stop::Missing((map, key)) => self.missing(*map, key),
             Stop::Mismatch => self.error("a value has a type that it does not expect"),
@@ -137,9 +148,12 @@ impl<'a> Evaluator<'a> {
         let (object, name) = (self.review.object, code(key));
         if !std::ptr::eq(map.document(), object.document()) {
             let path = code(&map.path_of_field(key));
-            return self.error(&format!("it reads {path} of another object, where that is not set"));
+            return self
+                .error(&format!("it reads {path} of another object, where that is not set"));
         }
-        let help = format!("set {name}, or guard it with `has()` in the policy; the server drops most fields that are empty or false");
+        let help = format!(
+            "set {name}, or guard it with `has()` in the policy; the server drops most fields that are empty or false"
+        );
         let reason = format!("it reads {name}, which is not set");
         Failure::Error { place: Place::missing(map, key), reason, help: Some(help) }
     }
@@ -156,7 +170,8 @@ impl<'a> Evaluator<'a> {
     /// Says so where the field that decided is one that no file sets.
     pub fn note_on_default(&self) -> Option<String> {
         let Some(Touch::Read(node)) = self.run.last_touch() else { return None };
-        let is_default = node.style() == Style::Supplied && node.span().is_empty() && !node.is_opaque();
+        let is_default =
+            node.style() == Style::Supplied && node.span().is_empty() && !node.is_opaque();
         (is_default && !node.is_map() && !node.is_list())
             .then(|| format!("{} is not written, and becomes {}", node.name(), node.show()))
     }
@@ -164,12 +179,21 @@ impl<'a> Evaluator<'a> {
 
 impl Failure {
     /// `None` where the policy forgives the failure, or another finding explains it.
-    pub fn ruling(self, expression: &Expression, fails_closed: bool, review: &Review) -> Option<Ruling> {
+    pub fn ruling(
+        self,
+        expression: &Expression,
+        fails_closed: bool,
+        review: &Review,
+    ) -> Option<Ruling> {
         match self {
             Self::Unknown(gap) => Some(Ruling::Unjudged(gap, expression.location.clone())),
             Self::Error { .. } if !fails_closed || !review.is_valid => None,
             Self::Error { place, reason, help } => {
-                let refusal = Refusal::new(place, format!("an expression fails: {reason}"), expression.citation());
+                let refusal = Refusal::new(
+                    place,
+                    format!("an expression fails: {reason}"),
+                    expression.citation(),
+                );
                 let note = "an expression that fails counts against the object, unless `failurePolicy` is Ignore";
                 Some(Refusal { help, notes: vec![note.into()], ..refusal }.into())
             }

@@ -37,7 +37,9 @@ pub fn set_defaults(object: &mut Document, kind: &Kind, policies: &Policies) -> 
         return authors;
     }
     let mut defaults: BTreeMap<(&str, &str), Vec<(&Held, Node)>> = BTreeMap::new();
-    for (range, item) in ranges.iter().flat_map(|range| items(range, "Container").map(move |it| (range, it))) {
+    for (range, item) in
+        ranges.iter().flat_map(|range| items(range, "Container").map(move |it| (range, it)))
+    {
         for (list, key) in [("limits", "default"), ("requests", "defaultRequest")] {
             for amount in item.get(key).node().into_iter().flat_map(Node::fields) {
                 defaults.entry((list, amount.key())).or_default().push((range, amount));
@@ -47,7 +49,9 @@ pub fn set_defaults(object: &mut Document, kind: &Kind, policies: &Policies) -> 
     Changes::make(object, |root, changes| {
         let containers = root.get("spec").into_iter().flat_map(stored::containers);
         for resources in containers.filter_map(|container| container.get("resources")) {
-            for (&(list, name), offers) in defaults.iter().filter(|((list, name), _)| resources.at(&[list, name]).is_none()) {
+            for (&(list, name), offers) in
+                defaults.iter().filter(|((list, name), _)| resources.at(&[list, name]).is_none())
+            {
                 let (range, amount) = offers[0];
                 // Of several ranges, the server takes whichever it meets first.
                 if offers.iter().any(|(_, other)| *other != amount) {
@@ -75,13 +79,21 @@ pub fn validate(review: &Review, findings: &mut Vec<Finding>) {
             }
         } else if review.kind.is("", "Pod") && review.old.is_none() {
             for item in items(range, "Container") {
-                for container in spec.node().into_iter().flat_map(stored::containers).map(Field::from) {
+                for container in
+                    spec.node().into_iter().flat_map(stored::containers).map(Field::from)
+                {
                     let amount = |list, name| Amount::of(container.at(&["resources", list, name]));
-                    bounds.check(item, &format!("container {}", code(container.get("name").str())), &amount);
+                    bounds.check(
+                        item,
+                        &format!("container {}", code(container.get("name").str())),
+                        &amount,
+                    );
                 }
             }
             for item in items(range, "Pod").filter(|_| !has_unknown_resources(spec)) {
-                bounds.check(item, "the pod as a whole", &|list, name| Amount::of_pod(spec, list, name, review.release));
+                bounds.check(item, "the pod as a whole", &|list, name| {
+                    Amount::of_pod(spec, list, name, review.release)
+                });
             }
         }
     }
@@ -101,7 +113,10 @@ impl<'a> Amount<'a> {
     pub fn of_pod(spec: Field<'a>, list: &'a str, name: &'a str, release: Release) -> Self {
         match spec.at(&["resources", list, name]).present() {
             Some(own) => Self::of(own),
-            None => Self { value: Totals::of(spec, list, false, release).get(name), field: spec.get("containers") },
+            None => Self {
+                value: Totals::of(spec, list, false, release).get(name),
+                field: spec.get("containers"),
+            },
         }
     }
 
@@ -120,7 +135,12 @@ struct Bounds<'f> {
 }
 
 impl Bounds<'_> {
-    fn check<'a>(&mut self, item: Field<'a>, holder: &str, amount: &dyn Fn(&'a str, &'a str) -> Amount<'a>) {
+    fn check<'a>(
+        &mut self,
+        item: Field<'a>,
+        holder: &str,
+        amount: &dyn Fn(&'a str, &'a str) -> Amount<'a>,
+    ) {
         for (key, first, second) in [("min", "requests", "limits"), ("max", "limits", "requests")] {
             for (name, bound) in item.get(key).entries() {
                 let other = amount(second, name);
@@ -147,13 +167,20 @@ impl Bounds<'_> {
         let what = format!("{} {}", bound.name(), list.trim_end_matches('s'));
         let (side, extreme) = if is_minimum { ("below", "minimum") } else { ("above", "maximum") };
         let message = match amount.value {
-            None => format!("{holder} has no {what}, which the {extreme} of {} calls for", bound.str()),
+            None => {
+                format!("{holder} has no {what}, which the {extreme} of {} calls for", bound.str())
+            }
             Some(value) if is_minimum && value < limit || !is_minimum && value > limit => {
-                format!("the {what} of {holder} is {}, {side} the {extreme} of {}", amount.show(bound), bound.str())
+                format!(
+                    "the {what} of {holder} is {}, {side} the {extreme} of {}",
+                    amount.show(bound),
+                    bound.str()
+                )
             }
             Some(_) => return true,
         };
-        let help = format!("set it to {} or {}", bound.str(), if is_minimum { "more" } else { "less" });
+        let help =
+            format!("set it to {} or {}", bound.str(), if is_minimum { "more" } else { "less" });
         self.push(amount.field, bound, message, help);
         false
     }
@@ -161,14 +188,31 @@ impl Bounds<'_> {
     fn check_ratio(&mut self, bound: Field, holder: &str, request: Amount, limit: Amount) {
         let Some(most) = bound.quantity() else { return };
         let (name, ratio) = (bound.name(), most.to_f64());
-        let positive = |amount: &Amount| amount.value.filter(|value| value.sign() > 0).map(Quantity::to_f64);
+        let positive =
+            |amount: &Amount| amount.value.filter(|value| value.sign() > 0).map(Quantity::to_f64);
         let (field, message) = match (positive(&request), positive(&limit)) {
-            (Some(requested), Some(allowed)) if allowed / requested <= ratio * (1.0 + 1e-12) => return,
-            (Some(_), Some(_)) => (limit.field, format!("the {name} limit of {holder} is more than {ratio} times its request")),
-            (None, _) => (request.field, format!("{holder} needs a {name} request, since its ratio to the limit is bounded")),
-            (_, None) => (limit.field, format!("{holder} needs a {name} limit, since its ratio to the request is bounded")),
+            (Some(requested), Some(allowed)) if allowed / requested <= ratio * (1.0 + 1e-12) => {
+                return;
+            }
+            (Some(_), Some(_)) => (
+                limit.field,
+                format!("the {name} limit of {holder} is more than {ratio} times its request"),
+            ),
+            (None, _) => (
+                request.field,
+                format!("{holder} needs a {name} request, since its ratio to the limit is bounded"),
+            ),
+            (_, None) => (
+                limit.field,
+                format!("{holder} needs a {name} limit, since its ratio to the request is bounded"),
+            ),
         };
-        self.push(field, bound, message, format!("set both, with the limit at most {ratio} times the request"));
+        self.push(
+            field,
+            bound,
+            message,
+            format!("set both, with the limit at most {ratio} times the request"),
+        );
     }
 
     fn push(&mut self, field: Field, bound: Field, message: String, help: String) {

@@ -50,7 +50,10 @@ impl Matcher {
 
     /// A webhook's configuration has the same fields, but for the name of its rules.
     pub fn of_webhook(webhook: Field) -> Self {
-        Self { rules: webhook.get("rules").items().map(ResourceRule::read).collect(), ..Self::read(webhook) }
+        Self {
+            rules: webhook.get("rules").items().map(ResourceRule::read).collect(),
+            ..Self::read(webhook)
+        }
     }
 
     pub fn may_concern(&self, kind: &Kind) -> bool {
@@ -125,7 +128,9 @@ impl ResourceRule {
             resource == "*" || resource == kind.resource
         };
         let other_scope = if kind.is_namespaced { "Cluster" } else { "Namespaced" };
-        self.resources.iter().any(is_resource) && has(&self.groups, &kind.group) && self.scope != other_scope
+        self.resources.iter().any(is_resource)
+            && has(&self.groups, &kind.group)
+            && self.scope != other_scope
     }
 
     fn has_name_of(&self, review: &Review) -> Known {

@@ -6,6 +6,7 @@ mod author;
 mod binding;
 mod default_plugins;
 mod expressions;
+mod kyverno;
 mod limit_range;
 mod matching;
 mod mutating;
@@ -21,14 +22,17 @@ mod validations;
 mod webhooks;
 
 pub use author::Standing;
-pub use policies::{Held, Policies};
+pub use policies::{Held, Policies, parameter_kinds};
 
 use std::cell::Cell;
 
+use foldhash::HashSet;
+
 use self::mutation::Mutations;
 use self::review::Review;
+use super::Cluster;
 use super::kind::Kind;
-use super::{Cluster, stored};
+use super::stored::{self, Changes};
 use crate::catalog::Resolution;
 use crate::finding::{Finding, Findings, Severity};
 use crate::object::TypeMeta;
@@ -51,7 +55,12 @@ pub struct Admission<'a> {
 
 impl<'a> Admission<'a> {
     /// `None` where nothing in the cluster has a say on the object's kind. Both objects are decoded.
-    pub fn begin(object: Node, old: Option<Node>, schema: &Resolution, cluster: Cluster<'a>) -> Option<Self> {
+    pub fn begin(
+        object: Node,
+        old: Option<Node>,
+        schema: &Resolution,
+        cluster: Cluster<'a>,
+    ) -> Option<Self> {
         let policies = cluster.policies.filter(|_| !matches!(schema, Resolution::NotServed))?;
         let kind = Kind::of(object, schema, cluster.release);
         let namespace = object.str_at(&["metadata", "namespace"]);
@@ -64,7 +73,7 @@ impl<'a> Admission<'a> {
             if TypeMeta::of(old).version != kind.version {
                 held = stored::convert(held.root(), &its_kind, &kind.version);
             }
-            default_plugins::mutate(&mut held, &kind);
+            default_plugins::mutate(&mut held, &kind, policies);
             limit_range::set_defaults(&mut held, &kind, policies);
             stored::prepare(&mut held, &kind, true);
             held
@@ -85,9 +94,28 @@ impl<'a> Admission<'a> {
     pub fn judge(mut self, is_valid: bool, findings: &mut Findings) {
         stored::prepare(&mut self.object, &self.kind, self.old.is_some());
         let mut found = self.refusals(is_valid);
-        self.allow_for_another_namespace(&mut found, is_valid);
+        if self.kind.is("", "Pod") {
+            let reason =
+                "the account and the priority that a cluster gives a Pod may satisfy the policy";
+            self.reconsider(
+                &mut found,
+                is_valid,
+                reason,
+                default_plugins::add_account_and_priority,
+            );
+        }
+        // `kubectl -n` may send it anywhere. With `--policies` alone, the reference is a plain apply.
+        if self.lacks_namespace && !self.policies.is_all_given() {
+            let reason = "the manifest names no namespace, and this holds in `default`";
+            self.reconsider(&mut found, is_valid, reason, |root, changes| {
+                root.get("metadata").inspect(|metadata| changes.assign(*metadata, "namespace"));
+            });
+        }
         if self.kind.schema.is_none() {
-            downgrade(&mut found, "the kind's CRD is not known, and its defaults may satisfy the policy");
+            downgrade(
+                &mut found,
+                "the kind's CRD is not known, and its defaults may satisfy the policy",
+            );
         }
         findings.extend(found);
     }
@@ -105,11 +133,15 @@ impl<'a> Admission<'a> {
         limit_range::validate(&review, &mut found);
         pod_security::validate(&review, &mut found);
         validating::validate(&review, workload, &mut found);
+        self.policies.kyverno.validate(&review, workload, &mut found);
         quota::validate(&review, &mut found);
-        if found.iter().any(is_error)
-            && let Some(doubt) = self.mutations.doubt.clone().or_else(|| webhooks::may_mutate(&review))
-        {
-            downgrade(&mut found, &doubt);
+        for error in found.iter_mut().filter(|it| is_error(it)) {
+            let is_about_an_image =
+                error.path.as_ref().is_some_and(|path| path.ends_with(".image"));
+            let doubt = (self.mutations.doubt.clone())
+                .or_else(|| webhooks::may_mutate(&review))
+                .or_else(|| self.policies.kyverno.may_mutate(&review, is_about_an_image));
+            doubt.inspect(|doubt| error.downgrade(doubt));
         }
         found
     }
@@ -129,20 +161,28 @@ impl<'a> Admission<'a> {
         }
     }
 
-    /// `kubectl -n` may send the object anywhere, so a refusal that holds only in `default` is in
-    /// doubt. With `--policies` the cluster is described in full, and the reference is a plain apply.
-    fn allow_for_another_namespace(&mut self, found: &mut [Finding], is_valid: bool) {
-        if !self.lacks_namespace || self.policies.is_all_given() || !found.iter().any(is_error) {
+    /// Turns into warnings the errors that a change, which a cluster may well make, would clear.
+    fn reconsider(
+        &mut self,
+        found: &mut [Finding],
+        is_valid: bool,
+        reason: &str,
+        change: impl FnOnce(Node, &mut Changes),
+    ) {
+        if !found.iter().any(is_error) {
             return;
         }
-        stored::Changes::make(&mut self.object, |root, changes| {
-            root.get("metadata").inspect(|metadata| changes.assign(*metadata, "namespace"));
-        });
-        let mut anywhere = Findings::default();
-        anywhere.extend(self.refusals(is_valid).into_iter().filter(is_error));
-        let holds_anywhere = anywhere.to_lookup();
-        for finding in found.iter_mut().filter(|it| is_error(it) && !holds_anywhere(it)) {
-            finding.downgrade("the manifest names no namespace, and this holds in `default`");
+        Changes::make(&mut self.object, change);
+        let remaining = self.refusals(is_valid);
+        // The same rule, wherever it now points.
+        let rule_of =
+            |it: &Finding| (it.rule, it.related.first().map(|cited| cited.location.clone()));
+        let remaining: HashSet<_> =
+            remaining.iter().filter(|it| is_error(it)).map(rule_of).collect();
+        for finding in
+            found.iter_mut().filter(|it| is_error(it) && !remaining.contains(&rule_of(it)))
+        {
+            finding.downgrade(reason);
         }
     }
 }
@@ -158,7 +198,7 @@ fn downgrade(findings: &mut [Finding], reason: &str) {
 /// Several bindings or labels may say the same, and then the gravest counts.
 fn without_repeats(mut findings: Vec<Finding>) -> Vec<Finding> {
     findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
-    let mut seen = foldhash::HashSet::default();
+    let mut seen = HashSet::default();
     let is_first: Vec<_> = findings.iter().map(|finding| seen.insert(finding.key())).collect();
     findings.into_iter().zip(is_first).filter(|(_, is_first)| *is_first).map(|(it, _)| it).collect()
 }

@@ -23,7 +23,9 @@ pub struct Mutations {
 impl Mutations {
     pub fn doubt_of(&mut self, author: &Author) {
         let name = code(&author.name);
-        self.doubt.get_or_insert_with(|| format!("what {name} makes of the object is not known for sure"));
+        self.doubt.get_or_insert_with(|| {
+            format!("what {name} makes of the object is not known for sure")
+        });
     }
 
     fn authors(&self) -> impl Iterator<Item = &Author> {
@@ -34,19 +36,23 @@ impl Mutations {
 impl Admission<'_> {
     /// Runs the mutating plugins, and gives the findings of those that fail.
     pub fn mutate(&mut self, is_valid: bool) -> Vec<Finding> {
-        let mut policies: Vec<_> = self.policies.mutating.iter().filter(|it| it.may_concern(&self.kind)).collect();
+        let mut policies: Vec<_> =
+            self.policies.mutating.iter().filter(|it| it.may_concern(&self.kind)).collect();
         let (object, mut mutations) = self.mutated_by(&policies, is_valid);
         // The server takes the policies in no fixed order.
         if policies.len() > 1 && !mutations.policies.is_empty() {
             policies.reverse();
             let (other, its_mutations) = self.mutated_by(&policies, is_valid);
-            if other.root() != object.root() || its_mutations.findings.len() != mutations.findings.len() {
+            if other.root() != object.root()
+                || its_mutations.findings.len() != mutations.findings.len()
+            {
                 let doubt = "the result of the mutating policies depends on their order, which is not fixed";
                 super::downgrade(&mut mutations.findings, doubt);
                 mutations.doubt = Some(doubt.into());
             }
         }
-        let in_doubt = mutations.authors().find(|it| matches!(it.standing, Standing::InDoubt(_))).cloned();
+        let in_doubt =
+            mutations.authors().find(|it| matches!(it.standing, Standing::InDoubt(_))).cloned();
         in_doubt.inspect(|author| mutations.doubt_of(author));
         let findings = super::without_repeats(std::mem::take(&mut mutations.findings));
         (self.object, self.mutations) = (object, mutations);
@@ -58,7 +64,7 @@ impl Admission<'_> {
         let mut due = policies.to_vec();
         // Once a policy has changed the object, the plugins run a second time.
         for _ in 0..2 {
-            default_plugins::mutate(&mut object, &self.kind);
+            default_plugins::mutate(&mut object, &self.kind, self.policies);
             let ranges = limit_range::set_defaults(&mut object, &self.kind, self.policies);
             // A stored Pod has had its defaults.
             if self.old.is_none() {
@@ -67,7 +73,8 @@ impl Admission<'_> {
             due.retain(|policy| {
                 let before = object.clone();
                 let review = self.review(before.root(), is_valid);
-                mutating::apply(policy, &review, &mut object, &mut mutations) && policy.body.is_reinvoked
+                mutating::apply(policy, &review, &mut object, &mut mutations)
+                    && policy.body.is_reinvoked
             });
             if mutations.policies.is_empty() {
                 break;
@@ -78,7 +85,11 @@ impl Admission<'_> {
 
     /// A mutation can repair a manifest or break it. `findings` are those that `validate` has for
     /// the object as it is written.
-    pub fn revalidate(&self, findings: &mut Findings, validate: impl FnOnce(&mut Document) -> Findings) {
+    pub fn revalidate(
+        &self,
+        findings: &mut Findings,
+        validate: impl FnOnce(&mut Document) -> Findings,
+    ) {
         let Some(author) = self.mutations.authors().last() else { return };
         let when_mutated = validate(&mut self.object.clone());
         {
@@ -86,7 +97,8 @@ impl Admission<'_> {
             findings.retain(|finding| !is_error(finding) || is_still_there(finding));
         }
         let is_known = findings.to_lookup();
-        let caused: Vec<_> = when_mutated.into_iter().filter(|it| is_error(it) && !is_known(it)).collect();
+        let caused: Vec<_> =
+            when_mutated.into_iter().filter(|it| is_error(it) && !is_known(it)).collect();
         drop(is_known);
         for mut finding in caused {
             // A fix would be to the text, which may not hold the value at all.

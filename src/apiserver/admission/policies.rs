@@ -3,12 +3,13 @@
 use foldhash::HashMap;
 
 use super::author::{Author, Standing};
+use super::binding::{Binding, Policy};
+use super::kyverno::Kyverno;
 use super::mutating::{MutatingPolicy, Patches};
 use super::pod_security::LABEL_PREFIX;
-use super::webhooks::Mutator;
-use super::binding::{Binding, Policy, param_kind};
 use super::validating::ValidatingPolicy;
 use super::validations::Validations;
+use super::webhooks::Mutator;
 use crate::apiserver::kind::Kind;
 use crate::apiserver::{Cluster, Request, admit, stored};
 use crate::catalog::{Lookup, Resolution, embedded};
@@ -31,6 +32,11 @@ impl Held {
         Author::of(self.document.root(), self.standing)
     }
 
+    /// That of an object of a namespaced kind.
+    pub(super) fn namespace(&self) -> &str {
+        self.document.root().str_at(&["metadata", "namespace"]).unwrap_or("default")
+    }
+
     fn metadata(&self, key: &str) -> String {
         self.document.root().str_at(&["metadata", key]).unwrap_or_default().into()
     }
@@ -39,6 +45,7 @@ impl Held {
 #[derive(Default)]
 pub struct Policies {
     pub(super) mutating: Vec<MutatingPolicy>,
+    pub(super) kyverno: Kyverno,
     pub(super) mutators: Vec<Mutator>,
     pub(super) validating: Vec<ValidatingPolicy>,
     namespaces: HashMap<String, Held>,
@@ -47,6 +54,7 @@ pub struct Policies {
     quotas: HashMap<String, Vec<Held>>,
     /// By group and kind: whether it is namespaced, if that is known, and its objects.
     parameters: HashMap<(String, String), (Option<bool>, Vec<Held>)>,
+    has_default_storage_class: bool,
     /// Whether all of it comes from `--policies`.
     is_all_given: bool,
 }
@@ -70,30 +78,41 @@ impl Policies {
     fn add(&mut self, held: &Held, reader: &Reader) {
         let (object, standing) = (held.document.root(), held.standing);
         let (meta, spec) = (TypeMeta::of(object), Field::from(object).get("spec"));
+        for written in parameter_kinds(object) {
+            let is_namespaced = reader.resolve(written.root()).is_namespaced();
+            let TypeMeta { group, kind, .. } = TypeMeta::of(written.root());
+            self.parameters.insert((group.into(), kind.into()), (is_namespaced, Vec::new()));
+        }
+        self.kyverno.add(held);
         self.mutators.extend(Mutator::all_in(object, standing));
         match (meta.group, meta.kind) {
-            ("", "Namespace") => drop(self.namespaces.insert(held.metadata("name"), reader.stored(held))),
+            ("", "Namespace") => {
+                drop(self.namespaces.insert(held.metadata("name"), reader.stored(held)))
+            }
             ("", kind @ ("LimitRange" | "ResourceQuota")) if reader.is_valid(object) => {
-                let by_namespace = if kind == "LimitRange" { &mut self.limit_ranges } else { &mut self.quotas };
+                let by_namespace =
+                    if kind == "LimitRange" { &mut self.limit_ranges } else { &mut self.quotas };
                 let held = reader.stored(held);
                 by_namespace.entry(held.metadata("namespace")).or_default().push(held);
             }
             (GROUP, "MutatingAdmissionPolicy") => {
-                self.mutating.push(Policy::read(object, standing, reader.is_valid(object), Patches::read(spec)));
-                self.expect_parameters(spec, reader);
+                self.mutating.push(Policy::read(
+                    object,
+                    standing,
+                    reader.is_valid(object),
+                    Patches::read(spec),
+                ));
             }
             (GROUP, "ValidatingAdmissionPolicy") => {
                 let body = Validations::read(spec, "validations");
                 self.validating.push(Policy::read(object, standing, reader.is_valid(object), body));
-                self.expect_parameters(spec, reader);
+            }
+            ("storage.k8s.io", "StorageClass") => {
+                let mark =
+                    ["metadata", "annotations", "storageclass.kubernetes.io/is-default-class"];
+                self.has_default_storage_class |= object.str_at(&mark) == Some("true");
             }
             _ => {}
-        }
-    }
-
-    fn expect_parameters(&mut self, holder: Field, reader: &Reader) {
-        if let Some((key, written)) = param_kind(holder).zip(holder.get("paramKind").node()) {
-            self.parameters.insert(key, (reader.resolve(written).is_namespaced(), Vec::new()));
         }
     }
 
@@ -102,11 +121,17 @@ impl Policies {
         let object = held.document.root();
         let meta = TypeMeta::of(object);
         match (meta.group, meta.kind) {
-            (GROUP, "MutatingAdmissionPolicyBinding") if reader.is_valid(object) => bind(&mut self.mutating, held),
-            (GROUP, "ValidatingAdmissionPolicyBinding") if reader.is_valid(object) => bind(&mut self.validating, held),
+            (GROUP, "MutatingAdmissionPolicyBinding") if reader.is_valid(object) => {
+                bind(&mut self.mutating, held)
+            }
+            (GROUP, "ValidatingAdmissionPolicyBinding") if reader.is_valid(object) => {
+                bind(&mut self.validating, held)
+            }
             _ => {}
         }
-        if let Some((is_namespaced, objects)) = self.parameters.get_mut(&(meta.group.into(), meta.kind.into())) {
+        if let Some((is_namespaced, objects)) =
+            self.parameters.get_mut(&(meta.group.into(), meta.kind.into()))
+        {
             is_namespaced.get_or_insert(object.at(&["metadata", "namespace"]).is_some());
             objects.push(reader.stored(held));
         }
@@ -116,6 +141,7 @@ impl Policies {
         let has_policy = |kind: &Kind| {
             self.validating.iter().any(|policy| policy.may_concern(kind))
                 || self.mutating.iter().any(|policy| policy.may_concern(kind))
+                || self.kyverno.may_concern(kind)
         };
         let has_pods = kind.pod_path().is_some();
         let is_bounded = has_pods || kind.is("", "PersistentVolumeClaim");
@@ -126,7 +152,8 @@ impl Policies {
     }
 
     fn has_pod_security(&self, namespace: &str) -> bool {
-        let labels = self.namespace(namespace).and_then(|it| it.document.root().at(&["metadata", "labels"]));
+        let labels =
+            self.namespace(namespace).and_then(|it| it.document.root().at(&["metadata", "labels"]));
         labels.into_iter().flat_map(Node::fields).any(|label| label.key().starts_with(LABEL_PREFIX))
     }
 
@@ -142,6 +169,16 @@ impl Policies {
         self.is_all_given
     }
 
+    pub(super) fn may_have_default_storage_class(&self) -> bool {
+        self.has_default_storage_class || !self.is_all_given
+    }
+
+    pub(super) fn config_map(&self, namespace: &str, name: &str) -> Option<Node<'_>> {
+        let is_it = |held: &&Held| held.namespace() == namespace && held.metadata("name") == name;
+        let held = self.parameters("", "ConfigMap").1.iter().find(is_it)?;
+        (!matches!(held.standing, Standing::InDoubt(_))).then(|| held.document.root())
+    }
+
     pub(super) fn namespace(&self, name: &str) -> Option<&Held> {
         self.namespaces.get(name)
     }
@@ -155,13 +192,34 @@ impl Policies {
     /// The policies of `--policies` that judge nothing, each with the reason.
     pub fn idle(&self) -> Vec<String> {
         let given = self.validating.iter().filter(|it| it.author.standing == Standing::Given);
-        let reason = |policy: &ValidatingPolicy| match (policy.is_valid, policy.bindings.is_empty()) {
+        let reason = |policy: &ValidatingPolicy| match (policy.is_valid, policy.bindings.is_empty())
+        {
             (false, _) => Some(format!("{} is not valid", code(&policy.author.name))),
             (true, true) => Some(format!("{} has no valid binding", code(&policy.author.name))),
             (true, false) => None,
         };
         given.filter_map(reason).collect()
     }
+}
+
+/// The `apiVersion` and `kind` of each type of object that a policy reads beside the one it judges.
+pub fn parameter_kinds(policy: Node) -> Vec<Document> {
+    let spec = Field::from(policy).get("spec");
+    let rules = spec.get("rules").items();
+    let holders = rules.clone().map(|rule| rule.at(&["validate", "cel"])).chain([spec]);
+    let mut kinds: Vec<_> =
+        holders.filter_map(|it| it.get("paramKind").node()).map(Node::to_document).collect();
+    let loops = rules.clone().flat_map(|rule| rule.at(&["validate", "foreach"]).items());
+    if rules
+        .chain(loops)
+        .flat_map(|it| it.get("context").items())
+        .any(|it| it.get("configMap").is_set())
+    {
+        kinds.push(Document::supplied(
+            &serde_json::json!({"apiVersion": "v1", "kind": "ConfigMap"}),
+        ));
+    }
+    kinds
 }
 
 fn bind<Body>(policies: &mut [Policy<Body>], binding: &Held) {
@@ -185,8 +243,13 @@ fn one_of_each(mut held: Vec<Held>) -> Vec<Held> {
         let position = *positions.entry(identity).or_insert(kept.len());
         match kept.get_mut(position) {
             None => kept.push(held),
-            Some(first) if first.standing == held.standing && first.document.root() != held.document.root() => {
-                first.standing = Standing::InDoubt("the files hold more than one version of what sets this rule");
+            Some(first)
+                if first.standing == held.standing
+                    && first.document.root() != held.document.root() =>
+            {
+                first.standing = Standing::InDoubt(
+                    "the files hold more than one version of what sets this rule",
+                );
             }
             Some(_) => {}
         }
@@ -208,7 +271,10 @@ impl Reader<'_> {
     fn stored(&self, held: &Held) -> Held {
         let mut document = held.document.clone();
         let (schema, release) = (&self.resolve(document.root()), self.cluster.release);
-        admit(Request { object: &mut document, kind: DocumentKind::Object, schema, old: None }, self.cluster);
+        admit(
+            Request { object: &mut document, kind: DocumentKind::Object, schema, old: None },
+            self.cluster,
+        );
         let kind = Kind::of(document.root(), schema, release);
         let mut document = stored::of(document.root(), &kind, release);
         stored::prepare(&mut document, &kind, true);
@@ -220,7 +286,8 @@ impl Reader<'_> {
         let schema = embedded::in_nearest_release(TypeMeta::of(object), self.cluster.release);
         let (Some(schema), None) = (schema, object.at(&["metadata", "uid"])) else { return true };
         let (object, schema) = (&mut object.to_document(), &Resolution::BuiltIn(schema));
-        let verdict = admit(Request { object, kind: DocumentKind::Object, schema, old: None }, self.cluster);
+        let verdict =
+            admit(Request { object, kind: DocumentKind::Object, schema, old: None }, self.cluster);
         !verdict.of_object.has_errors()
     }
 }

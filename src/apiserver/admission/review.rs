@@ -62,12 +62,16 @@ impl<'a> Review<'a> {
         if !self.kind.is_namespaced {
             return None;
         }
-        let held = self.held_namespace().filter(|held| !matches!(held.standing, Standing::InDoubt(_)));
+        let held =
+            self.held_namespace().filter(|held| !matches!(held.standing, Standing::InDoubt(_)));
         if let Some(held) = held {
             return Some(held.document.root());
         }
-        let is_bare = standing == Standing::Given && self.held_namespace().is_none() && self.namespace().is_ok();
-        let stand_in = self.unheld_namespace[usize::from(is_bare)].get_or_init(|| self.stand_in(is_bare));
+        let is_bare = standing == Standing::Given
+            && self.held_namespace().is_none()
+            && self.namespace().is_ok();
+        let stand_in =
+            self.unheld_namespace[usize::from(is_bare)].get_or_init(|| self.stand_in(is_bare));
         Some(stand_in.root())
     }
 
@@ -153,6 +157,12 @@ impl<'a> Review<'a> {
 
     /// The same request for other objects.
     pub fn of<'b>(&'b self, object: Node<'b>, old: Option<Node<'b>>) -> Review<'b> {
-        Review { object, old, request: OnceCell::new(), unheld_namespace: Default::default(), ..*self }
+        Review {
+            object,
+            old,
+            request: OnceCell::new(),
+            unheld_namespace: Default::default(),
+            ..*self
+        }
     }
 }

@@ -49,7 +49,12 @@ impl Selector {
         let mut requirements = Vec::new();
         for (key, value) in selector.get("matchLabels").entries() {
             let (key, values) = (key.into(), Some(vec![value.str().into()]));
-            requirements.push(Requirement { key, values, is_negated: false, is_opaque: value.is_unknown() });
+            requirements.push(Requirement {
+                key,
+                values,
+                is_negated: false,
+                is_opaque: value.is_unknown(),
+            });
         }
         for expression in selector.get("matchExpressions").items() {
             let operator = expression.get("operator").str();
@@ -66,6 +71,10 @@ impl Selector {
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    pub fn selects_unlabelled(&self) -> bool {
+        self.0.iter().all(|requirement| requirement.is_negated)
     }
 
     pub fn selects(&self, object: Node) -> Known {
@@ -86,13 +95,16 @@ impl Requirement {
         let Some(labels) = object.at(&["metadata", "labels"]) else { return Ok(false) };
         let Some(label) = labels.fields().find(|label| fits(&self.key, label.key())) else {
             // Only a Namespace that stands in for an unknown one has labels that are written nowhere.
-            let gap = if labels.span().is_empty() { Gap::NamespaceLabels } else { Gap::Placeholder };
+            let gap =
+                if labels.span().is_empty() { Gap::NamespaceLabels } else { Gap::Placeholder };
             return if labels.is_opaque() { Err(gap) } else { Ok(false) };
         };
         match &self.values {
             None => Ok(true),
             Some(_) if self.is_opaque || label.is_opaque() => Err(Gap::Placeholder),
-            Some(values) => Ok(values.iter().any(|value| fits(value, label.as_str().unwrap_or_default()))),
+            Some(values) => {
+                Ok(values.iter().any(|value| fits(value, label.as_str().unwrap_or_default())))
+            }
         }
     }
 }

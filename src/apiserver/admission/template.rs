@@ -21,7 +21,8 @@ use crate::tree::{Document, Node};
 pub fn judge_pods(workload: &Admission, is_valid: bool) -> Vec<Finding> {
     let (object, cluster) = (workload.object.root(), workload.cluster);
     let template = workload.kind.template_path().and_then(|path| object.at(path));
-    let Some(template) = template.filter(|it| it.is_map() && !it.ancestors().any(Node::is_opaque)) else {
+    let Some(template) = template.filter(|it| it.is_map() && !it.ancestors().any(Node::is_opaque))
+    else {
         return Vec::new();
     };
     let kind = Kind::pod(cluster.release);
@@ -51,7 +52,9 @@ pub fn judge_pods(workload: &Admission, is_valid: bool) -> Vec<Finding> {
         if is_error(finding) && is_built_in {
             finding.notes.push(format!("the server takes the {name}, and then refuses its pods"));
         } else if is_error(finding) {
-            finding.downgrade(format!("the policy is for pods, so the server takes the {name} and may then refuse those"));
+            finding.downgrade(format!(
+                "the policy is for pods, so the server takes the {name} and may then refuse those"
+            ));
         }
     }
     found
@@ -92,7 +95,9 @@ fn pod_of(template: Node, workload: Node) -> Document {
         }
         let Some(spec) = root.get("spec").filter(|_| !claims.is_empty()) else { return };
         let volumes = Field::from(spec).get("volumes").items();
-        volumes.filter(|it| claims.contains(&it.get("name").str())).for_each(|it| changes.remove(it.node()));
+        volumes
+            .filter(|it| claims.contains(&it.get("name").str()))
+            .for_each(|it| changes.remove(it.node()));
         let volume = |name| json!({"name": name, "persistentVolumeClaim": {"claimName": name}});
         changes.append(spec, "volumes", claims.iter().map(volume).collect());
     });

@@ -14,7 +14,10 @@ use crate::object::Field;
 /// The server's limit on what a `messageExpression` gives.
 const MAX_MESSAGE_BYTES: usize = 5 * 1024;
 
-pub struct Conditions(pub Vec<Expression>);
+pub struct Conditions {
+    expressions: Vec<Expression>,
+    sees_namespace: bool,
+}
 
 pub struct Validations {
     variables: Vec<Variable>,
@@ -30,16 +33,29 @@ struct Validation {
 }
 
 impl Conditions {
+    /// The server's conditions get a null for `namespaceObject`.
+    pub fn new(expressions: Vec<Expression>) -> Self {
+        Self { expressions, sees_namespace: false }
+    }
+
+    pub fn seeing_the_namespace(self) -> Self {
+        Self { sees_namespace: true, ..self }
+    }
+
     /// One false condition skips the policy, whatever becomes of the others. The error is the
     /// refusal for one that fails.
     pub fn hold(&self, context: Context, fails_closed: bool) -> Result<Known, Ruling> {
-        if self.0.is_empty() {
+        if self.expressions.is_empty() {
             return Ok(Ok(true));
         }
         let arena = Bump::new();
-        let evaluator = Evaluator::for_conditions(&arena, context);
+        let evaluator = if self.sees_namespace {
+            Evaluator::new(&arena, context, &[])
+        } else {
+            Evaluator::with_namespace(&arena, context, &[], None)
+        };
         let (mut known, mut failed) = (Ok(true), None);
-        for condition in &self.0 {
+        for condition in &self.expressions {
             match evaluator.test(condition) {
                 Ok(true) => {}
                 Ok(false) => return Ok(Ok(false)),
@@ -59,13 +75,24 @@ impl Validations {
         let validation = |item: Field| Validation {
             expression: Expression::read(item.get("expression")),
             message: item.get("message").str().trim().into(),
-            computed_message: Some(item.get("messageExpression")).filter(|it| it.is_filled()).map(Expression::read),
+            computed_message: Some(item.get("messageExpression"))
+                .filter(|it| it.is_filled())
+                .map(Expression::read),
         };
         let annotations = spec.get("auditAnnotations").items();
         Self {
             variables: read_variables(spec.get("variables")),
             validations: spec.get(key).items().map(validation).collect(),
-            annotations: annotations.map(|item| Expression::read(item.get("valueExpression"))).collect(),
+            annotations: annotations
+                .map(|item| Expression::read(item.get("valueExpression")))
+                .collect(),
+        }
+    }
+
+    /// Gives a message to the validations that have none.
+    pub fn default_message(&mut self, message: &str) {
+        for validation in self.validations.iter_mut().filter(|it| it.message.is_empty()) {
+            validation.message = message.into();
         }
     }
 
@@ -77,7 +104,11 @@ impl Validations {
             match evaluator.test(&validation.expression) {
                 Ok(true) => {}
                 Ok(false) => rulings.push(validation.refusal(&evaluator).into()),
-                Err(failure) => rulings.extend(failure.ruling(&validation.expression, fails_closed, context.review)),
+                Err(failure) => rulings.extend(failure.ruling(
+                    &validation.expression,
+                    fails_closed,
+                    context.review,
+                )),
             }
         }
         rulings
@@ -102,12 +133,18 @@ impl Validation {
     fn refusal<'a>(&'a self, evaluator: &Evaluator<'a>) -> Refusal {
         let (place, note) = (evaluator.place(), evaluator.note_on_default());
         let written = Some(self.message.clone()).filter(|message| !message.is_empty());
-        let message = self.computed(evaluator).or(written).unwrap_or("its rule does not hold".into());
-        Refusal { notes: note.into_iter().collect(), ..Refusal::new(place, message, self.expression.citation()) }
+        let message =
+            self.computed(evaluator).or(written).unwrap_or("its rule does not hold".into());
+        Refusal {
+            notes: note.into_iter().collect(),
+            ..Refusal::new(place, message, self.expression.citation())
+        }
     }
 
     fn computed<'a>(&'a self, evaluator: &Evaluator<'a>) -> Option<String> {
-        let Ok(Value::Str(message)) = evaluator.value(self.computed_message.as_ref()?) else { return None };
+        let Ok(Value::Str(message)) = evaluator.value(self.computed_message.as_ref()?) else {
+            return None;
+        };
         let message = message.trim();
         let is_usable = (1..=MAX_MESSAGE_BYTES).contains(&message.len()) && !message.contains('\n');
         (is_usable && !evaluator.run.has_read_secret()).then(|| message.into())

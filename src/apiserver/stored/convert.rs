@@ -43,11 +43,14 @@ fn to_metrics(spec: Node, changes: &mut Changes) {
 fn from_metrics(spec: Node, changes: &mut Changes) {
     let metrics = Field::from(spec).get("metrics").items().map(|metric| metric.get("resource"));
     let mut of_cpu = metrics.filter(|resource| resource.get("name").str() == "cpu");
-    if let Some(percentage) = of_cpu.find_map(|it| it.at(&["target", "averageUtilization"]).node()) {
+    if let Some(percentage) = of_cpu.find_map(|it| it.at(&["target", "averageUtilization"]).node())
+    {
         changes.copy(spec, &["targetCPUUtilizationPercentage"], percentage);
     }
     changes.remove(spec.get("metrics"));
     changes.remove(spec.get("behavior"));
     // What the older version has no field for goes into annotations.
-    spec.parent().and_then(|root| root.get("metadata")).inspect(|it| changes.may_assign(*it, "annotations"));
+    spec.parent()
+        .and_then(|root| root.get("metadata"))
+        .inspect(|it| changes.may_assign(*it, "annotations"));
 }

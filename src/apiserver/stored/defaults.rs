@@ -85,7 +85,8 @@ fn names(spec: Node, changes: &mut Changes) {
 }
 
 fn rolling_update(strategy: Option<Node>, changes: &mut Changes) {
-    if let Some(strategy) = strategy.filter(|it| matches!(text(*it, "type"), "" | "RollingUpdate")) {
+    if let Some(strategy) = strategy.filter(|it| matches!(text(*it, "type"), "" | "RollingUpdate"))
+    {
         changes.default_pointer(strategy, &["rollingUpdate"], json!({}));
     }
 }
@@ -175,9 +176,15 @@ fn volume(spec: Node, changes: &mut Changes) {
 }
 
 fn device_requests(claim: Option<Node>, changes: &mut Changes) {
-    for request in claim.and_then(|claim| claim.get("devices")).into_iter().flat_map(|it| items(it, "requests")) {
+    for request in claim
+        .and_then(|claim| claim.get("devices"))
+        .into_iter()
+        .flat_map(|it| items(it, "requests"))
+    {
         let own = request.get("deviceClassName").map(|_| request);
-        for exact in own.into_iter().chain(request.get("exactly")).chain(items(request, "firstAvailable")) {
+        for exact in
+            own.into_iter().chain(request.get("exactly")).chain(items(request, "firstAvailable"))
+        {
             if matches!(text(exact, "allocationMode"), "" | "ExactCount") {
                 changes.default(exact, &["allocationMode"], "ExactCount");
                 changes.default(exact, &["count"], 1);
@@ -189,12 +196,18 @@ fn device_requests(claim: Option<Node>, changes: &mut Changes) {
 fn service(spec: Node, changes: &mut Changes) {
     for port in items(spec, "ports") {
         let target = port.get("targetPort");
-        if let Some(number) = port.get("port").filter(|_| target.is_none_or(|it| Field::from(it).is_zero())) {
+        if let Some(number) =
+            port.get("port").filter(|_| target.is_none_or(|it| Field::from(it).is_zero()))
+        {
             changes.copy(port, &["targetPort"], number);
         }
     }
     if text(spec, "sessionAffinity") == "ClientIP" {
-        changes.default_pointer(spec, &["sessionAffinityConfig", "clientIP", "timeoutSeconds"], 10800);
+        changes.default_pointer(
+            spec,
+            &["sessionAffinityConfig", "clientIP", "timeoutSeconds"],
+            10800,
+        );
     } else {
         changes.remove(spec.get("sessionAffinityConfig"));
     }
@@ -203,7 +216,9 @@ fn service(spec: Node, changes: &mut Changes) {
         return;
     }
     changes.default_pointer(spec, &["internalTrafficPolicy"], "Cluster");
-    if matches!(service_type, "NodePort" | "LoadBalancer") || items(spec, "externalIPs").next().is_some() {
+    if matches!(service_type, "NodePort" | "LoadBalancer")
+        || items(spec, "externalIPs").next().is_some()
+    {
         changes.default(spec, &["externalTrafficPolicy"], "Cluster");
     }
     if service_type == "LoadBalancer" {

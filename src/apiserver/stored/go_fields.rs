@@ -13,7 +13,13 @@ use crate::object::{Field, Release};
 use crate::tree::{Document, Node, Value};
 
 /// `go_type` is that of the value at `path`.
-pub fn round_trip(object: &mut Document, path: &[&str], go_type: &GoType, kind: &Kind, release: Release) {
+pub fn round_trip(
+    object: &mut Document,
+    path: &[&str],
+    go_type: &GoType,
+    kind: &Kind,
+    release: Release,
+) {
     Changes::make(object, |root, changes| {
         let has_gates = kind.pod_path().is_some();
         let mut walk = Walk { changes, gates: has_gates.then_some(release) };
@@ -45,8 +51,12 @@ impl Walk<'_> {
         for field in &go_type.fields {
             let is_absent = || map.get(field.name).is_none();
             match &field.default {
-                Some(default) if is_absent() => self.changes.set(map, &[field.name], default.clone()),
-                None if !go_type.is_known && is_absent() => self.changes.may_assign(map, field.name),
+                Some(default) if is_absent() => {
+                    self.changes.set(map, &[field.name], default.clone())
+                }
+                None if !go_type.is_known && is_absent() => {
+                    self.changes.may_assign(map, field.name)
+                }
                 _ => {}
             }
         }

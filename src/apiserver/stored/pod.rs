@@ -45,7 +45,9 @@ pub fn set_defaults(spec: Node, is_pod: bool, release: Release, changes: &mut Ch
 
 fn default_pull_policy(holder: Node, image: &str, policy: &str, changes: &mut Changes) {
     match holder.get(image) {
-        Some(image) if image.is_opaque() && holder.get(policy).is_none() => changes.assign(holder, policy),
+        Some(image) if image.is_opaque() && holder.get(policy).is_none() => {
+            changes.assign(holder, policy)
+        }
         image => changes.default(holder, &[policy], pull_policy(image)),
     }
 }
@@ -62,12 +64,16 @@ fn default_requests(spec: Node, changes: &mut Changes) {
 
 /// A pod with limits of its own requests what its containers do, or else as much as those limits.
 fn default_pod_requests(spec: Node, release: Release, changes: &mut Changes) {
-    let Some(resources) = spec.get("resources").filter(|it| it.get("limits").is_some()) else { return };
+    let Some(resources) = spec.get("resources").filter(|it| it.get("limits").is_some()) else {
+        return;
+    };
     if containers(spec).filter_map(|it| it.get("resources")).any(Node::holds_opaque) {
         return changes.hide(resources);
     }
     let totals = Totals::of(spec.into(), "requests", true, release);
-    for name in ["cpu", "memory"].into_iter().filter(|name| resources.at(&["requests", name]).is_none()) {
+    for name in
+        ["cpu", "memory"].into_iter().filter(|name| resources.at(&["requests", name]).is_none())
+    {
         match (totals.get(name), resources.at(&["limits", name])) {
             (Some(total), _) => {
                 let like = if name == "memory" { "0Mi" } else { "" };

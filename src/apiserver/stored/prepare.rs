@@ -50,9 +50,15 @@ pub fn prepare(object: &mut Document, kind: &Kind, is_stored: bool) {
         }
         match (kind.go_type.map(|_| kind.name.as_str()), root.get("spec")) {
             (Some("Service"), Some(spec)) => allocate(spec, changes),
-            (Some("Namespace"), _) => changes.default(root, &["spec", "finalizers"], json!(["kubernetes"])),
+            (Some("Namespace"), _) => {
+                changes.default(root, &["spec", "finalizers"], json!(["kubernetes"]))
+            }
             (Some("DaemonSet"), _) => {
-                changes.default(metadata, &["annotations", "deprecated.daemonset.template.generation"], "1");
+                changes.default(
+                    metadata,
+                    &["annotations", "deprecated.daemonset.template.generation"],
+                    "1",
+                );
             }
             _ => {}
         }
@@ -86,7 +92,9 @@ fn reset_status(object: Node, kind: &Kind, changes: &mut Changes) {
     let Some(go_type) = kind.go_type else { return };
     let empty = go_type.position("status").and_then(|at| go_type.fields[at].default.clone());
     match (kind.name.as_str(), object.get("spec").and_then(pod::quality_of_service), empty) {
-        ("Pod", Some(class), _) => changes.set(object, &["status"], json!({"phase": "Pending", "qosClass": class})),
+        ("Pod", Some(class), _) => {
+            changes.set(object, &["status"], json!({"phase": "Pending", "qosClass": class}))
+        }
         ("Pod" | "Node" | "PersistentVolume" | "CustomResourceDefinition", ..) | (.., None) => {
             changes.assign(object, "status");
         }

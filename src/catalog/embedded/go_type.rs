@@ -74,6 +74,7 @@ impl GoField {
     /// The struct inside whatever lists and maps the field has.
     pub fn inner(&self) -> &'static GoType {
         let name = self.shape.trim_start_matches(['[', ']', '{', '}', '^']);
-        self.inner.get_or_init(|| GoType::named(name.split('|').next().unwrap_or(name), self.release))
+        self.inner
+            .get_or_init(|| GoType::named(name.split('|').next().unwrap_or(name), self.release))
     }
 }

@@ -136,7 +136,9 @@ impl<'t> Compiler<'t> {
 
     fn entry(&mut self, entry: &'t EntryExpr) -> Compiled<(Op, Op, Access)> {
         let (key, value, is_optional) = match entry {
-            EntryExpr::MapEntry(entry) => (self.expression(&entry.key)?, &entry.value, entry.optional),
+            EntryExpr::MapEntry(entry) => {
+                (self.expression(&entry.key)?, &entry.value, entry.optional)
+            }
             EntryExpr::StructField(field) => {
                 let key = Value::Str(names::unescape(&field.field).leak());
                 (Op::Constant(key), &field.value, field.optional)

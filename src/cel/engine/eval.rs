@@ -44,7 +44,12 @@ impl Program {
         run.work(1).and(result)
     }
 
-    fn within<'a>(&'a self, arguments: &[Outcome<'a>], scope: &Scope<'_, 'a>, run: &Run<'a>) -> Outcome<'a> {
+    fn within<'a>(
+        &'a self,
+        arguments: &[Outcome<'a>],
+        scope: &Scope<'_, 'a>,
+        run: &Run<'a>,
+    ) -> Outcome<'a> {
         match arguments.split_first() {
             Some((outermost, rest)) => self.within(rest, &scope.with(*outermost), run),
             None => run.value(&self.root, scope),
@@ -355,7 +360,9 @@ impl<'a> Run<'a> {
             }
         };
         match (each.kind, outcome) {
-            (_, Err(_)) | (LoopKind::All, Ok(Value::Bool(false))) | (LoopKind::Exists, Ok(Value::Bool(true))) => {}
+            (_, Err(_))
+            | (LoopKind::All, Ok(Value::Bool(false)))
+            | (LoopKind::Exists, Ok(Value::Bool(true))) => {}
             _ if first_kept.get().is_some() => self.set_last_touch(first_kept.get()),
             _ if len > 1 => self.note_whole_range(range),
             _ => {}

@@ -11,8 +11,8 @@ mod variables;
 mod view;
 
 pub use program::{Frozen, Program};
-pub use run::{Meter, Outcome, RULE_COST_LIMIT, Run, Status, Stop};
+pub use run::{Meter, Outcome, RULE_COST_LIMIT, Run, Status, Stop, WORK_LIMIT};
 pub use trace::{Touch, Trace};
-pub use variables::{Variable, Variables};
 pub use value::{Key, List, Map, Value};
+pub use variables::{Variable, Variables};
 pub use view::{UNSTRUCTURED, UNTYPED, View};

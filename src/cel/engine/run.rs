@@ -12,7 +12,7 @@ use crate::tree::{Node, NodeId};
 /// The server's limit on the cost of one run of one rule.
 pub const RULE_COST_LIMIT: usize = 1_000_000;
 /// Our own limit for all rules of one object. A unit is a loop's turn, an item read or eight bytes.
-const WORK_LIMIT: usize = 30_000_000;
+pub const WORK_LIMIT: usize = 30_000_000;
 /// A map with more keys than this gets an index.
 const SEARCHED_KEYS: usize = 32;
 

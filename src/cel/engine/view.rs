@@ -32,7 +32,10 @@ impl<'a> View<'a> {
 
     #[inline]
     pub fn child(self, node: Node<'a>) -> Self {
-        Self { node, schema: self.schema.field(node.key()).map_or_else(|| self.fallback(), Arc::as_ref) }
+        Self {
+            node,
+            schema: self.schema.field(node.key()).map_or_else(|| self.fallback(), Arc::as_ref),
+        }
     }
 
     /// The schema of a child that has none.
@@ -43,7 +46,9 @@ impl<'a> View<'a> {
     /// Whether the keys are the user's, where an object's are the schema's.
     #[inline]
     pub fn has_free_keys(self) -> bool {
-        self.schema.is_unstructured || matches!(self.schema.additional, Additional::Schema(_)) && self.schema.properties.is_empty()
+        self.schema.is_unstructured
+            || matches!(self.schema.additional, Additional::Schema(_))
+                && self.schema.properties.is_empty()
     }
 
     #[inline]

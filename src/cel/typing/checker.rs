@@ -4,11 +4,11 @@
 
 use super::Scope;
 use super::faults::{self, Failure};
-use crate::cel::Environment;
 use super::functions::{self, Overload, TYPE_PARAMETERS};
 use super::shape::{Form, Scalar, Shape};
 use super::term::{Call, Kind, Term, Variables};
 use super::types::{Inference, Type};
+use crate::cel::Environment;
 use crate::cel::names;
 use crate::cel::syntax::operators::OPT_SELECT;
 use crate::cel::syntax::{CallExpr, ComprehensionExpr, EntryExpr, Expr, IdedExpr, LiteralValue};

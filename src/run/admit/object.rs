@@ -119,7 +119,10 @@ impl ObjectChecker<'_> {
     fn cluster(&self) -> Cluster<'_> {
         let (cluster, held) = (self.profile.cluster(), &self.profile.held);
         let read = || crate::apiserver::Policies::new(held.clone(), cluster, self.lookup);
-        Cluster { policies: (!held.is_empty()).then(|| self.profile.policies.get_or_init(read)), ..cluster }
+        Cluster {
+            policies: (!held.is_empty()).then(|| self.profile.policies.get_or_init(read)),
+            ..cluster
+        }
     }
 
     fn apply(

@@ -33,13 +33,20 @@ fn refuse_atomic_lists(patch: Node, schema: Option<&Schema>) -> Result<(), Fault
         let schema = schema.ok_or(Fault::Unknown(Gap::Unsupported))?;
         if schema.list_type == ListType::Atomic && schema.patch_strategy == PatchStrategy::Replace {
             let path = code(&patch.path());
-            return Err(Fault::Refused(format!("an apply configuration cannot change {path}, an atomic list")));
+            return Err(Fault::Refused(format!(
+                "an apply configuration cannot change {path}, an atomic list"
+            )));
         }
     }
     patch.children().try_for_each(|child| refuse_atomic_lists(child, schema_of(child, schema)))
 }
 
-fn merge(object: &mut Document, target: NodeId, patch: Node, schema: Option<&Schema>) -> Result<(), Fault> {
+fn merge(
+    object: &mut Document,
+    target: NodeId,
+    patch: Node,
+    schema: Option<&Schema>,
+) -> Result<(), Fault> {
     let node = object.node(target);
     let is_merged = node.is_map() && patch.is_map() || node.is_list() && patch.is_list();
     if node.is_opaque() && patch.children().len() > 0 {

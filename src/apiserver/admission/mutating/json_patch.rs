@@ -13,7 +13,8 @@ use crate::tree::{Document, New, Node, NodeId};
 
 /// A `test` that fails leaves the object as it was.
 pub fn apply(object: &mut Document, patch: &Json) -> Result<(), Fault> {
-    let operations = patch.as_array().ok_or(Fault::Refused("its result is no list of `JSONPatch`".into()))?;
+    let operations =
+        patch.as_array().ok_or(Fault::Refused("its result is no list of `JSONPatch`".into()))?;
     let mut patched = object.clone();
     for operation in operations {
         let text = |key: &str| operation[key].as_str().unwrap_or_default();
@@ -24,7 +25,9 @@ pub fn apply(object: &mut Document, patch: &Json) -> Result<(), Fault> {
             "replace" => target.replace(&mut patched, value.root())?,
             "remove" => patched.remove(target.existing(&patched)?.id()),
             "test" => match target.find(&patched) {
-                Some(found) if found.holds_opaque() => return Err(Fault::Unknown(Gap::Placeholder)),
+                Some(found) if found.holds_opaque() => {
+                    return Err(Fault::Unknown(Gap::Placeholder));
+                }
                 Some(found) if found == value.root() => {}
                 None if value.root().is_null() => {}
                 _ => return Ok(()),
@@ -37,7 +40,12 @@ pub fn apply(object: &mut Document, patch: &Json) -> Result<(), Fault> {
                 }
                 Target::of(&patched, text("path"))?.add(&mut patched, value.root())?;
             }
-            other => return Err(Fault::Refused(format!("{} is no operation of a JSON patch", quoted(other)))),
+            other => {
+                return Err(Fault::Refused(format!(
+                    "{} is no operation of a JSON patch",
+                    quoted(other)
+                )));
+            }
         }
         within_bounds(&patched, 0)?;
     }
@@ -72,7 +80,10 @@ impl<'p> Target<'p> {
     }
 
     fn absent(&self) -> Fault {
-        Fault::Refused(format!("its patch needs {}, which the object lacks a part of", quoted(self.path)))
+        Fault::Refused(format!(
+            "its patch needs {}, which the object lacks a part of",
+            quoted(self.path)
+        ))
     }
 
     /// A negative index counts from the end of `len` places.
@@ -84,7 +95,11 @@ impl<'p> Target<'p> {
 
     fn find<'a>(&self, object: &'a Document) -> Option<Node<'a>> {
         let holder = object.node(self.holder);
-        if holder.is_map() { holder.get(&self.step) } else { holder.items().nth(self.position(holder.items().len())?) }
+        if holder.is_map() {
+            holder.get(&self.step)
+        } else {
+            holder.items().nth(self.position(holder.items().len())?)
+        }
     }
 
     fn existing<'a>(&self, object: &'a Document) -> Result<Node<'a>, Fault> {

@@ -49,7 +49,8 @@ impl Patches {
     pub fn read(spec: Field) -> Self {
         let patch = |mutation: Field| {
             let is_json_patch = mutation.get("patchType").str() == "JSONPatch";
-            let holder = mutation.get(if is_json_patch { "jsonPatch" } else { "applyConfiguration" });
+            let holder =
+                mutation.get(if is_json_patch { "jsonPatch" } else { "applyConfiguration" });
             Patch { is_json_patch, expression: Expression::read(holder.get("expression")) }
         };
         Self {
@@ -61,7 +62,12 @@ impl Patches {
 }
 
 /// Says whether the policy ran. `review` is of `object` as it is before that.
-pub fn apply(policy: &MutatingPolicy, review: &Review, object: &mut Document, mutations: &mut Mutations) -> bool {
+pub fn apply(
+    policy: &MutatingPolicy,
+    review: &Review,
+    object: &mut Document,
+    mutations: &mut Mutations,
+) -> bool {
     let (mut has_run, mut is_unsure, mut findings) = (false, false, Vec::new());
     let mut changed_by = None;
     policy.dispatch(review, &mut findings, &mut |invocation, findings| {
@@ -94,7 +100,12 @@ pub fn apply(policy: &MutatingPolicy, review: &Review, object: &mut Document, mu
 }
 
 impl Patch {
-    fn apply(&self, object: &Document, variables: &[Variable], invocation: &Invocation) -> Result<Document, Failure> {
+    fn apply(
+        &self,
+        object: &Document,
+        variables: &[Variable],
+        invocation: &Invocation,
+    ) -> Result<Document, Failure> {
         let dispatched = invocation.context.review;
         if dispatched.version != dispatched.kind.version {
             return Err(Failure::Unknown(Gap::Conversion));
@@ -116,7 +127,9 @@ impl Patch {
         match outcome.and_then(|()| decode_again(&mut patched, review)) {
             Ok(()) => Ok(patched),
             Err(Fault::Unknown(gap)) => Err(Failure::Unknown(gap)),
-            Err(Fault::Refused(reason)) => Err(Failure::Error { place: whole(object.root()), reason, help: None }),
+            Err(Fault::Refused(reason)) => {
+                Err(Failure::Error { place: whole(object.root()), reason, help: None })
+            }
         }
     }
 }
@@ -132,7 +145,9 @@ fn decode_again(object: &mut Document, review: &Review) -> Result<(), Fault> {
     let mut findings = Findings::default();
     decode::decode(object, &schema, DocumentKind::Object, review.release, &mut findings);
     let is_pruned = |rule| kind.go_type.is_none() && rule == Rule::UnknownField;
-    if let Some(error) = findings.iter().find(|it| it.severity == Severity::Error && !is_pruned(it.rule)) {
+    if let Some(error) =
+        findings.iter().find(|it| it.severity == Severity::Error && !is_pruned(it.rule))
+    {
         return Err(Fault::Refused(format!("after its patch, {}", error.message)));
     }
     stored::set_defaults(object, kind, review.release);
@@ -151,7 +166,9 @@ fn to_json<'a>(value: Value<'a>, run: &Run<'a>, depth: usize) -> Outcome<'a, Jso
         Value::Double(value) => value.into(),
         Value::Str(text) => run.work(text.len()).map(|()| text.into())?,
         Value::Bytes(bytes) => run.work(bytes.len()).map(|()| STANDARD.encode(bytes).into())?,
-        Value::List(list) => list.items(run).map(|item| to_json(item?, run, depth + 1)).collect::<Outcome<_>>()?,
+        Value::List(list) => {
+            list.items(run).map(|item| to_json(item?, run, depth + 1)).collect::<Outcome<_>>()?
+        }
         Value::Map(map) => {
             let mut fields = serde_json::Map::new();
             for (key, value) in map.entries(run) {
@@ -167,5 +184,9 @@ fn to_json<'a>(value: Value<'a>, run: &Run<'a>, depth: usize) -> Outcome<'a, Jso
 
 /// Stops a patch that makes an object larger or deeper than is safe to work on.
 fn within_bounds(object: &Document, depth: usize) -> Result<(), Fault> {
-    if object.footprint() > MAX_FOOTPRINT || depth > MAX_DEPTH { Err(Fault::Unknown(Gap::TooLong)) } else { Ok(()) }
+    if object.footprint() > MAX_FOOTPRINT || depth > MAX_DEPTH {
+        Err(Fault::Unknown(Gap::TooLong))
+    } else {
+        Ok(())
+    }
 }

@@ -6,8 +6,19 @@ use super::Pod;
 use crate::object::Field;
 
 const CAPABILITIES: [&str; 13] = [
-    "AUDIT_WRITE", "CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "KILL", "MKNOD", "NET_BIND_SERVICE",
-    "SETFCAP", "SETGID", "SETPCAP", "SETUID", "SYS_CHROOT",
+    "AUDIT_WRITE",
+    "CHOWN",
+    "DAC_OVERRIDE",
+    "FOWNER",
+    "FSETID",
+    "KILL",
+    "MKNOD",
+    "NET_BIND_SERVICE",
+    "SETFCAP",
+    "SETGID",
+    "SETPCAP",
+    "SETUID",
+    "SYS_CHROOT",
 ];
 /// Each with the version that first allows it.
 const SYSCTLS: [(&str, u8); 14] = [
@@ -52,7 +63,9 @@ fn host_access(pod: &mut Pod) {
             pod.forbid("Host Namespaces", shared, REMOVE);
         }
     }
-    for path in pod.spec.get("volumes").items().filter_map(|volume| volume.get("hostPath").present()) {
+    for path in
+        pod.spec.get("volumes").items().filter_map(|volume| volume.get("hostPath").present())
+    {
         let help = "use a PersistentVolumeClaim or an `emptyDir`";
         pod.refuse("HostPath Volumes", path, "does not allow `hostPath` volumes".into(), help);
     }
@@ -69,7 +82,9 @@ fn privileges(pod: &mut Pod) {
     for privileged in pod.of_containers(&["privileged"]).into_iter().filter(|it| it.is_true()) {
         pod.forbid("Privileged Containers", privileged, REMOVE);
     }
-    for process in pod.settings(&["windowsOptions", "hostProcess"]).into_iter().filter(|it| it.is_true()) {
+    for process in
+        pod.settings(&["windowsOptions", "hostProcess"]).into_iter().filter(|it| it.is_true())
+    {
         pod.forbid("HostProcess", process, REMOVE);
     }
     for added in pod.of_containers(&["capabilities", "add"]).into_iter().flat_map(Field::items) {
@@ -80,7 +95,12 @@ fn privileges(pod: &mut Pod) {
     }
     for sysctl in pod.spec.at(&["securityContext", "sysctls"]).items().map(|it| it.get("name")) {
         if !is_allowed(&SYSCTLS, sysctl, pod) {
-            pod.refuse("Sysctls", sysctl, format!("does not allow the sysctl {}", sysctl.show()), REMOVE);
+            pod.refuse(
+                "Sysctls",
+                sysctl,
+                format!("does not allow the sysctl {}", sysctl.show()),
+                REMOVE,
+            );
         }
     }
     if !pod.has_user_namespace() {
@@ -104,7 +124,12 @@ fn selinux(pod: &mut Pod) {
             pod.forbid("SELinux", options.get("type"), "use `container_t`, or remove it");
         }
         for field in options.fields(["user", "role"]).into_iter().filter(|it| it.is_filled()) {
-            pod.refuse("SELinux", field, format!("does not allow an SELinux {}", field.name()), REMOVE);
+            pod.refuse(
+                "SELinux",
+                field,
+                format!("does not allow an SELinux {}", field.name()),
+                REMOVE,
+            );
         }
     }
 }
@@ -116,12 +141,17 @@ fn profiles(pod: &mut Pod) {
         unconfined(pod, "Seccomp", "seccompProfile");
     }
     for (key, profile) in pod.object.at(&["metadata", "annotations"]).entries() {
-        let is_confined = profile.str() == "runtime/default" || profile.str().starts_with("localhost/");
+        let is_confined =
+            profile.str() == "runtime/default" || profile.str().starts_with("localhost/");
         if key.starts_with("container.apparmor.security.beta.kubernetes.io/") {
             if !is_confined && profile.is_filled() {
                 pod.forbid("AppArmor", profile, USE_A_PROFILE);
             }
-        } else if !has_seccomp_fields && is_seccomp_annotation(key, pod) && !is_confined && profile.str() != "docker/default" {
+        } else if !has_seccomp_fields
+            && is_seccomp_annotation(key, pod)
+            && !is_confined
+            && profile.str() != "docker/default"
+        {
             pod.forbid("Seccomp", profile, USE_A_PROFILE);
         }
     }
@@ -147,10 +177,16 @@ fn probe_hosts(pod: &mut Pod) {
     for container in pod.containers.clone() {
         let probes = container.fields(["livenessProbe", "readinessProbe", "startupProbe"]);
         let hooks = container.get("lifecycle").fields(["postStart", "preStop"]);
-        let actions = probes.into_iter().chain(hooks).flat_map(|it| it.fields(["httpGet", "tcpSocket"]));
+        let actions =
+            probes.into_iter().chain(hooks).flat_map(|it| it.fields(["httpGet", "tcpSocket"]));
         for host in actions.map(|action| action.get("host")).filter(|host| host.is_filled()) {
             let demand = "does not allow a `host` in a probe or a hook".into();
-            pod.refuse("Host Probes / Lifecycle Hooks", host, demand, "remove it, so that the pod's own address is used");
+            pod.refuse(
+                "Host Probes / Lifecycle Hooks",
+                host,
+                demand,
+                "remove it, so that the pod's own address is used",
+            );
         }
     }
 }

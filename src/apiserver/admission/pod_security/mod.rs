@@ -76,11 +76,20 @@ pub fn validate(review: &Review, findings: &mut Vec<Finding>) {
 }
 
 fn images(pod: Node<'_>) -> Vec<Option<&str>> {
-    pod.get("spec").into_iter().flat_map(stored::containers).map(|it| it.str_at(&["image"])).collect()
+    pod.get("spec")
+        .into_iter()
+        .flat_map(stored::containers)
+        .map(|it| it.str_at(&["image"]))
+        .collect()
 }
 
 /// `version` is `latest` or a release such as `v1.30`. A server knows none after its own.
-pub fn check<'a>(pod: Node<'a>, level: &str, version: &str, release: Release) -> Vec<Violation<'a>> {
+pub fn check<'a>(
+    pod: Node<'a>,
+    level: &str,
+    version: &str,
+    release: Release,
+) -> Vec<Violation<'a>> {
     let minor = version.strip_prefix("v1.").and_then(|minor| minor.parse().ok());
     let (object, spec) = (Field::from(pod), Field::from(pod).get("spec"));
     let lists = spec.fields(["initContainers", "containers", "ephemeralContainers"]);
@@ -102,7 +111,13 @@ pub fn check<'a>(pod: Node<'a>, level: &str, version: &str, release: Release) ->
 
 impl<'a> Pod<'a> {
     /// Where both levels have a word on one field, the stricter has the last.
-    fn refuse(&mut self, control: &'static str, field: Field<'a>, demand: String, help: impl Into<String>) {
+    fn refuse(
+        &mut self,
+        control: &'static str,
+        field: Field<'a>,
+        demand: String,
+        help: impl Into<String>,
+    ) {
         let id = |field: Field| field.node().map(Node::id);
         if field.is_set() {
             self.violations.retain(|earlier| id(earlier.field) != id(field));
@@ -124,7 +139,10 @@ impl<'a> Pod<'a> {
     /// As [`Self::of_containers`], with the pod's own, wherever the field is set.
     fn settings(&self, path: &[&'a str]) -> Vec<Field<'a>> {
         let own = self.spec.get("securityContext").at(path);
-        std::iter::once(own).chain(self.of_containers(path)).filter(|field| field.is_set()).collect()
+        std::iter::once(own)
+            .chain(self.of_containers(path))
+            .filter(|field| field.is_set())
+            .collect()
     }
 
     /// Root in a user namespace is not root on the node.

@@ -7,8 +7,15 @@ use crate::object::Field;
 use crate::text::code;
 
 const VOLUME_TYPES: [&str; 9] = [
-    "configMap", "csi", "downwardAPI", "emptyDir", "ephemeral", "image", "persistentVolumeClaim",
-    "projected", "secret",
+    "configMap",
+    "csi",
+    "downwardAPI",
+    "emptyDir",
+    "ephemeral",
+    "image",
+    "persistentVolumeClaim",
+    "projected",
+    "secret",
 ];
 
 pub fn check(pod: &mut Pod) {
@@ -58,7 +65,8 @@ fn user(pod: &mut Pod) {
 /// A setting that each container needs, unless the pod has it. Its value is judged elsewhere.
 fn inherited(pod: &mut Pod, control: &'static str, key: &'static str, setting: &str) {
     let own = pod.spec.at(&["securityContext", key]);
-    let lacking: Vec<_> = pod.containers.iter().filter(|it| !it.at(&["securityContext", key]).is_set()).collect();
+    let lacking: Vec<_> =
+        pod.containers.iter().filter(|it| !it.at(&["securityContext", key]).is_set()).collect();
     let field = match lacking[..] {
         _ if own.is_set() => return,
         [] => return,
@@ -73,7 +81,12 @@ fn escalation(pod: &mut Pod) {
     for setting in pod.of_containers(&["allowPrivilegeEscalation"]) {
         if setting.bool() != Some(false) {
             let demand = "requires `allowPrivilegeEscalation: false`".into();
-            pod.refuse("Privilege Escalation", setting, demand, "set it in the container's `securityContext`");
+            pod.refuse(
+                "Privilege Escalation",
+                setting,
+                demand,
+                "set it in the container's `securityContext`",
+            );
         }
     }
 }
@@ -82,7 +95,12 @@ fn capabilities(pod: &mut Pod) {
     for dropped in pod.of_containers(&["capabilities", "drop"]) {
         if !dropped.is_unknown() && !dropped.items().any(|name| name.str() == "ALL") {
             let help = "set `capabilities: {drop: [ALL]}` in the container's `securityContext`";
-            pod.refuse("Capabilities", dropped, "requires dropping the capability \"ALL\"".into(), help);
+            pod.refuse(
+                "Capabilities",
+                dropped,
+                "requires dropping the capability \"ALL\"".into(),
+                help,
+            );
         }
     }
     for added in pod.of_containers(&["capabilities", "add"]).into_iter().flat_map(Field::items) {

@@ -28,10 +28,10 @@ pub use compute::{Totals, check_overhead, warn_of_wrong_unit};
 pub use controllers::check_controller_revision;
 pub use disks::check_disk;
 pub use gates::is_dropped;
-pub use update::pull_policy;
 pub use paths::check_no_backsteps;
 use pod::Holder;
 pub use scheduling::{check_node_selector, check_tolerations};
+pub use update::pull_policy;
 
 use crate::apiserver::rules::Rules;
 use crate::object::Field;

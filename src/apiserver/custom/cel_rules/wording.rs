@@ -158,7 +158,8 @@ fn values_read<'a>(subject: Subject<'a>, run: &Run<'a>) -> Vec<Node<'a>> {
 }
 
 fn computed_message<'a>(subject: Subject<'a>, run: &Run<'a>) -> Option<String> {
-    let program = Program::of(subject.rule.message_expression.as_deref()?, Environment::Crd).as_ref().ok()?;
+    let program =
+        Program::of(subject.rule.message_expression.as_deref()?, Environment::Crd).as_ref().ok()?;
     let Ok(Value::Str(message)) = subject.evaluate(program, run) else { return None };
     let message = message.trim();
     let is_usable = (1..=MAX_MESSAGE_BYTES).contains(&message.len()) && !message.contains('\n');

@@ -1,0 +1,98 @@
+//! Kyverno: the policies that its admission webhook enforces.
+//!
+//! Upstream: github.com/kyverno/kyverno at v1.17.1, where the headers below name their files.
+
+mod autogen;
+mod cel_policy;
+mod conditions;
+mod context;
+mod exceptions;
+mod images;
+mod jmespath;
+mod matching;
+mod operators;
+mod pattern;
+mod pod_security;
+mod policy;
+mod rule;
+mod scalar_pattern;
+mod validator;
+mod value;
+mod wildcard;
+
+use self::cel_policy::CelPolicy;
+use self::context::Request;
+use self::exceptions::Exceptions;
+use self::policy::RulePolicy;
+use super::policies::Held;
+use super::review::Review;
+use crate::apiserver::kind::Kind;
+use crate::finding::{Finding, Gap, Severity};
+use crate::object::TypeMeta;
+use crate::text::code;
+
+/// What a default installation leaves alone, by its `resourceFilters`.
+const FILTERED_NAMESPACES: [&str; 3] = ["kube-system", "kube-public", "kube-node-lease"];
+const FILTERED_KINDS: [&str; 4] = ["APIService", "Event", "Node", "ReplicaSet"];
+
+#[derive(Default)]
+pub struct Kyverno {
+    /// ClusterPolicies and Policies.
+    with_rules: Vec<RulePolicy>,
+    with_cel: Vec<CelPolicy>,
+    exceptions: Exceptions,
+}
+
+impl Kyverno {
+    /// Takes an object, if it is one of Kyverno's.
+    pub fn add(&mut self, held: &Held) {
+        let meta = TypeMeta::of(held.document.root());
+        match (meta.group, meta.kind) {
+            ("kyverno.io", "ClusterPolicy" | "Policy") => {
+                self.with_rules.extend(RulePolicy::read(held))
+            }
+            ("kyverno.io", "PolicyException") => self.exceptions.add_for_rules(held),
+            ("policies.kyverno.io", "PolicyException") => self.exceptions.add_for_cel(held),
+            ("policies.kyverno.io", _) => self.with_cel.extend(CelPolicy::read(held)),
+            _ => {}
+        }
+    }
+
+    pub fn may_concern(&self, kind: &Kind) -> bool {
+        self.with_rules.iter().any(|policy| policy.may_concern(kind))
+            || self.with_cel.iter().any(|policy| policy.may_concern(kind))
+    }
+
+    /// For a pod of `workload`, the policies that have judged the workload itself are left out.
+    pub fn validate(&self, review: &Review, workload: Option<&Kind>, findings: &mut Vec<Finding>) {
+        let (request, before) = (&Request::new(review), findings.len());
+        for policy in
+            self.with_rules.iter().filter(|it| !workload.is_some_and(|kind| it.may_concern(kind)))
+        {
+            policy.validate(request, &self.exceptions, findings);
+        }
+        for policy in
+            self.with_cel.iter().filter(|it| !workload.is_some_and(|kind| it.may_concern(kind)))
+        {
+            policy.validate(review, &self.exceptions, findings);
+        }
+        let is_filtered = review.namespace().is_ok_and(|name| FILTERED_NAMESPACES.contains(&name))
+            || review.kind.go_type.is_some() && FILTERED_KINDS.contains(&review.kind.name.as_str());
+        for finding in
+            findings[before..].iter_mut().filter(|it| is_filtered && it.severity == Severity::Error)
+        {
+            finding.downgrade("Kyverno passes over this namespace or kind, unless its `resourceFilters` are changed");
+            finding.policy.iter_mut().for_each(|policy| policy.gap = Some(Gap::EngineSettings));
+        }
+    }
+
+    /// Why Kyverno may have changed the object, or an image in it, before it is judged.
+    pub fn may_mutate(&self, review: &Review, is_about_an_image: bool) -> Option<String> {
+        let by_rule =
+            self.with_rules.iter().find_map(|policy| policy.mutator(review, is_about_an_image));
+        let author = by_rule.or_else(|| {
+            self.with_cel.iter().find_map(|it| it.mutator(review, is_about_an_image))
+        })?;
+        Some(format!("Kyverno's policy {} may change the object first", code(&author.name)))
+    }
+}
