@@ -14,7 +14,9 @@ mod rules;
 mod size;
 mod stored;
 
-pub use admission::{Held, Policies, Standing, parameter_kinds};
+pub use admission::{
+    Dependencies, Held, Policies, RULE_MARKS, Standing, is_of_one_namespace, sets_rules,
+};
 pub use admit::{Request, Verdict, admit};
 pub use size::size_above;
 

@@ -5,6 +5,8 @@ pub struct PolicyRef {
     pub name: String,
     /// Why the policy's verdict is not known, if it is not.
     pub gap: Option<Gap>,
+    /// The finding's message without what the policy has computed, which may quote any value.
+    pub plain_message: Option<String>,
 }
 
 /// What a policy needs that the files do not give.

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::deploy::Reason;
+use crate::finding::Gap;
 use crate::text::counted;
 
 pub const LEAD: &str = "Not everything is checked.";
@@ -18,6 +19,8 @@ pub enum Unchecked {
     LeftOut(Reason),
     UnknownValue,
     SuppliedElsewhere,
+    /// An object whose verdict under some policy is not known.
+    Policy(Gap),
     WithheldFile,
     Submodule,
 }
@@ -117,6 +120,7 @@ impl Unchecked {
             Self::Submodule => {
                 ("submodule", "submodule", "not checked out", "run `git submodule update --init`")
             }
+            Self::Policy(gap) => return of_policy(gap),
             Self::LeftOut(reason) => match reason {
                 Reason::Remote => (
                     "remote",
@@ -200,6 +204,34 @@ impl Unchecked {
         let Wording { noun, what, .. } = self.wording();
         format!("{}: {what}", counted(count, noun))
     }
+}
+
+fn of_policy(gap: Gap) -> Wording {
+    const ASK: &str =
+        "ask the cluster, with `kubectl apply --dry-run=server`; --verbose names the policies";
+    const PASS: &str = "add them to the repository, or pass them with --policies";
+    let (id, what, remedy) = match gap {
+        Gap::Identity => ("policy-identity", "a policy needs the user's identity", ASK),
+        Gap::LiveObject => ("policy-live-object", "a policy needs a live object", ASK),
+        Gap::Registry => ("policy-registry", "a policy needs a registry", ASK),
+        Gap::Clock => ("policy-clock", "a policy needs the time", ASK),
+        Gap::ServerValue => ("policy-server-value", "a policy reads what the server sets", ASK),
+        Gap::Placeholder => {
+            ("policy-unknown-value", "a policy reads a value that is not known", ASK)
+        }
+        Gap::NamespaceLabels => ("policy-namespace", "a policy needs the Namespace", PASS),
+        Gap::Parameters => ("policy-parameters", "a policy needs its parameters", PASS),
+        Gap::Conversion => ("policy-conversion", "a policy is for another API version", ASK),
+        Gap::EngineSettings => {
+            ("policy-engine-settings", "a policy rests on Kyverno's settings", ASK)
+        }
+        Gap::Unsupported => ("policy-unsupported", "a policy uses what crdlint lacks", ASK),
+        Gap::InvalidPolicy => {
+            ("policy-invalid", "a policy is not valid", "check the policy's own file with crdlint")
+        }
+        Gap::TooLong => ("policy-limit", "its policies run too long", ASK),
+    };
+    Wording { id, noun: "object", what, remedy }
 }
 
 impl Gaps {

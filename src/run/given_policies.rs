@@ -38,7 +38,10 @@ pub fn load(files: &dyn Files, path: &Path) -> Result<Vec<Held>> {
         )
         .into());
     }
-    Ok(objects.into_iter().map(|document| Held { document, standing: Standing::Given }).collect())
+    Ok(objects
+        .into_iter()
+        .map(|document| Held { document: document.into(), standing: Standing::Given })
+        .collect())
 }
 
 /// The items of a List, as `kubectl get -o yaml` writes it, or else the object itself.

@@ -2,12 +2,12 @@
 
 use std::collections::hash_map::Entry;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
 use super::{ConfigChoice, Options, given_policies};
-use crate::apiserver::{Cluster, Held, Policies};
+use crate::apiserver::{Cluster, Held};
 use crate::catalog::lock;
 use crate::catalog::{self, Catalog, Loaded, SchemaFiles};
 use crate::config::{self, Config, Settings, Suppressions};
@@ -25,7 +25,6 @@ pub struct Profile {
     packs: Packs,
     /// What `--policies` and the config say that the cluster holds.
     pub held: Vec<Held>,
-    pub policies: OnceLock<Policies>,
 }
 
 /// A folder whose files share a config and imported CRDs.
@@ -188,7 +187,6 @@ impl<'a> Profiles<'a> {
         }
         Ok(Profile {
             held,
-            policies: OnceLock::new(),
             catalog: Catalog {
                 given,
                 imported,

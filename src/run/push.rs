@@ -141,5 +141,7 @@ fn scope_of(
             kinds.extend(catalog::changed_kinds(&new, old.as_ref()));
         }
     }
-    Ok(Some(ReportScope::Changes { files: all, kinds }))
+    let mut texts = changed.iter().filter_map(|(_, path)| files.text(path).ok());
+    let has_policies = texts.any(|source| super::scan::rules::are_mentioned(&source.text));
+    Ok(Some(ReportScope::Changes { files: all, kinds, has_policies }))
 }

@@ -17,6 +17,8 @@ pub enum ReportScope {
         files: HashSet<PathBuf>,
         /// The groups and kinds whose CRD changed, so that their objects count wherever they are.
         kinds: HashSet<(String, String)>,
+        /// Whether a changed file may hold a policy, which may be for objects anywhere.
+        has_policies: bool,
     },
 }
 
@@ -28,7 +30,7 @@ impl ReportScope {
     pub fn reads(&self, input: &Input) -> bool {
         match self {
             Self::Everything | Self::WholeCommit => true,
-            Self::Changes { files, kinds } => !kinds.is_empty() || files.contains(&input.path),
+            Self::Changes { files, .. } => self.reaches_everything() || files.contains(&input.path),
         }
     }
 
@@ -47,8 +49,9 @@ impl ReportScope {
         }
     }
 
-    pub fn has_changed_crds(&self) -> bool {
-        matches!(self, Self::Changes { kinds, .. } if !kinds.is_empty())
+    /// Whether a change may bear on objects in any file.
+    pub fn reaches_everything(&self) -> bool {
+        matches!(self, Self::Changes { kinds, has_policies, .. } if *has_policies || !kinds.is_empty())
     }
 
     pub fn has_changed_crd_of(&self, meta: TypeMeta) -> bool {

@@ -69,6 +69,15 @@ pub fn hide_values<'a>(finding: &mut Finding, values: impl Iterator<Item = &'a s
 }
 
 fn mask_quotations(finding: &mut Finding, values: Vec<String>) {
+    // A policy's own message marks no quotation, and may give just a part of a value.
+    if let Some(plain) = finding.policy.as_ref().and_then(|policy| policy.plain_message.clone())
+        && values.iter().any(|value| {
+            shares_letters(finding.message.strip_prefix(&plain).unwrap_or(&finding.message), value)
+        })
+    {
+        finding.message = plain;
+        finding.policy.iter_mut().for_each(|policy| policy.plain_message = None);
+    }
     let quotable = Quotable { values, rule: finding.rule, path: finding.path.as_deref() };
     let related = finding.related.iter_mut().map(|related| &mut related.message);
     let texts = related.chain([&mut finding.message]).chain(&mut finding.help);
@@ -107,6 +116,13 @@ impl Quotable<'_> {
         !(part.is_empty() || is_key && quote == "`")
             && self.values.iter().any(|value| value.contains(&part) && is_enough(value))
     }
+}
+
+fn shares_letters(message: &str, value: &str) -> bool {
+    const IN_A_ROW: usize = 5;
+    let (message, value): (Vec<_>, Vec<_>) = (letters(message).collect(), value.chars().collect());
+    let len = value.len().clamp(1, IN_A_ROW);
+    value.windows(len).any(|part| message.windows(len).any(|other| part == other))
 }
 
 /// What survives any quoting, folding and change of case.

@@ -38,6 +38,8 @@ pub struct Refusal {
     pub place: Place,
     /// In the author's words, where there are any.
     pub message: String,
+    /// Whether `message` may hold values of the object.
+    pub is_computed: bool,
     pub help: Option<String>,
     pub notes: Vec<String>,
     /// The line that holds the rule, and what to call it.
@@ -64,20 +66,25 @@ impl Author {
             Ruling::Refused(refusal) => refusal,
             Ruling::Unjudged(gap, rule) => return self.unjudged(gap, rule, object),
         };
-        let Refusal { place, message, help, notes, rule } = *refusal;
+        let Refusal { place, message, is_computed, help, notes, rule } = *refusal;
         let verb = match force.severity {
             Severity::Error => "denies",
             Severity::Warning => "warns of",
             Severity::Info => "audits",
         };
-        let message = format!("policy {} {verb} this: {}", code(&self.name), on_one_line(&message));
+        let plain = format!("policy {} {verb} this", code(&self.name));
+        let message = format!("{plain}: {}", on_one_line(&message));
         let mut finding = Finding::new(force.severity, Rule::PolicyViolation, place, message)
             .constraint(Some(rule.0), rule.1);
         (finding.help, finding.notes) = (help, notes);
         if let Some(gap) = force.gap {
             finding.downgrade(format!("whether the policy applies rests on {}", gap.words()));
         }
-        self.sign(finding, force.gap)
+        let mut finding = self.sign(finding, force.gap);
+        if let Some(policy) = finding.policy.as_mut().filter(|_| is_computed) {
+            policy.plain_message = Some(plain);
+        }
+        finding
     }
 
     pub fn unjudged(&self, gap: Gap, rule: Location, object: Node) -> Finding {
@@ -94,14 +101,22 @@ impl Author {
         if let (Standing::InDoubt(reason), Severity::Error) = (self.standing, finding.severity) {
             finding.downgrade(reason);
         }
-        finding.policy = Some(Box::new(PolicyRef { name: self.name.clone(), gap }));
+        finding.policy =
+            Some(Box::new(PolicyRef { name: self.name.clone(), gap, plain_message: None }));
         finding
     }
 }
 
 impl Refusal {
     pub fn new(place: Place, message: impl Into<String>, rule: (Location, String)) -> Self {
-        Self { place, message: message.into(), help: None, notes: Vec::new(), rule }
+        Self {
+            place,
+            message: message.into(),
+            is_computed: false,
+            help: None,
+            notes: Vec::new(),
+            rule,
+        }
     }
 }
 

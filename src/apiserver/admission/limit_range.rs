@@ -5,7 +5,8 @@
 use std::collections::BTreeMap;
 
 use super::author::Author;
-use super::policies::{Held, Policies};
+use super::held::Held;
+use super::policies::Policies;
 use super::review::Review;
 use crate::apiserver::builtin::Totals;
 use crate::apiserver::kind::Kind;

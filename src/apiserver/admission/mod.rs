@@ -6,11 +6,13 @@ mod author;
 mod binding;
 mod default_plugins;
 mod expressions;
+mod held;
 mod kyverno;
 mod limit_range;
 mod matching;
 mod mutating;
 mod mutation;
+mod namespaces;
 mod pod_security;
 mod policies;
 mod quota;
@@ -22,7 +24,8 @@ mod validations;
 mod webhooks;
 
 pub use author::Standing;
-pub use policies::{Held, Policies, parameter_kinds};
+pub use held::{Dependencies, Held, RULE_MARKS, is_of_one_namespace, sets_rules};
+pub use policies::Policies;
 
 use std::cell::Cell;
 
@@ -64,7 +67,7 @@ impl<'a> Admission<'a> {
         let policies = cluster.policies.filter(|_| !matches!(schema, Resolution::NotServed))?;
         let kind = Kind::of(object, schema, cluster.release);
         let namespace = object.str_at(&["metadata", "namespace"]);
-        if !policies.may_concern(&kind, namespace.unwrap_or("default"), cluster.release) {
+        if !policies.has_say_on(&kind, object, cluster.release) {
             return None;
         }
         let old = old.map(|old| {
@@ -104,8 +107,8 @@ impl<'a> Admission<'a> {
                 default_plugins::add_account_and_priority,
             );
         }
-        // `kubectl -n` may send it anywhere. With `--policies` alone, the reference is a plain apply.
-        if self.lacks_namespace && !self.policies.is_all_given() {
+        // `kubectl -n` may send it anywhere. With `--policies`, the reference is a plain apply.
+        if self.lacks_namespace && !self.policies.shared.is_described {
             let reason = "the manifest names no namespace, and this holds in `default`";
             self.reconsider(&mut found, is_valid, reason, |root, changes| {
                 root.get("metadata").inspect(|metadata| changes.assign(*metadata, "namespace"));
@@ -133,14 +136,14 @@ impl<'a> Admission<'a> {
         limit_range::validate(&review, &mut found);
         pod_security::validate(&review, &mut found);
         validating::validate(&review, workload, &mut found);
-        self.policies.kyverno.validate(&review, workload, &mut found);
+        self.policies.shared.kyverno.validate(&review, workload, &mut found);
         quota::validate(&review, &mut found);
         for error in found.iter_mut().filter(|it| is_error(it)) {
             let is_about_an_image =
                 error.path.as_ref().is_some_and(|path| path.ends_with(".image"));
             let doubt = (self.mutations.doubt.clone())
                 .or_else(|| webhooks::may_mutate(&review))
-                .or_else(|| self.policies.kyverno.may_mutate(&review, is_about_an_image));
+                .or_else(|| self.policies.shared.kyverno.may_mutate(&review, is_about_an_image));
             doubt.inspect(|doubt| error.downgrade(doubt));
         }
         found

@@ -37,7 +37,7 @@ impl Admission<'_> {
     /// Runs the mutating plugins, and gives the findings of those that fail.
     pub fn mutate(&mut self, is_valid: bool) -> Vec<Finding> {
         let mut policies: Vec<_> =
-            self.policies.mutating.iter().filter(|it| it.may_concern(&self.kind)).collect();
+            self.policies.shared.mutating.iter().filter(|it| it.may_concern(&self.kind)).collect();
         let (object, mut mutations) = self.mutated_by(&policies, is_valid);
         // The server takes the policies in no fixed order.
         if policies.len() > 1 && !mutations.policies.is_empty() {

@@ -7,7 +7,8 @@ use std::cell::{Cell, OnceCell};
 use serde_json::json;
 
 use super::author::Standing;
-use super::policies::{Held, Policies};
+use super::held::Held;
+use super::policies::Policies;
 use super::selector::NAME_LABEL;
 use crate::apiserver::kind::Kind;
 use crate::apiserver::stored::{self, Changes};

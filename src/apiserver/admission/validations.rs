@@ -133,9 +133,11 @@ impl Validation {
     fn refusal<'a>(&'a self, evaluator: &Evaluator<'a>) -> Refusal {
         let (place, note) = (evaluator.place(), evaluator.note_on_default());
         let written = Some(self.message.clone()).filter(|message| !message.is_empty());
-        let message =
-            self.computed(evaluator).or(written).unwrap_or("its rule does not hold".into());
+        let computed = self.computed(evaluator);
+        let is_computed = computed.is_some();
+        let message = computed.or(written).unwrap_or("its rule does not hold".into());
         Refusal {
+            is_computed,
             notes: note.into_iter().collect(),
             ..Refusal::new(place, message, self.expression.citation())
         }

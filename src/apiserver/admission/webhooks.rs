@@ -23,6 +23,10 @@ pub enum Mutator {
 }
 
 impl Mutator {
+    /// Every file that holds one has one of these in it.
+    pub const MARKS: [&str; 3] =
+        ["MutatingWebhookConfiguration", "mutations.gatekeeper.sh", "openshift.io/"];
+
     pub fn all_in(object: Node, standing: Standing) -> Vec<Self> {
         let (meta, object) = (TypeMeta::of(object), Field::from(object));
         let name = || object.at(&["metadata", "name"]).str().to_owned();
@@ -66,5 +70,5 @@ impl Mutator {
 
 /// Why the validating plugins may see another object than crdlint has, if they may.
 pub fn may_mutate(review: &Review) -> Option<String> {
-    review.policies.mutators.iter().find_map(|mutator| mutator.doubt(review))
+    review.policies.shared.mutators.iter().find_map(|mutator| mutator.doubt(review))
 }

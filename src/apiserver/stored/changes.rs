@@ -81,6 +81,11 @@ impl Changes {
         }
     }
 
+    /// Adds a field of another document, with its place there.
+    pub fn adopt(&mut self, map: Node, field: Node) {
+        self.edits.push(Edit::InsertAt(map.id(), usize::MAX, field.to_subtree()));
+    }
+
     /// Adds items to the end of a list.
     pub fn append(&mut self, map: Node, key: &str, items: Vec<Json>) {
         let Some(list) = map.get(key).filter(|list| list.is_list()) else {

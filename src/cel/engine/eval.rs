@@ -109,8 +109,8 @@ impl<'a> Run<'a> {
             Op::Otherwise { operands, unwraps } => match self.value(&operands[0], scope)? {
                 Value::Optional(None) => self.value(&operands[1], scope),
                 Value::Optional(Some(value)) if *unwraps => Ok(*value),
-                optional @ Value::Optional(_) => Ok(optional),
-                _ => Err(Stop::Mismatch),
+                // A dynamic value that is no optional passes through, too.
+                other => Ok(other),
             },
             Op::List(items) => self.list_literal(items, scope),
             Op::Map(entries) => self.map_literal(entries, scope),

@@ -117,7 +117,8 @@ pub fn of_unapplied_patches(plan: &Plan, index: &Index, roots: &[BuiltRoot]) -> 
                 continue;
             }
             let lookup = &root.profile.catalog.lookup(index, &patch.source().path);
-            let checker = ObjectChecker { index, profile: &root.profile, lookup, unit: None };
+            let checker =
+                ObjectChecker { index, profile: &root.profile, lookup, unit: None, policies: None };
             let mut patch = masked(patch, None);
             let checked = checker.check(
                 &mut patch,

@@ -19,6 +19,7 @@ use crate::object::{DocumentKind, TypeMeta};
 use crate::run::Run;
 use crate::run::build::BuiltRoot;
 use crate::run::index::Index;
+use crate::run::index::policies::Changed;
 use crate::run::plan::Plan;
 use crate::run::results::{RunResults, Written};
 use crate::run::workers::contained;
@@ -29,6 +30,8 @@ struct Task<'a> {
     object: &'a BuiltObject,
     old: Option<&'a Arc<Document>>,
     roots: Vec<&'a BuiltRoot<'a>>,
+    /// What a push has changed in its policies, where that alone makes it worth checking.
+    due_to: Option<&'a Changed>,
 }
 
 /// Leaves its findings in `results.written`, since the files that they lie in decide what is ignored.
@@ -111,7 +114,9 @@ fn tasks<'a>(run: Run, plan: &Plan, index: &'a Index, roots: &'a [BuiltRoot]) ->
             } else {
                 is_all_reached || object.document.sources().any(is_reached)
             };
-            if !is_wanted {
+            let scope = index.policies.scope_of_root(built);
+            let due_to = index.policies.changed_in(scope).filter(|_| !is_wanted);
+            if !is_wanted && due_to.is_none() {
                 continue;
             }
             let (unit, meta) = (root.unit(), TypeMeta::of(new));
@@ -125,10 +130,11 @@ fn tasks<'a>(run: Run, plan: &Plan, index: &'a Index, roots: &'a [BuiltRoot]) ->
                 // Flux's settings and variables differ from unit to unit.
                 unit.filter(|unit| unit.tool == Tool::Flux).map(|_| built.id),
                 Delivery::of(unit, new),
+                (scope, is_wanted),
             );
             let position = *positions.entry(sameness).or_insert(tasks.len());
             if position == tasks.len() {
-                tasks.push(Task { object, old, roots: Vec::new() });
+                tasks.push(Task { object, old, roots: Vec::new(), due_to });
             }
             tasks[position].roots.push(built);
         }
@@ -161,7 +167,7 @@ fn reached_files<'a>(run: Run, plan: &'a Plan, index: &'a Index) -> HashSet<&'a 
 }
 
 /// Flux has settled the variables of its units' objects.
-pub(super) fn masked(document: &Document, unit: Option<&Unit>) -> Document {
+pub fn masked(document: &Document, unit: Option<&Unit>) -> Document {
     let mut masked = document.clone();
     match unit.filter(|unit| unit.tool == Tool::Flux && !unit.is_stand_in) {
         Some(_) => discover::mask_all_but_variables(&mut masked),
@@ -195,7 +201,12 @@ fn check_task(task: &Task, index: &Index, facts: &mut Facts) -> Result<Checked, 
         Some(crd) => profile.catalog.lookup(index, &crd.source.path).in_build(&crd.changed),
         None => profile.catalog.lookup(index, &written.source().path).in_build(own_crds),
     };
-    let checker = ObjectChecker { index, profile, lookup, unit };
+    let policies =
+        index.policies.policies(index.policies.scope_of_root(task.roots[0]), profile, lookup);
+    let checker = ObjectChecker { index, profile, lookup, unit, policies: policies.as_deref() };
+    if task.due_to.is_some() && !checker.meets_policies(object.root()) {
+        return Err("neither it nor a policy for it has changed");
+    }
     let mut checked =
         checker.check(&mut object, DocumentKind::Object, Role::Resource, operation, facts)?;
     if let Some(unit) = unit {
@@ -217,7 +228,11 @@ fn check_task(task: &Task, index: &Index, facts: &mut Facts) -> Result<Checked, 
         );
     }
 
-    let forbidden = forbidden_by_projects(task, index, checked.is_namespaced);
+    let mut forbidden = forbidden_by_projects(task, index, checked.is_namespaced);
+    if let Some(changed) = task.due_to {
+        checked.keep_what_is_due_to(changed);
+        forbidden.clear();
+    }
     let shared_warning =
         checked.missing_schema.as_mut().and_then(|missing| missing.shared_warning.as_mut());
     if checked.findings.is_empty() && forbidden.is_empty() && shared_warning.is_none() {

@@ -11,6 +11,7 @@ mod variables;
 
 use rayon::prelude::*;
 
+pub use builds::masked;
 pub use generated_secrets::GeneratedSecrets;
 pub use object::{Checked, MissingSchema};
 

@@ -1,9 +1,10 @@
 //! Checks one object: finds its schema, and applies it.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::trace;
-use crate::apiserver::Cluster;
+use crate::apiserver::{Cluster, Policies};
 use crate::apply::{self, Apply, Delivery, Operation};
 use crate::catalog::{Lookup, Resolution};
 use crate::cluster::crd_names::Names;
@@ -14,6 +15,7 @@ use crate::finding::{Finding, Findings, Rule, Severity};
 use crate::object::{DocumentKind, TypeMeta};
 use crate::report::coverage::Unchecked;
 use crate::run::index::Index;
+use crate::run::index::policies::Changed;
 use crate::run::profile::Profile;
 use crate::source::paths;
 use crate::tree::{Document, Edit, Node};
@@ -25,6 +27,7 @@ pub struct ObjectChecker<'a> {
     pub lookup: &'a Lookup<'a>,
     /// The controller's unit that applies the object.
     pub unit: Option<&'a Unit>,
+    pub policies: Option<&'a Policies>,
 }
 
 /// What became of an object.
@@ -38,6 +41,14 @@ pub struct Checked {
     pub unchecked: Vec<Unchecked>,
     /// For `--verbose`.
     pub trace: Option<String>,
+}
+
+impl Checked {
+    /// For an object that a push leaves alone, and that is checked for its policies' sake.
+    pub fn keep_what_is_due_to(&mut self, changed: &Changed) {
+        self.findings.retain(|finding| changed.may_cause(finding));
+        self.missing_schema = None;
+    }
 }
 
 pub struct MissingSchema {
@@ -97,6 +108,8 @@ impl ObjectChecker<'_> {
         if matches!(operation, Operation::Update(_)) {
             apply::allow_for_recreation(object.root(), delivery, &mut found);
         }
+        let gaps = found.iter().filter_map(|finding| finding.policy.as_ref()?.gap);
+        unchecked.extend(gaps.collect::<BTreeSet<_>>().into_iter().map(Unchecked::Policy));
         findings.extend(found);
 
         self.note_facts(object.root(), schema, kind, facts);
@@ -109,6 +122,13 @@ impl ObjectChecker<'_> {
         Ok(Checked { findings, is_judged, missing_schema, is_namespaced, unchecked, trace })
     }
 
+    /// Whether any policy may have a say on an object.
+    pub fn meets_policies(self, object: Node) -> bool {
+        let cluster = self.cluster();
+        let schema = self.lookup.resolve(object, cluster.target(), &mut Findings::default());
+        self.policies.is_some_and(|policies| policies.may_concern(object, &schema, cluster.release))
+    }
+
     /// What is wrong with an object that is created as it is.
     pub fn check_alone(self, mut object: Document) -> Findings {
         let schema =
@@ -117,12 +137,7 @@ impl ObjectChecker<'_> {
     }
 
     fn cluster(&self) -> Cluster<'_> {
-        let (cluster, held) = (self.profile.cluster(), &self.profile.held);
-        let read = || crate::apiserver::Policies::new(held.clone(), cluster, self.lookup);
-        Cluster {
-            policies: (!held.is_empty()).then(|| self.profile.policies.get_or_init(read)),
-            ..cluster
-        }
+        Cluster { policies: self.policies, ..self.profile.cluster() }
     }
 
     fn apply(

@@ -16,6 +16,7 @@ use crate::run::build::{Built, Documents};
 use crate::run::finding_sink::FindingSink;
 use crate::run::index::Index;
 use crate::run::index::base::FileBase;
+use crate::run::index::policies::Changed;
 use crate::run::plan::Unit;
 use crate::run::results::RunResults;
 use crate::source::{ReadError, Source, Span};
@@ -33,6 +34,7 @@ struct UnitChecker<'a> {
     base: FileBase<'a>,
     documents: Documents<'a>,
     origins: Option<&'a Origins<'a>>,
+    changed_policies: Option<&'a Changed>,
 }
 
 pub fn check(run: Run, layout: &Layout, index: &Index, unit: &Unit) -> RunResults {
@@ -51,15 +53,24 @@ pub fn check(run: Run, layout: &Layout, index: &Index, unit: &Unit) -> RunResult
             }
             Ok(source) => {
                 let lookup = &input.profile.catalog.lookup(index, &input.path);
+                let scope = index.policies.scope_of_file(&input.path);
+                let policies = index.policies.policies(scope, &input.profile, lookup);
                 let origins = unit.rendered.as_ref().map(|_| Origins::new(&input.path, run.files));
                 let checker = UnitChecker {
                     run,
                     unit,
                     source: &source,
-                    checker: ObjectChecker { index, profile: &input.profile, lookup, unit: None },
+                    checker: ObjectChecker {
+                        index,
+                        profile: &input.profile,
+                        lookup,
+                        unit: None,
+                        policies: policies.as_deref(),
+                    },
                     base: index.base.of_file(&input.path),
                     documents: Documents::new(input, &source, layout, lookup),
                     origins: origins.as_ref(),
+                    changed_policies: index.policies.changed_in(scope),
                 };
                 sink.results = checker.check_text();
                 if input.is_placeless && sink.results.is_empty() {
@@ -137,7 +148,18 @@ impl<'a> UnitChecker<'a> {
                 if scope.covers(&input.path)
                     || scope.has_changed_crd_of(TypeMeta::of(object.root()))
                 {
-                    self.check_object(object, kind, role, findings, sink);
+                    self.check_object(object, kind, role, findings, None, sink);
+                } else if self.changed_policies.is_some()
+                    && self.checker.meets_policies(object.root())
+                {
+                    self.check_object(
+                        object,
+                        kind,
+                        role,
+                        Findings::default(),
+                        self.changed_policies,
+                        sink,
+                    );
                 }
             }
             Built::Untyped { object, findings } => {
@@ -156,6 +178,7 @@ impl<'a> UnitChecker<'a> {
         kind: DocumentKind,
         role: Role,
         mut findings: Findings,
+        due_to: Option<&Changed>,
         sink: &mut FindingSink,
     ) {
         let operation = self.base.operation(object.root());
@@ -168,7 +191,10 @@ impl<'a> UnitChecker<'a> {
                 Ok(checked) => checked,
                 Err(reason) => return sink.skip(reason),
             };
-        sink.results.facts.objects.extend(written);
+        match due_to {
+            Some(changed) => checked.keep_what_is_due_to(changed),
+            None => sink.results.facts.objects.extend(written),
+        }
         if role == Role::SwitchedOff {
             allow_for_unknown_changes(
                 &mut checked.findings,

@@ -35,6 +35,7 @@ pub fn conclude(
     outcome.trace.sort_by(|(one, _), (other, _)| one.cmp(other));
     outcome.notices.extend(notices::of_unchecked(run, &scan.inputs, &results));
     outcome.notices.extend(notices::of_partial_builds(run, roots));
+    outcome.notices.extend(index.policies.notice());
     outcome.failures.append(&mut results.failures);
     outcome.failures.extend(index.failure());
     if outcome.failures.is_empty() && roots.iter().all(|built| built.build.left_out.is_empty()) {

@@ -2,6 +2,7 @@
 
 pub mod base;
 mod cluster_crds;
+pub mod policies;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -10,6 +11,7 @@ use foldhash::HashSet;
 
 use self::base::BaseState;
 pub use self::cluster_crds::ClusterCrds;
+use self::policies::PolicyIndex;
 use super::build::BuiltRoot;
 use super::follow::Followed;
 use super::plan::{Plan, Unit};
@@ -32,6 +34,7 @@ pub struct Index<'a> {
     pub follows_references: bool,
     pub cluster_crds: ClusterCrds,
     pub projects: Projects,
+    pub policies: PolicyIndex,
     /// What the scan found, until `whole` takes it.
     scanned: Mutex<Vec<Crd>>,
     /// An editor or a hook checks a few files of a repository. Most need no CRD from the others,
@@ -65,11 +68,13 @@ impl<'a> Index<'a> {
             of_files.flat_map(|(_, crds)| crds).chain(texts.flat_map(scan::crds_in)).collect();
         let wants_references =
             |unit: &Unit| unit.input.profile.suppressions.requests(Rule::DanglingReference);
+        let base = BaseState::read(run, scan, followed, units, roots, outcome)?;
         Ok(Self {
             run,
             scan,
             followed,
-            base: BaseState::read(run, scan, followed, units, roots, outcome)?,
+            policies: PolicyIndex::new(run, scan, followed, plan, roots, &base),
+            base,
             follows_references: !run.scope.is_partial() && units.iter().any(wants_references),
             cluster_crds,
             projects: Projects::of(&followed.deployment),

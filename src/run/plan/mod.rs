@@ -111,7 +111,7 @@ pub fn plan<'a>(
         None => scan.inputs.files.iter().map(|input| paths::absolute(&input.path)).collect(),
     };
     let graph = &scan.layout.kustomizations;
-    let reached = if run.scope.has_changed_crds() {
+    let reached = if run.scope.reaches_everything() {
         graph.iter().collect()
     } else {
         graph.reached_by(touched.iter().map(PathBuf::as_path))

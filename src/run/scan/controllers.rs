@@ -8,6 +8,7 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::inputs::Inputs;
+use crate::apiserver::RULE_MARKS;
 use crate::config;
 use crate::deploy::written;
 use crate::run::workers::contained;
@@ -42,14 +43,19 @@ pub fn rest_of_repository(run: Run, inputs: &Inputs) -> (Option<PathBuf>, Vec<Pa
     (Some(top), rest)
 }
 
+/// Policies lie anywhere too, and one search serves for both.
+pub fn is_marked(text: &str) -> bool {
+    written::is_marked(text) || super::rules::are_mentioned(text)
+}
+
 pub fn marked_among<'p>(
     listed: impl Iterator<Item = &'p PathBuf>,
     files: &dyn Files,
 ) -> Vec<Arc<Source>> {
     let mut paths: Vec<_> =
         listed.map(PathBuf::as_path).filter(|it| source::is_manifest_name(it)).collect();
-    files.narrow(&mut paths, &written::MARKS);
+    files.narrow(&mut paths, &[&written::MARKS[..], &RULE_MARKS].concat());
     files.prefetch(&mut paths.iter().copied());
     let sources = paths.par_iter().filter_map(|path| contained(|| files.text(path)).ok()?.ok());
-    sources.filter(|source| written::is_marked(&source.text)).collect()
+    sources.filter(|source| is_marked(&source.text)).collect()
 }

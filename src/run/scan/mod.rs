@@ -2,6 +2,7 @@
 
 pub mod controllers;
 pub mod inputs;
+pub mod rules;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -23,6 +24,8 @@ pub struct Scan {
     pub layout: Layout,
     /// The files of the whole repository that mention Flux or Argo CD.
     pub marked: Vec<Arc<Source>>,
+    /// Those that mention a policy, or anything else that sets rules for admission.
+    pub with_rules: Vec<Arc<Source>>,
     /// The manifests of the repository that are no inputs.
     pub others: Vec<PathBuf>,
     /// Absolute. That of the repository, or else of the project.
@@ -52,8 +55,7 @@ pub fn scan(
         let scanned = contained(|| {
             let source = input.read(run.files).ok()?;
             let crds = crds_in(&source);
-            let marked =
-                (!input.is_placeless && written::is_marked(&source.text)).then_some(source);
+            let marked = controllers::is_marked(&source.text).then_some(source);
             (!crds.is_empty() || marked.is_some()).then_some(((position, crds), marked))
         });
         scanned.ok().flatten()
@@ -63,11 +65,17 @@ pub fn scan(
     let unread = inputs.files.iter().filter(|input| !run.scope.reads(input)).map(|it| &it.path);
     let mut marked: Vec<_> = marked.into_iter().flatten().collect();
     marked.extend(controllers::marked_among(unread.chain(&rest), run.files));
+    let with_rules =
+        marked.iter().filter(|source| rules::are_mentioned(&source.text)).cloned().collect();
+    let is_placeless = |source: &Source| {
+        inputs.arguments.iter().any(|it| it.is_placeless && it.path == source.path)
+    };
+    marked.retain(|source| written::is_marked(&source.text) && !is_placeless(source));
     // A unit may apply any folder, so with units every kustomization counts.
     let layout = inputs.layout(run.files, &rest, !marked.is_empty());
     marked.retain(|source| !source.is_outside && layout.role(&source.path).holds_whole_objects());
     let others = rest.into_iter().filter(|path| source::is_manifest_name(path)).collect();
-    Ok((Scan { inputs, layout, marked, others, top }, crds))
+    Ok((Scan { inputs, layout, marked, with_rules, others, top }, crds))
 }
 
 /// They are found by a search, with little parsing. A checked file's own check reports their faults.

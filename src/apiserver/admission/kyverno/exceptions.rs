@@ -10,7 +10,7 @@ use super::rule::Rule;
 use super::value::{Stop, Value};
 use super::wildcard::matches;
 use crate::apiserver::admission::expressions::{Context, Expression};
-use crate::apiserver::admission::policies::Held;
+use crate::apiserver::admission::held::Held;
 use crate::apiserver::admission::selector::{Known, all, any};
 use crate::apiserver::admission::validations::Conditions;
 use crate::finding::Gap;

@@ -24,16 +24,17 @@ use self::cel_policy::CelPolicy;
 use self::context::Request;
 use self::exceptions::Exceptions;
 use self::policy::RulePolicy;
-use super::policies::Held;
+use super::held::Held;
 use super::review::Review;
 use crate::apiserver::kind::Kind;
 use crate::finding::{Finding, Gap, Severity};
 use crate::object::TypeMeta;
 use crate::text::code;
 
-/// What a default installation leaves alone, by its `resourceFilters`.
+/// What a default installation leaves alone, by its `resourceFilters`. It leaves ReplicaSets
+/// alone too, but not their pods.
 const FILTERED_NAMESPACES: [&str; 3] = ["kube-system", "kube-public", "kube-node-lease"];
-const FILTERED_KINDS: [&str; 4] = ["APIService", "Event", "Node", "ReplicaSet"];
+const FILTERED_KINDS: [&str; 3] = ["APIService", "Event", "Node"];
 
 #[derive(Default)]
 pub struct Kyverno {

@@ -165,7 +165,12 @@ impl Rule {
             match failure {
                 Failure::Refused { place, message, help } => {
                     rulings.push((
-                        Refusal { help, ..Refusal::new(place, message, self.citation()) }.into(),
+                        Refusal {
+                            help,
+                            is_computed: true,
+                            ..Refusal::new(place, message, self.citation())
+                        }
+                        .into(),
                         true,
                     ));
                 }

@@ -1,0 +1,274 @@
+//! Which policies judge which objects.
+//!
+//! A scope is the objects that are known to meet: those of a cluster, of one build, or of a folder of
+//! loose files. Its own policies are in force, and so are those of `--policies`. Any other that is
+//! not known to be elsewhere is in doubt, and gives only warnings.
+
+mod changed;
+mod loose;
+mod written;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use foldhash::{HashMap, HashSet};
+
+pub use self::changed::Changed;
+use super::base::BaseState;
+use crate::apiserver::{Dependencies, Held, Policies, Standing, is_of_one_namespace, sets_rules};
+use crate::catalog::Lookup;
+use crate::deploy::{BuiltObject, Unit};
+use crate::run::Run;
+use crate::run::admit::masked;
+use crate::run::build::BuiltRoot;
+use crate::run::follow::Followed;
+use crate::run::plan::{self, Plan};
+use crate::run::profile::Profile;
+use crate::run::scan::Scan;
+use crate::source::paths;
+use crate::text::listed;
+use crate::tree::Document;
+
+const MAY_BE_ELSEWHERE: Standing = Standing::InDoubt(
+    "the files do not show that the object and this rule are for the same cluster",
+);
+const MAY_BE_CHANGED: Standing =
+    Standing::InDoubt("the rule comes from a build that is not sure to be applied as it is");
+
+/// The default one holds nothing, and is that of test files.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct ScopeId(usize);
+
+#[derive(Default)]
+struct Scope {
+    /// What it holds that speaks of one namespace, and all else.
+    namespaces: Vec<Held>,
+    others: Vec<Held>,
+    strangers: Strangers,
+    changed: Changed,
+}
+
+/// The policies outside a scope that may yet be in its cluster.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+enum Strangers {
+    /// For the test files of a policy, which are meant to break it.
+    #[default]
+    None,
+    /// Those that no cluster is known to get.
+    Unplaced,
+    All,
+}
+
+/// Each value is made by the first thread that asks, and the others wait for it.
+type Cache<Key> = Mutex<HashMap<Key, Arc<OnceLock<Arc<Policies>>>>>;
+
+#[derive(Default)]
+pub struct PolicyIndex {
+    /// Empty in a tree that sets no rule.
+    scopes: Vec<Scope>,
+    of_roots: Vec<ScopeId>,
+    of_files: HashMap<PathBuf, ScopeId>,
+    /// What the files hold as it is written, and whether some cluster is known to get each.
+    written: Vec<(Held, bool)>,
+    /// By the address of a profile, with those of the scope's `others`.
+    shared: Cache<(usize, Strangers, Vec<usize>)>,
+    complete: Cache<(usize, ScopeId)>,
+}
+
+impl PolicyIndex {
+    pub fn new(
+        run: Run,
+        scan: &Scan,
+        followed: &Followed,
+        plan: &Plan,
+        roots: &[BuiltRoot],
+        base: &BaseState,
+    ) -> Self {
+        let mut rules = written::rules(scan, plan);
+        let builds = roots
+            .iter()
+            .map(|it| &it.build)
+            .chain(followed.deployment.units.iter().map(|it| &it.build));
+        let built = builds.flat_map(|build| &build.objects).map(|object| object.document.root());
+        let profiles = scan
+            .inputs
+            .files
+            .iter()
+            .map(|it| &it.profile)
+            .chain(roots.iter().map(|it| &it.root.profile));
+        let profiles: HashMap<_, _> =
+            profiles.filter(|it| !it.held.is_empty()).map(|it| (Arc::as_ptr(it), it)).collect();
+        let given: Vec<_> = profiles.values().flat_map(|profile| &profile.held).collect();
+        let all = rules
+            .iter()
+            .chain(given.iter().map(|held| &held.document))
+            .map(|it| it.root())
+            .chain(built);
+        let all: Vec<_> = all.filter(|it| sets_rules(*it)).collect();
+        if all.is_empty() {
+            return Self::default();
+        }
+        let dependencies = Dependencies::of(all);
+        rules.extend(written::dependencies(run, scan, plan, &dependencies));
+        let mut index = Self { scopes: vec![Scope::default()], ..Self::default() };
+        index.add_roots(followed, roots, &dependencies);
+        index.add_files(run, scan, plan, &rules);
+        let placed: HashSet<PathBuf> = applied(followed)
+            .flat_map(|unit| &unit.build.objects)
+            .map(|it| paths::absolute(&it.written.source().path))
+            .collect();
+        for document in rules.into_iter().filter(|it| !it.source().is_rendered) {
+            let is_placed = placed.contains(&paths::absolute(&document.source().path));
+            index.written.push((Held { document, standing: MAY_BE_ELSEWHERE }, is_placed));
+        }
+        changed::mark(&mut index, run, roots, base, &given, &dependencies);
+        index
+    }
+
+    fn add_roots(&mut self, followed: &Followed, roots: &[BuiltRoot], dependencies: &Dependencies) {
+        // Units that build an object alike share it, and so can share what is made of it.
+        let mut documents: HashMap<*const Document, Arc<Document>> = HashMap::default();
+        let mut held_in = |objects: &[BuiltObject], unit: Option<&Unit>| -> Vec<Held> {
+            let has_say = |it: &&BuiltObject| {
+                sets_rules(it.document.root()) || dependencies.includes(it.document.root())
+            };
+            let mut hold = |object: &BuiltObject| {
+                let document = documents
+                    .entry(Arc::as_ptr(&object.document))
+                    .or_insert_with(|| masked(&object.document, unit).into());
+                Held {
+                    document: document.clone(),
+                    standing: if object.is_uncertain { MAY_BE_CHANGED } else { Standing::Deployed },
+                }
+            };
+            objects.iter().filter(has_say).map(&mut hold).collect()
+        };
+        let mut of_clusters = vec![Vec::new(); followed.deployment.clusters.len()];
+        for unit in applied(followed) {
+            unit.cluster.inspect(|cluster| {
+                of_clusters[*cluster].extend(held_in(&unit.build.objects, Some(unit)))
+            });
+        }
+        let clusters: Vec<_> = of_clusters
+            .iter()
+            .map(|held| self.add_scope(held.clone(), Strangers::Unplaced))
+            .collect();
+        let without_own = self.add_scope(Vec::new(), Strangers::All);
+        for built in roots {
+            let unit = built.root.unit();
+            let scope = match unit.filter(|unit| unit.is_applied()).and_then(|unit| unit.cluster) {
+                Some(cluster) => clusters[cluster],
+                None => match held_in(&built.build.objects, unit) {
+                    own if own.is_empty() => without_own,
+                    own => self.add_scope(own, Strangers::All),
+                },
+            };
+            self.of_roots.push(scope);
+        }
+    }
+
+    fn add_files(&mut self, run: Run, scan: &Scan, plan: &Plan, written: &[Arc<Document>]) {
+        let mut by_file: HashMap<&Path, Vec<Held>> = HashMap::default();
+        for document in written {
+            let held = Held { document: document.clone(), standing: Standing::Deployed };
+            by_file.entry(&document.source().path).or_default().push(held);
+        }
+        let held_in = |file: usize| {
+            let unit = &plan.units[file];
+            let path = unit.rendered.as_ref().map_or(&unit.input.path, |rendered| &rendered.path);
+            by_file.get(path.as_path()).into_iter().flatten().cloned()
+        };
+        let (tests, without_own) =
+            (loose::TestFiles::of(scan), self.add_scope(Vec::new(), Strangers::All));
+        let is_test =
+            |unit: &plan::Unit| !unit.input.is_placeless && tests.include(&unit.input.path);
+        let files = (0..plan.units.len())
+            .filter(|it| !is_test(&plan.units[*it]) && !plan.units[*it].is_part_of_builds());
+        let (loose, alone): (Vec<_>, Vec<_>) =
+            files.partition(|file| loose::is_loose(&plan.units[*file]));
+        let mut groups: Vec<_> = alone.into_iter().map(|file| vec![file]).collect();
+        if loose.iter().any(|file| held_in(*file).next().is_some()) {
+            groups.extend(loose::groups(run, plan, &loose));
+        } else {
+            groups.push(loose);
+        }
+        for group in groups {
+            let own: Vec<_> = group.iter().flat_map(|file| held_in(*file)).collect();
+            let scope =
+                if own.is_empty() { without_own } else { self.add_scope(own, Strangers::All) };
+            self.of_files
+                .extend(group.iter().map(|file| (plan.units[*file].input.path.clone(), scope)));
+        }
+    }
+
+    fn add_scope(&mut self, held: Vec<Held>, strangers: Strangers) -> ScopeId {
+        let (namespaces, others) =
+            held.into_iter().partition(|it| is_of_one_namespace(it.document.root()));
+        self.scopes.push(Scope { namespaces, others, strangers, changed: Changed::default() });
+        ScopeId(self.scopes.len() - 1)
+    }
+
+    pub fn scope_of_root(&self, root: &BuiltRoot) -> ScopeId {
+        self.of_roots.get(root.id).copied().unwrap_or_default()
+    }
+
+    pub fn scope_of_file(&self, input: &Path) -> ScopeId {
+        self.of_files.get(input).copied().unwrap_or_default()
+    }
+
+    /// What a push has changed among the policies of a scope.
+    pub fn changed_in(&self, scope: ScopeId) -> Option<&Changed> {
+        Some(&self.scopes.get(scope.0)?.changed).filter(|changed| !changed.is_empty())
+    }
+
+    pub fn policies(
+        &self,
+        id: ScopeId,
+        profile: &Profile,
+        lookup: &Lookup,
+    ) -> Option<Arc<Policies>> {
+        let (scope, address) = (self.scopes.get(id.0)?, std::ptr::from_ref(profile).addr());
+        Some(once(&self.complete, (address, id), || {
+            let others = scope.others.iter().map(|it| Arc::as_ptr(&it.document).addr()).collect();
+            let shared = once(&self.shared, (address, scope.strangers, others), || {
+                let strangers =
+                    self.written.iter().filter(|(_, is_placed)| match scope.strangers {
+                        Strangers::None => false,
+                        Strangers::Unplaced => !is_placed,
+                        Strangers::All => true,
+                    });
+                let held =
+                    profile.held.iter().chain(&scope.others).chain(strangers.map(|(held, _)| held));
+                Policies::new(held.cloned().collect(), profile.cluster(), lookup)
+            });
+            shared.with_namespaces(scope.namespaces.clone(), profile.cluster(), lookup)
+        }))
+    }
+
+    /// A policy with no binding judges nothing, which its user is unlikely to expect.
+    pub fn notice(&self) -> Option<String> {
+        let shared = self.shared.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut unbound = shared.values().filter_map(|it| it.get()).map(|it| it.unbound());
+        let mut everywhere = unbound.next()?;
+        unbound.for_each(|names| everywhere.retain(|name| names.contains(name)));
+        everywhere.sort();
+        everywhere.first()?;
+        Some(format!(
+            "a policy with no valid binding judges nothing: {}",
+            listed(everywhere, "and")
+        ))
+    }
+}
+
+fn applied(followed: &Followed) -> impl Iterator<Item = &Unit> {
+    followed.deployment.units.iter().filter(|unit| unit.is_applied() && unit.cluster.is_some())
+}
+
+fn once<Key: Eq + std::hash::Hash>(
+    cache: &Cache<Key>,
+    key: Key,
+    make: impl FnOnce() -> Policies,
+) -> Arc<Policies> {
+    let slot = cache.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
+    slot.get_or_init(|| make().into()).clone()
+}
