@@ -19,6 +19,7 @@ pub use admission::{
 };
 pub use admit::{Request, Verdict, admit};
 pub use size::size_above;
+pub use stored::with_defaults;
 
 use crate::object::{Release, TargetRelease};
 use crate::pack::Packs;

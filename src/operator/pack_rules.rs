@@ -1,14 +1,15 @@
 //! What packs demand of an object: required fields, exclusive fields and CEL rules.
 
-use crate::apiserver::Cluster;
-use crate::apiserver::custom;
+use std::cell::LazyCell;
+
+use crate::apiserver::{Cluster, custom, with_defaults};
 use crate::finding::{Finding, Findings, Place, Rule};
 use crate::pack::RuleSource;
 use crate::pack::format::{CelRule, split_at_last_list};
 use crate::pack::path::{FieldPath, Step, select};
 use crate::schema::KindSchema;
 use crate::text::{code, nearest};
-use crate::tree::Node;
+use crate::tree::{Document, Node};
 
 /// Judges a decoded object of any kind. Immutable fields are `immutable`'s.
 pub fn check(
@@ -18,6 +19,9 @@ pub fn check(
     cluster: Cluster,
     findings: &mut Findings,
 ) {
+    // A CEL rule sees a built-in kind as an admission policy does.
+    let defaulted =
+        LazyCell::new(|| [Some(object), old].map(|it| with_defaults(it?, cluster.release)));
     for source in cluster.packs.rules_for(kind).sources() {
         let explained = |mut finding: Finding| {
             finding.notes.extend(source.set.reason.clone());
@@ -33,7 +37,8 @@ pub fn check(
             findings.extend(found.map(|finding| explained(source.cite(finding, group.span()))));
         }
         for rule in &source.set.cel {
-            for mut finding in evaluate(rule, object, old, kind) {
+            let [new, earlier] = defaulted.each_ref().map(|it| it.as_ref().map(Document::root));
+            for mut finding in evaluate(rule, new.unwrap_or(object), earlier.or(old), kind) {
                 finding.severity = finding.severity.min(source.severity());
                 findings.push(explained(finding));
             }

@@ -78,6 +78,8 @@ pub struct Schema {
     pub items: Option<Arc<Schema>>,
     pub required: Vec<Box<str>>,
     pub list_type: ListType,
+    /// Whether server-side apply replaces this map, or each map in this list, as a whole.
+    pub has_atomic_maps: bool,
     pub patch_strategy: PatchStrategy,
     /// Set where a Go type contains itself. The node is otherwise one that takes anything.
     pub recursion: Option<Box<Recursion>>,

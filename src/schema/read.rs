@@ -72,6 +72,7 @@ impl Schema {
             "items" => self.items = keyword.is_map().then(|| child(keyword)),
             "x-kubernetes-int-or-string" => self.int_or_string = is_true,
             "x-kubernetes-preserve-unknown-fields" => self.preserves_unknown_fields = is_true,
+            "x-kubernetes-map-type" => self.has_atomic_maps = keyword.as_str() == Some("atomic"),
             "x-kubernetes-embedded-resource" => self.embedded_resource = is_true,
             "x-kubernetes-validations" => {
                 self.rules = keyword.items().map(Validation::read).collect();

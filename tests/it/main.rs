@@ -7,6 +7,7 @@
 
 #[cfg(unix)]
 mod action;
+mod admission;
 mod base;
 mod bounds;
 #[cfg(unix)]

@@ -1,5 +1,6 @@
 //! Real pushes to a bare repository, with the hook installed.
 
+use crate::admission::{ENFORCING, LAX, POD};
 use crate::gitops::{claim, flux};
 use crate::samples::{CRD, backup, config_map};
 use crate::support::{Project, Run};
@@ -332,4 +333,25 @@ fn a_branch_that_a_source_follows_gets_no_allowance() {
     clone.passes("-u origin prod");
     clone.commit("b.yaml", &backup("b", "south"));
     clone.is_stopped_by("immutable-field", "");
+}
+
+#[test]
+fn a_changed_policy_judges_the_objects_that_the_push_leaves_alone() {
+    let template = "template:\n    metadata: {labels: {a: b}}\n    spec: {hostPID: true, containers: [{name: a, image: b}]}";
+    let workload = format!(
+        "apiVersion: apps/v1\nkind: DaemonSet\nmetadata: {{name: a, namespace: shop}}\nspec:\n  selector: {{matchLabels: {{a: b}}}}\n  {template}\n"
+    );
+    let faulty = POD.replace("hostPID", "hostPDI");
+    for listing in ["notes.txt", "kustomization.yaml"] {
+        let clone = Clone::new(&[
+            ("namespace.yaml", LAX),
+            ("agent.yaml", &workload),
+            ("faulty.yaml", &faulty),
+            (listing, "resources: [namespace.yaml, agent.yaml, faulty.yaml]\n"),
+        ]);
+        clone.passes("--no-verify -u origin main");
+        clone.commit("namespace.yaml", ENFORCING);
+        let report = clone.is_stopped_by("pod-security-violation", "");
+        assert!(!report.contains("unknown-field"), "{report}");
+    }
 }

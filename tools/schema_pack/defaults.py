@@ -88,15 +88,19 @@ def read_types() -> Types:
     return types
 
 
+def collection(api_version: str, scope: str, plural: str) -> str:
+    root = f"/apis/{api_version}" if "/" in api_version else f"/api/{api_version}"
+    return f"{root}/namespaces/default/{plural}" if scope == "namespaced" else f"{root}/{plural}"
+
+
 def find_places(types: Types) -> dict[str, list[Place]]:
     """For each type, the shortest way to each field of each kind that holds it."""
     places = defaultdict(list)
     for kind, api_version, _, scope, plural, name in rows("kinds.txt"):
         if plural == NO_PLURAL:
             continue
-        root = f"/apis/{api_version}" if "/" in api_version else f"/api/{api_version}"
-        root += "/namespaces/default" if scope == "namespaced" else ""
-        pending, seen = deque([(name, Place(api_version, kind, f"{root}/{plural}"))]), set()
+        start = Place(api_version, kind, collection(api_version, scope, plural))
+        pending, seen = deque([(name, start)]), set()
         while pending:
             name, place = pending.popleft()
             places[name].append(place)

@@ -107,6 +107,7 @@ def field_lines(releases: dict[int, Release]) -> Iterator[str]:
         details = [f"keys={','.join(field.keys)}"] if field.keys else []
         details += [f"merge-key={field.merge_key}"] if field.merge_key else []
         details += ["patch=merge"] if field.merges and not field.merge_key else []
+        details += ["map=atomic"] if field.is_atomic else []
         details += [f"enum={','.join(field.enum)}"] if field.enum else []
         details += [f"default={field.default}"] if field.default else []
         if any("," in value or not value.isprintable() for value in field.enum):

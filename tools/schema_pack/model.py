@@ -27,6 +27,7 @@ UNIONS = {
 # The server refuses these keywords in a CRD whatever they hold, so what they hold is not judged.
 REFUSED_KEYWORDS = {"additionalItems": "any", "definitions": "{}any", "patternProperties": "{}any"}
 LIST_OR_MAP = "[]{}"
+MAP_TYPE = "x-kubernetes-map-type"
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ class Field:
     # Whether a strategic merge patch merges this list, and by which key of its items.
     merges: bool = False
     merge_key: str | None = None
+    # Whether server-side apply replaces the map or the struct, or each one in the list, as a whole.
+    is_atomic: bool = False
     enum: tuple[str, ...] = ()
     default: str | None = None
 
@@ -71,10 +74,13 @@ class Release:
 
     def add(self, definitions: Json) -> None:
         """Adds a source. Where two differ, the earlier holds."""
+        atomic = {_short(name) for name, it in definitions.items() if it.get(MAP_TYPE) == "atomic"}
         for name, definition in definitions.items():
             fields = self.types.setdefault(_short(name), {})
             for key, schema in definition.get("properties", {}).items():
                 found = _field(key, schema)
+                if found.leaf in atomic or schema.get(MAP_TYPE) == "atomic":
+                    found = replace(found, is_atomic=True)
                 if name.endswith(".JSONSchemaProps") and key in REFUSED_KEYWORDS:
                     found = Field(REFUSED_KEYWORDS[key])
                 fields[key] = fields[key].completed_by(found) if key in fields else found

@@ -172,14 +172,16 @@ class Server:
     token: str
     connection: http.client.HTTPSConnection | None = None
 
-    def request(self, method: str, path: str, body: Json | None = None) -> tuple[int, bytes]:
+    def request(self, method: str, path: str, body: Json | str = "") -> tuple[int, bytes]:
+        """A body that is text is sent as YAML."""
         if self.connection is None:
             trust = ssl.create_default_context(cafile=self.state / "certs/apiserver.crt")
             self.connection = http.client.HTTPSConnection(
                 "127.0.0.1", self.port, timeout=60, context=trust
             )
-        headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
-        self.connection.request(method, path, json.dumps(body) if body else None, headers)
+        syntax, text = ("yaml", body) if isinstance(body, str) else ("json", json.dumps(body))
+        headers = {"Authorization": f"Bearer {self.token}", "Content-Type": f"application/{syntax}"}
+        self.connection.request(method, path, text.encode(), headers)
         response = self.connection.getresponse()
         return response.status, response.read()
 

@@ -18,6 +18,7 @@ pub use pod::containers;
 pub use prepare::prepare;
 
 use super::kind::Kind;
+use crate::catalog::Resolution;
 use crate::catalog::embedded::GoType;
 use crate::object::Release;
 use crate::tree::{Document, Node};
@@ -28,6 +29,15 @@ pub fn of(object: Node, kind: &Kind, release: Release) -> Document {
     set_defaults(&mut held, kind, release);
     set_namespace(&mut held, kind);
     held
+}
+
+/// An object of a built-in kind with its defaults, where those are known.
+pub fn with_defaults(object: Node, release: Release) -> Option<Document> {
+    let kind = Kind::of(object, &Resolution::Missing, release);
+    kind.go_type.filter(|go_type| go_type.is_known)?;
+    let mut defaulted = object.to_document();
+    set_defaults(&mut defaulted, &kind, release);
+    Some(defaulted)
 }
 
 pub fn set_defaults(object: &mut Document, kind: &Kind, release: Release) {

@@ -43,7 +43,7 @@ impl FieldLine {
         !self.details.is_empty()
     }
 
-    /// The text of `keys`, `merge-key`, `patch`, `enum` or `default`.
+    /// The text of `keys`, `merge-key`, `patch`, `map`, `enum` or `default`.
     pub fn detail(&self, name: &str) -> Option<&'static str> {
         self.details.split('\t').find_map(|detail| detail.strip_prefix(name)?.strip_prefix('='))
     }

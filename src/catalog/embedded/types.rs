@@ -102,6 +102,7 @@ impl Builder<'_> {
         } else if field.detail("patch") == Some("merge") {
             schema.patch_strategy = PatchStrategy::Merge;
         }
+        schema.has_atomic_maps = field.detail("map") == Some("atomic");
         if let Some(keys) = keys {
             schema.list_type = ListType::Map(keys.split(',').map(Box::from).collect());
         }

@@ -13,7 +13,7 @@ use crate::apiserver::admission::matching::strings;
 use crate::apiserver::admission::review::Review;
 use crate::apiserver::admission::selector::{Known, Selector, all, not};
 use crate::apiserver::kind::Kind;
-use crate::finding::{Finding, Severity};
+use crate::finding::{Finding, Gap, Severity};
 use crate::object::Field;
 
 pub struct RulePolicy {
@@ -26,6 +26,7 @@ pub struct RulePolicy {
     controllers: Vec<&'static str>,
     stops_at_first_rule: bool,
     pub fails_closed: bool,
+    is_valid: bool,
 }
 
 /// What a failure leads to, by namespace.
@@ -61,6 +62,7 @@ impl RulePolicy {
             rules,
             controllers,
             stops_at_first_rule: spec.get("applyRules").str() == "One",
+            is_valid: !spec.get("rules").items().any(reads_element_outside_loop),
             fails_closed: failure_policy != "Ignore",
         })
     }
@@ -105,6 +107,14 @@ impl RulePolicy {
             if applies == Ok(false) {
                 continue;
             }
+            if !self.is_valid {
+                let unjudged = self.author.unjudged(
+                    Gap::InvalidPolicy,
+                    self.author.location.clone(),
+                    review.object,
+                );
+                return findings.push(unjudged);
+            }
             let (is_excepted, exempt_controls) = exceptions.of_rule(self, rule, request);
             let applies = all([applies, not(is_excepted)]);
             if applies == Ok(false) {
@@ -144,6 +154,12 @@ impl RulePolicy {
     }
 }
 
+/// Kyverno refuses to store a policy with this common slip.
+fn reads_element_outside_loop(rule: Field) -> bool {
+    let mut variables = rule.at(&["validate", "message"]).str().split("{{").skip(1);
+    variables.any(|variable| variable.trim_start().starts_with("element"))
+}
+
 impl Action {
     fn read(rule: Field, spec: Field) -> Self {
         let audit =
@@ -172,7 +188,7 @@ impl Action {
     }
 
     /// The severity, and what it takes to know that no override changes it.
-    fn at(&self, review: &Review, author: &Author) -> (Severity, Option<crate::finding::Gap>) {
+    fn at(&self, review: &Review, author: &Author) -> (Severity, Option<Gap>) {
         for (names, selector, severity) in &self.overrides {
             let is_named = review
                 .namespace()

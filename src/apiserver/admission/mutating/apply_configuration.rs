@@ -15,7 +15,7 @@ pub fn apply(object: &mut Document, patch: &Json, schema: &Schema) -> Result<(),
     if !patch.root().is_map() {
         return Err(Fault::Refused("its result is no `Object`".into()));
     }
-    refuse_atomic_lists(patch.root(), Some(schema))?;
+    refuse_atomics(patch.root(), Some(schema))?;
     merge(object, object.root().id(), patch.root(), Some(schema))
 }
 
@@ -27,18 +27,23 @@ fn schema_of<'s>(child: Node, holder: Option<&'s Schema>) -> Option<&'s Schema> 
     holder?.child(child).map(AsRef::as_ref)
 }
 
-/// Such a list could only be replaced, which would drop what the manifest has put in it.
-fn refuse_atomic_lists(patch: Node, schema: Option<&Schema>) -> Result<(), Fault> {
-    if patch.is_list() {
-        let schema = schema.ok_or(Fault::Unknown(Gap::Unsupported))?;
-        if schema.list_type == ListType::Atomic && schema.patch_strategy == PatchStrategy::Replace {
-            let path = code(&patch.path());
-            return Err(Fault::Refused(format!(
-                "an apply configuration cannot change {path}, an atomic list"
-            )));
+/// Such a list or map could only be replaced, which would drop what the manifest has put in it.
+fn refuse_atomics(patch: Node, schema: Option<&Schema>) -> Result<(), Fault> {
+    let is_atomic = match schema {
+        None if patch.is_list() => return Err(Fault::Unknown(Gap::Unsupported)),
+        Some(list) if patch.is_list() => {
+            list.list_type == ListType::Atomic && list.patch_strategy == PatchStrategy::Replace
+                || list.has_atomic_maps && patch.items().len() > 0
         }
+        _ => patch.is_map() && schema.is_some_and(|map| map.has_atomic_maps),
+    };
+    if is_atomic {
+        let path = code(&patch.path());
+        return Err(Fault::Refused(format!(
+            "an apply configuration cannot change {path}, which is atomic"
+        )));
     }
-    patch.children().try_for_each(|child| refuse_atomic_lists(child, schema_of(child, schema)))
+    patch.children().try_for_each(|child| refuse_atomics(child, schema_of(child, schema)))
 }
 
 fn merge(
