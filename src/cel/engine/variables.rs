@@ -15,13 +15,15 @@ pub struct Variable {
     pub program: &'static Result<Program, String>,
 }
 
+/// A variable's value, with the field that was read last for it.
+type Computed<'a> = (Outcome<'a>, Option<Touch<'a>>);
+
 #[derive(Default)]
 pub struct Variables<'a> {
     declared: &'a [Variable],
     /// The values of the environment's own variables.
     arguments: &'a [Outcome<'a>],
-    /// Each value, with the field that was read last for it.
-    computed: RefCell<Vec<Option<(Outcome<'a>, Option<Touch<'a>>)>>>,
+    computed: RefCell<Vec<Option<Computed<'a>>>>,
     depth: Cell<usize>,
 }
 

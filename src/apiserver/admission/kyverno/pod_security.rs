@@ -7,7 +7,7 @@ use super::wildcard::matches;
 use crate::apiserver::admission::author::Refusal;
 use crate::apiserver::admission::pod_security::{self, Violation};
 use crate::apiserver::admission::review::Review;
-use crate::finding::{Location, Place};
+use crate::finding::Location;
 use crate::tree::Node;
 
 /// `exempt` are the exclusions that PolicyExceptions add to the rule's own.
@@ -23,9 +23,8 @@ pub fn check(
     let (level, exclusions) =
         (standard.text("level"), standard.list("exclude").iter().chain(exempt.iter().copied()));
     let mut violations = pod_security::check(pod, level, standard.text("version"), review.release);
-    violations.retain(|violation| {
-        !exclusions.clone().any(|exclusion| excludes(exclusion, violation, pod))
-    });
+    violations
+        .retain(|violation| !exclusions.clone().any(|exclusion| excludes(exclusion, violation)));
     let refusal = |violation: Violation| {
         let message = format!("the Pod Security level `{level}` {}", violation.demand);
         Refusal {
@@ -36,7 +35,7 @@ pub fn check(
     violations.into_iter().map(refusal).collect()
 }
 
-fn excludes(exclusion: &Value, violation: &Violation, pod: Node) -> bool {
+fn excludes(exclusion: &Value, violation: &Violation) -> bool {
     if exclusion.text("controlName") != violation.control {
         return false;
     }
@@ -56,14 +55,15 @@ fn excludes(exclusion: &Value, violation: &Violation, pod: Node) -> bool {
         // What the pod lacks, any of its containers could have.
         (None, false) => return true,
     };
-    let Some(node) = violation.field.node().filter(|node| node.children().len() == 0) else {
-        return is_for_holder;
-    };
-    let value = node.as_str().map_or_else(|| node.to_json().to_string(), String::from);
-    let path = Place::from(node).path.unwrap_or_default();
-    let field = exclusion.text("restrictedField");
-    let is_field = field.is_empty()
-        || matches(&format!("{}*{field}*", pod.path()), &path)
-        || field.starts_with("metadata.");
-    is_for_holder && is_field && (exclusion.list("values").is_empty() || is_among("values", &value))
+    let Some(node) = violation.field.node() else { return is_for_holder };
+    let (field, path) = (exclusion.text("restrictedField"), node.path());
+    let is_field =
+        field.is_empty() || field.starts_with("metadata.") || matches(&format!("*{field}*"), &path);
+    // A `hostPath` volume goes by its path, and any other map by no value at all.
+    let value = Some(node.get("path").filter(|_| node.key() == "hostPath").unwrap_or(node))
+        .filter(|it| it.children().len() == 0);
+    let text = value.map(|it| it.as_str().map_or_else(|| it.to_json().to_string(), String::from));
+    is_for_holder
+        && is_field
+        && (exclusion.list("values").is_empty() || text.is_none_or(|it| is_among("values", &it)))
 }
