@@ -57,6 +57,9 @@ impl Apply<'_> {
                 &mut verdict.of_operation,
             );
         }
+        if kind == DocumentKind::Object {
+            operator::check_defined_kinds(object.root(), old, cluster, &mut verdict);
+        }
         verdict
     }
 

@@ -30,6 +30,9 @@ impl Apply<'_> {
         for nested in operator::nested_objects(object, schema) {
             let (mut inner, mut found) = (nested.to_document(), Findings::default());
             let schema = &lookup.resolve(inner.root(), self.cluster.target(), &mut found);
+            if matches!(schema, Resolution::Missing) {
+                found.extend(lookup.suggest_nested_type(inner.root()));
+            }
             let apply = Apply { schema, cluster: self.cluster.without_policies(), ..self };
             found.extend(apply.check(&mut inner, Operation::Create));
             apply.check_below(inner.root(), lookup, depth + 1, &mut found);

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
+use super::defined::crds_made_of;
 use super::header::{self, Body, Header};
 use crate::finding::{Finding, Findings, Location, Rule};
 use crate::schema::Definition;
@@ -49,14 +50,21 @@ impl Crd {
         headers.into_iter().map(crd).collect()
     }
 
-    /// A CRD as a build leaves it. `None` where it names no kind.
-    pub fn of_built(object: &Document) -> Option<Self> {
-        let (root, source) = (object.root(), object.source().clone());
+    /// The CRD that a built object is, or those that are made of it.
+    pub fn of_built(object: &Document) -> Vec<Self> {
+        let is_crd = crate::object::is_crd(object.root());
+        let crds = if is_crd { vec![object.clone()] } else { crds_made_of(object.root()) };
+        crds.into_iter().filter_map(Self::of_document).collect()
+    }
+
+    /// `None` where it names no kind.
+    fn of_document(crd: Document) -> Option<Self> {
+        let source = crd.source().clone();
         Some(Self {
-            group: root.str_at(&["spec", "group"])?.into(),
-            kind: root.str_at(&["spec", "names", "kind"])?.into(),
+            group: crd.root().str_at(&["spec", "group"])?.into(),
+            kind: crd.root().str_at(&["spec", "names", "kind"])?.into(),
             file: Arc::new(CrdFile { absolute: paths::absolute(&source.path), source }),
-            body: Body::Parsed(object.clone()),
+            body: Body::Parsed(crd),
             definition: OnceLock::new(),
         })
     }

@@ -4,13 +4,18 @@ use std::sync::{Arc, LazyLock};
 
 use memchr::memmem::Finder;
 
+use super::defined::{GRAPH_KIND, TEMPLATE_KIND, XRD_KIND, crds_made_of};
 use crate::finding::{Finding, Findings, Rule, Severity};
 use crate::object::CRD_KIND;
 use crate::source::{Source, Span};
 use crate::tree::{Document, Edit, LAST_APPLIED, Node};
 use crate::yaml;
 
-static MENTION: LazyLock<Finder> = LazyLock::new(|| Finder::new(CRD_KIND));
+/// The kinds whose objects define kinds.
+pub const DEFINING_KINDS: [&str; 4] = [CRD_KIND, XRD_KIND, GRAPH_KIND, TEMPLATE_KIND];
+/// Every file is searched, so one search serves the three kinds that end alike.
+static ENDINGS: LazyLock<[Finder; 2]> =
+    LazyLock::new(|| ["Definition", TEMPLATE_KIND].map(Finder::new));
 
 /// One CRD of a file.
 pub struct Header {
@@ -46,7 +51,12 @@ pub fn scan(source: &Arc<Source>, findings: &mut Findings) -> Vec<Header> {
         }
         match parse(source, span) {
             Ok(document) => {
-                headers.extend(crds_in(document.root()).filter_map(|crd| read(crd, findings)))
+                let root = document.root();
+                headers.extend(crds_in(root).filter_map(|crd| read(crd, findings)));
+                let objects = root.get("items").into_iter().flat_map(Node::items).chain([root]);
+                // An object that names no kind is reported by its own check.
+                let made = objects.flat_map(crds_made_of);
+                headers.extend(made.filter_map(|crd| read(crd.root(), &mut Findings::default())));
             }
             Err(finding) => findings.extend(finding.map(|finding| *finding)),
         }
@@ -55,7 +65,11 @@ pub fn scan(source: &Arc<Source>, findings: &mut Findings) -> Vec<Header> {
 }
 
 pub fn mentions_crd(text: &str) -> bool {
-    MENTION.find(text.as_bytes()).is_some()
+    let text = text.as_bytes();
+    ENDINGS.iter().any(|ending| {
+        let mut before = ending.find_iter(text).map(|start| &text[..start + ending.needle().len()]);
+        before.any(|before| DEFINING_KINDS.iter().any(|kind| before.ends_with(kind.as_bytes())))
+    })
 }
 
 /// The groups and kinds whose CRD is not in `old` as it is in `new`.

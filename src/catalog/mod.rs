@@ -1,6 +1,7 @@
 //! Finds the schema for a group, version and kind.
 
 mod crds;
+pub mod defined;
 pub mod embedded;
 mod header;
 mod load;
@@ -13,7 +14,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use crds::{Crd, CrdSet};
-pub use header::{changed_kinds, mentions_crd};
+pub use header::{DEFINING_KINDS, changed_kinds, mentions_crd};
 pub use load::{Loaded, load, load_bytes};
 pub use schema_files::SchemaFiles;
 
@@ -176,6 +177,11 @@ impl<'a> Lookup<'a> {
     pub fn suggest_type(&self, object: Node) -> Option<Finding> {
         // The files of tools have a `kind` too, but no name.
         object.at(&["metadata", "name"])?;
+        self.suggest_nested_type(object)
+    }
+
+    /// The same for an object within another, which often gets its name only when it is applied.
+    pub fn suggest_nested_type(&self, object: Node) -> Option<Finding> {
         let sets = self.sets();
         misspelled::in_kind(object, &sets).or_else(|| misspelled::in_api_version(object, &sets))
     }

@@ -1,11 +1,13 @@
 //! What operators enforce beyond the API server: packs, `Immutable.` markers and a CRD's prose.
 
+mod definitions;
 mod immutable;
 mod nested;
 mod pack_rules;
 mod prose;
 mod references;
 
+pub use definitions::check as check_defined_kinds;
 pub use nested::nested_objects;
 pub use references::references;
 

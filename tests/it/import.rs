@@ -177,3 +177,20 @@ fn a_field_that_many_files_have_may_be_a_forks() {
         assert_eq!(project.findings(".")[0], format!("0.yaml:9: {severity} unknown-field"));
     }
 }
+
+#[test]
+fn an_xrd_serves_as_crds_and_is_imported_as_the_crds_that_it_defines() {
+    let xrd = "apiVersion: apiextensions.crossplane.io/v1\nkind: CompositeResourceDefinition\n\
+        metadata: {name: xbackups.storage.example.com}\nspec:\n  group: storage.example.com\n  \
+        names: {kind: XBackup, plural: xbackups}\n  claimNames: {kind: Backup, plural: backups}\n  \
+        versions: [{name: v1, served: true, referenceable: true, schema: {openAPIV3Schema: {}}}]\n";
+    let claim = "apiVersion: storage.example.com/v1\nkind: Backup\nmetadata: {name: a}\n\
+        spec: {compositionRef: nightly}\n";
+    let (project, platform) =
+        (Project::repository(&[("a.yaml", claim)]), Project::new(&[("xrd.yaml", xrd)]));
+    let (platform, checked) = (platform.path().display(), ["a.yaml:4: error type-mismatch"]);
+    assert_eq!(project.findings(&format!(". --crds {platform}")), checked);
+    succeeds(project.run(&format!("import {platform}")));
+    assert_eq!(project.findings("."), checked);
+    assert!(project.read(COPY).contains("kind: CustomResourceDefinition"));
+}

@@ -15,6 +15,7 @@ pub use render::{render_base, rendered_objects};
 
 use super::plan::{Plan, Root, RootOf};
 use super::{Outcome, Run};
+use crate::catalog::defined::Definer;
 use crate::catalog::{Crd, CrdSet};
 use crate::deploy::discover::Layout;
 use crate::deploy::kustomize::Builder;
@@ -58,13 +59,18 @@ pub fn build<'a>(
 
 fn changed_crds(build: &Build) -> CrdSet {
     let changed = build.objects.iter().filter(|object| is_changed_crd(object));
-    changed.filter_map(|object| Crd::of_built(&object.document)).collect()
+    changed.flat_map(|object| Crd::of_built(&object.document)).collect()
 }
 
 pub fn is_changed_crd(object: &BuiltObject) -> bool {
     let (built, written) = (object.document.root(), object.written.root());
+    if Arc::ptr_eq(&object.document, &object.written) {
+        return false;
+    }
+    if Definer::of(built).is_some() {
+        return built.get("spec") != written.get("spec");
+    }
     built.str_at(&["kind"]) == Some("CustomResourceDefinition")
-        && !Arc::ptr_eq(&object.document, &object.written)
         && ["versions", "validation", "names", "scope"]
             .iter()
             .any(|key| built.at(&["spec", key]) != written.at(&["spec", key]))

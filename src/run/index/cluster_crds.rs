@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use crate::catalog::defined::crds_made_of;
 use crate::catalog::{Crd, CrdSet};
 use crate::deploy::Unit;
 use crate::deploy::follow::Deployment;
 use crate::object::{self, TypeMeta};
 use crate::run::build::is_changed_crd;
 use crate::source::Source;
+use crate::tree::Node;
 
 /// By cluster and kind.
 #[derive(Default)]
@@ -28,20 +30,16 @@ impl ClusterCrds {
         let mut crds = Self::default();
         for unit in deployment.units.iter().filter(|unit| unit.is_applied()) {
             let Some(cluster) = unit.cluster else { continue };
-            for built in unit.build.objects.iter().filter(|it| object::is_crd(it.document.root())) {
-                let root = built.document.root();
-                let (Some(group), Some(kind)) =
-                    (root.str_at(&["spec", "group"]), root.str_at(&["spec", "names", "kind"]))
-                else {
-                    continue;
-                };
-                let changed =
-                    is_changed_crd(built).then(|| Crd::of_built(&built.document)).flatten();
-                crds.0.entry(cluster).or_default().entry(kind.into()).or_default().push(BuiltCrd {
-                    group: group.into(),
-                    source: built.written.source().clone(),
-                    changed: changed.into_iter().collect(),
-                });
+            for built in &unit.build.objects {
+                for (group, kind) in kinds_defined_by(built.document.root()) {
+                    let changed =
+                        if is_changed_crd(built) { Crd::of_built(&built.document) } else { vec![] };
+                    crds.0.entry(cluster).or_default().entry(kind).or_default().push(BuiltCrd {
+                        group,
+                        source: built.written.source().clone(),
+                        changed: changed.into_iter().collect(),
+                    });
+                }
             }
         }
         crds
@@ -58,4 +56,17 @@ impl ClusterCrds {
     pub fn sources(&self) -> impl Iterator<Item = &Arc<Source>> {
         self.0.values().flat_map(HashMap::values).flatten().map(|crd| &crd.source)
     }
+}
+
+fn kinds_defined_by(object: Node) -> Vec<(String, String)> {
+    let names = |crd: Node| {
+        Some((
+            crd.str_at(&["spec", "group"])?.into(),
+            crd.str_at(&["spec", "names", "kind"])?.into(),
+        ))
+    };
+    if object::is_crd(object) {
+        return names(object).into_iter().collect();
+    }
+    crds_made_of(object).iter().filter_map(|crd| names(crd.root())).collect()
 }

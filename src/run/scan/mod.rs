@@ -84,7 +84,7 @@ pub fn crds_in(source: &Arc<Source>) -> Vec<Crd> {
 }
 
 pub fn crds_of_unchecked(mut paths: Vec<&Path>, files: &dyn Files) -> Vec<Crd> {
-    files.narrow(&mut paths, &[crate::object::CRD_KIND]);
+    files.narrow(&mut paths, &crate::catalog::DEFINING_KINDS);
     files.prefetch(&mut paths.iter().copied());
     let sources = paths.par_iter().filter_map(|path| files.text(path).ok());
     sources.flat_map_iter(|source| crds_in(&source)).collect()
