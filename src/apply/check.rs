@@ -49,13 +49,7 @@ impl Apply<'_> {
             operator::check_object(object.root(), schema, cluster, &mut verdict.of_object);
         }
         if kind == DocumentKind::Object || old.is_some() {
-            operator::check_operation(
-                object.root(),
-                old,
-                schema,
-                cluster,
-                &mut verdict.of_operation,
-            );
+            operator::check_operation(object.root(), old, schema, cluster, &mut verdict);
         }
         if kind == DocumentKind::Object {
             operator::check_defined_kinds(object.root(), old, cluster, &mut verdict);

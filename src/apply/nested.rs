@@ -27,6 +27,7 @@ impl Apply<'_> {
             return;
         }
         let mut of_nested = Vec::new();
+        let rules = self.cluster.packs.rules_for(schema);
         for nested in operator::nested_objects(object, schema) {
             let (mut inner, mut found) = (nested.to_document(), Findings::default());
             let schema = &lookup.resolve(inner.root(), self.cluster.target(), &mut found);
@@ -36,6 +37,9 @@ impl Apply<'_> {
             let apply = Apply { schema, cluster: self.cluster.without_policies(), ..self };
             found.extend(apply.check(&mut inner, Operation::Create));
             apply.check_below(inner.root(), lookup, depth + 1, &mut found);
+            if rules.is_partial_object(nested) {
+                found.retain(holds_for_a_part);
+            }
             of_nested.extend(found.into_iter().filter_map(|finding| as_nested(finding, nested)));
         }
         if !of_nested.is_empty() {
@@ -45,6 +49,12 @@ impl Apply<'_> {
             findings.extend(of_nested);
         }
     }
+}
+
+/// Patches may yet add any field, and replace any value.
+fn holds_for_a_part(finding: &Finding) -> bool {
+    use Rule::*;
+    matches!(finding.rule, UnknownField | TypeMismatch | UnknownApi | RemovedApi | DeprecatedApi)
 }
 
 fn as_nested(mut finding: Finding, nested: Node) -> Option<Finding> {

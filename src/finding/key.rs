@@ -16,6 +16,8 @@ pub struct FindingKey<'a> {
     field: &'a str,
     /// The line of a schema or a pack, since one check runs all of their rules.
     constraint: Option<&'a Location>,
+    /// The same for an embedded pack, which has no line to cite.
+    pack_entry: u32,
 }
 
 impl Finding {
@@ -27,6 +29,7 @@ impl Finding {
             location: &self.location,
             field: last_step(self.path.as_deref().unwrap_or_default()),
             constraint: constraint.map(|related| &related.location),
+            pack_entry: self.pack_entry,
         }
     }
 }

@@ -54,6 +54,8 @@ pub struct Finding {
     /// Whether it is a field that an imported CRD lacks, and that is like none of those it has.
     pub(crate) is_unknown_to_import: bool,
     pub(crate) policy: Option<Box<PolicyRef>>,
+    /// Where its rule starts in a pack's text. One check runs all of a pack's rules.
+    pub(crate) pack_entry: u32,
     rests_on_opaque: bool,
     check: Check,
     /// The value that it points at, in the tree that was checked.
@@ -119,6 +121,7 @@ impl Finding {
             fails_server_side: false,
             is_unknown_to_import: false,
             policy: None,
+            pack_entry: 0,
             rests_on_opaque: opaque,
             check: std::panic::Location::caller(),
             node,

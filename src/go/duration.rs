@@ -2,6 +2,8 @@
 //!
 //! Upstream: src/time/format.go (ParseDuration) in Go.
 
+pub const HELP: &str = "write it like \"30s\", \"1h30m\" or \"168h\"; the largest unit is the hour";
+
 pub const SECOND: i64 = 1_000_000_000;
 
 /// The nanoseconds of a text such as `1h30m` or `-1.5s`.

@@ -2,6 +2,7 @@
 
 pub mod base64;
 pub mod canonical_quantity;
+pub mod cron;
 pub mod duration;
 pub mod glob;
 pub mod ip;

@@ -11,7 +11,8 @@ use crate::tree::Node;
 /// Reports changes between two decoded objects of any kind. CEL's transition rules are not run here.
 pub fn check(new: Node, old: Node, kind: &KindSchema, cluster: Cluster, findings: &mut Findings) {
     let policy = cluster.packs.rules_for(kind);
-    let statements = policy.mutabilities();
+    let mut statements = policy.mutabilities();
+    statements.retain(|statement| super::pack_rules::covers(statement.author, new, kind));
     if new == old || kind.origin == Origin::BuiltIn && statements.is_empty() {
         return;
     }

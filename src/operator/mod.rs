@@ -11,7 +11,7 @@ pub use definitions::check as check_defined_kinds;
 pub use nested::nested_objects;
 pub use references::references;
 
-use crate::apiserver::Cluster;
+use crate::apiserver::{Cluster, Verdict};
 use crate::catalog::Resolution;
 use crate::finding::Findings;
 use crate::object::TypeMeta;
@@ -31,7 +31,7 @@ pub fn check_operation(
     old: Option<Node>,
     schema: &Resolution,
     cluster: Cluster,
-    findings: &mut Findings,
+    verdict: &mut Verdict,
 ) {
     let schemaless;
     let kind = match schema.kind() {
@@ -49,7 +49,7 @@ pub fn check_operation(
         }
     };
     if let Some(old) = old {
-        immutable::check(object, old, kind, cluster, findings);
+        immutable::check(object, old, kind, cluster, &mut verdict.of_operation);
     }
-    pack_rules::check(object, old, kind, cluster, findings);
+    pack_rules::check(object, old, kind, cluster, verdict);
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::Syntax;
 use super::path::{FieldPath, Step};
 use crate::cel;
 use crate::finding::{Finding, Location, Severity};
@@ -23,6 +24,12 @@ pub struct Pack {
     pub name: String,
     /// The API groups that the pack covers; all of them if it names none.
     pub groups: Vec<String>,
+    /// It describes an operator's webhook, and so reads an object as Go code does.
+    pub webhook: bool,
+    /// These three hold for each rule set, the last two unless it has its own.
+    pub when: Option<Expression>,
+    pub severity: Option<Severity>,
+    pub reason: Option<String>,
     /// The operator copies live values into the spec, unless an object has one of these annotations.
     pub writes_back_unless: Option<BTreeMap<String, String>>,
     pub rules: Vec<RuleSet>,
@@ -40,12 +47,24 @@ pub struct RuleSet {
     pub groups: Vec<String>,
     pub kinds: Vec<String>,
     pub except_kinds: Vec<String>,
+    pub versions: Vec<String>,
     pub crd_labels: Vec<String>,
+    pub when: Option<Expression>,
+    pub within: Vec<Spanned<FieldPath>>,
+    pub r#where: Option<Expression>,
     pub severity: Option<Severity>,
     pub reason: Option<String>,
+    pub help: Option<String>,
 
     pub required: Vec<Spanned<FieldPath>>,
+    pub forbidden: Vec<Spanned<FieldPath>>,
     pub exclusive: Vec<Spanned<Vec<FieldPath>>>,
+    pub at_least_one: Vec<Spanned<Vec<FieldPath>>>,
+    pub exactly_one: Vec<Spanned<Vec<FieldPath>>>,
+    pub unique: Vec<Spanned<FieldPath>>,
+    pub allowed: BTreeMap<FieldPath, Spanned<Vec<String>>>,
+    pub syntax: BTreeMap<Syntax, Vec<Spanned<FieldPath>>>,
+    pub refers_to: BTreeMap<FieldPath, Spanned<FieldPath>>,
     pub cel: Vec<CelRule>,
     pub immutable: Vec<Spanned<FieldPath>>,
     pub immutable_once_set: Vec<Spanned<FieldPath>>,
@@ -57,6 +76,7 @@ pub struct RuleSet {
     pub defaults_to_name: Vec<FieldPath>,
     pub filled_in: Vec<FieldPath>,
     pub sometimes_filled_in: Vec<FieldPath>,
+    pub partial_objects: Vec<FieldPath>,
     pub ignore_prose: Vec<FieldPath>,
     pub also_allows: BTreeMap<FieldPath, Vec<String>>,
     pub reference_targets: BTreeMap<FieldPath, String>,
@@ -67,10 +87,27 @@ pub struct RuleSet {
 pub struct CelRule {
     /// What `self` is; the whole object if unset.
     pub field: Option<Spanned<FieldPath>>,
-    rule: Spanned<String>,
+    pub rule: Expression,
     message: Option<String>,
-    #[serde(skip)]
+    pub help: Option<String>,
+    /// The field of `self` that a webhook's finding points at.
+    pub at: Option<FieldPath>,
+}
+
+/// A text of CEL. It is compiled when it first runs.
+#[derive(Debug, Deserialize)]
+#[serde(from = "Spanned<String>")]
+pub struct Expression {
     pub validation: Validation,
+    pub span: Range<usize>,
+}
+
+impl From<Spanned<String>> for Expression {
+    fn from(text: Spanned<String>) -> Self {
+        let validation =
+            Validation { rule: text.get_ref().as_str().into(), ..Validation::default() };
+        Self { validation, span: text.span() }
+    }
 }
 
 impl Pack {
@@ -81,16 +118,36 @@ impl Pack {
             let help = format!("start it with `version = {VERSION}`");
             return Err(mistake(source, 0..0, "this pack has no `version`", &help));
         }
-        for set in pack.rules.iter_mut().chain(pack.kinds.values_mut()) {
-            set.check(source)?;
-            set.cel.iter_mut().try_for_each(|rule| rule.prepare(source))?;
-        }
-        Ok(Self { source: Some(source.clone()), ..pack })
+        pack.sets().try_for_each(|set| set.check(source))?;
+        pack.expressions().try_for_each(|expression| expression.check(source))?;
+        pack.source = Some(source.clone());
+        Ok(pack.prepared())
     }
 
-    /// Reads an embedded pack, which a test has checked, in one pass. It can hold no CEL rules.
+    /// Reads an embedded pack, which a test has checked, in one pass.
     pub fn embedded(text: &str) -> Option<Self> {
-        toml::from_str(text).ok()
+        toml::from_str(text).ok().map(Self::prepared)
+    }
+
+    fn prepared(mut self) -> Self {
+        let sets = self.rules.iter_mut().chain(self.kinds.values_mut());
+        for CelRule { rule, message, .. } in sets.flat_map(|set| &mut set.cel) {
+            rule.validation.message = message.take().map(Box::from);
+            rule.validation.location =
+                self.source.as_ref().map(|source| location(source, rule.span.clone()));
+        }
+        self
+    }
+
+    fn sets(&self) -> impl Iterator<Item = &RuleSet> {
+        self.rules.iter().chain(self.kinds.values())
+    }
+
+    pub fn expressions(&self) -> impl Iterator<Item = &Expression> {
+        let of_sets = self.sets().flat_map(|set| {
+            set.cel.iter().map(|rule| &rule.rule).chain(&set.when).chain(&set.r#where)
+        });
+        of_sets.chain(&self.when)
     }
 
     pub fn location(&self, range: Range<usize>) -> Option<Location> {
@@ -99,11 +156,39 @@ impl Pack {
 }
 
 impl RuleSet {
+    /// The fields that its rules name, each with its place in the pack.
+    pub fn fields(&self) -> impl Iterator<Item = (&FieldPath, Range<usize>)> {
+        let lists = [&self.required, &self.forbidden, &self.unique].into_iter();
+        let single = (lists.chain(self.syntax.values()).flatten().chain(self.compared()))
+            .chain(self.cel.iter().filter_map(|rule| rule.field.as_ref()));
+        let grouped = self.groups_of_fields();
+        (single.map(|path| (path.get_ref(), path.span())))
+            .chain(grouped.flat_map(|group| group.get_ref().iter().map(|it| (it, group.span()))))
+            .chain(self.allowed.iter().map(|(path, words)| (path, words.span())))
+            .chain(self.refers_to.iter().map(|(path, target)| (path, target.span())))
+    }
+
+    fn compared(&self) -> impl Iterator<Item = &Spanned<FieldPath>> {
+        self.immutable.iter().chain(&self.immutable_once_set).chain(&self.mutable)
+    }
+
+    fn groups_of_fields(&self) -> impl Iterator<Item = &Spanned<Vec<FieldPath>>> {
+        self.exclusive.iter().chain(&self.at_least_one).chain(&self.exactly_one)
+    }
+
     fn check(&self, source: &Arc<Source>) -> Result<(), Box<Finding>> {
         let problem = |range, message: &str, help: &str| Err(mistake(source, range, message, help));
-        let mut compared =
-            self.immutable.iter().chain(&self.immutable_once_set).chain(&self.mutable);
-        if let Some(path) = compared.find(|path| path.get_ref().steps().contains(&Step::Each)) {
+        if let Some((_, span)) = self.fields().find(|(path, _)| path.steps().contains(&Step::Deep))
+        {
+            return problem(span, "only `within` takes `[**]`", "move that part to `within`");
+        }
+        if let Some(path) = self.compared().next().filter(|_| !self.within.is_empty()) {
+            let help = "give it a rule set of its own, with its whole path";
+            return problem(path.span(), "an immutable field takes no `within`", help);
+        }
+        if let Some(path) =
+            self.compared().find(|path| path.get_ref().steps().contains(&Step::Each))
+        {
             let help = "name the list itself, or write a CEL rule with `oldSelf`";
             return problem(path.span(), "the items of a list cannot be paired up", help);
         }
@@ -116,12 +201,12 @@ impl RuleSet {
                 "remove the `[*]`",
             );
         }
-        for group in &self.exclusive {
+        for group in self.groups_of_fields() {
             let mut scopes = group.get_ref().iter().map(|path| split_at_last_list(path).0);
             let first = scopes.next();
             if group.get_ref().len() < 2 || scopes.any(|scope| Some(scope) != first) {
                 let help = "name two or more fields, with the same path up to their last `[*]`";
-                return problem(group.span(), "these fields cannot exclude each other", help);
+                return problem(group.span(), "these fields cannot form a group", help);
             }
         }
         Ok(())
@@ -134,20 +219,11 @@ pub fn split_at_last_list(path: &FieldPath) -> (&[Step], &[Step]) {
     path.steps().split_at(last.map_or(0, |index| index + 1))
 }
 
-impl CelRule {
-    fn prepare(&mut self, source: &Arc<Source>) -> Result<(), Box<Finding>> {
-        let (rule, range) = (self.rule.get_ref(), self.rule.span());
-        if let Err(error) = cel::syntax::parse(rule) {
-            let message = format!("the rule is not valid CEL: {error}");
-            return Err(mistake(source, range, &message, "write it like `self.replicas <= 10`"));
-        }
-        self.validation = Validation {
-            rule: rule.as_str().into(),
-            message: self.message.as_deref().map(Box::from),
-            location: Some(location(source, range)),
-            ..Validation::default()
-        };
-        Ok(())
+impl Expression {
+    fn check(&self, source: &Arc<Source>) -> Result<(), Box<Finding>> {
+        let Err(error) = cel::syntax::parse(&self.validation.rule) else { return Ok(()) };
+        let message = format!("the rule is not valid CEL: {error}");
+        Err(mistake(source, self.span.clone(), &message, "write it like `self.replicas <= 10`"))
     }
 }
 

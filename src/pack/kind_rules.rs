@@ -39,7 +39,7 @@ pub struct Statement<'a> {
     /// Whether it describes an operator that writes to the spec, and is not a team's own rule.
     pub is_the_operators: bool,
     entry: &'a toml::Spanned<FieldPath>,
-    author: RuleSource<'a>,
+    pub author: RuleSource<'a>,
 }
 
 /// A rule set, and the pack that holds it.
@@ -53,7 +53,7 @@ impl<'a> KindRules<'a> {
     /// The rule sets that cover the kind, from the weakest to the one that has the last word.
     pub fn sources(self) -> impl Iterator<Item = RuleSource<'a>> {
         let kind = self.kind;
-        self.packs.covering(&kind.group).flat_map(move |pack| {
+        self.packs.covering(kind).flat_map(move |pack| {
             let sets = pack.rules.iter().chain(pack.kinds.get(&kind.kind));
             sets.filter(move |set| set.covers(kind)).map(move |set| RuleSource { pack, set })
         })
@@ -122,6 +122,11 @@ impl<'a> KindRules<'a> {
         self.sets().filter_map(filling).max()
     }
 
+    /// Whether an object within another is completed before it is applied.
+    pub fn is_partial_object(self, nested: Node) -> bool {
+        self.sets().flat_map(|set| &set.partial_objects).any(|path| path.leads_to(nested))
+    }
+
     pub fn ignores_prose(self, field: Node) -> bool {
         self.sets().flat_map(|set| &set.ignore_prose).any(|path| path.leads_to(field))
     }
@@ -139,11 +144,10 @@ impl<'a> KindRules<'a> {
 
 impl Statement<'_> {
     pub fn reason(self) -> String {
-        self.author
-            .set
-            .reason
-            .clone()
-            .unwrap_or_else(|| format!("{} forbids the change", self.author.title()))
+        match &self.author.set.reason {
+            Some(reason) => reason.clone(),
+            None => format!("{} forbids the change", self.author.title()),
+        }
     }
 
     /// Gives a finding the pack's severity, and cites the pack's line.
@@ -152,17 +156,22 @@ impl Statement<'_> {
     }
 }
 
-impl RuleSource<'_> {
+impl<'a> RuleSource<'a> {
     pub fn title(self) -> String {
         if self.pack.name.is_empty() { "a rule pack".into() } else { self.pack.name.clone() }
     }
 
     pub fn severity(self) -> Severity {
-        self.set.severity.unwrap_or(Severity::Error)
+        self.set.severity.or(self.pack.severity).unwrap_or(Severity::Error)
+    }
+
+    pub fn reason(self) -> Option<&'a str> {
+        self.set.reason.as_deref().or(self.pack.reason.as_deref())
     }
 
     pub fn cite(self, mut finding: Finding, entry: Range<usize>) -> Finding {
         finding.severity = self.severity();
+        finding.pack_entry = entry.start as u32;
         finding.constraint(self.pack.location(entry), "the pack sets the rule")
     }
 }
@@ -172,6 +181,7 @@ impl RuleSet {
         let has_label =
             |wanted| kind.crd_labels.iter().any(|(key, value)| key == wanted && value != "false");
         (self.kinds.is_empty() || self.kinds.contains(&kind.kind))
+            && (self.versions.is_empty() || self.versions.contains(&kind.version))
             && !self.except_kinds.contains(&kind.kind)
             && (self.crd_labels.is_empty() || self.crd_labels.iter().any(has_label))
             && covers_group(&self.groups, &kind.group)

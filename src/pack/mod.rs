@@ -1,24 +1,21 @@
 //! Rule packs: data that says what an operator, or a team, enforces beyond the schemas.
 
+mod embedded;
 pub mod format;
 mod kind_rules;
 pub mod path;
+mod syntax;
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use format::Pack;
 use kind_rules::covers_group;
 pub use kind_rules::{Filling, KindRules, Mutability, RuleSource, Statement};
+pub use syntax::Syntax;
 
 use crate::finding::Finding;
 use crate::schema::KindSchema;
 use crate::source::Source;
-
-const CONFIG_CONNECTOR: &str = include_str!("../../rules/config-connector.toml");
-
-/// Each embedded pack with its groups, so that it is parsed only once one of its kinds is met.
-static EMBEDDED: [(&[&str], LazyLock<Option<Pack>>); 1] =
-    [(&["*.cnrm.cloud.google.com"], LazyLock::new(|| Pack::embedded(CONFIG_CONNECTOR)))];
 
 /// The embedded packs and a user's own.
 #[derive(Debug, Default)]
@@ -36,10 +33,9 @@ impl Packs {
         KindRules { packs: self, kind }
     }
 
-    fn covering<'a>(&'a self, group: &'a str) -> impl Iterator<Item = &'a Pack> {
-        let embedded = EMBEDDED.iter().filter(|(groups, _)| covers_group(groups, group));
-        let own = self.own.iter().filter(|pack| covers_group(&pack.groups, group));
-        embedded.filter_map(|(_, pack)| pack.as_ref()).chain(own)
+    fn covering<'a>(&'a self, kind: &'a KindSchema) -> impl Iterator<Item = &'a Pack> {
+        let own = self.own.iter().filter(|pack| covers_group(&pack.groups, &kind.group));
+        embedded::covering(kind).chain(own)
     }
 }
 
@@ -55,16 +51,6 @@ mod tests {
             finding.message,
             finding.help.unwrap_or_default(),
         )
-    }
-
-    #[test]
-    fn embedded_packs_are_valid_and_cover_their_groups() {
-        for (groups, pack) in &EMBEDDED {
-            let pack = pack.as_ref().unwrap();
-            assert_eq!(pack.groups, *groups);
-            assert!(pack.rules.iter().chain(pack.kinds.values()).all(|set| set.cel.is_empty()));
-        }
-        Packs::load(&[Arc::new(Source::new("pack.toml", CONFIG_CONNECTOR))]).unwrap();
     }
 
     #[test]
@@ -91,6 +77,9 @@ mod tests {
             ("required = [@]", "'spec.a[*]'"),
             ("required = [@]", "'spec..a'"),
             ("exclusive = [@]", "['spec.a[*].b', 'spec.c']"),
+            ("unique = [@]", "'spec[**].name'"),
+            ("within = ['spec']\nimmutable = [@]", "'name'"),
+            ("when = @", "'self.a =='"),
             ("cel = [{ rule = @ }]", "'self.a =='"),
         ] {
             let text = format!("version = 1\n[[rules]]\n{}", key.replace('@', place));

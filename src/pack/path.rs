@@ -12,6 +12,8 @@ pub enum Step {
     Key(Box<str>),
     /// Every item of a list, or every value of a map.
     Each,
+    /// The value itself, and every value at any depth below it.
+    Deep,
 }
 
 impl TryFrom<String> for FieldPath {
@@ -31,7 +33,11 @@ impl TryFrom<String> for FieldPath {
             if rest.starts_with('[') && key.bytes().all(|b| b.is_ascii_digit()) {
                 return Err("a pack cannot name one item of a list: write `[*]` for all".into());
             }
-            steps.push(if key == "*" { Step::Each } else { Step::Key(key.into()) });
+            steps.push(match key {
+                "*" => Step::Each,
+                "**" => Step::Deep,
+                _ => Step::Key(key.into()),
+            });
             rest = after;
         }
         Ok(Self(steps))
@@ -41,6 +47,10 @@ impl TryFrom<String> for FieldPath {
 impl FieldPath {
     pub fn steps(&self) -> &[Step] {
         &self.0
+    }
+
+    pub fn join(&self, rest: &Self) -> Self {
+        Self([self.steps(), rest.steps()].concat())
     }
 
     /// Whether this is the path that these keys spell.
@@ -65,6 +75,7 @@ impl FieldPath {
         for step in &self.0 {
             schema = match step {
                 Step::Each => schema.items.as_ref()?,
+                Step::Deep => return None,
                 // A CRD need not declare these, and may declare only part of `metadata`.
                 Step::Key(key) if ["apiVersion", "kind", "metadata"].contains(&&**key) => {
                     return None;
@@ -95,7 +106,7 @@ impl Step {
     fn takes(&self, key: &str) -> bool {
         match self {
             Self::Key(own) => **own == *key,
-            Self::Each => true,
+            Self::Each | Self::Deep => true,
         }
     }
 }
@@ -110,9 +121,36 @@ fn leads_to(steps: &[Step], node: Node) -> bool {
 /// The values that `steps` reach from a node. Null is no value.
 pub fn select<'a>(steps: &[Step], from: Node<'a>) -> Vec<Node<'a>> {
     steps.iter().fold(vec![from], |nodes, step| {
+        if *step == Step::Deep {
+            return with_descendants(nodes);
+        }
         let children = nodes.into_iter().flat_map(Node::children);
         children.filter(|child| step.takes(child.key()) && !child.is_null()).collect()
     })
+}
+
+fn with_descendants(mut nodes: Vec<Node>) -> Vec<Node> {
+    let mut next = 0;
+    while let Some(node) = nodes.get(next).copied() {
+        nodes.extend(node.children().filter(|child| !child.is_null()));
+        next += 1;
+    }
+    nodes
+}
+
+/// Steps as a path is written.
+pub fn spelled(steps: &[Step]) -> String {
+    let mut text = String::new();
+    for step in steps {
+        text += &match step {
+            Step::Each => "[*]".into(),
+            Step::Deep => "[**]".into(),
+            Step::Key(key) if text.is_empty() => key.to_string(),
+            Step::Key(key) if key.contains(['.', '/']) => format!("[{key}]"),
+            Step::Key(key) => format!(".{key}"),
+        };
+    }
+    text
 }
 
 #[cfg(test)]

@@ -17,6 +17,6 @@ mod required;
 mod scale;
 mod validate;
 
-pub use cel_rules::{check_rules, check_validations, check_value};
+pub use cel_rules::{check_rules, check_validations, check_value, evaluate};
 pub use limits::suggest_value;
 pub use validate::{check_default, validate};

@@ -12,6 +12,14 @@ pub struct Template {
     pub(super) body: Vec<Statement>,
     /// Each function that it names, with the offset of the action. Go refuses one that it lacks.
     pub functions: Vec<(String, usize)>,
+    pub variables: Variables,
+}
+
+/// The names of a template's variables, in whichever scope.
+#[derive(Default)]
+pub struct Variables {
+    pub declared: Vec<String>,
+    pub read: Vec<String>,
 }
 
 pub(super) enum Statement {
@@ -64,6 +72,7 @@ enum Closer<'a> {
 struct Parser<'a> {
     pieces: std::vec::IntoIter<Piece<'a>>,
     functions: Vec<(String, usize)>,
+    variables: Variables,
     /// Where the latest action starts.
     offset: usize,
 }
@@ -73,10 +82,16 @@ impl Template {
         if text.len() > MAX_BYTES {
             return Err(Stop::Unsupported);
         }
-        let mut parser =
-            Parser { pieces: pieces(text)?.into_iter(), functions: Vec::new(), offset: 0 };
+        let mut parser = Parser {
+            pieces: pieces(text)?.into_iter(),
+            functions: Vec::new(),
+            variables: Variables::default(),
+            offset: 0,
+        };
         match parser.statements(0)? {
-            (body, Closer::Nothing) => Ok(Self { body, functions: parser.functions }),
+            (body, Closer::Nothing) => {
+                Ok(Self { body, functions: parser.functions, variables: parser.variables })
+            }
             _ => Err(parser.refuse("this belongs to no `if`, `with` or `range`")),
         }
     }
@@ -166,6 +181,7 @@ impl<'a> Parser<'a> {
             rest => (Vec::new(), false, rest),
         };
         *tokens = rest;
+        self.variables.declared.extend_from_slice(&variables);
         let mut commands = Vec::new();
         while !matches!(tokens, [] | [Token::Close(_), ..]) {
             let mut command = Vec::new();
@@ -197,7 +213,10 @@ impl<'a> Parser<'a> {
         };
         let (term, keys) = match first {
             Token::Field(keys) => (Term::Dot, keys.as_slice()),
-            Token::Variable(name, keys) => (Term::Variable(name.to_string()), keys.as_slice()),
+            Token::Variable(name, keys) => {
+                self.variables.read.push(name.to_string());
+                (Term::Variable(name.to_string()), keys.as_slice())
+            }
             Token::Word(name, keys) => {
                 self.functions.push((name.to_string(), self.offset));
                 (Term::Function(name.to_string()), keys.as_slice())

@@ -72,6 +72,25 @@ pub fn check_validations(
     Checker { judged: None, ..checker }.check_all(rules, view, old);
 }
 
+/// Whether a rule holds for one value. `None` where it gives no answer, for whatever reason.
+pub fn evaluate(
+    rule: &Validation,
+    node: Node,
+    old: Option<Node>,
+    schema: Option<&Schema>,
+) -> Option<bool> {
+    let program = Program::of_rule(rule).as_ref().ok()?;
+    if program.uses_old_self && old.is_none() {
+        return None;
+    }
+    let (arena, view) = (Bump::new(), View { node, schema: schema.unwrap_or(&UNTYPED) });
+    let run = Run::new(&arena, Status::AsWritten, 0);
+    match (Subject { rule, view, old }).evaluate(program, &run) {
+        Ok(Value::Bool(holds)) => Some(holds),
+        _ => None,
+    }
+}
+
 struct Checker<'a, 'f> {
     /// The document whose failed values count as unknown.
     judged: Option<&'a Document>,
