@@ -70,6 +70,7 @@ impl Apply<'_> {
 
     fn update(self, object: &mut Document, old: &Document) -> Verdict {
         let mut old = old.clone();
+        operator::fill_in(&mut old, object.root(), self.schema, self.cluster);
         // The policies may have come after it.
         let earlier = Self { cluster: self.cluster.without_policies(), ..self };
         let faults_of_old = earlier.send(&mut old, None).of_object;

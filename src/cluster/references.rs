@@ -1,4 +1,5 @@
-//! On request: `name` references whose target is in none of the checked files.
+//! `name` references whose target is in none of the checked files: those that a change has broken,
+//! and on request all.
 
 use foldhash::HashSet;
 
@@ -19,6 +20,14 @@ pub struct References {
     wanted: Vec<((String, String), Finding)>,
 }
 
+/// Which references are followed.
+#[derive(Clone, Copy)]
+pub struct Sought<'a> {
+    pub wants_all: bool,
+    /// Those to these targets always are, since the base had them.
+    pub removed: &'a HashSet<(String, String)>,
+}
+
 impl References {
     pub fn add_target(&mut self, object: Node) {
         let name = object.str_at(&["metadata", "name"]);
@@ -27,19 +36,35 @@ impl References {
         defined.extend(name.map(|name| (TypeMeta::of(object).kind.to_owned(), name.to_owned())));
     }
 
-    pub fn add_references(&mut self, object: Node, kind: &KindSchema, cluster: Cluster) {
+    pub fn add_references(
+        &mut self,
+        object: Node,
+        kind: &KindSchema,
+        cluster: Cluster,
+        sought: Sought,
+    ) {
         for reference in operator::references(object, kind, cluster) {
             let Some(name) = reference.name.as_str().filter(|_| !reference.name.is_opaque()) else {
                 continue;
             };
+            let target = (reference.kind.clone(), name.to_owned());
+            let was_removed = sought.removed.contains(&target);
+            if !was_removed && !sought.wants_all {
+                continue;
+            }
             let message = format!(
                 "no {} named {} is in the checked files",
                 reference.kind,
                 reference.name.show()
             );
-            let mut finding = Finding::warning(Rule::DanglingReference, reference.name, message);
+            let mut finding = if was_removed {
+                Finding::warning(Rule::BrokenReference, reference.name, message)
+                    .note("it was there before this change")
+            } else {
+                Finding::warning(Rule::DanglingReference, reference.name, message)
+            };
             finding.resource = Some(Resource::of(object));
-            self.wanted.push(((reference.kind.to_string(), name.to_owned()), finding));
+            self.wanted.push((target, finding));
         }
     }
 

@@ -1,6 +1,7 @@
 //! What operators enforce beyond the API server: packs, `Immutable.` markers and a CRD's prose.
 
 mod definitions;
+mod filled_in;
 mod immutable;
 mod nested;
 mod pack_rules;
@@ -8,6 +9,7 @@ mod prose;
 mod references;
 
 pub use definitions::check as check_defined_kinds;
+pub use filled_in::fill_in;
 pub use nested::nested_objects;
 pub use references::references;
 

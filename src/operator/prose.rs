@@ -1,6 +1,6 @@
 //! What a CRD says only in its descriptions. The server enforces none of it, so none is an error.
 
-use super::references::unguarded_conflict;
+use super::references::{misfit_external, unguarded_conflict};
 use crate::apiserver::Cluster;
 use crate::apiserver::custom::{references, suggest_value};
 use crate::finding::{Finding, Findings, Place, Rule, Severity};
@@ -48,6 +48,9 @@ impl ProseChecker<'_> {
             }
         }
         if node.is_map() {
+            if let Some(finding) = misfit_external(node, schema) {
+                self.push_unless_excused(node, finding);
+            }
             let target = || references::target(node, schema, self.kind, self.cluster);
             let unguarded = unguarded_conflict(node, schema, target);
             let stated =

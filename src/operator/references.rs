@@ -35,6 +35,29 @@ pub fn references<'a>(
     found
 }
 
+/// A full resource name in `external` that lacks a collection of its format, and so names something
+/// else. Controllers also take short names and URLs, and formats are loose about locations.
+pub(super) fn misfit_external(map: Node, schema: &Schema) -> Option<Finding> {
+    const LOCATIONS: [&str; 4] = ["global", "locations", "regions", "zones"];
+    let format = schema.facts().reference.as_ref()?.format.as_deref()?;
+    let external = map.get("external")?;
+    let name = external.as_str().filter(|name| name.starts_with("projects/"))?;
+    let absent = format.split('/').find(|step| {
+        step.bytes().all(|byte| byte.is_ascii_alphabetic())
+            && !LOCATIONS.contains(step)
+            && !name.split('/').any(|own| own.eq_ignore_ascii_case(step))
+    })?;
+    let message =
+        format!("`external` lacks the `{absent}/` of its format: it is {}", external.show());
+    let described = schema.field("external").and_then(|field| field.location.clone());
+    let finding = Finding::warning(Rule::UndocumentedValue, external, message);
+    Some(
+        finding
+            .help(format!("write it as {format}"))
+            .constraint(described, "the description gives the format"),
+    )
+}
+
 /// Both ways are set where the schema does not forbid it. One of them is then ignored.
 pub(super) fn unguarded_conflict(
     map: Node,

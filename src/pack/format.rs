@@ -76,6 +76,7 @@ pub struct RuleSet {
     pub defaults_to_name: Vec<FieldPath>,
     pub filled_in: Vec<FieldPath>,
     pub sometimes_filled_in: Vec<FieldPath>,
+    pub filled_in_on_create: Vec<FieldPath>,
     pub partial_objects: Vec<FieldPath>,
     pub ignore_prose: Vec<FieldPath>,
     pub also_allows: BTreeMap<FieldPath, Vec<String>>,

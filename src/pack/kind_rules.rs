@@ -122,6 +122,10 @@ impl<'a> KindRules<'a> {
         self.sets().filter_map(filling).max()
     }
 
+    pub fn filled_in_on_create(self) -> impl Iterator<Item = &'a FieldPath> {
+        self.sets().flat_map(|set| &set.filled_in_on_create)
+    }
+
     /// Whether an object within another is completed before it is applied.
     pub fn is_partial_object(self, nested: Node) -> bool {
         self.sets().flat_map(|set| &set.partial_objects).any(|path| path.leads_to(nested))

@@ -24,6 +24,8 @@ pub struct Facts {
 pub struct Reference {
     /// The kind that the descriptions name.
     pub target: Option<Box<str>>,
+    /// The form that the description gives for `external`.
+    pub format: Option<Box<str>>,
 }
 
 static NO_FACTS: Facts = Facts {
@@ -121,7 +123,7 @@ impl Schema {
             return None;
         }
         let target = prose::target_kind(external, text("name").map(|name| &**name));
-        Some(Reference { target })
+        Some(Reference { target, format: prose::external_format(external) })
     }
 }
 

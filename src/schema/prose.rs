@@ -49,6 +49,15 @@ impl Schema {
     }
 }
 
+/// The resource name in `Should be in the format "projects/{{projectID}}/topics/{{topicID}}"`.
+pub fn external_format(external: &Schema) -> Option<Box<str>> {
+    let text = external.unwrapped_description();
+    let (_, rest) = text.split_once("Should be in the format ")?;
+    let (format, rest) = rest.strip_prefix(['"', '`'])?.split_once(['"', '`'])?;
+    let is_the_only_one = !rest.contains('/');
+    (is_the_only_one && format.starts_with("projects/")).then(|| format.into())
+}
+
 pub fn marker(schema: &Schema) -> Option<Marker> {
     let text = schema.text().trim_start();
     let opens_with = |word| {

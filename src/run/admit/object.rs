@@ -8,6 +8,7 @@ use crate::apiserver::{Cluster, Policies};
 use crate::apply::{self, Apply, Delivery, Operation};
 use crate::catalog::{Lookup, Resolution};
 use crate::cluster::crd_names::Names;
+use crate::cluster::references::Sought;
 use crate::cluster::{Facts, missing_schemas};
 use crate::deploy::discover::Role;
 use crate::deploy::{Unit, kustomize};
@@ -164,13 +165,16 @@ impl ObjectChecker<'_> {
         if matches!(schema, Resolution::Definition) {
             facts.crd_names.extend(Names::of(object));
         }
-        if self.index.follows_references {
-            facts.references.add_target(object);
-            if let Some(schema) = schema.kind()
-                && self.profile.suppressions.requests(Rule::DanglingReference)
-            {
-                facts.references.add_references(object, schema, self.cluster());
-            }
+        let removed = &self.index.base.removed;
+        if !self.index.follows_references && removed.is_empty() {
+            return;
+        }
+        facts.references.add_target(object);
+        if let Resolution::Custom(schema, _) = schema {
+            let wants_all = self.index.follows_references
+                && self.profile.suppressions.requests(Rule::DanglingReference);
+            let sought = Sought { wants_all, removed };
+            facts.references.add_references(object, schema, self.cluster(), sought);
         }
     }
 

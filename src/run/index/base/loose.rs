@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::{BaseState, Difference, EarlierBuild, EarlierObjects};
+use super::{BaseState, Difference, EarlierBuild, EarlierObjects, kind_and_name};
 use crate::apply::{self, Objects};
 use crate::deploy::discover::{self, Role, Shape};
 use crate::finding::Findings;
@@ -43,13 +44,17 @@ pub(super) fn pair(difference: Difference, roots: &[BuiltRoot], files: &dyn File
         identities.push(Objects { file: key_of(built), objects: objects.collect() });
     }
     apply::stored::match_namespaces(&mut old, &identities);
+    let kept: HashSet<_> =
+        identities.iter().flat_map(|file| &file.objects).map(|(it, ())| it).collect();
+    let earlier = old.iter().flat_map(|file| &file.objects).map(|(identity, _)| identity);
+    let removed = earlier.filter(|identity| !kept.contains(identity)).map(kind_and_name).collect();
     let mut pairs = apply::pair(old, &identities, &renames);
     let mut take = |key: &PathBuf| -> EarlierObjects { pairs.remove(key).unwrap_or_default() };
     let of_files = new.iter().map(|(key, unit)| (unit.input.path.clone(), take(key))).collect();
     let of_roots = roots.iter().map(|built| {
         (built.id, EarlierBuild { objects: take(&key_of(built)), ..EarlierBuild::default() })
     });
-    BaseState { of_files: Some(of_files), of_roots: of_roots.collect(), deployed: None }
+    BaseState { of_files: Some(of_files), of_roots: of_roots.collect(), removed, deployed: None }
 }
 
 /// A root takes part as a file would. Several units may be defined in one.

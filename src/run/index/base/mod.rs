@@ -38,6 +38,8 @@ pub struct BaseState {
     of_files: Option<HashMap<PathBuf, EarlierObjects>>,
     /// By the id of each root that the base has.
     of_roots: HashMap<usize, EarlierBuild>,
+    /// The kinds and names of the objects that a changed file or a build has lost.
+    pub removed: HashSet<(String, String)>,
     /// The base's own units and clusters.
     pub deployed: Option<EarlierDeployment>,
 }
@@ -101,7 +103,7 @@ impl BaseState {
         };
         let builder = Builder::new(files);
         let deployed = EarlierDeployment::follow(earlier, scan, followed, &builder, &locate);
-        let state = if difference.has_roots
+        let mut state = if difference.has_roots
             || deployed.as_ref().is_some_and(EarlierDeployment::builds_anything)
         {
             let charts = difference.new.extract_if(.., |(_, unit)| unit.rendered.is_some());
@@ -115,6 +117,7 @@ impl BaseState {
             difference.new.retain(|(_, unit)| !unit.is_part_of_builds());
             loose::pair(difference, roots, run.files)
         };
+        state.note_losses_of(roots);
         if let Earlier::Folder(folder) = earlier
             && state.knows_nothing_of(units)
         {
@@ -202,6 +205,21 @@ impl BaseState {
         Ok(())
     }
 
+    fn note_losses_of(&mut self, roots: &[BuiltRoot]) {
+        for built in roots {
+            let Some(earlier) = self.of_roots.get(&built.id) else { continue };
+            let objects = built.build.objects.iter();
+            let kept: HashSet<_> =
+                objects.filter_map(|it| Identity::of(it.document.root())).collect();
+            // A build that fails has lost nothing for sure.
+            if built.build.findings.iter().all(|finding| finding.severity < Severity::Error) {
+                self.removed.extend(
+                    earlier.objects.keys().filter(|it| !kept.contains(it)).map(kind_and_name),
+                );
+            }
+        }
+    }
+
     fn knows_nothing_of(&self, units: &[Unit]) -> bool {
         let is_new = |unit: &Unit| {
             unit.is_part_of_builds()
@@ -246,6 +264,11 @@ impl EarlierBuild {
             failures: errors.map(|error| (error.rule, error.location.text().to_owned())).collect(),
         }
     }
+}
+
+fn kind_and_name(identity: &Identity) -> (String, String) {
+    let [_, kind, _, name] = identity.parts();
+    (kind.into(), name.into())
 }
 
 fn by_identity(documents: impl IntoIterator<Item = Arc<Document>>) -> EarlierObjects {

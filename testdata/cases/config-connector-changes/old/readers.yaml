@@ -1,0 +1,15 @@
+apiVersion: iam.cnrm.cloud.google.com/v1
+kind: IAMPolicyMember
+metadata:
+  name: reader
+spec:
+  resourceRef:
+    kind: StorageBucket
+    name: logs
+---
+apiVersion: iam.cnrm.cloud.google.com/v1
+kind: IAMPolicyMember
+metadata:
+  name: elsewhere
+spec:
+  resourceRef: {kind: StorageBucket, name: of-another-repository}
