@@ -143,6 +143,10 @@ impl CrdSet {
         self.by_kind.values().flatten()
     }
 
+    pub fn into_crds(self) -> impl Iterator<Item = Crd> {
+        self.by_kind.into_values().flatten()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.by_kind.is_empty()
     }

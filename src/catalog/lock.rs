@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::projects;
 use crate::error::Result;
 use crate::finding::{Finding, Location, Rule};
 use crate::source::{Files, STATE_FOLDER, paths};
@@ -81,6 +82,22 @@ impl Lock {
 
     pub fn copies(&self) -> impl Iterator<Item = &Copy> {
         self.pins.iter().flat_map(|pin| &pin.copies)
+    }
+
+    /// The source that a kind's copy came from.
+    pub fn pin_of(&self, group: &str, kind: &str) -> Option<&Pin> {
+        self.pins.iter().find(|pin| pin.copies.iter().any(|copy| copy.is(group, kind)))
+    }
+
+    /// Whether all kinds of a group were imported, from the known projects that alone define them.
+    pub fn has_whole_group(&self, group: &str) -> bool {
+        let is_whole = |project: &&projects::Project| {
+            let pin = self.pins.iter().find(|pin| pin.name == project.name && !pin.partial);
+            !project.shares_groups
+                && pin.is_some_and(|pin| pin.copies.iter().any(|it| it.group == group))
+        };
+        let owners = projects::defining(group);
+        !owners.is_empty() && owners.iter().all(is_whole)
     }
 
     pub fn to_text(&self) -> Result<String> {

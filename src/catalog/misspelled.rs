@@ -1,6 +1,7 @@
 //! Slips in the `apiVersion` or `kind` of a custom resource whose CRD is at hand.
 
-use super::{Crd, CrdSet};
+use super::lock::Lock;
+use super::{Crd, CrdSet, projects};
 use crate::finding::{Finding, Rule, Severity, replace_value};
 use crate::object::TypeMeta;
 use crate::text::{code, nearest};
@@ -8,14 +9,23 @@ use crate::tree::Node;
 
 /// Groups such as `eks.aws.example` and `ecs.aws.example` are both real.
 const LONGEST_ACRONYM: usize = 4;
+/// A later release may bring a kind that is further from a known one.
+const MAX_TYPO_EDITS: usize = 2;
 
-/// A kind that is nearly one of its group's. Only another case is sure to be no kind of its own.
-pub fn in_kind(object: Node, sets: &[&CrdSet]) -> Option<Finding> {
+/// A kind that is nearly one of its group's. It is sure to be no kind of its own where only its case
+/// differs, or where all of the group's kinds are known.
+pub fn in_kind(object: Node, sets: &[&CrdSet], lock: &Lock) -> Option<Finding> {
     let (meta, written) = (TypeMeta::of(object), object.get("kind")?);
-    let kinds = sets.iter().flat_map(|set| set.kinds_in(meta.group));
+    let mut kinds: Vec<_> = projects::kinds_in(meta.group).collect();
+    if kinds.contains(&meta.kind) {
+        return None;
+    }
+    let knows_all = !kinds.is_empty() || lock.has_whole_group(meta.group);
+    kinds.extend(sets.iter().flat_map(|set| set.kinds_in(meta.group)));
     let meant = nearest(meta.kind, kinds).filter(|close| close.is_only)?.word;
-    let is_sure = meant.eq_ignore_ascii_case(meta.kind);
-    Some(slip(meta, written, meant, is_sure, is_sure))
+    let is_same_word = meant.eq_ignore_ascii_case(meta.kind);
+    let is_typo = knows_all && strsim::osa_distance(meant, meta.kind) <= MAX_TYPO_EDITS;
+    Some(slip(meta, written, meant, is_same_word || is_typo, is_same_word))
 }
 
 /// An `apiVersion` that is nearly that of a CRD with this very kind.
@@ -59,8 +69,7 @@ fn is_slip_for(written: &str, group: &str) -> bool {
     let is_mistyped = written.len().abs_diff(group.len()) <= 1
         && strsim::osa_distance(&written.to_ascii_lowercase(), group) <= 1
         && (written_first.eq_ignore_ascii_case(first) || first.len() > LONGEST_ACRONYM);
-    (is_cut_short || is_mistyped || written_domain == domain)
-        && !crate::catalog::projects::knows_group(written)
+    (is_cut_short || is_mistyped || written_domain == domain) && !projects::knows_group(written)
 }
 
 /// A ComputeImage in `storage.example.com`, where the kind's name begins with its own service.

@@ -30,6 +30,8 @@ pub struct Catalog {
     /// From `--crds` and then the config. The first that has a kind wins.
     pub given: Vec<Arc<Loaded>>,
     pub imported: Option<Arc<Loaded>>,
+    /// Where the imported CRDs came from.
+    pub lock: Arc<lock::Lock>,
     pub schema_files: Arc<SchemaFiles>,
 }
 
@@ -154,6 +156,21 @@ impl<'a> Lookup<'a> {
         }
     }
 
+    /// What to say of an error that another release of an imported CRD might not give.
+    pub fn note_on_pin(&self, meta: TypeMeta) -> Option<String> {
+        let imported =
+            self.catalog.imported.as_ref()?.crds.find(meta.group, meta.kind, self.manifest)?;
+        let pin = self.catalog.lock.pin_of(meta.group, meta.kind)?;
+        let is_in_use = self.crd(meta).is_some_and(|crd| std::ptr::eq(crd, imported));
+        let (name, reference) = (&pin.name, pin.reference.as_ref()?);
+        (is_in_use && !projects::named(name).is_empty()).then(|| {
+            format!(
+                "the CRD is that of {name} {reference}, which may be newer than the cluster's; \
+                 to pin another release, run `crdlint import {name}@VERSION`"
+            )
+        })
+    }
+
     pub fn crd(&self, meta: TypeMeta) -> Option<&'a Crd> {
         // The server takes no CRD whose group lacks a dot.
         if !meta.group.contains('.') {
@@ -183,7 +200,8 @@ impl<'a> Lookup<'a> {
     /// The same for an object within another, which often gets its name only when it is applied.
     pub fn suggest_nested_type(&self, object: Node) -> Option<Finding> {
         let sets = self.sets();
-        misspelled::in_kind(object, &sets).or_else(|| misspelled::in_api_version(object, &sets))
+        misspelled::in_kind(object, &sets, &self.catalog.lock)
+            .or_else(|| misspelled::in_api_version(object, &sets))
     }
 
     fn sets(&self) -> Vec<&'a CrdSet> {

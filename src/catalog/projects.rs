@@ -1,5 +1,6 @@
 //! The table of well-known projects, in `rules/sources.toml`.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
 use serde::Deserialize;
@@ -19,16 +20,47 @@ struct Table {
     project: Vec<Project>,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+/// The head of `rules/sources.toml` describes each key.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Project {
     pub name: String,
     family: Option<String>,
     groups: Vec<String>,
+    kinds: BTreeMap<String, Vec<String>>,
+    pub shares_groups: bool,
+    pub replaces: Option<String>,
     pub git: String,
+    pub branch: Option<String>,
+    pub ref_prefix: String,
+    pub charts: Vec<String>,
+    pub images: Vec<String>,
     pub paths: Vec<String>,
-    #[serde(default)]
+    before: Option<Earlier>,
+    pub skip: Vec<String>,
+    pub kustomize: bool,
+    pub openapi: Option<String>,
+    pub aggregated: Vec<Aggregated>,
     widen: Vec<Widening>,
+}
+
+/// Where the releases before some release keep the CRDs that they install.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Earlier {
+    release: [u64; 3],
+    paths: Vec<String>,
+}
+
+/// The kinds of one API group that are no CRDs.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Aggregated {
+    pub group: String,
+    /// What their definitions' names start with. It ends in the version.
+    pub package: String,
+    pub namespaced: Vec<String>,
+    pub cluster: Vec<String>,
 }
 
 /// Values that an installer adds to a field's `enum`, on top of the project's own.
@@ -41,6 +73,13 @@ struct Widening {
 }
 
 impl Project {
+    pub fn paths_in(&self, release: Option<[u64; 3]>) -> &[String] {
+        match self.before.as_ref().zip(release) {
+            Some((earlier, release)) if release < earlier.release => &earlier.paths,
+            _ => &self.paths,
+        }
+    }
+
     /// A CRD's text with the values that installers add, if there are any.
     pub fn widened(&self, kind: &str, text: &str) -> Option<String> {
         let widening = self.widen.iter().find(|widening| widening.kind == kind)?;
@@ -71,6 +110,15 @@ impl Widening {
         });
         field?.get("enum")
     }
+}
+
+pub fn all() -> impl Iterator<Item = &'static Project> {
+    TABLE.project.iter()
+}
+
+/// Every kind of a group, where the table lists them.
+pub fn kinds_in(group: &str) -> impl Iterator<Item = &'static str> {
+    all().filter_map(move |project| project.kinds.get(group)).flatten().map(String::as_str)
 }
 
 pub fn knows_group(group: &str) -> bool {
@@ -131,6 +179,15 @@ mod tests {
             ["Bucket", "ResourceSet", "FluxInstance", "ResourceSetInputProvider"]
         );
         assert_eq!(project.widened("Provider", crd), None);
+    }
+
+    #[test]
+    fn each_project_can_be_fetched() {
+        for project in all() {
+            assert!(project.git.starts_with("https://"), "{}", project.name);
+            assert!(!project.groups.is_empty() && !project.paths.is_empty(), "{}", project.name);
+            assert!(project.openapi.iter().all(|file| project.paths.contains(file)));
+        }
     }
 
     #[test]

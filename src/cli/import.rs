@@ -40,8 +40,10 @@ pub fn import(args: &ImportArgs) -> Result<()> {
     let account = run::on_workers(|| import::import(&request, &root))?;
     output::print(
         &account
+            .lines
             .iter()
             .map(|line| format!("{}\n", crate::text::for_terminal(line)))
             .collect::<String>(),
-    )
+    )?;
+    if account.failures.is_empty() { Ok(()) } else { Err(account.failures.join("\n").into()) }
 }

@@ -1,18 +1,26 @@
 //! `crdlint import`: copies CRDs into the repository, and pins where they came from.
 
+mod aggregated;
+mod checkout;
+mod deployed;
 mod git;
 mod origin;
 mod store;
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use self::deployed::Deployed;
 use self::origin::Texts;
 use crate::catalog::lock::{self, Copy, Lock, Pin};
 use crate::catalog::projects;
 use crate::error::Result;
 use crate::source::{self, Disk, STDIN};
 use crate::text::{counted, listed};
+
+/// Each is a group and a kind.
+type Kinds = BTreeSet<(String, String)>;
 
 /// With no source, no `missing` and no `update`, an import restores the pinned copies.
 #[derive(Default)]
@@ -23,7 +31,7 @@ pub struct Request {
     pub paths: Vec<String>,
     pub stdin: Option<Vec<u8>>,
     /// Take only these groups and kinds.
-    pub missing: Option<BTreeSet<(String, String)>>,
+    pub missing: Option<Kinds>,
     pub update: bool,
 }
 
@@ -35,25 +43,43 @@ struct Import<'a> {
     /// The copies to write, by file name.
     texts: BTreeMap<String, String>,
     account: Vec<String>,
+    /// Why sources were passed over.
+    failures: Vec<String>,
+    deployed: OnceCell<BTreeMap<&'static str, Deployed>>,
 }
 
-/// Imports into the project at `root`, and says what it did, line by line.
-pub fn import(request: &Request, root: &Path) -> Result<Vec<String>> {
+/// What an import did, line by line, and what it could not do.
+pub struct Account {
+    pub lines: Vec<String>,
+    pub failures: Vec<String>,
+}
+
+/// Imports into the project at `root`.
+pub fn import(request: &Request, root: &Path) -> Result<Account> {
     // Two imports must not both start from the same pins.
     let _lock = source::lock_folder(root);
     let disk = request.disk(root);
     let before = Lock::read(&disk, root)?;
-    let mut import =
-        Import { request, root, lock: before.clone(), texts: BTreeMap::new(), account: Vec::new() };
+    let mut import = Import {
+        request,
+        root,
+        lock: before.clone(),
+        texts: BTreeMap::new(),
+        account: Vec::new(),
+        failures: Vec::new(),
+        deployed: OnceCell::new(),
+    };
     match &request.missing {
         Some(missing) => import.add_missing(missing)?,
         None if request.update || request.sources.is_empty() => import.renew()?,
-        None => import.named()?.into_iter().try_for_each(|pin| import.add(pin, None))?,
+        None => {
+            import.named()?.into_iter().try_for_each(|pin| import.add_as_deployed(pin, None))?
+        }
     }
     if !import.texts.is_empty() || import.lock != before {
         store::store(&disk, root, &before, &import.lock, &import.texts)?;
     }
-    Ok(import.account)
+    Ok(Account { lines: import.account, failures: import.failures })
 }
 
 /// The names that `crdlint import` knows.
@@ -81,14 +107,17 @@ impl Import<'_> {
         self.lock.pins.iter().find(|pin| pin.name == name)
     }
 
-    fn add_missing(&mut self, missing: &BTreeSet<(String, String)>) -> Result<()> {
+    fn add_missing(&mut self, missing: &Kinds) -> Result<()> {
         let mut pins = self.named()?;
         if pins.is_empty() {
-            let known: BTreeMap<_, _> = missing
+            let mut known: BTreeMap<_, _> = missing
                 .iter()
                 .flat_map(|(group, _)| projects::defining(group))
                 .map(|project| (&project.name, project))
                 .collect();
+            for replaced in known.clone().values().filter_map(|project| project.replaces.as_ref()) {
+                known.remove(replaced);
+            }
             pins = origin::of_projects(&known.into_values().collect::<Vec<_>>(), None)?;
         }
         for pin in pins.into_iter().filter(|_| !missing.is_empty()) {
@@ -99,7 +128,7 @@ impl Import<'_> {
             let pin =
                 known.filter(|_| pin.reference.is_none()).unwrap_or(Pin { partial: true, ..pin });
             let is_partial = pin.partial;
-            self.add(pin, is_partial.then_some(&wanted))?;
+            self.add_or_pass_over(pin, is_partial.then_some(&wanted))?;
         }
         let mut left = BTreeMap::<_, Vec<_>>::new();
         for (group, kind) in missing
@@ -108,6 +137,8 @@ impl Import<'_> {
         {
             left.entry(group).or_default().push(kind.clone());
         }
+        // Of a source that was passed over, nothing is known.
+        left.retain(|group, _| self.failures.is_empty() || !projects::knows_group(group));
         let has_left = !left.is_empty();
         self.account.extend(
             left.into_iter()
@@ -160,6 +191,7 @@ impl Import<'_> {
                     pin.reference.as_deref().and_then(git::release),
                 ) {
                     (Some(reference), ..) => Some(reference),
+                    (None, _, Some(_)) if self.deployed(&pin.name).is_some() => None,
                     (None, Some(url), Some((prefix, _))) => {
                         git::newest_release(url, prefix)?.or(pin.reference)
                     }
@@ -168,12 +200,52 @@ impl Import<'_> {
                 pin.commit = None;
             }
             let wanted = pin.partial.then(|| kinds_of(&pin).collect());
-            self.add(pin, wanted.as_ref())?;
+            self.add_or_pass_over(pin, wanted.as_ref())?;
         }
         Ok(())
     }
 
-    fn add(&mut self, mut pin: Pin, wanted: Option<&BTreeSet<(String, String)>>) -> Result<()> {
+    /// A source that the user did not name, and that fails, does not stop the others.
+    fn add_or_pass_over(&mut self, pin: Pin, wanted: Option<&Kinds>) -> Result<()> {
+        let (name, before) = (pin.name.clone(), (self.lock.clone(), self.texts.clone()));
+        match self.add_as_deployed(pin, wanted) {
+            Err(error) if self.request.sources.is_empty() => {
+                (self.lock, self.texts) = before;
+                let error = error.to_string();
+                let reason = error.lines().next().unwrap_or_default();
+                self.failures.push(format!("{name} is passed over: {reason}"));
+                Ok(())
+            }
+            result => result,
+        }
+    }
+
+    fn deployed(&self, name: &str) -> Option<&Deployed> {
+        projects::all().find(|project| project.name == name)?;
+        let search = || deployed::releases(&self.request.disk(self.root), self.root);
+        self.deployed.get_or_init(search).get(name)
+    }
+
+    /// A known project with no version comes in the release that the repository deploys, if it shows one.
+    fn add_as_deployed(&mut self, pin: Pin, wanted: Option<&Kinds>) -> Result<()> {
+        let is_open = pin.reference.is_none() && pin.commit.is_none();
+        let deployed = if is_open { self.deployed(&pin.name).cloned() } else { None };
+        let Some(Deployed { version, file, .. }) = deployed else { return self.add(pin, wanted) };
+        let (file, lines) = (file.display(), self.account.len());
+        if self.add(Pin { reference: Some(version.clone()), ..pin.clone() }, wanted).is_ok() {
+            if self.account.len() > lines {
+                self.account.insert(lines + 1, format!("  {file} deploys that release"));
+            }
+            return Ok(());
+        }
+        self.add(pin, wanted)?;
+        self.account.push(format!(
+            "  {file} deploys {version}, whose CRDs could not be had; these may be too new"
+        ));
+        Ok(())
+    }
+
+    fn add(&mut self, mut pin: Pin, wanted: Option<&Kinds>) -> Result<()> {
         let mut notes = Vec::new();
         let mut texts = origin::fetch(&mut pin, self.request, self.root, &mut notes)?;
         texts.retain(|key, _| wanted.is_none_or(|wanted| wanted.contains(key)));

@@ -1,14 +1,14 @@
 //! From what a user types to a source, and from a source to its CRDs.
 
 use std::collections::BTreeMap;
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
 
-use super::{Request, git};
+use super::{Request, checkout};
 use crate::catalog::lock::Pin;
 use crate::catalog::{self, Loaded, projects};
 use crate::error::Result;
 use crate::finding::{Finding, Severity};
-use crate::source::{self, Disk, STDIN, paths};
+use crate::source::{self, STDIN, paths};
 use crate::text;
 
 /// The text of each CRD, by group and kind.
@@ -35,7 +35,7 @@ pub fn parse(argument: &str, request: &Request, root: &Path) -> Result<Vec<Pin>>
     } else if path.exists()
         || argument.contains("://")
         || argument.contains('@') && argument.contains(':')
-        || argument.contains("?ref=")
+        || argument.contains('?')
     {
         Ok(vec![of_address(argument, request)?])
     } else {
@@ -66,9 +66,10 @@ pub fn of_projects(known: &[&projects::Project], reference: Option<String>) -> R
 
 /// `URL//PATH?ref=REF`, as Kustomize writes it, or a plain address with `--path` and `--ref`.
 fn of_address(argument: &str, request: &Request) -> Result<Pin> {
-    let (address, reference) = argument
-        .split_once("?ref=")
-        .map_or((argument, None), |(address, reference)| (address, Some(reference)));
+    let (address, query) = argument.split_once('?').unwrap_or((argument, ""));
+    // The rest of Kustomize's parameters, such as `timeout`, do not change what is fetched.
+    let parameter = |key| query.split('&').find_map(|pair| pair.strip_prefix(key));
+    let reference = parameter("ref=").or(parameter("version="));
     let after_scheme = address.find("://").map_or(0, |start| start + "://".len()) + 1;
     let split = address
         .get(after_scheme..)
@@ -114,32 +115,7 @@ pub fn fetch(
 ) -> Result<Texts> {
     let mut texts = Texts::new();
     if let Some(url) = pin.git.clone() {
-        if let Some(path) = pin.paths.iter().find(|path| {
-            !Path::new(path).components().all(|part| matches!(part, Component::Normal(_)))
-        }) {
-            return Err(format!("the path `{path}` leads out of the repository").into());
-        }
-        if pin.reference.is_none() && pin.commit.is_none() && !projects::named(&pin.name).is_empty()
-        {
-            pin.reference = git::newest_release(&url, "")?;
-        }
-        let checkout = checkout(&url, pin)?;
-        let top = checkout.folder.path();
-        let disk = Disk::new(&[], &[top]);
-        let places: Vec<PathBuf> = if pin.paths.is_empty() {
-            vec![top.into()]
-        } else {
-            pin.paths.iter().map(|path| top.join(path)).collect()
-        };
-        for place in places.iter().filter(|place| place.exists()) {
-            take(catalog::load(&disk, place)?, top, &mut texts, notes)?;
-        }
-        for project in projects::named(&pin.name) {
-            for ((_, kind), text) in &mut texts {
-                project.widened(kind, text).into_iter().for_each(|widened| *text = widened);
-            }
-        }
-        pin.commit = Some(checkout.commit);
+        texts = checkout::read(&url, pin, notes)?;
     } else if pin.name == STDIN {
         take(
             catalog::load_bytes(Path::new("<stdin>"), request.stdin.clone().unwrap_or_default())?,
@@ -163,18 +139,7 @@ pub fn fetch(
     Ok(texts)
 }
 
-/// A chart's version is often its project's tag without the `v`.
-fn checkout(url: &str, pin: &mut Pin) -> Result<git::Checkout> {
-    let revision = pin.commit.as_deref().or(pin.reference.as_deref()).unwrap_or("HEAD").to_owned();
-    git::checkout(url, &revision, &pin.paths).or_else(|error| {
-        let tag = format!("v{revision}");
-        let is_bare = git::release(&tag).is_some_and(|(prefix, _)| prefix.is_empty());
-        let found = is_bare.then(|| git::checkout(url, &tag, &pin.paths).ok()).flatten();
-        found.inspect(|_| pin.reference = Some(tag)).ok_or(error)
-    })
-}
-
-fn take(loaded: Loaded, top: &Path, texts: &mut Texts, notes: &mut Vec<String>) -> Result<()> {
+pub fn take(loaded: Loaded, top: &Path, texts: &mut Texts, notes: &mut Vec<String>) -> Result<()> {
     let shown = |path: &Path| path.strip_prefix(top).unwrap_or(path).display().to_string();
     let is_empty = loaded.crds.is_empty();
     for finding in loaded.findings.into_iter().map(Finding::concealed) {

@@ -38,3 +38,14 @@ pub fn home_group<'a>(group: &'a str, kind: &str) -> &'a str {
         _ => group,
     }
 }
+
+/// The regular plural in lower case, for a kind whose definition states none.
+pub fn plural_of(kind: &str) -> String {
+    let word = kind.to_lowercase();
+    match word.strip_suffix('y') {
+        Some(stem) if !stem.ends_with(['a', 'e', 'o', 'u']) => format!("{stem}ies"),
+        _ if ["ss", "us", "x", "ch", "sh"].iter().any(|end| word.ends_with(end)) => word + "es",
+        _ if word.ends_with('s') => word,
+        _ => word + "s",
+    }
+}

@@ -25,7 +25,7 @@ macro_rules! pack {
     };
 }
 
-static PACKS: [Embedded; 9] = [
+static PACKS: [Embedded; 10] = [
     pack!("cert-manager", ["cert-manager.io"], None),
     pack!("cloudnative-pg", ["postgresql.cnpg.io"], None),
     pack!("config-connector", ["*.cnrm.cloud.google.com"], None),
@@ -34,6 +34,16 @@ static PACKS: [Embedded; 9] = [
     pack!("ingress-nginx", ["networking.k8s.io"], Some("Ingress")),
     pack!("istio", ["networking.istio.io", "security.istio.io"], None),
     pack!("kyverno", ["kyverno.io"], None),
+    pack!(
+        "openshift",
+        [
+            "authorization.openshift.io",
+            "image.openshift.io",
+            "oauth.openshift.io",
+            "user.openshift.io"
+        ],
+        None
+    ),
     pack!("prometheus-operator", ["monitoring.coreos.com"], None),
 ];
 

@@ -70,6 +70,7 @@ pub struct RuleSet {
     pub immutable_once_set: Vec<Spanned<FieldPath>>,
     pub mutable: Vec<Spanned<FieldPath>>,
 
+    pub any_name: bool,
     pub enforces_markers: bool,
     pub shallow_markers: bool,
     pub references_inherit_markers: bool,

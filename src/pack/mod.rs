@@ -33,6 +33,12 @@ impl Packs {
         KindRules { packs: self, kind }
     }
 
+    /// Whether a kind's objects need no DNS name, as those of a CRD do.
+    pub fn takes_any_name(&self, group: &str, kind: &str) -> bool {
+        let kind = KindSchema { group: group.into(), kind: kind.into(), ..KindSchema::default() };
+        self.rules_for(&kind).sources().any(|source| source.set.any_name)
+    }
+
     fn covering<'a>(&'a self, kind: &'a KindSchema) -> impl Iterator<Item = &'a Pack> {
         let own = self.own.iter().filter(|pack| covers_group(&pack.groups, &kind.group));
         embedded::covering(kind).chain(own)

@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::{ConfigChoice, Options, given_policies};
 use crate::apiserver::{Cluster, Held};
@@ -47,7 +47,7 @@ pub struct Profiles<'a> {
     loaded: Vec<(PathBuf, Arc<Loaded>)>,
     schema_files: HashMap<(Vec<String>, Release), Arc<SchemaFiles>>,
     /// The projects whose imported copies have been compared with their lock file, and what that found.
-    verified: HashSet<PathBuf>,
+    verified: HashMap<PathBuf, Arc<lock::Lock>>,
     pub of_imports: Vec<Finding>,
 }
 
@@ -73,7 +73,7 @@ impl<'a> Profiles<'a> {
             profiles: HashMap::default(),
             loaded: Vec::new(),
             schema_files: HashMap::default(),
-            verified: HashSet::default(),
+            verified: HashMap::default(),
             of_imports: Vec::new(),
         }
     }
@@ -190,6 +190,7 @@ impl<'a> Profiles<'a> {
             catalog: Catalog {
                 given,
                 imported,
+                lock: self.verified.get(&self.projects[project].root).cloned().unwrap_or_default(),
                 schema_files: self.schema_files(schemas, release.unwrap_or(Release::NEWEST))?,
             },
             suppressions: settings.suppressions,
@@ -205,8 +206,10 @@ impl<'a> Profiles<'a> {
         // A project may leave its copies to a fresh import, and so out of git.
         let files: &dyn Files =
             if self.files.is_folder(&folder) { self.files } else { self.files.disk() };
-        if files.is_file(&lock) && self.verified.insert(root.clone()) {
-            self.of_imports.extend(lock::Lock::read(files, &root)?.verify(files, &root));
+        if files.is_file(&lock) && !self.verified.contains_key(&root) {
+            let lock = lock::Lock::read(files, &root)?;
+            self.of_imports.extend(lock.verify(files, &root));
+            self.verified.insert(root, Arc::new(lock));
         }
         files.is_folder(&folder).then(|| self.load(&folder)).transpose()
     }

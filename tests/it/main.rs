@@ -19,6 +19,7 @@ mod fixes;
 mod fixtures;
 mod gitops;
 mod import;
+mod import_projects;
 mod incomplete;
 mod kustomize;
 mod layers;

@@ -27,7 +27,13 @@ pub fn validate(object: Node, namespaced: Option<bool>, rules: &mut Rules) {
     let [api_version, kind, metadata] =
         Field::from(object).fields(["apiVersion", "kind", "metadata"]);
     let group = api_version.str().split_once('/').map_or("", |(group, _)| group);
-    let Some(naming) = Naming::of(group, kind.str(), rules.release) else { return };
+    let Some(mut naming) = Naming::of(group, kind.str(), rules.release) else { return };
+    if group.contains('.')
+        && !naming.grammar.accepts(metadata.get("name").str())
+        && rules.cluster.packs.takes_any_name(group, kind.str())
+    {
+        naming.grammar = Grammar::PathSegment;
+    }
     naming.check(metadata, rules);
     // The server drops the namespace of a cluster-scoped object unread.
     let namespace = metadata.get("namespace");

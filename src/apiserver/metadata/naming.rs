@@ -9,7 +9,7 @@ use crate::finding::{Finding, Rule};
 use crate::object::{Field, Grammar, Release};
 
 pub struct Naming {
-    grammar: Grammar,
+    pub grammar: Grammar,
     /// Whether a finalizer needs a domain.
     pub has_strict_finalizers: bool,
 }

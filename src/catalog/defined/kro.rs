@@ -7,6 +7,7 @@ use serde_json::json;
 use super::part::{self, Part};
 use super::simple_schema;
 use crate::finding::Findings;
+use crate::object::plural_of;
 use crate::tree::{Document, Node};
 
 pub fn crds(graph: Node, findings: &mut Findings) -> Vec<Document> {
@@ -40,15 +41,4 @@ pub fn crds(graph: Node, findings: &mut Findings) -> Vec<Document> {
         .with("versions", Part::list(vec![version]))
         .due_to(schema);
     vec![part::crd(graph, Some(Part::from(json!(name)).due_to(kind)), spec)]
-}
-
-/// kro also knows irregular nouns, which this does not.
-fn plural_of(kind: &str) -> String {
-    let word = kind.to_lowercase();
-    match word.strip_suffix('y') {
-        Some(stem) if !stem.ends_with(['a', 'e', 'o', 'u']) => format!("{stem}ies"),
-        _ if ["ss", "us", "x", "ch", "sh"].iter().any(|end| word.ends_with(end)) => word + "es",
-        _ if word.ends_with('s') => word,
-        _ => word + "s",
-    }
 }

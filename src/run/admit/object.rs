@@ -112,6 +112,7 @@ impl ObjectChecker<'_> {
         let gaps = found.iter().filter_map(|finding| finding.policy.as_ref()?.gap);
         unchecked.extend(gaps.collect::<BTreeSet<_>>().into_iter().map(Unchecked::Policy));
         findings.extend(found);
+        self.name_the_pin(object.root(), &mut findings);
 
         self.note_facts(object.root(), schema, kind, facts);
         let mut missing_schema = None;
@@ -152,6 +153,15 @@ impl ObjectChecker<'_> {
         let mut findings = apply.check(object, operation);
         apply.check_nested(object.root(), self.lookup, &mut findings);
         findings
+    }
+
+    /// Releases drop versions and fields, so such an error may come from the import.
+    fn name_the_pin(self, object: Node, findings: &mut Findings) {
+        for finding in findings.iter_mut().filter(|finding| finding.severity == Severity::Error) {
+            if finding.rule == Rule::UnknownApi || finding.is_unknown_to_import {
+                finding.notes.extend(self.lookup.note_on_pin(TypeMeta::of(object)));
+            }
+        }
     }
 
     /// Keeps what the relate stage needs to know of a decoded object.
