@@ -67,7 +67,11 @@ pub fn immutable(new: Field, old: Field, reason: &str) -> Finding {
         ),
         (_, false) => (format!("{name} is immutable, but was removed"), "the old value"),
         _ if is_shown(old) && is_shown(new) => (
-            format!("{name} is immutable, but changed from {} to {}", old.show(), new.show()),
+            format!(
+                "{name} is immutable, but changed from {} to {}",
+                old.show_against(new),
+                new.show_against(old)
+            ),
             "the old value",
         ),
         _ if new.len() != old.len() && new.node().is_some_and(Node::is_list) => {

@@ -154,6 +154,14 @@ impl<'a> Field<'a> {
         self.node().map_or_else(|| "unset".into(), Node::show)
     }
 
+    /// See [`Node::show_against`].
+    pub fn show_against(self, other: Self) -> String {
+        match self.node().zip(other.node()) {
+            Some((node, other)) => node.show_against(other),
+            None => self.show(),
+        }
+    }
+
     /// The field's key, where the finding is about its being there.
     pub fn key_place(self) -> Place {
         if self.missing.is_some() { self.into() } else { Place::key(self.nearest) }

@@ -158,8 +158,11 @@ impl<'a> Comparison<'a> {
         let is_within = new_part.node().map(Node::id) != new.node().map(Node::id);
         if is_within && (new_part.is_set() || old_part.is_set()) {
             let name = if new_part.is_set() { new_part.name() } else { old_part.name() };
-            finding.message +=
-                &format!(": {name} was {} and is {}", old_part.show(), new_part.show());
+            finding.message += &format!(
+                ": {name} was {} and is {}",
+                old_part.show_against(new_part),
+                new_part.show_against(old_part)
+            );
         }
         Some(finding)
     }

@@ -6,4 +6,4 @@ mod words;
 
 pub use escape::{escape_except, for_terminal, is_unsafe, opens_command};
 pub use suggest::{Suggestion, nearest};
-pub use words::{code, counted, listed, quoted};
+pub use words::{code, counted, is_clipped, listed, quoted};

@@ -13,6 +13,10 @@ pub fn code(text: &str) -> String {
     format!("`{}`", clipped(text))
 }
 
+pub fn is_clipped(text: &str) -> bool {
+    text.chars().nth(SHOWN_CHARS).is_some()
+}
+
 fn clipped(text: &str) -> String {
     match text.char_indices().nth(SHOWN_CHARS) {
         Some((end, _)) => format!("{}…", &text[..end]),

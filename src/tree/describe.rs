@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::{Node, Style, Value};
-use crate::text::{code, quoted};
+use crate::text::{code, is_clipped, quoted};
 
 /// The annotation in which `kubectl apply` keeps a copy of the whole manifest.
 pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
@@ -57,6 +57,24 @@ impl Node<'_> {
             _ if self.style() == Style::Plain => code(self.raw()),
             _ => code(&self.to_json().to_string()),
         }
+    }
+
+    /// As [`show`](Self::show), but a long text starts shortly before it parts from `other`.
+    pub fn show_against(self, other: Node) -> String {
+        const CONTEXT: usize = 24;
+        let (Some(text), Some(other_text)) = (self.as_str(), other.as_str()) else {
+            return self.show();
+        };
+        let shared =
+            text.chars().zip(other_text.chars()).take_while(|(own, its)| own == its).count();
+        if self.is_secret()
+            || other.is_secret()
+            || !(is_clipped(text) || is_clipped(other_text))
+            || shared <= 2 * CONTEXT
+        {
+            return self.show();
+        }
+        quoted(&format!("…{}", text.chars().skip(shared - CONTEXT).collect::<String>()))
     }
 
     /// The type with its article: "a string".

@@ -150,6 +150,28 @@ fn a_flag_of_kubeconform_names_ours() {
 }
 
 #[test]
+fn explain_says_what_is_required_and_immutable_in_a_built_in_kind() {
+    let project = Project::new(&[]);
+    for (field, is_required, is_immutable) in [
+        ("Deployment.spec.selector", true, true),
+        ("Deployment.spec.replicas", false, false),
+        ("Deployment.spec.template.spec.containers.image", true, false),
+        ("StatefulSet.spec.serviceName", false, true),
+        ("RoleBinding.roleRef", true, true),
+        ("PersistentVolumeClaim.spec.accessModes", true, true),
+        ("PersistentVolumeClaim.spec.resources.requests", true, false),
+        ("Pod.spec.containers.command", false, true),
+        ("Pod.spec.containers", true, false),
+        ("ConfigMap.data", false, false),
+    ] {
+        let page = project.run(&format!("explain {field}")).stdout;
+        let said = (page.contains("  required    yes"), page.contains("  immutable   yes"));
+        assert_eq!(said, (is_required, is_immutable), "{page}");
+    }
+    assert!(project.run("explain Job.spec.template").stdout.contains("  immutable   mostly"));
+}
+
+#[test]
 fn explain_knows_rules_and_kinds() {
     let project = Project::new(&[("crd.yaml", CRD)]);
     assert!(project.run("explain").stdout.contains("ref-conflict"));

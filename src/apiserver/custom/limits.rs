@@ -3,7 +3,7 @@
 use serde_json::Value as Json;
 
 use crate::finding::{Finding, Rule, replace_value};
-use crate::go::regex::Unusable;
+use crate::go::regex::{self, Steps, Unusable};
 use crate::schema::{Constraints, Schema, Unjudged, Violation, truncated};
 use crate::text::{code, counted, listed, nearest, quoted};
 use crate::tree::{Node, Style};
@@ -101,7 +101,25 @@ pub fn suggest_value<'a>(
     }
 }
 
+/// Some durations that a pattern takes, if it is one for durations.
+fn durations_in(pattern: &str) -> Option<String> {
+    const STEPS: usize = 10_000;
+    let compiled = regex::compile(pattern);
+    let regex = compiled.as_ref().ok()?;
+    let takes = |text: &&str| regex.is_match(text, &mut Steps(STEPS)).unwrap_or(false);
+    if !takes(&"5m") || ["5x", "5Mi", "soon"].iter().any(takes) {
+        return None;
+    }
+    let examples = listed(["30s", "5m", "1h30m", "7d"].into_iter().filter(takes).map(quoted), "or");
+    let limit = if takes(&"1h") && !takes(&"1d") { "; the largest unit is the hour" } else { "" };
+    (takes(&"30s") || takes(&"1h")).then(|| format!("write it like {examples}{limit}"))
+}
+
 fn mismatch(node: Node, pattern: &str) -> Finding {
+    if let Some(help) = durations_in(pattern) {
+        let message = format!("{} must be a duration, but is {}", node.name(), node.show());
+        return Finding::error(Rule::InvalidFormat, node, message).help(help);
+    }
     let message = format!("{} does not match its pattern: it is {}", node.name(), node.show());
     let help = match pattern.len() {
         ..=SHOWN_PATTERN_BYTES => format!("make it match `{pattern}`"),

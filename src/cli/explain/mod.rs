@@ -1,6 +1,7 @@
 //! `crdlint explain`.
 
 mod kind;
+mod probe;
 mod schema;
 
 use std::fmt::Write;

@@ -1,7 +1,9 @@
 //! `crdlint explain KIND.field`: what the checks know of one field.
 
 use std::fmt::Write;
+use std::sync::Arc;
 
+use super::probe::Probe;
 use crate::apiserver::Cluster;
 use crate::pack::{KindRules, Mutability};
 use crate::schema::{Additional, Constraints, KindSchema, ListType, Marker, Origin, Schema, Type};
@@ -11,10 +13,11 @@ const SUMMARY_CHARS: usize = 72;
 
 /// Describes the field at `path`, which passes through lists as if they were their items.
 /// The error names the first key that the schema lacks.
-pub fn explain(kind: &KindSchema, path: &[&str], cluster: Cluster) -> Result<String, String> {
+pub fn explain(kind: &Arc<KindSchema>, path: &[&str], cluster: Cluster) -> Result<String, String> {
     let root = Field {
         kind,
         policy: cluster.packs.rules_for(kind),
+        probe: (kind.origin == Origin::BuiltIn).then_some(Probe { kind, cluster }),
         path: Vec::new(),
         map: None,
         schema: &kind.root,
@@ -35,8 +38,8 @@ pub fn explain(kind: &KindSchema, path: &[&str], cluster: Cluster) -> Result<Str
     }
     page += &field.table_of_fields();
     if kind.origin == Origin::BuiltIn {
-        page += "\nThe API server's code decides which fields of a built-in kind are required or \
-                 immutable.\nA check applies those rules; this page does not list them.\n";
+        page += "\nWhat is required or immutable here holds for an object that sets nothing else.\n\
+                 Other fields can change that, and a check takes them into account.\n";
     }
     // A CRD's text is a stranger's, and the page goes to a terminal.
     Ok(page.replace('\t', " ").lines().map(|line| format!("{}\n", for_terminal(line))).collect())
@@ -45,6 +48,7 @@ pub fn explain(kind: &KindSchema, path: &[&str], cluster: Cluster) -> Result<Str
 struct Field<'a> {
     kind: &'a KindSchema,
     policy: KindRules<'a>,
+    probe: Option<Probe<'a>>,
     path: Vec<&'a str>,
     map: Option<&'a Schema>,
     schema: &'a Schema,
@@ -82,9 +86,28 @@ impl<'a> Field<'a> {
     fn is_required(&self) -> bool {
         let key = self.path.last().copied().unwrap_or_default();
         self.map.is_some_and(|map| map.required.iter().any(|required| **required == *key))
+            || self.probe.is_some_and(|probe| probe.is_required(&self.path))
     }
 
-    /// What forbids a change.
+    /// A word for the list of fields, and the same at length.
+    fn immutability(&self) -> Option<(&'static str, String)> {
+        if let Some(reason) = self.fixed_by() {
+            return Some(("immutable", format!("yes: {reason}")));
+        }
+        let (immutable, all) = self.probe?.immutable_values(&self.path, self.schema);
+        if immutable == all {
+            Some(("immutable", "yes: the API server refuses the change".into()))
+        } else if immutable * 2 > all {
+            Some((
+                "mostly immutable",
+                "mostly: the API server lets few of its fields change".into(),
+            ))
+        } else {
+            None
+        }
+    }
+
+    /// What in a schema or a pack forbids a change.
     fn fixed_by(&self) -> Option<String> {
         let (map, key) = (self.map?, self.path.last()?);
         let statements = self.policy.mutabilities();
@@ -111,12 +134,12 @@ impl<'a> Field<'a> {
             |label, value: Option<String>| traits.extend(value.map(|value| (label, value)));
         let is_namespaced = self.kind.namespaced.filter(|_| self.map.is_none());
         add("scope", is_namespaced.map(|is| if is { "namespace" } else { "cluster" }.into()));
-        // The server's code decides both for a built-in kind, and its schema says too little.
+        // In a built-in kind, other fields can make one required or immutable.
         let is_known =
             self.map.is_some() && !matches!(self.kind.origin, Origin::BuiltIn | Origin::Tool);
         let no = || is_known.then(|| "no".into());
         add("required", self.is_required().then(|| "yes".into()).or_else(no));
-        add("immutable", self.fixed_by().map(|reason| format!("yes: {reason}")).or_else(no));
+        add("immutable", self.immutability().map(|(_, words)| words).or_else(no));
         add("default", schema.default.as_ref().map(ToString::to_string));
         add(
             "refers to",
@@ -181,15 +204,13 @@ impl<'a> Field<'a> {
     }
 
     fn brief(&self) -> String {
+        let is_deprecated = self.schema.facts().marker == Some(Marker::Deprecated);
         let flags = [
-            (self.is_required(), ", required"),
-            (self.fixed_by().is_some(), ", immutable"),
-            (self.schema.facts().marker == Some(Marker::Deprecated), ", deprecated"),
+            self.is_required().then_some("required"),
+            self.immutability().map(|(word, _)| word),
+            is_deprecated.then_some("deprecated"),
         ];
-        flags
-            .iter()
-            .filter(|(holds, _)| *holds)
-            .fold(type_in_words(self.schema), |brief, (_, flag)| brief + flag)
+        flags.into_iter().flatten().fold(type_in_words(self.schema), |brief, it| brief + ", " + it)
     }
 }
 
@@ -215,7 +236,7 @@ fn limits_in_words(limits: &Constraints) -> Vec<(&'static str, String)> {
     let bound = |bound: Option<f64>, is_exclusive| {
         bound.map(|bound| format!("{bound}{}", if is_exclusive { " (excluded)" } else { "" }))
     };
-    let choice = |branches: &[std::sync::Arc<Schema>]| {
+    let choice = |branches: &[Arc<Schema>]| {
         let ways = branches.iter().filter(|branch| !branch.required.is_empty());
         let ways: Vec<_> = ways.map(|branch| branch.required.join(" + ")).collect();
         let or_none = if ways.len() < branches.len() { ", or none" } else { "" };
@@ -284,7 +305,7 @@ properties:
             KindSchema { group, version, kind: "Machine".into(), root, ..Default::default() };
         let packs = &Packs::default();
         explain(
-            &kind,
+            &Arc::new(kind),
             path,
             Cluster { release: Release::NEWEST, release_is_explicit: false, packs, policies: None },
         )
