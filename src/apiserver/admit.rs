@@ -60,6 +60,14 @@ pub fn admit(request: Request, cluster: Cluster) -> Verdict {
     if kind == DocumentKind::Object {
         of_object.extend(steps.run(Steps::validate, object, admission.as_ref()));
     }
+    // It would repeat any error that has been found so far.
+    if let Some(whole) = schema
+        .kind()
+        .and_then(|it| it.whole.as_ref())
+        .filter(|_| kind == DocumentKind::Object && !of_object.has_errors())
+    {
+        of_object.extend(whole.check(object.root()));
+    }
     if let Some(old) = old {
         let update = Pair::of_objects(object.root(), old, schema);
         Strategy::of(schema).validate_update(update, &mut Rules::new(cluster, &mut of_operation));

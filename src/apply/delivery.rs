@@ -74,6 +74,11 @@ impl<'a> Delivery<'a> {
         }
     }
 
+    /// Helm keeps its record of an object in a Secret, and not in an annotation.
+    pub fn by_helm() -> Self {
+        Self { mode: Mode::Replace, ..Self::default() }
+    }
+
     fn by_argo_cd(application: Node, object: Node) -> Self {
         let options = argocd::sync_options(application, object);
         let mode = match options {

@@ -150,6 +150,10 @@ impl Copy {
     }
 }
 
+pub fn sha256(bytes: &[u8]) -> String {
+    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
 /// Carriage returns do not count, since git may add them on checkout.
 pub fn digest(bytes: &[u8]) -> String {
     let (mut hasher, mut start) = (Sha256::new(), 0);

@@ -38,6 +38,16 @@ pub struct Catalog {
 /// The CRDs among a repository's own files. Finding them may take a search, so it waits until they are needed.
 pub trait TreeCrds: Sync {
     fn crds(&self) -> &CrdSet;
+
+    /// Those of the one pinned chart that installs a kind.
+    fn installed_by_chart(&self, _: TypeMeta) -> Option<&CrdSet> {
+        None
+    }
+
+    /// Those of a pinned chart that has a kind, though the cluster may get it from elsewhere.
+    fn offered_by_chart(&self, _: TypeMeta) -> Option<&CrdSet> {
+        None
+    }
 }
 
 /// The catalog as one manifest sees it.
@@ -181,7 +191,9 @@ impl<'a> Lookup<'a> {
         given
             .or_else(|| find(self.built?))
             .or_else(|| find(self.tree.crds()))
+            .or_else(|| find(self.tree.installed_by_chart(meta)?))
             .or_else(|| find(&self.catalog.imported.as_ref()?.crds))
+            .or_else(|| find(self.tree.offered_by_chart(meta)?))
     }
 
     /// Whether a schema is an imported copy, which may not be the cluster's own.

@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::str::FromStr;
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
@@ -134,6 +135,9 @@ pub struct ImportArgs {
     /// Take only the kinds that the repository uses and lacks, from the sources or from known projects
     #[arg(long)]
     pub missing: bool,
+    /// Pin the Helm charts that the repository's releases name, and fetch those that the cache lacks
+    #[arg(long, conflicts_with = "sources")]
+    pub charts: bool,
     /// Move pins to the newest release or commit, and say what changed
     #[arg(long, conflicts_with = "missing")]
     pub update: bool,
@@ -151,6 +155,9 @@ pub struct PrePushArgs {
     /// Write this repository's pre-push hook, with the other options given here
     #[arg(long, conflicts_with = "remote")]
     pub install: bool,
+    /// Also check what Helm makes of the releases and charts that the push changes
+    #[arg(long)]
+    pub render: bool,
     #[command(flatten)]
     pub schemas: SchemaArgs,
     #[command(flatten)]
@@ -173,7 +180,7 @@ pub struct SchemaArgs {
     pub policies: Vec<PathBuf>,
     /// The release that built-in kinds are checked against, such as 1.34 [default: the newest]
     #[arg(long, value_name = "VERSION")]
-    pub kubernetes_version: Option<Release>,
+    pub kubernetes_version: Option<KubernetesVersion>,
     /// A rule pack of your own (repeats)
     #[arg(long = "pack", value_name = "FILE")]
     pub packs: Vec<PathBuf>,
@@ -254,7 +261,30 @@ fn output_file(text: &str) -> Result<(Format, PathBuf), String> {
     Ok((format, file.into()))
 }
 
+/// Only a chart's `kubeVersion` asks for the patch level.
+#[derive(Clone, Copy)]
+pub struct KubernetesVersion {
+    release: Release,
+    patch_level: Option<u32>,
+}
+
+impl FromStr for KubernetesVersion {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let third = text.split(['-', '+']).next().and_then(|numbers| numbers.split('.').nth(2));
+        Ok(Self { release: text.parse()?, patch_level: third.and_then(|it| it.parse().ok()) })
+    }
+}
+
 impl SchemaArgs {
+    pub fn rendering(&self) -> Rendering {
+        Rendering {
+            patch_level: self.kubernetes_version.and_then(|it| it.patch_level),
+            ..Rendering::default()
+        }
+    }
+
     pub fn options(&self) -> Options {
         let config = match &self.config {
             Some(path) => ConfigChoice::File(path.clone()),
@@ -266,7 +296,7 @@ impl SchemaArgs {
             schemas: self.schemas.clone(),
             policies: self.policies.clone(),
             packs: self.packs.clone(),
-            release: self.kubernetes_version,
+            release: self.kubernetes_version.map(|version| version.release),
             config,
             ..Options::default()
         }
@@ -298,6 +328,7 @@ impl CheckArgs {
                 time_limit: self
                     .render_timeout
                     .map_or(Rendering::default().time_limit, Duration::from_secs),
+                ..self.schemas.rendering()
             }),
             base: self.base.clone().map(Base::Revision).or(self.base_dir.clone().map(Base::Folder)),
             exact_base: self.exact_base,

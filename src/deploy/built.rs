@@ -104,4 +104,14 @@ pub struct Inputs {
     pub ignored: Vec<PathBuf>,
     /// The folders whose listings it depends on.
     pub folders: Vec<PathBuf>,
+    pub charts: Vec<ChartSource>,
+}
+
+/// An Application's source that is a Helm chart.
+pub struct ChartSource {
+    pub source: Document,
+    /// Where the chart lies, if that is in this repository.
+    pub folder: Option<PathBuf>,
+    /// `None` for one that is not known.
+    pub value_files: Vec<Option<PathBuf>>,
 }

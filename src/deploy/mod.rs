@@ -6,6 +6,7 @@ mod cache;
 pub mod discover;
 pub mod flux;
 pub mod follow;
+pub mod helm;
 pub mod kustomize;
 mod plain_files;
 pub mod render;
@@ -13,5 +14,5 @@ pub mod sources;
 mod unit;
 pub mod written;
 
-pub use built::{Build, BuiltObject, Inputs, LeftOut, Reason};
+pub use built::{Build, BuiltObject, ChartSource, Inputs, LeftOut, Reason};
 pub use unit::{Standing, Tool, Unit};

@@ -90,6 +90,10 @@ impl Unit {
         self.standing == Standing::Applied
     }
 
+    pub fn may_be_applied(&self) -> bool {
+        self.standing <= Standing::Possible
+    }
+
     /// Whether its objects may differ from those of its files, built alone.
     pub fn changes_objects(&self) -> bool {
         let definition = self.definition.root();

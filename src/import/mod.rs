@@ -1,6 +1,7 @@
 //! `crdlint import`: copies CRDs into the repository, and pins where they came from.
 
 mod aggregated;
+mod charts;
 mod checkout;
 mod deployed;
 mod git;
@@ -11,6 +12,7 @@ use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+pub use self::charts::import_charts;
 use self::deployed::Deployed;
 use self::origin::Texts;
 use crate::catalog::lock::{self, Copy, Lock, Pin};

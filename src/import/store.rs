@@ -17,8 +17,32 @@ pub fn store(
     after: &Lock,
     texts: &BTreeMap<String, String>,
 ) -> Result<()> {
-    let (state, copies) = (root.join(STATE_FOLDER), lock::copies_folder(root));
-    if let Some(link) = [&state, &copies].into_iter().find(|folder| folder.is_symlink()) {
+    let (copies, lock_text) = (lock::copies_folder(root), after.to_text()?);
+    let files = texts.iter().map(|(name, text)| (copies.join(name), text.as_bytes()));
+    write_all(
+        disk,
+        root,
+        &[&copies],
+        files.chain([(lock::lock_path(root), lock_text.as_bytes())]).collect(),
+    )?;
+    let kept: foldhash::HashSet<_> = after.copies().flat_map(lock::Copy::file_name).collect();
+    for name in before.copies().flat_map(lock::Copy::file_name).filter(|name| !kept.contains(name))
+    {
+        remove(&copies.join(name))?;
+    }
+    Ok(())
+}
+
+/// `files` lie in the project's state folder, or in one of the `folders` within that.
+pub fn write_all(
+    disk: &Disk,
+    root: &Path,
+    folders: &[&Path],
+    files: Vec<(PathBuf, &[u8])>,
+) -> Result<()> {
+    let state = root.join(STATE_FOLDER);
+    let folders: Vec<_> = folders.iter().copied().chain([state.as_path()]).collect();
+    if let Some(link) = folders.iter().rfind(|folder| folder.is_symlink()) {
         return Err(format!(
             "{} is a link, and an import writes nowhere but in {STATE_FOLDER}/",
             link.display()
@@ -26,42 +50,35 @@ pub fn store(
         .into());
     }
     let unwritable = |error| format!("cannot write in {}: {error}", state.display());
-    disk.destination(&copies).map_err(unwritable)?;
-    let lock_text = after.to_text()?;
-    let files = texts
-        .iter()
-        .map(|(name, text)| (copies.join(name), text))
-        .chain([(lock::lock_path(root), &lock_text)]);
-    let new_folders: Vec<_> =
-        [&copies, &state].into_iter().filter(|folder| !folder.exists()).collect();
+    folders.iter().try_for_each(|folder| disk.destination(folder).map(drop)).map_err(unwritable)?;
+    let new_folders: Vec<_> = folders.iter().filter(|folder| !folder.exists()).collect();
     if let Err(error) =
-        fs::create_dir_all(&copies).and_then(|()| replace_all(&state, files.collect()))
+        folders.iter().try_for_each(fs::create_dir_all).and_then(|()| replace_all(&state, files))
     {
         new_folders.into_iter().for_each(|folder| drop(fs::remove_dir(folder)));
         return Err(unwritable(error).into());
     }
-    let kept: foldhash::HashSet<_> = after.copies().flat_map(lock::Copy::file_name).collect();
-    for name in before.copies().flat_map(lock::Copy::file_name).filter(|name| !kept.contains(name))
-    {
-        match fs::remove_file(copies.join(&name)) {
-            Err(error) if error.kind() != io::ErrorKind::NotFound => {
-                return Err(format!("cannot remove {name}: {error}").into());
-            }
-            _ => {}
-        }
-    }
     Ok(())
 }
 
+pub fn remove(file: &Path) -> Result<()> {
+    match fs::remove_file(file) {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => {
+            Err(format!("cannot remove {}: {error}", file.display()).into())
+        }
+        _ => Ok(()),
+    }
+}
+
 /// Everything is written aside first, since a rename needs no more room on the disk.
-fn replace_all(state: &Path, files: Vec<(PathBuf, &String)>) -> io::Result<()> {
+fn replace_all(state: &Path, files: Vec<(PathBuf, &[u8])>) -> io::Result<()> {
     let drafts = tempfile::tempdir_in(state)?;
     let draft = |number: usize| drafts.path().join(number.to_string());
-    for (number, (path, text)) in files.iter().enumerate() {
+    for (number, (path, bytes)) in files.iter().enumerate() {
         if path.is_dir() && !path.is_symlink() {
             return Err(io::Error::other(format!("{} is a folder", path.display())));
         }
-        fs::File::create_new(draft(number))?.write_all(text.as_bytes())?;
+        fs::File::create_new(draft(number))?.write_all(bytes)?;
     }
     files.iter().enumerate().try_for_each(|(number, (path, _))| fs::rename(draft(number), path))
 }

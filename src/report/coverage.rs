@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::deploy::Reason;
+use crate::deploy::helm::{self, Unavailable};
 use crate::finding::Gap;
 use crate::text::counted;
 
@@ -14,7 +15,7 @@ pub const LEAD: &str = "Not everything is checked.";
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Unchecked {
     NoSchema,
-    HelmRelease,
+    Release(helm::Gap),
     ChartTemplates,
     LeftOut(Reason),
     UnknownValue,
@@ -90,12 +91,7 @@ impl Unchecked {
                 "no schema",
                 "run `crdlint import --missing`, or pass the CRDs with --crds",
             ),
-            Self::HelmRelease => (
-                "helm-values",
-                "HelmRelease",
-                "values not checked",
-                "pipe each in: `helm template NAME CHART -f VALUES | crdlint -`",
-            ),
+            Self::Release(gap) => return of_release(gap),
             Self::ChartTemplates => {
                 ("chart-templates", "Helm chart", "templates not checked", "use --render")
             }
@@ -128,12 +124,7 @@ impl Unchecked {
                     "not fetched",
                     "use --render --allow-remote, or copy it into the repository",
                 ),
-                Reason::Chart => (
-                    "chart",
-                    "chart",
-                    "not rendered",
-                    "use --render for `helmCharts`, or pipe it in: `helm template NAME CHART -f VALUES | crdlint -`",
-                ),
+                Reason::Chart => ("chart", "chart", "not rendered", "use --render"),
                 Reason::Plugin => (
                     "plugin",
                     "plugin",
@@ -199,11 +190,39 @@ impl Unchecked {
         Wording { id, noun, what, remedy }
     }
 
-    /// "69 HelmReleases: values not checked"
+    /// "69 Helm releases: values not checked"
     pub fn sentence(self, count: usize) -> String {
         let Wording { noun, what, .. } = self.wording();
         format!("{}: {what}", counted(count, noun))
     }
+}
+
+fn of_release(gap: helm::Gap) -> Wording {
+    const IMPORT: &str = "run `crdlint import --charts`";
+    const PIPE: &str = "pipe it in: `helm template NAME CHART -f VALUES | crdlint -`";
+    let (id, what, remedy) = match gap {
+        helm::Gap::Chart(Unavailable::Unpinned) => ("helm-values", "values not checked", IMPORT),
+        helm::Gap::Chart(Unavailable::Moved) => {
+            ("helm-moved", "chart pinned at another version", IMPORT)
+        }
+        helm::Gap::Chart(Unavailable::NotRestored) => {
+            ("helm-not-restored", "chart pinned but not fetched", IMPORT)
+        }
+        helm::Gap::Chart(Unavailable::Unknown) => ("helm-unknown-chart", "chart not known", PIPE),
+        helm::Gap::Chart(Unavailable::Unreadable) => (
+            "helm-unreadable-chart",
+            "chart not readable",
+            "see that its path leads to a Chart.yaml within the repository",
+        ),
+        helm::Gap::NotRendered => {
+            ("helm-objects", "values checked, objects not rendered", "use --render")
+        }
+        helm::Gap::NoSchema => ("helm-no-schema", "no whole schema for the values", "use --render"),
+        helm::Gap::FailedRender => {
+            ("helm-failed", "did not render", "mend what the finding or the message about it says")
+        }
+    };
+    Wording { id, noun: "Helm release", what, remedy }
 }
 
 fn of_policy(gap: Gap) -> Wording {

@@ -7,6 +7,7 @@ use super::Run;
 use super::profile::Profile;
 use super::results::{Group, RunResults};
 use crate::config::{Comments, CommentsByPlace};
+use crate::deploy::helm;
 use crate::deploy::render::Origins;
 use crate::finding::{Finding, Findings, Resource, Severity};
 use crate::source::{Source, Span};
@@ -23,16 +24,28 @@ pub struct FindingSink<'a> {
     pub rendered: Option<(&'a Origins<'a>, Document)>,
     /// Those of the open document, which remember whether they were of use.
     comments: Option<Comments>,
+    /// Whether the open document may define a Helm release, whose findings come by another way.
+    has_release: bool,
     comments_by_place: CommentsByPlace,
 }
 
 impl<'a> FindingSink<'a> {
     pub fn new(run: Run<'a>, profile: &'a Profile, file: &'a Path) -> Self {
         let (results, comments_by_place) = Default::default();
-        Self { run, profile, file, results, rendered: None, comments: None, comments_by_place }
+        Self {
+            run,
+            profile,
+            file,
+            results,
+            rendered: None,
+            comments: None,
+            has_release: false,
+            comments_by_place,
+        }
     }
 
     pub fn open_document(&mut self, source: &Arc<Source>, span: Span, root: Option<Node>) {
+        self.has_release = root.is_some_and(helm::may_define_release);
         self.comments = Some(Comments::read(source, span, root));
     }
 
@@ -40,6 +53,7 @@ impl<'a> FindingSink<'a> {
     pub fn close_document(&mut self, was_fully_checked: bool) {
         // No comment silences the finding about itself.
         let Some(comments) = self.comments.replace(Comments::default()) else { return };
+        let was_fully_checked = was_fully_checked && !self.has_release;
         self.report(comments.unused(|rule| was_fully_checked && rule.always_runs()));
     }
 

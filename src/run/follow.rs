@@ -1,23 +1,26 @@
-//! Follows a repository's Flux and Argo CD objects to their units, with what the config says of them.
+//! Follows a repository's Flux and Argo CD objects to their units and Helm releases, with what the config says of them.
 
 use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
 
+use super::helm_setup::HelmSetup;
 use super::scan::Scan;
 use super::{Profiles, Run};
 use crate::config::DeclaredCluster;
 use crate::deploy::Unit;
 use crate::deploy::follow::{self, Deployment, Repository};
+use crate::deploy::helm;
 use crate::deploy::kustomize::Builder;
 use crate::deploy::sources::DeclaredSource;
 use crate::error::Result;
 use crate::object::Release;
 use crate::source::paths;
 
-#[derive(Default)]
-pub struct Followed {
+pub struct Followed<'a> {
     pub deployment: Deployment,
+    pub releases: Vec<helm::Release>,
+    pub setup: &'a HelmSetup<'a>,
     /// One for each of the deployment's clusters.
     pub clusters: Vec<NamedCluster>,
     /// From the config, for the base to be followed alike.
@@ -31,22 +34,20 @@ pub struct NamedCluster {
     pub release: Option<Release>,
 }
 
-pub fn follow(
+pub fn follow<'a>(
     run: Run,
     scan: &Scan,
     builder: &Builder,
+    setup: &'a HelmSetup<'a>,
     profiles: &mut Profiles,
-) -> Result<Followed> {
-    if scan.marked.is_empty() {
-        return Ok(Followed::default());
-    }
+) -> Result<Followed<'a>> {
     let project = profiles.project_at(run.options.first_place())?;
     let config = profiles.project(project).config.as_ref();
     let (declared, sources) =
         config.map(|it| (it.clusters.clone(), it.sources.clone())).unwrap_or_default();
     let entry_points: Vec<_> = declared.iter().filter_map(|it| it.entry.clone()).collect();
     let excluded = excluded(scan, profiles);
-    let deployment = follow::follow(&Repository {
+    let repository = Repository {
         builder,
         layout: &scan.layout,
         marked: &scan.marked,
@@ -54,18 +55,27 @@ pub fn follow(
         excluded: &excluded,
         sources: &sources,
         entry_points: &entry_points,
-    });
+    };
+    let deployment =
+        if scan.marked.is_empty() { Deployment::default() } else { follow::follow(&repository) };
+    let mut releases = helm::find(&repository, &deployment);
+    if run.renders_a_commit() {
+        releases.extend(helm::of_unused_charts(&scan.layout, &setup.helm.charts, &releases));
+    }
     let name = |key| {
         let declared: Option<&DeclaredCluster> = declared.iter().find(|it| it.is(key));
         let name = declared.and_then(|it| it.name.clone()).unwrap_or_else(|| key.name());
         NamedCluster { name, release: declared.and_then(|it| it.release) }
     };
     let clusters = deployment.clusters.iter().map(name).collect();
-    Ok(Followed { deployment, clusters, sources, entry_points, excluded })
+    Ok(Followed { deployment, releases, setup, clusters, sources, entry_points, excluded })
 }
 
 /// What is excluded starts no cluster, and nor does scaffolding.
 fn excluded(scan: &Scan, profiles: &mut Profiles) -> HashSet<PathBuf> {
+    if scan.marked.is_empty() {
+        return HashSet::default();
+    }
     let marked: Vec<_> = scan.marked.iter().map(|source| paths::absolute(&source.path)).collect();
     let users = scan.layout.kustomizations.reached_by(marked.iter().map(PathBuf::as_path));
     let checked: HashSet<_> =
@@ -84,7 +94,7 @@ fn excluded(scan: &Scan, profiles: &mut Profiles) -> HashSet<PathBuf> {
         .collect()
 }
 
-impl Followed {
+impl Followed<'_> {
     pub fn cluster_of(&self, unit: &Unit) -> Option<&NamedCluster> {
         Some(&self.clusters[unit.cluster?])
     }

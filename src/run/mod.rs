@@ -7,7 +7,9 @@ mod finding_sink;
 mod fixing;
 mod follow;
 mod given_policies;
+mod helm_setup;
 mod index;
+mod inspect;
 mod options;
 mod plan;
 mod profile;
@@ -18,22 +20,25 @@ mod results;
 mod scan;
 #[cfg(test)]
 mod tests;
-mod unit_build;
 mod workers;
 
 pub use fixing::plan_fixes;
+pub(crate) use inspect::{build_unit, with_releases};
 pub use options::{Base, BaselineUse, ConfigChoice, Options, Outcome, Progress};
 pub(crate) use profile::Profiles;
 pub use push::{Push, check_push};
-pub(crate) use unit_build::build_unit;
 pub(crate) use workers::on_workers;
 
+use std::path::Path;
+
+use self::helm_setup::HelmSetup;
 use self::index::Index;
 use self::index::base::Comparison;
 use self::report_scope::ReportScope;
 use crate::deploy::kustomize::Builder;
 use crate::error::Result;
 use crate::source::{Files, ReadOnce};
+use crate::tree::Node;
 
 /// What every stage is given.
 #[derive(Clone, Copy)]
@@ -43,6 +48,13 @@ struct Run<'a> {
     /// The commit that `files` are an update of.
     comparison: Option<&'a Comparison>,
     scope: &'a ReportScope,
+}
+
+impl Run<'_> {
+    /// A commit's files are in no folder, so a program can be given only copies of them.
+    fn renders_a_commit(self) -> bool {
+        self.options.render.is_some() && !matches!(self.scope, ReportScope::Everything)
+    }
 }
 
 /// Checks the working tree. It writes nothing, except a baseline that `options` asks for.
@@ -72,11 +84,14 @@ fn stages(run: Run) -> Result<Outcome> {
     let mut profiles = Profiles::new(run.options, run.files);
 
     let (scan, crds) = scan::scan(run, &mut profiles, &mut outcome)?;
-    let builder = Builder::new(run.files);
-    let followed = follow::follow(run, &scan, &builder, &mut profiles)?;
+    let setup = HelmSetup::new(run, &crds, &mut profiles)?;
+    let inflate = |entry: Node, file: &Path| setup.helm.inflate(entry, file, setup.kubernetes);
+    let builder = Builder::new(run.files).inflating(&inflate);
+    let followed = follow::follow(run, &scan, &builder, &setup, &mut profiles)?;
     let mut plan = plan::plan(run, &scan, &followed, &mut profiles, &mut outcome)?;
-    let roots = build::build(run, &scan.layout, &builder, &mut plan, &mut outcome);
+    let roots = build::build(run, &scan.layout, &followed, &builder, &mut plan, &mut outcome);
     let index = Index::new(run, &scan, &followed, &plan, &roots, crds, &mut outcome)?;
+    outcome.failures.extend(setup.failures());
     let mut results = admit::all(run, &scan.layout, &plan, &index, &roots);
     let related = relate::findings(run, &plan, &roots, &index, &profiles, &mut results);
     conclude::add_by_place(run, &scan.inputs, &plan, &mut profiles, related, &mut results)?;

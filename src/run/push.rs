@@ -88,7 +88,7 @@ fn check_against(
         // A walk of a commit leaves its submodules out.
         let moved = comparison.changes.moved_submodules.iter();
         options.paths.extend(moved.map(|folder| paths::relative(&repository.root.join(folder))));
-        match scope_of(repository, &comparison, &files)? {
+        match scope_of(&options, repository, &comparison, &files)? {
             Some(scope) => stages(Run {
                 options: &options,
                 files: &files,
@@ -102,6 +102,7 @@ fn check_against(
 
 /// `None` where the push touches no manifest.
 fn scope_of(
+    options: &Options,
     repository: &Repository,
     comparison: &Comparison,
     files: &dyn Files,
@@ -127,7 +128,13 @@ fn scope_of(
     // A deleted manifest may be the last of a folder that a unit applies.
     let bears_on_units =
         all.iter().any(|path| source::is_manifest_name(path) || path.ends_with(".sourceignore"));
-    if changed.is_empty() && !bears_on_units && (all.is_empty() || !has_kustomization()) {
+    // So may a chart's template.
+    let may_be_rendered = options.render.is_some() && !all.is_empty();
+    if changed.is_empty()
+        && !may_be_rendered
+        && !bears_on_units
+        && (all.is_empty() || !has_kustomization())
+    {
         return Ok(None);
     }
     files.prefetch(&mut changed.iter().map(|(_, path)| path.as_path()));

@@ -163,6 +163,7 @@ fn version(
     let served = versions.filter(|entry| flag(*entry, "served") == Some(true));
     let labels = crd.at(&["metadata", "labels"]).into_iter().flat_map(Node::fields);
     Ok(Arc::new(KindSchema {
+        whole: None,
         group: text(spec, &["group"])?,
         version: entry.as_str().map_or_else(|| text(entry, &["name"]), |name| Ok(name.into()))?,
         kind: text(spec, &["names", "kind"])?,

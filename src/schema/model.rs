@@ -21,6 +21,8 @@ pub struct KindSchema {
     /// `None` where the schema's source does not say.
     pub namespaced: Option<bool>,
     pub root: Arc<Schema>,
+    /// A JSON Schema that says more than `root` can.
+    pub whole: Option<super::json_schema::WholeSchema>,
     pub origin: Origin,
     /// A v1beta1 CRD keeps unknown fields and nulls unless it says otherwise.
     pub keeps_unknown_fields: bool,

@@ -189,6 +189,14 @@ impl Document {
         self.set_children(parent, &children);
     }
 
+    /// The same values, with every key and value placed at one spot.
+    pub fn embedded_whole_at(&self, spot: Spot) -> Self {
+        let mut moved = self.embedded_at(spot, |_| None);
+        moved.origins.clear();
+        moved.slots.iter_mut().for_each(|slot| (slot.origin, slot.key_span) = (0, spot.span));
+        moved
+    }
+
     /// The same values, where the text that they were read from is a string at `spot`. `place`
     /// gives the span that has the same text there, if one has.
     pub fn embedded_at(&self, spot: Spot, place: impl Fn(Span) -> Option<Span>) -> Self {

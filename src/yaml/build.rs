@@ -290,16 +290,43 @@ impl Builder {
         }
         let mut written = HashMap::default();
         for (field, _) in fields.iter().zip(is_merged).filter(|(_, is_merged)| !is_merged) {
-            if let Some(earlier) = written.insert(key(field), field.key_span)
+            if let Some(earlier) = written.insert(key(field), *field)
                 && self.duplicates.len() <= MAX_HELD_FINDINGS
             {
                 let kept = NodeId(ids[last[key(field)]] as u32);
-                let later = field.key_span;
+                let is_harmless =
+                    self.document.source.is_rendered && self.are_alike(&earlier, field);
+                let (earlier, later) = (earlier.key_span, field.key_span);
                 // The server takes `1` beside `"1"`, and keeps either.
                 let same_type = self.key_type(earlier) == self.key_type(later);
-                let severity = if same_type { Severity::Error } else { Severity::Warning };
+                let severity =
+                    if same_type && !is_harmless { Severity::Error } else { Severity::Warning };
                 self.duplicates.push(Duplicate { kept, earlier, later, severity });
             }
+        }
+    }
+
+    /// Helm keeps the last of a key that a template repeats, so with one value nothing is lost.
+    fn are_alike(&self, one: &Slot, other: &Slot) -> bool {
+        let items = |children: Children| {
+            &self.document.slots[children.first as usize..][..children.len as usize]
+        };
+        match (one.data, other.data) {
+            (Data::Null, Data::Null) => true,
+            (Data::Bool(one), Data::Bool(other)) => one == other,
+            (Data::Int(one), Data::Int(other)) => one == other,
+            (Data::Float(one), Data::Float(other)) => one == other,
+            (Data::Str(one), Data::Str(other)) => {
+                self.document.text(one) == self.document.text(other)
+            }
+            (Data::List(one), Data::List(other)) | (Data::Map(one), Data::Map(other)) => {
+                let is_alike = |(one, other): (&Slot, &Slot)| {
+                    self.document.text(one.key) == self.document.text(other.key)
+                        && self.are_alike(one, other)
+                };
+                one.len == other.len && items(one).iter().zip(items(other)).all(is_alike)
+            }
+            _ => false,
         }
     }
 

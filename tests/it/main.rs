@@ -18,6 +18,7 @@ mod docs;
 mod fixes;
 mod fixtures;
 mod gitops;
+mod helm;
 mod import;
 mod import_projects;
 mod incomplete;

@@ -171,12 +171,13 @@ impl SchemaFiles {
     }
 
     fn read_json_schema(&self, root: Node, id: &KindId) -> Result<KindSchema, Box<Finding>> {
-        let (dialect, origin) = if is_builtin_group(&id.group) {
-            (Dialect::Go, Origin::BuiltIn)
-        } else {
-            (Dialect::JsonSchema, Origin::JsonSchema)
-        };
-        Ok(id.with_root(json_schema::read(root, dialect, &self.files)?, origin))
+        if is_builtin_group(&id.group) {
+            return Ok(
+                id.with_root(json_schema::read(root, Dialect::Go, &self.files)?, Origin::BuiltIn)
+            );
+        }
+        let (schema, whole) = json_schema::read_whole(root, &self.files)?;
+        Ok(KindSchema { whole, ..id.with_root(schema, Origin::JsonSchema) })
     }
 }
 

@@ -108,7 +108,13 @@ fn relative_path_in(options: &Options) -> Option<&Path> {
         ConfigChoice::File(path) => Some(path),
         _ => None,
     };
-    let files = options.crds.iter().chain(&options.packs).chain(config).map(Path::new);
+    let files = options
+        .crds
+        .iter()
+        .chain(&options.packs)
+        .chain(&options.policies)
+        .chain(config)
+        .map(Path::new);
     files.chain(options.schemas.iter().map(Path::new)).find(|path| path.is_relative())
 }
 

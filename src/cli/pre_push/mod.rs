@@ -15,8 +15,12 @@ use crate::source::Repository;
 const SKIP: &str = "skip the check with `git push --no-verify`";
 
 pub fn pre_push(args: &PrePushArgs) -> Result<u8> {
-    let options =
-        Options { verbose: args.output.verbose, ..args.strictness.tighten(args.schemas.options()) };
+    let render = args.render.then(|| args.schemas.rendering());
+    let options = Options {
+        verbose: args.output.verbose,
+        render,
+        ..args.strictness.tighten(args.schemas.options())
+    };
     if args.install {
         return install(&options);
     }

@@ -4,13 +4,16 @@ use std::path::{Path, PathBuf};
 
 use foldhash::{HashMap, HashSet};
 
+use ignore::gitignore::Gitignore;
+
+use crate::deploy::helm::helmignore;
 use crate::deploy::kustomize::{self, Graph};
 use crate::finding::Findings;
 use crate::source::{Files, paths};
 use crate::tree::Node;
 use crate::yaml;
 
-const CHART_FILE: &str = "Chart.yaml";
+pub const CHART_FILE: &str = "Chart.yaml";
 const KPT_FILE: &str = "Kptfile";
 
 /// A file named in several ways has the role that comes last here.
@@ -36,6 +39,7 @@ pub enum Role {
 pub struct Layout {
     pub kustomizations: Graph,
     pub charts: HashSet<PathBuf>,
+    helmignores: HashMap<PathBuf, Gitignore>,
     roles: HashMap<PathBuf, Role>,
 }
 
@@ -78,6 +82,8 @@ impl Layout {
         let named = |name: &'static str| markers.iter().filter(move |path| path.ends_with(name));
         let charts = named(CHART_FILE).filter_map(|path| Some(path.parent()?.to_owned())).collect();
         let mut layout = Self { charts, ..Self::default() };
+        layout.helmignores =
+            layout.charts.iter().map(|it| (it.clone(), helmignore(files, it))).collect();
         let starts = markers
             .iter()
             .filter(|path| kustomize::is_file_name(path) && layout.chart_role(path).is_none());
@@ -109,14 +115,34 @@ impl Layout {
         absolute.ancestors().skip(1).find(|folder| self.charts.contains(*folder))
     }
 
+    /// Whether another chart, or a kustomization's `helmCharts`, has the chart in this folder as a part.
+    pub fn is_subchart(&self, folder: &Path) -> bool {
+        let holder = folder.parent().filter(|it| it.ends_with("charts")).and_then(Path::parent);
+        holder.is_some_and(|holder| {
+            self.charts.contains(holder)
+                || self.kustomizations.iter().any(|it| it.inflates_charts && it.folder() == holder)
+        })
+    }
+
+    pub fn is_chart_template(&self, absolute: &Path) -> bool {
+        self.chart_of(absolute).is_some_and(|chart| absolute.starts_with(chart.join("templates")))
+    }
+
     fn chart_role(&self, absolute: &Path) -> Option<Role> {
-        let inside = absolute.strip_prefix(self.chart_of(absolute)?).ok()?;
+        let chart = self.chart_of(absolute)?;
+        let inside = absolute.strip_prefix(chart).ok()?;
         let first = inside.iter().next()?.to_str()?;
         Some(Role::Skipped(match first {
             "templates" => "it is a Helm template; --render checks what the chart produces",
             CHART_FILE | "requirements.yaml" => "it describes a Helm chart",
             "ci" | "tests" | "unittests" => "it belongs to a Helm chart's tests",
             _ if first.starts_with("values") => "it holds a Helm chart's values",
+            _ if self.helmignores[chart]
+                .matched_path_or_any_parents(absolute, false)
+                .is_ignore() =>
+            {
+                "its chart's .helmignore names it"
+            }
             _ => return None,
         }))
     }

@@ -6,7 +6,7 @@ mod graph;
 
 use std::path::Path;
 
-pub use build::{Builder, is_cluster_scoped, kustomization_schema};
+pub use build::{Builder, Inflated, embedded_document, is_cluster_scoped, kustomization_schema};
 pub use file::{Kustomization, may_select_by_version};
 pub use graph::Graph;
 

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use foldhash::HashSet;
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use ignore::gitignore::Gitignore;
 use tempfile::TempDir;
 
 use super::{chart_message, values_schema};
-use crate::source::Files;
+use crate::deploy::helm::helmignore;
 use crate::source::{Disk, MAX_FILE_BYTES, paths};
 
 /// What each entry counts for in a copy, so that a loop of links ends too.
@@ -61,7 +61,7 @@ impl ChartFiles {
         if self.outside.is_empty() {
             return Ok(None);
         }
-        let ignored = self.helmignore(disk);
+        let ignored = helmignore(disk, &self.folder);
         let is_needed = |path: &&PathBuf| {
             !is_git_folder(path)
                 && !ignored.matched_path_or_any_parents(path, path.is_dir()).is_ignore()
@@ -73,19 +73,6 @@ impl ChartFiles {
             ));
         }
         self.copy(&ignored, disk).map(Some).map_err(|error| format!("cannot copy it: {error}"))
-    }
-
-    fn helmignore(&self, disk: &Disk) -> Gitignore {
-        let mut rules = GitignoreBuilder::new(&self.folder);
-        if let Ok(source) = disk.text(&self.folder.join(".helmignore"))
-            && !source.is_outside
-        {
-            for line in source.text.lines() {
-                // Helm reports a bad pattern itself.
-                let _ = rules.add_line(None, line);
-            }
-        }
-        rules.build().unwrap_or_else(|_| Gitignore::empty())
     }
 
     fn copy(&self, ignored: &Gitignore, disk: &Disk) -> io::Result<TempDir> {

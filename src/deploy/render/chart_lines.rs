@@ -1,27 +1,28 @@
 //! Finds the line of a chart's template, or of its values, that wrote a rendered field.
 
-use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 
 use super::provenance::RenderedNode;
 use crate::finding::{Findings, Location};
-use crate::source::{Files, Source, Span, paths};
+use crate::source::{Source, Span};
 use crate::tree::Node;
 use crate::yaml;
 
 static VALUES_PATH: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\.Values((?:\.\w+)+)").expect("the pattern is valid"));
 
-pub fn origin(chart: &Path, spot: RenderedNode, files: &dyn Files) -> Option<Location> {
+/// Helm heads each document with `# Source: CHART/templates/FILE`.
+pub fn template_above(rendered: &str) -> Option<&str> {
+    let (_, heading) = rendered.rsplit_once("# Source: ")?;
+    Some(heading.lines().next()?.trim().split_once('/')?.1).filter(|inside| !inside.contains(".."))
+}
+
+/// `read` gives a file by its path within the chart.
+pub fn origin(spot: RenderedNode, read: &dyn Fn(&str) -> Option<Arc<Source>>) -> Option<Location> {
     let object = spot.node.document().root();
-    let rendered = &object.source().text;
-    // Helm heads each document with `# Source: CHART/templates/FILE`.
-    let (_, heading) = rendered[..object.span().start as usize].rsplit_once("# Source: ")?;
-    let (_, inside) = heading.lines().next()?.trim().split_once('/')?;
-    let read = |file: &str| files.text(&paths::normalized(&chart.join(file))).ok();
-    let template = read(inside).filter(|_| !inside.contains(".."))?;
+    let template = read(template_above(&object.source().text[..object.span().start as usize])?)?;
 
     let named = spot.node.ancestors().find(|node| node.key_span().is_some())?;
     let line = line_of(named, &template).filter(|_| named.id() == spot.node.id());
@@ -68,7 +69,7 @@ fn showing_only(value: Node, mut location: Location) -> Location {
     location
 }
 
-/// The template's line for a rendered field, from its key on, where only one line can be it.
+/// The template's line for a rendered field, from its key on, where that can be told.
 fn line_of(field: Node, template: &Arc<Source>) -> Option<Span> {
     let rendered = &field.source().text;
     let key_start = field.key_span()?.start as usize;
@@ -88,7 +89,25 @@ fn line_of(field: Node, template: &Arc<Source>) -> Option<Span> {
     }
     lines.sort();
     let (likeness, span) = lines.pop()?;
-    (likeness.0 && lines.last().is_none_or(|(runner_up, _)| *runner_up < likeness)).then_some(span)
+    let mut rivals: Vec<_> =
+        lines.iter().filter(|(other, _)| *other == likeness).map(|(_, span)| *span).collect();
+    if rivals.is_empty() {
+        return likeness.0.then_some(span);
+    }
+    // Lines that are alike come out in their order, unless some were left out or repeated.
+    rivals.push(span);
+    let object = field.document().root().span();
+    let is_alike = |line: &&str| line.get(column..).is_some_and(|rest| rest.trim_end() == own);
+    let count = |end: usize| {
+        rendered
+            .get(object.start as usize..end)
+            .unwrap_or_default()
+            .lines()
+            .filter(is_alike)
+            .count()
+    };
+    (likeness.2 && count(object.end as usize) == rivals.len())
+        .then(|| rivals.get(count(key_start)).copied())?
 }
 
 /// The node in a block of values that a rendered node is a copy of.

@@ -8,6 +8,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use super::{Rendering, complaint};
+use crate::deploy::helm::Failure;
 use crate::source::{MAX_FILE_BYTES, read_limited};
 
 const POLL: Duration = Duration::from_millis(5);
@@ -36,7 +37,7 @@ impl Tool {
         arguments: &[OsString],
         rendering: &Rendering,
         templates: &[PathBuf],
-    ) -> Result<Vec<u8>, String> {
+    ) -> Result<Vec<u8>, Failure> {
         for words in self.commands {
             let mut command = crate::source::program::command(words[0]);
             command.args(&words[1..]).args(arguments);
@@ -46,11 +47,19 @@ impl Tool {
             match capture(&mut command, rendering.time_limit, templates) {
                 Err(error)
                     if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {}
-                Err(error) => return Err(format!("`{}` failed: {error}", words.join(" "))),
+                Err(error) => {
+                    let reason = format!("`{}` failed: {error}", words.join(" "));
+                    let is_refusal = error.kind() == ErrorKind::InvalidInput;
+                    return Err(if is_refusal {
+                        Failure::Refused(reason)
+                    } else {
+                        Failure::NoProgram(reason)
+                    });
+                }
                 Ok(output) => return Ok(output),
             }
         }
-        Err(self.advice.into())
+        Err(Failure::NoProgram(self.advice.into()))
     }
 }
 
@@ -94,6 +103,9 @@ fn capture(command: &mut Command, limit: Duration, templates: &[PathBuf]) -> io:
         contents(output)
     } else {
         let errors = contents(errors)?;
-        Err(io::Error::other(complaint::safe_part(&String::from_utf8_lossy(&errors), templates)))
+        Err(io::Error::new(
+            ErrorKind::InvalidInput,
+            complaint::safe_part(&String::from_utf8_lossy(&errors), templates),
+        ))
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::chart_lines;
 use crate::finding::{Finding, Location};
 use crate::secrets::{self, Secrets};
-use crate::source::Files;
+use crate::source::{Files, paths};
 use crate::tree::Node;
 
 /// What one rendered text was made from.
@@ -51,7 +51,9 @@ impl<'a> Origins<'a> {
         let node =
             Arc::ptr_eq(&location.source, object.source()).then(|| node_at(object, location))??;
         let spot = RenderedNode { node, is_key: node.key_span() == Some(location.span) };
-        let mut origin = chart_lines::origin(self.root.parent()?, spot, self.files)?;
+        let read =
+            |file: &str| self.files.text(&paths::normalized(&self.root.with_file_name(file))).ok();
+        let mut origin = chart_lines::origin(spot, &read)?;
         if secrets::touches(node) {
             Arc::make_mut(&mut origin.source).feeds_secret = true;
         }
@@ -63,7 +65,7 @@ fn is_on_key(location: &Location, object: Node) -> bool {
     node_at(object, location).is_some_and(|node| node.key_span() == Some(location.span))
 }
 
-fn node_at<'a>(node: Node<'a>, location: &Location) -> Option<Node<'a>> {
+pub fn node_at<'a>(node: Node<'a>, location: &Location) -> Option<Node<'a>> {
     let span = location.span;
     if node.key_span() == Some(span) || node.span() == span && node.children().len() == 0 {
         return Some(node);

@@ -17,7 +17,13 @@ use crate::run::index::Index;
 use crate::run::plan::{Plan, RootOf};
 use crate::source::paths;
 
-pub fn of_builds(run: Run, plan: &Plan, index: &Index, roots: &[BuiltRoot]) -> Vec<Finding> {
+/// Each with the place of the object that defines the Helm release which it is about.
+pub fn of_builds<'r>(
+    run: Run,
+    plan: &Plan,
+    index: &Index,
+    roots: &'r [BuiltRoot],
+) -> Vec<(Option<&'r Location>, Finding)> {
     let unused = unused_settings(index, roots);
     let mut findings = Vec::new();
     for built in roots {
@@ -49,11 +55,15 @@ pub fn of_builds(run: Run, plan: &Plan, index: &Index, roots: &[BuiltRoot]) -> V
             allow_for_doubt(&mut own, unit);
             allow_for_absent_cluster(&mut own, built, index);
         }
+        let definition = built.root.release().and_then(|it| Some(&it.resource.as_ref()?.1));
         let secrets = GeneratedSecrets::substituted(index);
         for mut finding in own {
             secrets.hide_values_in(&mut finding);
+            if let Some(origin) = index.origin(&finding.location.source) {
+                origin.relocate(&mut finding, None);
+            }
             finding.units = vec![built.root.reference(None)];
-            findings.push(finding);
+            findings.push((definition, finding));
         }
     }
     findings
@@ -117,8 +127,14 @@ pub fn of_unapplied_patches(plan: &Plan, index: &Index, roots: &[BuiltRoot]) -> 
                 continue;
             }
             let lookup = &root.profile.catalog.lookup(index, &patch.source().path);
-            let checker =
-                ObjectChecker { index, profile: &root.profile, lookup, unit: None, policies: None };
+            let checker = ObjectChecker {
+                index,
+                profile: &root.profile,
+                lookup,
+                unit: None,
+                is_installed_by_helm: false,
+                policies: None,
+            };
             let mut patch = masked(patch, None);
             let checked = checker.check(
                 &mut patch,

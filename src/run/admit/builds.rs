@@ -10,6 +10,7 @@ use super::generated_secrets::GeneratedSecrets;
 use super::object::{Checked, ObjectChecker, allow_for_unknown_changes};
 use super::{blame, build_findings, variables};
 use crate::apply::{Delivery, Operation};
+use crate::catalog::CrdSet;
 use crate::cluster::Facts;
 use crate::deploy::discover::{self, Role, Shape};
 use crate::deploy::kustomize::Kustomization;
@@ -20,7 +21,7 @@ use crate::run::Run;
 use crate::run::build::BuiltRoot;
 use crate::run::index::Index;
 use crate::run::index::policies::Changed;
-use crate::run::plan::Plan;
+use crate::run::plan::{Plan, Root};
 use crate::run::results::{RunResults, Written};
 use crate::run::workers::contained;
 use crate::source::paths;
@@ -76,7 +77,12 @@ pub fn check(run: Run, plan: &Plan, index: &Index, roots: &[BuiltRoot], results:
         }
     }
     let mut of_builds = Written::new(None);
-    of_builds.findings = build_findings::of_builds(run, plan, index, roots);
+    for (definition, finding) in build_findings::of_builds(run, plan, index, roots) {
+        match definition.and_then(|place| positions.get(place)) {
+            Some(position) => results.written[*position].findings.push(finding),
+            None => of_builds.findings.push(finding),
+        }
+    }
     of_builds.findings.extend(build_findings::of_unapplied_patches(plan, index, roots));
     // Where the empty value is refused, that finding already names the variable.
     let refused: HashSet<_> = results
@@ -119,14 +125,17 @@ fn tasks<'a>(run: Run, plan: &Plan, index: &'a Index, roots: &'a [BuiltRoot]) ->
             if !is_wanted && due_to.is_none() {
                 continue;
             }
-            let (unit, meta) = (root.unit(), TypeMeta::of(new));
+            let (unit, meta) = (root.applier(), TypeMeta::of(new));
             let sameness = (
                 Arc::as_ptr(&object.document),
                 old.map(Arc::as_ptr),
                 Arc::as_ptr(root.profile_of(object.written.source())),
                 (object.is_uncertain, root.is_final),
                 built.changed_crds.named(meta.kind).next().map(|_| built.id),
-                unit.and_then(|unit| index.cluster_crds.find(unit, meta)).map(std::ptr::from_ref),
+                root.host()
+                    .and_then(|unit| index.cluster_crds.find(unit, meta))
+                    .map(std::ptr::from_ref),
+                crds_of_chart(root, meta, index).map(std::ptr::from_ref),
                 // Flux's settings and variables differ from unit to unit.
                 unit.filter(|unit| unit.tool == Tool::Flux).map(|_| built.id),
                 Delivery::of(unit, new),
@@ -178,7 +187,7 @@ pub fn masked(document: &Document, unit: Option<&Unit>) -> Document {
 
 fn check_task(task: &Task, index: &Index, facts: &mut Facts) -> Result<Checked, &'static str> {
     let (root, written) = (&task.roots[0].root, &task.object.written);
-    let unit = root.unit();
+    let unit = root.applier();
     let mut object = masked(&task.object.document, unit);
     if let Shape::Foreign(reason) = discover::classify(object.root(), Role::Resource) {
         return Err(reason);
@@ -194,16 +203,25 @@ fn check_task(task: &Task, index: &Index, facts: &mut Facts) -> Result<Checked, 
     };
     let profile = root.profile_of(written.source());
     let (meta, own_crds) = (TypeMeta::of(task.object.document.root()), &task.roots[0].changed_crds);
-    let of_cluster = unit
-        .filter(|_| own_crds.named(meta.kind).next().is_none())
-        .and_then(|unit| index.cluster_crds.find(unit, meta));
+    let has_own_crd = own_crds.named(meta.kind).next().is_some();
+    let of_cluster =
+        root.host().filter(|_| !has_own_crd).and_then(|unit| index.cluster_crds.find(unit, meta));
+    let own_crds = crds_of_chart(root, meta, index).filter(|_| !has_own_crd).unwrap_or(own_crds);
     let lookup = &match of_cluster {
         Some(crd) => profile.catalog.lookup(index, &crd.source.path).in_build(&crd.changed),
         None => profile.catalog.lookup(index, &written.source().path).in_build(own_crds),
     };
     let policies =
         index.policies.policies(index.policies.scope_of_root(task.roots[0]), profile, lookup);
-    let checker = ObjectChecker { index, profile, lookup, unit, policies: policies.as_deref() };
+    let is_installed_by_helm = root.release().is_some() && unit.is_none();
+    let checker = ObjectChecker {
+        index,
+        profile,
+        lookup,
+        unit,
+        is_installed_by_helm,
+        policies: policies.as_deref(),
+    };
     if task.due_to.is_some() && !checker.meets_policies(object.root()) {
         return Err("neither it nor a policy for it has changed");
     }
@@ -238,10 +256,11 @@ fn check_task(task: &Task, index: &Index, facts: &mut Facts) -> Result<Checked, 
     if checked.findings.is_empty() && forbidden.is_empty() && shared_warning.is_none() {
         return Ok(checked);
     }
-    let written = masked(written, None);
+    let (origin, written) = (index.origin(written.source()), masked(written, None));
     let resource = Resource::of(written.root());
     if let Some(warning) = shared_warning {
         warning.resource = Some(resource.clone());
+        origin.iter().for_each(|origin| origin.relocate(warning, None));
     }
     let secrets = GeneratedSecrets::of(&task.roots[0].build, index);
     let built_name = secrets.public_name(object.root());
@@ -256,7 +275,18 @@ fn check_task(task: &Task, index: &Index, facts: &mut Facts) -> Result<Checked, 
         checked.findings.push(finding);
     }
     checked.findings.iter_mut().for_each(|finding| finding.resource = Some(resource.clone()));
+    if let Some(origin) = origin {
+        let earlier = task.old.and_then(|old| index.origin(old.source()));
+        for finding in checked.findings.iter_mut() {
+            origin.relocate(finding, earlier.as_deref());
+        }
+    }
     Ok(checked)
+}
+
+/// Those of the chart that installs a kind in a root's cluster.
+fn crds_of_chart<'i>(root: &Root, meta: TypeMeta, index: &'i Index) -> Option<&'i CrdSet> {
+    index.chart_crds.installed(Some(root.host()?.cluster?), meta)
 }
 
 /// Each Application has its own project, though several may build one object.
@@ -267,7 +297,7 @@ fn forbidden_by_projects<'t>(
 ) -> Vec<(&'t BuiltRoot<'t>, Finding)> {
     let mut findings = Vec::new();
     for built in &task.roots {
-        let Some(unit) = built.root.unit().filter(|unit| unit.tool == Tool::Application) else {
+        let Some(unit) = built.root.applier().filter(|unit| unit.tool == Tool::Application) else {
             continue;
         };
         let (application, projects) =

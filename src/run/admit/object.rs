@@ -11,7 +11,7 @@ use crate::cluster::crd_names::Names;
 use crate::cluster::references::Sought;
 use crate::cluster::{Facts, missing_schemas};
 use crate::deploy::discover::Role;
-use crate::deploy::{Unit, kustomize};
+use crate::deploy::{Unit, helm, kustomize};
 use crate::finding::{Finding, Findings, Rule, Severity};
 use crate::object::{DocumentKind, TypeMeta};
 use crate::report::coverage::Unchecked;
@@ -28,6 +28,7 @@ pub struct ObjectChecker<'a> {
     pub lookup: &'a Lookup<'a>,
     /// The controller's unit that applies the object.
     pub unit: Option<&'a Unit>,
+    pub is_installed_by_helm: bool,
     pub policies: Option<&'a Policies>,
 }
 
@@ -84,9 +85,13 @@ impl ObjectChecker<'_> {
             .is_verbose()
             .then(|| trace::object(object.root(), schema, kind, operation, self.cluster()));
 
-        let mut unchecked = unchecked(object.root());
-        let (delivery, is_namespaced) =
-            (Delivery::of(self.unit, object.root()), schema.is_namespaced());
+        let mut unchecked = self.unchecked(object.root());
+        let delivery = if self.is_installed_by_helm {
+            Delivery::by_helm()
+        } else {
+            Delivery::of(self.unit, object.root())
+        };
+        let is_namespaced = schema.is_namespaced();
         let of_delivery =
             delivery.check(object.root(), is_namespaced).filter(|_| kind == DocumentKind::Object);
         let mut found = self.apply(object, schema, kind, operation);
@@ -136,6 +141,16 @@ impl ObjectChecker<'_> {
         let schema =
             &self.lookup.resolve(object.root(), self.cluster().target(), &mut Findings::default());
         self.apply(&mut object, schema, DocumentKind::Object, Operation::Create)
+    }
+
+    /// What no schema can say of an object as it is sent.
+    fn unchecked(self, object: Node) -> Vec<Unchecked> {
+        let mut sorts = Vec::new();
+        if helm::is_helm_release(object) && !self.index.has_releases_of(object.source()) {
+            sorts.push(Unchecked::Release(helm::Gap::Chart(helm::Unavailable::Unknown)));
+        }
+        sorts.extend(object.holds_opaque().then_some(Unchecked::UnknownValue));
+        sorts
     }
 
     fn cluster(&self) -> Cluster<'_> {
@@ -250,15 +265,6 @@ impl ObjectChecker<'_> {
         layers.iter().any(|layer| layer.may_select_by_version)
             || spec.into_iter().chain(of_argo_cd).any(kustomize::may_select_by_version)
     }
-}
-
-/// What no schema can say of an object as it is sent.
-fn unchecked(object: Node) -> Vec<Unchecked> {
-    let meta = TypeMeta::of(object);
-    let is_release = meta.kind == "HelmRelease" && meta.group.ends_with("fluxcd.io");
-    let sorts =
-        [(is_release, Unchecked::HelmRelease), (object.holds_opaque(), Unchecked::UnknownValue)];
-    sorts.into_iter().filter(|(holds, _)| *holds).map(|(_, sort)| sort).collect()
 }
 
 /// For an object that something unknown may yet change. Only a key that no schema has is sure to stay wrong.

@@ -65,6 +65,7 @@ pub fn check(run: Run, layout: &Layout, index: &Index, unit: &Unit) -> RunResult
                         profile: &input.profile,
                         lookup,
                         unit: None,
+                        is_installed_by_helm: false,
                         policies: policies.as_deref(),
                     },
                     base: index.base.of_file(&input.path),

@@ -1,6 +1,6 @@
 //! The build stage: from units and roots to their objects.
 //!
-//! Kustomizations and charts are built here all at once, since the index needs their CRDs. A loose
+//! Kustomizations, releases and charts are built here all at once, since the index needs their CRDs. A loose
 //! file becomes objects only as `admit` asks for them, so that one document's tree is held at a time.
 
 mod documents;
@@ -13,11 +13,13 @@ use rayon::prelude::*;
 pub use documents::{Built, Documents};
 pub use render::{render_base, rendered_objects};
 
+use super::follow::Followed;
 use super::plan::{Plan, Root, RootOf};
 use super::{Outcome, Run};
 use crate::catalog::defined::Definer;
 use crate::catalog::{Crd, CrdSet};
 use crate::deploy::discover::Layout;
+use crate::deploy::helm;
 use crate::deploy::kustomize::Builder;
 use crate::deploy::{Build, BuiltObject};
 
@@ -30,28 +32,38 @@ pub struct BuiltRoot<'a> {
     pub is_rendered: bool,
     /// The CRDs whose schemas the build has patched.
     pub changed_crds: CrdSet,
+    /// Why a release's objects are not all there.
+    pub gap: Option<helm::Gap>,
 }
 
 /// Takes the roots out of `plan`.
 pub fn build<'a>(
     run: Run,
     layout: &Layout,
+    followed: &Followed,
     builder: &Builder,
     plan: &mut Plan<'a>,
     outcome: &mut Outcome,
 ) -> Vec<BuiltRoot<'a>> {
     run.options.progress.expect(plan.roots.len());
     let build = |(id, root): (usize, Root<'a>)| {
-        let build = match root.of {
-            RootOf::Kustomization(kustomization) => Arc::new(builder.build(&kustomization.path)),
-            RootOf::Unit(_, unit) => unit.build.clone(),
+        let (build, gap) = match root.of {
+            RootOf::Kustomization(kustomization) => {
+                (Arc::new(builder.build(&kustomization.path)), None)
+            }
+            RootOf::Unit(_, unit) => (unit.build.clone(), None),
+            RootOf::Release(release, _) => {
+                let (build, gap) =
+                    followed.setup.helm.build(release, root.profile.cluster().release, builder);
+                (Arc::new(build), gap)
+            }
         };
         run.options.progress.advance();
-        BuiltRoot { root, id, changed_crds: changed_crds(&build), build, is_rendered: false }
+        BuiltRoot { root, id, changed_crds: changed_crds(&build), build, gap, is_rendered: false }
     };
     let mut built: Vec<_> =
         std::mem::take(&mut plan.roots).into_par_iter().enumerate().map(build).collect();
-    if let Some(rendering) = &run.options.render {
+    if let Some(rendering) = run.options.render.as_ref().filter(|_| !run.renders_a_commit()) {
         render::render(run, rendering, layout, &mut plan.units, &mut built, outcome);
     }
     built

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use super::BuiltRoot;
 use crate::deploy::discover::{Layout, Role};
+use crate::deploy::helm::ChartRef;
 use crate::deploy::render::{self, Difference, Notice, Rendered, Rendering};
 use crate::deploy::{BuiltObject, Reason};
 use crate::finding::Findings;
@@ -28,15 +29,28 @@ pub fn render(
     outcome: &mut Outcome,
 ) {
     let disk = run.files.disk();
+    // A chart that a release names is rendered with that one's values.
+    let used: HashSet<_> =
+        roots.iter().filter_map(|it| Some(it.root.release()?.chart.clone())).collect();
     let is_chart = |unit: &&mut Unit| {
         let path = &unit.input.path;
-        unit.input.content.is_none() && render::is_top_chart(path, layout) && !disk.is_outside(path)
+        let is_used = || {
+            paths::absolute(path)
+                .parent()
+                .is_some_and(|it| used.contains(&ChartRef::Local(it.into())))
+        };
+        unit.input.content.is_none()
+            && render::is_top_chart(path, layout)
+            && !disk.is_outside(path)
+            && !is_used()
     };
     let charts: Vec<_> = units.iter_mut().filter(is_chart).collect();
     let (of_units, roots): (Vec<_>, Vec<_>) =
         roots.iter_mut().partition(|it| it.root.unit().is_some());
-    let mut roots: Vec<_> =
-        roots.into_iter().filter(|it| it.root.is_final && it.build.needs_kustomize()).collect();
+    let mut roots: Vec<_> = roots
+        .into_iter()
+        .filter(|it| it.root.is_final && it.root.release().is_none() && it.build.needs_kustomize())
+        .collect();
     let of_charts = charts.iter().map(|chart| (&chart.input.path, &chart.input.profile));
     let of_roots = roots
         .iter()

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use foldhash::HashSet;
 
 use super::notices;
-use crate::deploy::{Reason, Standing, Tool, Unit};
+use crate::deploy::helm::Owner;
+use crate::deploy::{LeftOut, Reason, Standing, Tool, Unit, kustomize};
 use crate::report::coverage::{Checked, ClusterCoverage, Coverage, Gaps, Unchecked, UnitCoverage};
 use crate::run::Run;
 use crate::run::build::BuiltRoot;
@@ -34,7 +35,11 @@ pub fn of(
     gaps.add(Unchecked::Submodule, notices::absent_submodules(run, inputs).len());
     let clusters: HashSet<_> = roots.iter().filter_map(|built| built.root.cluster).collect();
     Coverage {
-        checked: Checked { objects: results.judged, units: roots.len(), clusters: clusters.len() },
+        checked: Checked {
+            objects: results.judged,
+            units: roots.iter().filter(|it| it.root.release().is_none()).count(),
+            clusters: clusters.len(),
+        },
         gaps,
         clusters: run.options.lists_units.then(|| tree(followed, &roots, results)),
     }
@@ -44,12 +49,20 @@ pub fn of(
 fn left_out(roots: &[&BuiltRoot]) -> Gaps {
     let mut distinct = HashSet::default();
     for built in roots {
-        for left_out in &built.build.left_out {
+        // The release of an Application's chart says for itself what is not checked.
+        let has_releases = built.root.unit().is_some_and(|unit| !unit.inputs.charts.is_empty());
+        let is_release = |it: &LeftOut| {
+            has_releases
+                && it.reason == Reason::Chart
+                && !kustomize::is_file_name(&it.location.source.path)
+        };
+        for left_out in built.build.left_out.iter().filter(|it| !is_release(it)) {
             let is_whole_unit = matches!(left_out.reason, Reason::OtherSource | Reason::Absent);
             distinct.insert((left_out, is_whole_unit.then_some(built.id)));
         }
     }
     let mut gaps = Gaps::default();
+    gaps.extend(roots.iter().filter_map(|built| built.gap).map(Unchecked::Release));
     let units =
         roots.iter().filter_map(|built| built.root.unit()).filter(|unit| unit.may_get_variables);
     let has_unknown =
@@ -108,10 +121,18 @@ fn tree(followed: &Followed, roots: &[&BuiltRoot], results: &RunResults) -> Vec<
 
 /// The names of a root's forebears in its own cluster, and then its own.
 fn lineage<'a>(built: &'a BuiltRoot, followed: &'a Followed) -> Vec<(&'a str, usize)> {
-    let RootOf::Unit(position, unit) = built.root.of else {
-        return vec![(&built.root.name, built.id)];
-    };
-    let units = &followed.deployment.units;
+    let (own, units) = ((built.root.name.as_str(), built.id), &followed.deployment.units);
+    match (built.root.of, built.root.release().map(|release| &release.owner)) {
+        (RootOf::Unit(position, _), _) => lineage_of_unit(position, units),
+        (RootOf::Release(_, Some(host)), Some(Owner::Unit(position))) if !host.is_stand_in => {
+            [lineage_of_unit(*position, units), vec![own]].concat()
+        }
+        _ => vec![own],
+    }
+}
+
+fn lineage_of_unit(position: usize, units: &[Unit]) -> Vec<(&str, usize)> {
+    let unit = &units[position];
     let parent = |child: &usize| {
         units[*child]
             .parent
@@ -137,10 +158,14 @@ fn of_root(
         unit.filter(|it| it.tool != Tool::ApplicationSet).and_then(|it| it.inputs.folders.first());
     UnitCoverage {
         name: built.root.name.clone(),
-        kind: unit.map_or("kustomization", |it| it.tool.name()),
+        kind: match built.root.of {
+            RootOf::Kustomization(_) => "kustomization",
+            RootOf::Unit(_, unit) => unit.tool.name(),
+            RootOf::Release(..) => "Helm release",
+        },
         path: folder.map(|folder| paths::relative(folder).display().to_string()),
         parent: unit
-            .and_then(|it| Some(&followed.deployment.units[it.parent?]))
+            .map_or(built.root.host(), |it| Some(&followed.deployment.units[it.parent?]))
             .filter(|it| !it.is_stand_in)
             .map(|it| it.name.clone()),
         depth,

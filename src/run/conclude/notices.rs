@@ -2,17 +2,23 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::deploy::helm::{Charts, Gap, Unavailable};
 use crate::deploy::{Reason, kustomize};
 use crate::run::Run;
 use crate::run::build::BuiltRoot;
 use crate::run::report_scope::ReportScope;
 use crate::run::results::RunResults;
+use crate::run::scan::Scan;
 use crate::run::scan::inputs::Inputs;
 use crate::source::{git, paths};
 use crate::text::{counted, listed};
 
-pub fn of_unchecked(run: Run, inputs: &Inputs, results: &RunResults) -> Vec<String> {
-    let mut notices = Vec::new();
+pub fn of_unchecked(run: Run, scan: &Scan, results: &RunResults) -> Vec<String> {
+    let (inputs, mut notices) = (&scan.inputs, Vec::new());
+    let mut named = inputs.files.iter().filter(|input| input.is_named && !input.is_placeless);
+    if named.any(|input| scan.layout.is_chart_template(&paths::absolute(&input.path))) {
+        notices.push("a chart's template cannot be checked on its own; give the chart's folder, with --render".into());
+    }
     if let charts @ 1.. = unrendered_charts(run, inputs) {
         let charts = counted(charts, "Helm chart");
         notices.push(format!("the templates of {charts} are not checked; use --render, or `helm template CHART | crdlint -`"));
@@ -24,6 +30,21 @@ pub fn of_unchecked(run: Run, inputs: &Inputs, results: &RunResults) -> Vec<Stri
         notices.push(format!("a submodule that is not checked out is not checked: {absent}; run `git submodule update --init`"));
     }
     notices
+}
+
+pub fn of_moved_charts(roots: &[BuiltRoot], charts: &Charts) -> Option<String> {
+    let moved = roots.iter().filter(|built| built.gap == Some(Gap::Chart(Unavailable::Moved)));
+    let mut names = BTreeSet::new();
+    for chart in moved.filter_map(|built| Some(&built.root.release()?.chart)) {
+        let remotes =
+            charts.remotes_of(chart).into_iter().filter(|it| charts.lock.pin(it).is_none());
+        names.extend(remotes.map(|remote| format!("{} {}", remote.name, remote.version)));
+    }
+    names.first()?;
+    Some(format!(
+        "a chart whose version has moved past its pin is not checked: {}; run `crdlint import --charts`",
+        listed(names, "and")
+    ))
 }
 
 /// One notice for each sort of thing that builds have left out, with the files that name one.

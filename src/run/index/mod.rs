@@ -1,6 +1,7 @@
 //! The index stage: what objects are checked against. Nothing in it changes from here on.
 
 pub mod base;
+mod chart_crds;
 mod cluster_crds;
 pub mod policies;
 
@@ -10,6 +11,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use foldhash::HashSet;
 
 use self::base::BaseState;
+use self::chart_crds::ChartCrds;
 pub use self::cluster_crds::ClusterCrds;
 use self::policies::PolicyIndex;
 use super::build::BuiltRoot;
@@ -20,19 +22,24 @@ use super::workers::on_spare_workers;
 use super::{Outcome, Run};
 use crate::catalog::{Crd, CrdSet, TreeCrds};
 use crate::cluster::units::Projects;
+use crate::deploy::helm::Origin;
 use crate::deploy::kustomize::Graph;
 use crate::error::Result;
 use crate::finding::Rule;
+use crate::object::TypeMeta;
 use crate::source::{Source, paths};
 
 pub struct Index<'a> {
     run: Run<'a>,
     scan: &'a Scan,
-    pub followed: &'a Followed,
+    pub followed: &'a Followed<'a>,
     pub base: BaseState,
     /// Whether any object's references are to be followed, so that all objects' names are needed.
     pub follows_references: bool,
     pub cluster_crds: ClusterCrds,
+    pub chart_crds: ChartCrds<'a>,
+    /// The files in which releases were found.
+    release_files: HashSet<&'a Path>,
     pub projects: Projects,
     pub policies: PolicyIndex,
     /// What the scan found, until `whole` takes it.
@@ -51,7 +58,7 @@ impl<'a> Index<'a> {
     pub fn new(
         run: Run<'a>,
         scan: &'a Scan,
-        followed: &'a Followed,
+        followed: &'a Followed<'a>,
         plan: &Plan,
         roots: &[BuiltRoot],
         of_files: CrdsByInput,
@@ -77,6 +84,12 @@ impl<'a> Index<'a> {
             base,
             follows_references: !run.scope.is_partial() && units.iter().any(wants_references),
             cluster_crds,
+            chart_crds: ChartCrds::of(followed),
+            release_files: followed
+                .releases
+                .iter()
+                .filter_map(|it| Some(it.resource.as_ref()?.1.source.path.as_path()))
+                .collect(),
             projects: Projects::of(&followed.deployment),
             scanned: Mutex::new(scanned),
             whole: OnceLock::new(),
@@ -89,6 +102,16 @@ impl<'a> Index<'a> {
 
     pub fn text(&self, absolute: &Path) -> Option<Arc<Source>> {
         self.run.files.text(&paths::relative(absolute)).ok()
+    }
+
+    /// Whether the HelmReleases in a text are checked as releases. One that is piped in or rendered is not.
+    pub fn has_releases_of(&self, source: &Source) -> bool {
+        !source.is_rendered && self.release_files.contains(source.path.as_path())
+    }
+
+    /// What a release's rendered text was made from.
+    pub fn origin(&self, source: &Arc<Source>) -> Option<Arc<Origin>> {
+        self.followed.setup.helm.renderer.as_ref()?.origin(source)
     }
 
     pub fn is_verbose(&self) -> bool {
@@ -141,6 +164,14 @@ impl<'a> Index<'a> {
 impl TreeCrds for Index<'_> {
     fn crds(&self) -> &CrdSet {
         &self.whole().crds
+    }
+
+    fn installed_by_chart(&self, meta: TypeMeta) -> Option<&CrdSet> {
+        self.chart_crds.installed(None, meta)
+    }
+
+    fn offered_by_chart(&self, meta: TypeMeta) -> Option<&CrdSet> {
+        self.chart_crds.offered(meta)
     }
 }
 

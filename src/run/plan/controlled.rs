@@ -67,9 +67,7 @@ pub fn roots<'a>(
         roots.push(Root {
             of: RootOf::Unit(position, unit),
             name: unit.name.clone(),
-            cluster: cluster
-                .filter(|_| unit.standing <= deploy::Standing::Possible)
-                .map(|it| it.name.as_str()),
+            cluster: cluster.filter(|_| unit.may_be_applied()).map(|it| it.name.as_str()),
             profile,
             file_profiles,
             is_final: true,
@@ -106,7 +104,11 @@ pub fn kustomizations<'s>(run: Run, scan: &'s Scan, roots: &[Root]) -> HashSet<&
         let tops = unit.inputs.kustomizations.iter().filter_map(|file| graph.get(file));
         for top in tops {
             graph.add_below(top, &mut applied);
-            if run.options.render.is_some() && !top.is_component && unit.build.needs_kustomize() {
+            if run.options.render.is_some()
+                && !run.renders_a_commit()
+                && !top.is_component
+                && unit.build.needs_kustomize()
+            {
                 to_render.push(top.path.as_path());
             }
         }

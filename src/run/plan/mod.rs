@@ -1,6 +1,7 @@
 //! The plan stage: from files to the units that are checked.
 
 mod controlled;
+mod releases;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -15,6 +16,7 @@ use super::scan::inputs::Input;
 use super::{Outcome, Profiles, Run};
 use crate::deploy;
 use crate::deploy::discover::Role;
+use crate::deploy::helm::{self, ReleaseTool};
 use crate::deploy::kustomize::Kustomization;
 use crate::error::Result;
 use crate::finding::UnitRef;
@@ -37,8 +39,8 @@ pub struct Unit<'a> {
     pub rendered: Option<Arc<Source>>,
 }
 
-/// What is built and checked together, because a touched file reaches it: a controller's unit, or
-/// a kustomization that neither a unit nor another kustomization builds on.
+/// What is built and checked together, because a touched file reaches it: a controller's unit, a
+/// Helm release, or a kustomization that neither a unit nor another kustomization builds on.
 pub struct Root<'a> {
     pub of: RootOf<'a>,
     /// A unit's own, or a kustomization's folder from the working directory.
@@ -60,20 +62,42 @@ pub enum RootOf<'a> {
     Kustomization(&'a Kustomization),
     /// With its position in the deployment.
     Unit(usize, &'a deploy::Unit),
+    /// With the unit whose cluster gets its objects.
+    Release(&'a helm::Release, Option<&'a deploy::Unit>),
 }
 
 impl<'a> Root<'a> {
     pub fn unit(&self) -> Option<&'a deploy::Unit> {
         match self.of {
             RootOf::Unit(_, unit) => Some(unit),
-            RootOf::Kustomization(_) => None,
+            RootOf::Kustomization(_) | RootOf::Release(..) => None,
         }
+    }
+
+    pub fn release(&self) -> Option<&'a helm::Release> {
+        match self.of {
+            RootOf::Release(release, _) => Some(release),
+            RootOf::Kustomization(_) | RootOf::Unit(..) => None,
+        }
+    }
+
+    /// The unit whose cluster gets its objects.
+    pub fn host(&self) -> Option<&'a deploy::Unit> {
+        match self.of {
+            RootOf::Release(_, host) => host,
+            _ => self.unit(),
+        }
+    }
+
+    /// The unit that applies its objects. Argo CD applies what it renders, and Flux leaves that to Helm.
+    pub fn applier(&self) -> Option<&'a deploy::Unit> {
+        self.host().filter(|_| self.release().is_none_or(|it| it.tool == ReleaseTool::ArgoCd))
     }
 
     pub fn kustomization(&self) -> Option<&'a Kustomization> {
         match self.of {
             RootOf::Kustomization(kustomization) => Some(kustomization),
-            RootOf::Unit(..) => None,
+            RootOf::Unit(..) | RootOf::Release(..) => None,
         }
     }
 
@@ -83,7 +107,7 @@ impl<'a> Root<'a> {
             name: self.name.clone(),
             cluster: self.cluster.map(String::from),
             object: object.map(String::from),
-            is_folder: self.unit().is_none_or(|unit| unit.is_stand_in),
+            is_folder: self.release().is_none() && self.unit().is_none_or(|unit| unit.is_stand_in),
         }
     }
 
@@ -103,7 +127,10 @@ pub fn plan<'a>(
         |input: &'a Input| Unit { input, role: scan.layout.role(&input.path), rendered: None };
     let mut units: Vec<_> = scan.inputs.files.par_iter().map(unit).collect();
     let deployment = &followed.deployment;
-    if scan.layout.kustomizations.is_empty() && deployment.units.is_empty() {
+    if scan.layout.kustomizations.is_empty()
+        && deployment.units.is_empty()
+        && followed.releases.is_empty()
+    {
         return Ok(Plan { units, roots: Vec::new(), touched: HashSet::default() });
     }
     let touched: HashSet<_> = match run.scope.changed_files() {
@@ -117,6 +144,8 @@ pub fn plan<'a>(
         graph.reached_by(touched.iter().map(PathBuf::as_path))
     };
     let of_units = controlled::roots(run, scan, followed, &reached, &touched, profiles)?;
+    let of_releases =
+        releases::roots(run, scan, followed, (&reached, &of_units), &touched, profiles)?;
     let applied = controlled::kustomizations(run, scan, &of_units);
     let (scaffolds, reached): (Vec<_>, Vec<_>) = reached
         .into_iter()
@@ -127,6 +156,7 @@ pub fn plan<'a>(
     controlled::assign_files(&of_units, deployment, &mut units);
     skip_loose_scaffolding(&scaffolds, &mut units);
     roots.extend(of_units);
+    roots.extend(of_releases);
     Ok(Plan { units, roots, touched })
 }
 

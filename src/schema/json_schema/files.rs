@@ -13,16 +13,17 @@ use crate::tree::Document;
 use crate::yaml;
 
 type Loaded = Result<Arc<Document>, Box<Finding>>;
+type Slot = Arc<OnceLock<Loaded>>;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Files {
     disk: Disk,
-    known: Mutex<HashMap<PathBuf, Arc<OnceLock<Loaded>>>>,
+    known: Arc<Mutex<HashMap<PathBuf, Slot>>>,
 }
 
 impl Files {
     pub fn new(disk: Disk) -> Self {
-        Self { disk, known: Mutex::default() }
+        Self { disk, known: Arc::default() }
     }
 
     /// `None` where there is no such file.

@@ -2,12 +2,14 @@
 
 mod files;
 mod keywords;
+mod whole;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use files::Files;
 use foldhash::HashMap;
+pub use whole::WholeSchema;
 
 use super::{Schema, go_types};
 use crate::finding::{Finding, Place, Rule};
@@ -34,6 +36,16 @@ pub enum Dialect {
 pub fn read(root: Node, dialect: Dialect, files: &Files) -> Result<Arc<Schema>, Box<Finding>> {
     let mut reader = Reader { dialect, files, seen: HashMap::default(), depth: 0 };
     Ok(reader.shared(root)?.schema)
+}
+
+/// As [`read`]. Where the model has no place for some keyword, the schema comes whole too.
+pub fn read_whole(
+    root: Node,
+    files: &Files,
+) -> Result<(Arc<Schema>, Option<WholeSchema>), Box<Finding>> {
+    let read = Reader { dialect: Dialect::JsonSchema, files, seen: HashMap::default(), depth: 0 }
+        .shared(root)?;
+    Ok((read.schema, read.is_looser.then(|| WholeSchema::of_kind(root, files)).flatten()))
 }
 
 struct Reader<'a> {

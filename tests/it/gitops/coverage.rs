@@ -23,7 +23,7 @@ fn the_summary_never_passes_a_helm_release_off_as_checked() {
     let project = project();
     for format in ["pretty", "github"] {
         let run = project.run(&format!("--format {format}"));
-        let line = "Not everything is checked. 1 HelmRelease: values not checked; 1 unit: from another source (see --coverage)";
+        let line = "Not everything is checked. 1 Helm release: chart not known; 1 unit: from another source (see --coverage)";
         assert_eq!(run.stdout.lines().last(), Some(line));
         assert_eq!(run.stdout.matches("no CRD for").count(), 1, "{}", run.stdout);
     }
@@ -37,7 +37,7 @@ fn the_json_report_counts_by_reason() {
     let gaps = coverage["unchecked"].as_array().unwrap().iter();
     let gaps: Vec<_> =
         gaps.map(|gap| format!("{} {}", gap["count"], gap["reason"].as_str().unwrap())).collect();
-    assert_eq!(gaps, ["3 missing-schema", "1 helm-values", "1 other-source"]);
+    assert_eq!(gaps, ["3 missing-schema", "1 helm-unknown-chart", "1 other-source"]);
     assert!(coverage.get("clusters").is_none());
 }
 
@@ -49,7 +49,8 @@ fn the_tree_lists_each_unit_and_a_remedy_for_each_gap() {
 Cluster cluster, Kubernetes 1.34
   apps (Flux Kustomization, apps): 2 objects
     - 1 object: no schema
-    - 1 HelmRelease: values not checked
+    web (Helm release): 0 objects
+      - 1 Helm release: chart not known
   tenant (Flux Kustomization): 0 objects
     - 1 unit: from another source
 ";

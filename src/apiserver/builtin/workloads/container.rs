@@ -122,11 +122,12 @@ fn check_ports(ports: Field, role: Role, pod: &Pod, rules: &mut Rules) {
             Some(((number.int()?, protocol(port)), number))
         });
         for_each_repeat(keyed, |again, first| {
-            rules.push(repeat_warning(
+            let finding = repeat_warning(
                 again,
                 first,
                 format!("`ports` has the port {} twice", again.show()),
-            ));
+            );
+            rules.push(finding.help("give one of them another `protocol`, or keep one of the two"));
         });
     }
 }

@@ -95,8 +95,15 @@ impl SourceBuild<'_, '_> {
 
     fn run(&mut self, source: Node) {
         if let Some(chart) = source.get("chart").filter(|chart| is_filled(*chart)) {
-            self.check_value_files(source, None);
+            self.add_chart(source, None);
             return self.leave_out(chart, Reason::Chart);
+        }
+        // Since 3.1, a source may be the OCI artifact of a chart.
+        if let Some(url) = source.get("repoURL").filter(|it| {
+            it.as_str().is_some_and(|it| it.starts_with("oci://")) && source.get("helm").is_some()
+        }) {
+            self.add_chart(source, None);
+            return self.leave_out(url, Reason::Chart);
         }
         let Some(path) = source.get("path").filter(|path| is_filled(*path)) else {
             // A source with only a `ref` lends its files to the others.
@@ -142,7 +149,7 @@ impl SourceBuild<'_, '_> {
     }
 
     fn run_helm(&mut self, source: Node, path: Node, found: &locate::Found) {
-        self.check_value_files(source, Some(found));
+        self.add_chart(source, Some(found));
         self.leave_out(path, Reason::Chart);
     }
 

@@ -1,4 +1,4 @@
-//! A chart is not rendered, but the values files that it is given must exist.
+//! A source that is a chart, and the values files that it is given.
 //!
 //! Upstream: reposerver/repository/repository.go (getResolvedValueFiles) in Argo CD.
 
@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use super::SourceBuild;
 use super::locate::Found;
+use crate::deploy::ChartSource;
 use crate::deploy::argocd::setting::{Setting, field, items, sources};
 use crate::go::glob::is_literal;
 use crate::source::paths;
@@ -13,33 +14,47 @@ use crate::tree::Node;
 
 impl<'a> SourceBuild<'a, '_> {
     /// `chart` is where the chart lies, if that is in this repository.
-    pub(super) fn check_value_files(&mut self, source: Node, chart: Option<&Found>) {
-        let Some(helm) = source.get("helm") else { return };
+    pub(super) fn add_chart(&mut self, source: Node, chart: Option<&Found>) {
+        let helm = source.get("helm").unwrap_or(source);
         let may_be_missing =
             field(helm, "ignoreMissingValueFiles").is_some_and(|it| it.as_bool() != Some(false));
+        let mut value_files = Vec::new();
         for entry in items(helm, "valueFiles") {
-            let Setting::Is(text) = Setting::of(entry) else { continue };
-            let (owner, file) = match (text.strip_prefix('$'), chart) {
-                (Some(reference), _) => match self.referenced(reference) {
-                    Some(found) => found,
-                    None => continue,
-                },
-                (None, Some(Found { root, folder })) if is_plain_path(text) => {
-                    let start = if text.starts_with('/') { root } else { folder };
-                    let file = paths::normalized(&start.join(text.trim_start_matches('/')));
-                    if !file.starts_with(root) {
-                        continue;
-                    }
-                    (source, file)
+            match self.value_file(entry, source, chart) {
+                Some((_, file)) if self.files().is_file(&file) => {
+                    self.inputs.ignored.push(file.clone());
+                    value_files.push(Some(file));
                 }
-                _ => continue,
-            };
-            if self.files().is_file(&file) {
-                self.inputs.ignored.push(file);
-            } else if !may_be_missing {
-                self.report_missing(owner, entry, &file);
+                Some(_) if may_be_missing => {}
+                Some((owner, file)) => {
+                    self.report_missing(owner, entry, &file);
+                    value_files.push(None);
+                }
+                None => value_files.push(None),
             }
         }
+        let folder = chart.map(|found| found.folder.clone());
+        self.inputs.charts.push(ChartSource { source: source.to_document(), folder, value_files });
+    }
+
+    /// The file that an entry names, and the source that it lies in, if that is this repository.
+    fn value_file<'n>(
+        &self,
+        entry: Node,
+        source: Node<'n>,
+        chart: Option<&Found>,
+    ) -> Option<(Node<'n>, PathBuf)>
+    where
+        'a: 'n,
+    {
+        let Setting::Is(text) = Setting::of(entry) else { return None };
+        if let Some(reference) = text.strip_prefix('$') {
+            return self.referenced(reference);
+        }
+        let Found { root, folder } = chart.filter(|_| is_plain_path(text))?;
+        let start = if text.starts_with('/') { root } else { folder };
+        let file = paths::normalized(&start.join(text.trim_start_matches('/')));
+        file.starts_with(root).then_some((source, file))
     }
 
     /// The source and the file that `values/prod.yaml` names, where a source has `ref: values`.

@@ -24,6 +24,7 @@ pub use self::read::described::kustomization_schema;
 use self::graph::Graph;
 use self::layer::{Context, Layer, Layered};
 use self::model::id::Gvk;
+use self::model::object::Object;
 use self::read::Reader;
 use self::read::kustomization::Kustomization;
 use super::FILE_NAMES;
@@ -31,15 +32,25 @@ use crate::deploy::cache::Cache;
 use crate::deploy::plain_files::PlainFiles;
 use crate::deploy::{Build, BuiltObject, LeftOut, Reason};
 use crate::finding::{Finding, Place, Rule};
-use crate::source::Files;
+use crate::source::{Files, Source, paths};
 use crate::tree::{Document, Node, Spot};
 
 /// Builds kustomizations, and remembers each one's result and each parsed file.
 pub struct Builder<'a> {
     reader: Reader<'a>,
     graph: Graph,
+    inflater: Option<Inflater<'a>>,
     layers: Cache<(PathBuf, Context), Arc<Layered>>,
     plain_files: PlainFiles<'a>,
+}
+
+/// Renders an entry of `helmCharts`, which the kustomization of an absolute path has. `None` leaves it out.
+pub type Inflater<'a> = &'a (dyn Fn(Node, &Path) -> Option<Inflated> + Sync);
+
+pub struct Inflated {
+    pub text: Option<Arc<Source>>,
+    pub is_uncertain: bool,
+    pub finding: Option<Finding>,
 }
 
 impl<'a> Builder<'a> {
@@ -47,6 +58,7 @@ impl<'a> Builder<'a> {
         Self {
             reader: Reader::new(files),
             graph: Graph::default(),
+            inflater: None,
             layers: Cache::default(),
             plain_files: PlainFiles::new(files),
         }
@@ -82,6 +94,29 @@ impl<'a> Builder<'a> {
         let mut layer = Layer::new(self, edited.file.clone(), Context::of_root(&edited));
         layer.apply(&edited);
         finish::finish(self, &edited, &layer.close())
+    }
+
+    pub fn inflating(self, inflater: Inflater<'a>) -> Self {
+        Self { inflater: Some(inflater), ..self }
+    }
+
+    /// Applies a kustomization's `patches` and `images` to the objects of a build.
+    pub fn post_render(&self, build: &mut Build, settings: Node) {
+        let file: Arc<Path> = paths::absolute(&settings.source().path).into();
+        let mut layer = Layer::new(self, file.clone(), Context::default());
+        for built in &build.objects {
+            let mut object = Object::new(read::scalars::typed(&built.document), file.clone());
+            (object.written, object.is_uncertain) = (built.written.clone(), built.is_uncertain);
+            layer.objects.push(Arc::new(object));
+        }
+        layer.transform(settings);
+        build.findings.extend(layer.notes.flattened().findings);
+        let built = |object: Arc<Object>| BuiltObject {
+            document: finish::printed::printed(&object).document.clone(),
+            written: object.written.clone(),
+            is_uncertain: object.is_uncertain,
+        };
+        build.objects = layer.objects.into_vec().into_iter().map(built).collect();
     }
 
     pub fn files(&self) -> &'a dyn Files {
@@ -120,6 +155,12 @@ impl<'a> Builder<'a> {
 pub fn is_cluster_scoped(object: Node) -> bool {
     let text = |key| object.str_at(&[key]).unwrap_or_default();
     Gvk::new(text("apiVersion"), text("kind")).is_cluster_scoped()
+}
+
+/// The first document of YAML that is written in a string, placed on that string's lines.
+pub fn embedded_document(string: Node, text: &str) -> (Option<Document>, Vec<Finding>) {
+    let parsed = read::inline::parse(string, text, Path::new("").into());
+    (parsed.documents.first().map(|it| Document::clone(it)), parsed.notes.findings.clone())
 }
 
 /// The outcome of something that Kustomize may refuse.

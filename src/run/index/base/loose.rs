@@ -62,6 +62,9 @@ fn key_of(built: &BuiltRoot) -> PathBuf {
     match built.root.of {
         RootOf::Kustomization(kustomization) => kustomization.path.clone(),
         RootOf::Unit(position, unit) => unit.written.source.path.join(position.to_string()),
+        RootOf::Release(release, _) => {
+            release.place.source.path.join(format!("release {}", built.id))
+        }
     }
 }
 

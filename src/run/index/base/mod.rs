@@ -5,6 +5,7 @@ mod loose;
 mod revision;
 mod units;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -16,6 +17,7 @@ pub use units::EarlierDeployment;
 
 use crate::apply::{Delivery, Operation};
 use crate::deploy::Build;
+use crate::deploy::helm::Helm;
 use crate::deploy::kustomize::Builder;
 use crate::error::Result;
 use crate::finding::{Rule, Severity};
@@ -26,6 +28,7 @@ use crate::run::plan::{RootOf, Unit};
 use crate::run::scan::Scan;
 use crate::run::{Base, Outcome, Run};
 use crate::source::{Files, Source, paths};
+use crate::text::listed;
 use crate::tree::{Document, Node};
 
 /// Gives the path that a file had in the base.
@@ -101,8 +104,17 @@ impl BaseState {
             Earlier::Commit(comparison) => (comparison.files(), Box::new(comparison.locator())),
             Earlier::Folder(folder) => (run.files, Box::new(folder::locator(folder, &scan.inputs))),
         };
-        let builder = Builder::new(files);
-        let deployed = EarlierDeployment::follow(earlier, scan, followed, &builder, &locate);
+        let setup = followed.setup;
+        let helm = Helm {
+            charts: setup.helm.charts.earlier(files),
+            renderer: setup.helm.renderer.clone(),
+        };
+        let inflate = |entry: Node, file: &Path| helm.inflate(entry, file, setup.kubernetes);
+        let builder = Builder::new(files).inflating(&inflate);
+        let charts =
+            roots.iter().any(|built| built.root.release().is_some()).then_some(&helm.charts);
+        let deployed =
+            EarlierDeployment::follow(run, earlier, charts, scan, followed, &builder, &locate);
         let mut state = if difference.has_roots
             || deployed.as_ref().is_some_and(EarlierDeployment::builds_anything)
         {
@@ -110,6 +122,7 @@ impl BaseState {
             let charts: Vec<_> = charts.map(|(_, chart)| chart).collect();
             let mut state = Self { deployed, ..loose::pair(difference, &[], run.files) };
             state.add_own_builds(&builder, &locate, roots);
+            outcome.notices.extend(state.add_releases(&helm, &builder, &locate, roots));
             state.add_renders(run, earlier, &locate, &charts, roots, outcome)?;
             state
         } else {
@@ -137,6 +150,7 @@ impl BaseState {
         };
         let earlier_build = |built: &BuiltRoot| match built.root.of {
             _ if built.is_rendered => None,
+            RootOf::Release(..) => None,
             RootOf::Kustomization(kustomization) => of_kustomization(&kustomization.path),
             RootOf::Unit(position, unit) => {
                 match self.deployed.as_ref().and_then(|it| it.unit(position)) {
@@ -151,6 +165,33 @@ impl BaseState {
         self.of_roots = of_roots.into_iter().collect();
     }
 
+    /// The result names the releases that are rendered today, and could not be in the base.
+    fn add_releases(
+        &mut self,
+        helm: &Helm,
+        builder: &Builder,
+        locate: &Locator,
+        roots: &[BuiltRoot],
+    ) -> Option<String> {
+        let deployed = self.deployed.as_ref()?;
+        let of_root = |built: &BuiltRoot| {
+            let earlier = deployed.release(built.root.release()?, locate)?;
+            Some((built.id, helm.build(earlier, built.root.profile.cluster().release, builder).0))
+        };
+        let builds: Vec<_> = roots.par_iter().filter_map(of_root).collect();
+        let is_lost = |(id, build): &&(usize, Build)| {
+            build.objects.is_empty() && !roots[*id].build.objects.is_empty()
+        };
+        let lost: BTreeSet<_> =
+            builds.iter().filter(is_lost).map(|(id, _)| roots[*id].root.name.clone()).collect();
+        self.of_roots.extend(builds.iter().map(|(id, build)| (*id, EarlierBuild::of(build))));
+        lost.first()?;
+        Some(format!(
+            "the base does not render, or its chart is not in the cache, so the objects of these releases count as new: {}",
+            listed(lost, "and")
+        ))
+    }
+
     fn add_renders(
         &mut self,
         run: Run,
@@ -160,7 +201,10 @@ impl BaseState {
         roots: &[BuiltRoot],
         outcome: &mut Outcome,
     ) -> Result<()> {
-        let Some(rendering) = &run.options.render else { return Ok(()) };
+        let Some(rendering) = run.options.render.as_ref().filter(|_| !run.renders_a_commit())
+        else {
+            return Ok(());
+        };
         let rendered: Vec<_> = roots.iter().filter(|built| built.is_rendered).collect();
         let of_roots = rendered
             .iter()

@@ -8,10 +8,12 @@ use foldhash::{HashMap, HashSet};
 use super::{BaseState, Earlier, EarlierBuild, FileBase, Locator};
 use crate::deploy::discover::Layout;
 use crate::deploy::follow::{self, ClusterKey, Deployment, Repository};
+use crate::deploy::helm::{self, Charts, Owner, Release};
 use crate::deploy::kustomize::Builder;
 use crate::deploy::sources::DeclaredSource;
 use crate::deploy::{Tool, Unit};
 use crate::object::Identity;
+use crate::run::Run;
 use crate::run::follow::Followed;
 use crate::run::scan::{Scan, controllers};
 use crate::source::{Ignored, paths};
@@ -24,6 +26,8 @@ pub struct EarlierDeployment {
     units: Vec<Option<usize>>,
     /// The files that its units build.
     covered: HashSet<PathBuf>,
+    /// By owner, namespace and name.
+    releases: HashMap<(Owner, Option<String>, String), Release>,
 }
 
 /// What a unit is known by within its cluster.
@@ -39,15 +43,19 @@ struct UnitKey<'a> {
 }
 
 impl EarlierDeployment {
-    /// `None` where today's files have no unit.
+    /// `charts` is given where Helm releases are to be compared. `None` where today's files have neither those nor a unit.
     pub(super) fn follow(
+        run: Run,
         earlier: Earlier,
+        charts: Option<&Charts>,
         scan: &Scan,
         followed: &Followed,
         builder: &Builder,
         locate: &Locator,
     ) -> Option<Self> {
-        followed.deployment.units.first()?;
+        if followed.deployment.units.is_empty() && charts.is_none() {
+            return None;
+        }
         let files = builder.files();
         let (top, ignored) = match earlier {
             Earlier::Commit(_) => (scan.top.clone()?, Ignored::Skip),
@@ -65,7 +73,7 @@ impl EarlierDeployment {
             root: source.root.as_deref().map(locate),
             ..source.clone()
         };
-        let deployment = follow::follow(&Repository {
+        let repository = Repository {
             builder,
             layout: &layout,
             marked: &marked,
@@ -73,8 +81,17 @@ impl EarlierDeployment {
             excluded: &followed.excluded.iter().map(|it| locate(it)).collect(),
             sources: &followed.sources.iter().map(moved).collect::<Vec<_>>(),
             entry_points: &followed.entry_points.iter().map(|it| locate(it)).collect::<Vec<_>>(),
-        });
-        Some(Self::pair(deployment, &followed.deployment, locate))
+        };
+        let deployment = follow::follow(&repository);
+        let mut releases = charts.map(|_| helm::find(&repository, &deployment)).unwrap_or_default();
+        if let Some(charts) = charts.filter(|_| run.renders_a_commit()) {
+            releases.extend(helm::of_unused_charts(&layout, charts, &releases));
+        }
+        let key = |it: &Release| {
+            (it.owner.clone(), it.namespace.as_ref().map(|(name, _)| name.clone()), it.name.clone())
+        };
+        let releases = releases.into_iter().map(|release| (key(&release), release)).collect();
+        Some(Self { releases, ..Self::pair(deployment, &followed.deployment, locate) })
     }
 
     fn pair(deployment: Deployment, today: &Deployment, locate: &Locator) -> Self {
@@ -117,11 +134,23 @@ impl EarlierDeployment {
         let inputs = deployment.units.iter().filter(|it| !it.is_stand_in).map(|unit| &unit.inputs);
         let covered =
             inputs.flat_map(|it| it.kustomizations.iter().chain(&it.manifests)).cloned().collect();
-        Self { deployment, clusters, units, covered }
+        Self { deployment, clusters, units, covered, releases: HashMap::default() }
     }
 
     pub(super) fn builds_anything(&self) -> bool {
-        !self.covered.is_empty()
+        !self.covered.is_empty() || !self.releases.is_empty()
+    }
+
+    pub(super) fn release(&self, today: &Release, locate: &Locator) -> Option<&Release> {
+        let owner = match &today.owner {
+            Owner::Unit(position) => Owner::Unit(self.units[*position]?),
+            Owner::File(file) => Owner::File(locate(file)),
+        };
+        self.releases.get(&(
+            owner,
+            today.namespace.as_ref().map(|(name, _)| name.clone()),
+            today.name.clone(),
+        ))
     }
 
     pub fn cluster(&self, today: usize) -> Option<usize> {

@@ -149,6 +149,13 @@ impl PolicyIndex {
                 of_clusters[*cluster].extend(held_in(&unit.build.objects, Some(unit)))
             });
         }
+        for built in roots.iter().filter(|built| built.root.release().is_some()) {
+            if let Some(cluster) =
+                built.root.host().filter(|unit| unit.is_applied()).and_then(|unit| unit.cluster)
+            {
+                of_clusters[cluster].extend(held_in(&built.build.objects, None));
+            }
+        }
         let clusters: Vec<_> = of_clusters
             .iter()
             .map(|held| self.add_scope(held.clone(), Strangers::Unplaced))
@@ -156,7 +163,12 @@ impl PolicyIndex {
         let without_own = self.add_scope(Vec::new(), Strangers::All);
         for built in roots {
             let unit = built.root.unit();
-            let scope = match unit.filter(|unit| unit.is_applied()).and_then(|unit| unit.cluster) {
+            let scope = match built
+                .root
+                .host()
+                .filter(|unit| unit.is_applied())
+                .and_then(|unit| unit.cluster)
+            {
                 Some(cluster) => clusters[cluster],
                 None => match held_in(&built.build.objects, unit) {
                     own if own.is_empty() => without_own,
@@ -260,7 +272,7 @@ impl PolicyIndex {
     }
 }
 
-fn applied(followed: &Followed) -> impl Iterator<Item = &Unit> {
+fn applied<'a>(followed: &'a Followed) -> impl Iterator<Item = &'a Unit> {
     followed.deployment.units.iter().filter(|unit| unit.is_applied() && unit.cluster.is_some())
 }
 

@@ -3,7 +3,7 @@
 pub mod described;
 pub mod entries;
 pub mod folded;
-mod inline;
+pub mod inline;
 pub mod kustomization;
 pub mod parsed;
 pub mod resources;

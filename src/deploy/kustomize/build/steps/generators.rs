@@ -10,6 +10,7 @@ use crate::deploy::kustomize::build::layer::Layer;
 use crate::deploy::kustomize::build::model::object::{Object, Origin};
 use crate::deploy::kustomize::build::model::objects::Objects;
 use crate::deploy::kustomize::build::read::kustomization::Kustomization;
+use crate::deploy::kustomize::build::read::parsed::Parsed;
 use crate::deploy::kustomize::build::read::scalars::string_at;
 use crate::deploy::kustomize::build::read::settings::{
     field, is_set, items, setting, string, string_of,
@@ -33,9 +34,23 @@ impl Layer<'_> {
         for chart in
             items(settings, "helmCharts").chain(items(settings, "helmChartInflationGenerator"))
         {
-            self.leave_out(chart, Reason::Chart);
+            self.inflate(chart);
         }
         self.run_generators(kustomization, settings);
+    }
+
+    fn inflate(&mut self, chart: Node) {
+        let Some(inflated) = self.builder.inflater.and_then(|inflate| inflate(chart, &self.file))
+        else {
+            return self.leave_out(chart, Reason::Chart);
+        };
+        self.notes.findings.extend(inflated.finding);
+        if let Some(text) = &inflated.text {
+            self.include_objects(chart, &Parsed::of(text, self.file.clone()));
+        }
+        if inflated.is_uncertain {
+            self.skip_step();
+        }
     }
 
     pub fn generate_one(

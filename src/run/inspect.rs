@@ -1,28 +1,48 @@
-//! The objects of one unit, as its controller would apply them.
+//! What a repository deploys, for the commands that check nothing.
 
 use std::path::Path;
 
 use super::follow::{self, Followed};
+use super::helm_setup::HelmSetup;
 use super::report_scope::ReportScope;
 use super::{Options, Outcome, Profiles, Run, on_workers, scan};
+use crate::deploy::helm::{self, Charts};
 use crate::deploy::kustomize::Builder;
 use crate::deploy::{Build, Unit};
 use crate::error::Result;
+use crate::object::Release;
 use crate::source::{ReadOnce, paths};
 use crate::text::{code, listed, nearest};
 
-/// `wanted` is `[CLUSTER:][NAMESPACE/]NAME`.
+/// The objects of one unit, as its controller would apply them. `wanted` is `[CLUSTER:][NAMESPACE/]NAME`.
 pub fn build_unit(options: &Options, wanted: &str) -> Result<Build> {
+    with_followed(options, |followed| Ok(Build::clone(&find(followed, wanted, options)?.build)))
+}
+
+/// Hands over every Helm release, with the Kubernetes release that is checked against.
+pub fn with_releases<T: Send>(
+    options: &Options,
+    take: impl FnOnce(&[helm::Release], &Charts, Release) -> Result<T> + Send,
+) -> Result<T> {
+    with_followed(options, |followed| {
+        take(&followed.releases, &followed.setup.helm.charts, followed.setup.kubernetes)
+    })
+}
+
+fn with_followed<T: Send>(
+    options: &Options,
+    take: impl FnOnce(&Followed) -> Result<T> + Send,
+) -> Result<T> {
     on_workers(|| {
         let files = &ReadOnce::new(options.disk());
         let run = Run { options, files, comparison: None, scope: &ReportScope::Everything };
         let (mut profiles, mut outcome) = (Profiles::new(options, files), Outcome::default());
-        let (scan, _) = scan::scan(run, &mut profiles, &mut outcome)?;
+        let (scan, crds) = scan::scan(run, &mut profiles, &mut outcome)?;
         if let Some(failure) = outcome.failures.pop() {
             return Err(failure.into());
         }
-        let followed = follow::follow(run, &scan, &Builder::new(files), &mut profiles)?;
-        Ok(Build::clone(&find(&followed, wanted, options)?.build))
+        let setup = HelmSetup::new(run, &crds, &mut profiles)?;
+        take(&follow::follow(run, &scan, &Builder::new(files), &setup, &mut profiles)?)
     })
 }
 

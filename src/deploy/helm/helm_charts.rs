@@ -1,0 +1,65 @@
+//! The release that an entry of a kustomization's `helmCharts` defines.
+//!
+//! Upstream: plugin/builtin/helmchartinflationgenerator in Kustomize.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::release::{is_true, items, known};
+use super::values::text_of;
+use super::{ChartRef, Owner, Release, ReleaseTool, RemoteChart};
+use crate::deploy::discover;
+use crate::finding::Location;
+use crate::source::{Files, paths};
+use crate::tree::Node;
+
+/// `file` is the absolute path of the kustomization.
+pub fn release(entry: Node, file: &Path, files: &dyn Files) -> Release {
+    let (settings, mut masked) = (entry.document().root(), entry.to_document());
+    discover::mask_placeholders(&mut masked);
+    let (entry, folder) = (masked.root(), file.parent().unwrap_or(file));
+    let place = Location::of_value(entry.get("name").unwrap_or(entry));
+    let mut release = Release::new(ReleaseTool::Kustomize, Owner::File(file.into()), place);
+    release.files.push(file.into());
+    entry.get("releaseName").into_iter().for_each(|name| release.set_name(name));
+    release.set_namespace(entry.get("namespace").or(settings.get("namespace")));
+    let home = folder.join(settings.str_at(&["helmGlobals", "chartHome"]).unwrap_or("charts"));
+    release.chart = chart(entry, &home, files).unwrap_or(ChartRef::Unknown);
+    release.skips_crds = !is_true(entry, &["includeCRDs"]);
+    let versions = items(entry, &["apiVersions"]).filter_map(Node::as_str);
+    release.api_groups =
+        Arc::new(versions.filter_map(|it| Some(it.split_once('/')?.0.into())).collect());
+
+    let values = &mut release.values;
+    let (inline, merge) =
+        (entry.get("valuesInline"), entry.str_at(&["valuesMerge"]).unwrap_or("override"));
+    let main = entry.get("valuesFile").filter(|_| merge != "replace" || inline.is_none());
+    let in_order = if merge == "merge" { [inline, main] } else { [main, inline] };
+    for layer in in_order.into_iter().flatten().chain(items(entry, &["additionalValuesFiles"])) {
+        match known(Some(layer)).filter(|path| !path.contains("://")) {
+            Some(path) => values.add_file(files, &paths::normalized(&folder.join(path))),
+            None => values.add(layer),
+        }
+    }
+    release
+}
+
+/// Kustomize takes a chart that has been downloaded already.
+fn chart(entry: Node, home: &Path, files: &dyn Files) -> Option<ChartRef> {
+    let (name, repository) = (known(entry.get("name"))?, known(entry.get("repo")));
+    let version = entry.get("version").map(text_of).unwrap_or_default();
+    let home = if repository.is_some() && !version.is_empty() {
+        home.join(format!("{name}-{version}"))
+    } else {
+        home.into()
+    };
+    let local = paths::normalized(&home.join(name));
+    if files.is_folder(&local) {
+        return Some(ChartRef::Local(local));
+    }
+    (!version.contains("${")).then_some(ChartRef::Remote(RemoteChart::new(
+        repository?,
+        name,
+        &version,
+    )))
+}

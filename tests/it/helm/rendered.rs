@@ -1,0 +1,159 @@
+//! `--render` for releases, with the real Helm.
+
+use super::{TEMPLATE, gaps, local_release, with_local_chart};
+use crate::gitops::findings;
+use crate::render::has;
+use crate::samples::NONE;
+use crate::support::{CRDLINT, Run};
+
+#[test]
+fn a_finding_lies_on_the_value_that_caused_it_and_else_on_the_template() {
+    if !has("helm") {
+        return;
+    }
+    let project = with_local_chart("values:\n  memory: 4GB");
+    assert_eq!(findings(&project, ""), NONE);
+    assert_eq!(findings(&project, "--render"), ["apps/web.yaml:7: error invalid-format"]);
+    assert_eq!(gaps(&project, "--render"), NONE);
+    project.write("apps/web.yaml", local_release(""));
+    project.write(
+        "chart/templates/web.yaml",
+        TEMPLATE.replace("image:", "imagePullPolicy: Seldom\n          image:"),
+    );
+    assert_eq!(
+        findings(&project, "--render"),
+        ["chart/templates/web.yaml:15: error invalid-enum-value"]
+    );
+}
+
+#[test]
+fn a_changed_selector_is_stopped_with_a_base_and_in_the_hook() {
+    if !has("helm") {
+        return;
+    }
+    let project = with_local_chart("values:\n  memory: 2Gi\n  component: front");
+    let base = project.git("rev-parse HEAD");
+    project.write("apps/web.yaml", local_release("values:\n  memory: 3Gi\n  component: back"));
+    assert_eq!(
+        findings(&project, "--render --base HEAD"),
+        ["apps/web.yaml:8: error immutable-field"]
+    );
+    project.commit();
+    project
+        .write("chart/templates/web.yaml", "{{ fail \"the working tree is not what is pushed\" }}");
+    let refs =
+        format!("refs/heads/main {} refs/heads/main {base}\n", project.git("rev-parse HEAD"));
+    assert_eq!(project.run_with_input("pre-push", &refs).code, 0);
+    let run = project.run_with_input("pre-push --render --format json", &refs);
+    assert!(
+        run.findings().contains(&"apps/web.yaml:8: error immutable-field".into()),
+        "{}",
+        run.text()
+    );
+}
+
+#[test]
+fn the_hook_renders_a_changed_chart_that_no_release_names() {
+    if !has("helm") {
+        return;
+    }
+    let project = with_local_chart("");
+    project.git("rm -q -r apps cluster");
+    project.commit();
+    let base = project.git("rev-parse HEAD");
+    project.write(
+        "chart/templates/web.yaml",
+        TEMPLATE.replace("image:", "imagePullPolicy: Seldom\n          image:"),
+    );
+    project.commit();
+    let refs =
+        format!("refs/heads/main {} refs/heads/main {base}\n", project.git("rev-parse HEAD"));
+    let run = project.run_with_input("pre-push --render --format json", &refs);
+    assert_eq!(run.findings(), ["chart/templates/web.yaml:15: error invalid-enum-value"]);
+}
+
+#[test]
+fn post_renderers_and_the_clusters_policies_apply() {
+    if !has("helm") {
+        return;
+    }
+    let patch = "postRenderers:\n  - kustomize:\n      patches:\n        - target: {kind: Deployment}\n          patch: |\n            - {op: add, path: /spec/template/spec/hostPID, value: true}";
+    let project = with_local_chart(patch);
+    assert_eq!(findings(&project, "--render"), NONE);
+    project.write("apps/shop.yaml", "apiVersion: v1\nkind: Namespace\nmetadata: {name: shop, labels: {pod-security.kubernetes.io/enforce: baseline}}\n");
+    assert_eq!(findings(&project, "--render"), ["apps/web.yaml:11: error pod-security-violation"]);
+}
+
+#[test]
+fn a_failed_render_is_a_finding_and_a_missing_helm_is_not() {
+    if !has("helm") {
+        return;
+    }
+    let project = with_local_chart("");
+    project.write(
+        "chart/templates/more.yaml",
+        "# {{ required \"give a password\" .Values.password }}\n",
+    );
+    let run = project.run("--render");
+    assert!(run.code == 1 && run.stdout.contains("give a password"), "{}", run.text());
+    assert_eq!(findings(&project, "--render"), ["apps/web.yaml:5: error failed-build"]);
+    let run = Run::of(project.command(CRDLINT).arg("--render").env("PATH", "/nonexistent"), "");
+    assert!(run.code == 2 && run.stderr.contains("`helm` is not on the PATH"), "{}", run.text());
+    project.write("apps/web.yaml", local_release("values: {password: a}"));
+    assert_eq!(project.run("--render").code, 0);
+}
+
+#[test]
+fn a_chart_is_told_the_truth_about_its_cluster() {
+    if !has("helm") {
+        return;
+    }
+    let project = with_local_chart("");
+    project.write(
+        "chart/Chart.yaml",
+        "apiVersion: v2\nname: web\nversion: 1.0.0\nkubeVersion: '>=1.34.2-0'\n",
+    );
+    let budget = "apiVersion: policy/{{ if .Capabilities.APIVersions.Has \"policy/v1beta1\" }}v1beta1{{ else }}v1{{ end }}\nkind: PodDisruptionBudget\nmetadata: {name: web}\n";
+    project.write("chart/templates/budget.yaml", budget);
+    assert_eq!(findings(&project, "--render --kubernetes-version 1.34"), NONE);
+    assert_eq!(findings(&project, "--render --kubernetes-version v1.34.3-gke.1"), NONE);
+    assert_eq!(
+        findings(&project, "--render --kubernetes-version 1.34.1"),
+        ["apps/web.yaml:5: error failed-build"]
+    );
+    project.git("rm -q -r apps cluster");
+    assert_eq!(findings(&project, "--render"), NONE);
+}
+
+#[test]
+fn a_key_that_a_template_repeats_is_an_error_only_with_two_values() {
+    if !has("helm") {
+        return;
+    }
+    let project = with_local_chart("");
+    for (second, severity) in [("a.io/a", "warning"), ("a.io/b", "error")] {
+        project.write("chart/templates/more.yaml", format!("apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\n  finalizers: [a.io/a]\n  finalizers: [{second}]\n"));
+        let found = findings(&project, "--render");
+        assert!(
+            matches!(&found[..], [only] if only.starts_with("chart/templates/more.yaml") && only.ends_with(&format!("{severity} duplicate-key"))),
+            "{found:?}"
+        );
+    }
+}
+
+#[test]
+fn a_chart_is_told_which_versions_the_known_crds_serve() {
+    if !has("helm") {
+        return;
+    }
+    let project = with_local_chart("");
+    project.write("apps/widgets.yaml", super::widget_crd("size"));
+    let choice = "{{ $version := \"v1alpha1\" }}{{ $kind := \"Widget\" }}\n\
+        {{ if .Capabilities.APIVersions.Has (printf \"example.com/v1/%s\" $kind) }}{{ $version = \"v1\" }}{{ end }}\n\
+        {{ if .Capabilities.APIVersions.Has \"example.com/v2/Widget\" }}{{ $version = \"v2\" }}{{ end }}\n";
+    project.write("chart/templates/widget.yaml", format!("{choice}apiVersion: example.com/{{{{ $version }}}}\nkind: Widget\nmetadata: {{name: a}}\nsize: big\n"));
+    assert_eq!(
+        findings(&project, "--render"),
+        ["chart/templates/widget.yaml:7: error type-mismatch"]
+    );
+}
