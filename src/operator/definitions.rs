@@ -12,6 +12,8 @@ use crate::tree::{Document, Edit, Node};
 /// Adds what the server would say of the CRDs, and of the change to them from those of `old`.
 pub fn check(object: Node, old: Option<Node>, cluster: Cluster, verdict: &mut Verdict) {
     let Some(definer) = Definer::of(object) else { return };
+    // The operator sends them, and a policy may well exempt it.
+    let cluster = cluster.without_policies();
     let mut old_crds = old.map(crds_made_of).unwrap_or_default().into_iter();
     let mut found = Verdict::default();
     for mut crd in definer.crds(object, &mut verdict.of_object) {

@@ -184,6 +184,10 @@ impl RuleSet {
         {
             return problem(span, "only `within` takes `[**]`", "move that part to `within`");
         }
+        let depths = |path: &FieldPath| path.steps().iter().filter(|it| **it == Step::Deep).count();
+        if let Some(path) = self.within.iter().find(|path| depths(path.get_ref()) > 1) {
+            return problem(path.span(), "a path takes `[**]` only once", "remove the others");
+        }
         if let Some(path) = self.compared().next().filter(|_| !self.within.is_empty()) {
             let help = "give it a rule set of its own, with its whole path";
             return problem(path.span(), "an immutable field takes no `within`", help);

@@ -4,6 +4,7 @@ mod embedded;
 pub mod format;
 mod kind_rules;
 pub mod path;
+mod promql;
 mod syntax;
 
 use std::sync::Arc;
@@ -85,6 +86,7 @@ mod tests {
             ("exclusive = [@]", "['spec.a[*].b', 'spec.c']"),
             ("unique = [@]", "'spec[**].name'"),
             ("within = ['spec']\nimmutable = [@]", "'name'"),
+            ("within = [@]", "'a[**].b[**]'"),
             ("when = @", "'self.a =='"),
             ("cel = [{ rule = @ }]", "'self.a =='"),
         ] {

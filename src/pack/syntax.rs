@@ -1,7 +1,6 @@
 //! The languages that a pack can say a text is written in.
 
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
 
 use serde::Deserialize;
 
@@ -11,14 +10,6 @@ use crate::go::{cron, duration, ip, quantity::Quantity, regex};
 use crate::object::Grammar;
 use crate::text::{code, nearest};
 
-/// The parser recurses for each operator, and no rule comes near this length.
-const MAX_PROMQL_BYTES: usize = 10_000;
-/// What some release of Prometheus takes and the parser does not: trimming, range modifiers,
-/// arithmetic on durations, and two functions.
-static BEYOND_THE_PARSER: LazyLock<::regex::Regex> = LazyLock::new(|| {
-    let pattern = r"[<>]/|\b(anchored|smoothed)\b|\b(info|holt_winters)\s*\(|\[[^\]\x22]*[-+*/%^(][^\]\x22]*\]\s*([),o@]|$)|\boffset\s*[-+]?\s*(\(|\w+\s*\()";
-    ::regex::Regex::new(pattern).expect("a test uses the pattern")
-});
 const ALERT_VARIABLES: [&str; 5] = ["", "labels", "value", "externalLabels", "externalURL"];
 /// Go's own, and those that Prometheus adds.
 const ALERT_FUNCTIONS: &str = "and call eq ge gt html index js le len lt ne not or print printf \
@@ -89,23 +80,10 @@ impl Syntax {
             Self::DnsSubdomain => name(Grammar::Subdomain),
             Self::Duration => holds(duration::parse(text).is_some()),
             Self::Ip => holds(ip::parse_strict(text).is_some()),
-            Self::Promql => promql(text),
+            Self::Promql => super::promql::judge(text),
             Self::Quantity => holds(Quantity::parse(text).is_some()),
             Self::Regex => regex::check_syntax(text),
         }
-    }
-}
-
-fn promql(text: &str) -> Result<(), String> {
-    if text.len() > MAX_PROMQL_BYTES {
-        return Ok(());
-    }
-    match promql_parser::parser::parse(text) {
-        Err(_) if BEYOND_THE_PARSER.is_match(text) => Ok(()),
-        // It reads a matcher's pattern in Rust's syntax, and Prometheus in Go's.
-        Err(flaw) if flaw.contains("regex") => Ok(()),
-        Err(flaw) if flaw == "invalid promql query" => Err("it cannot be parsed".into()),
-        parsed => parsed.map(drop),
     }
 }
 

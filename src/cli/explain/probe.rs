@@ -63,7 +63,10 @@ impl Probe<'_> {
 
     fn admit(self, object: &mut Document, old: Option<Node>) -> Verdict {
         let schema = &Resolution::BuiltIn(self.kind.clone());
-        apiserver::admit(Request { object, kind: DocumentKind::Object, schema, old }, self.cluster)
+        apiserver::admit(
+            Request { object, kind: DocumentKind::Object, schema, old },
+            self.cluster.without_policies(),
+        )
     }
 }
 
