@@ -1,6 +1,7 @@
 //! `crdlint import`: copies CRDs into the repository, and pins where they came from.
 
 mod aggregated;
+mod changes;
 mod checkout;
 mod deployed;
 mod git;
@@ -263,7 +264,7 @@ impl Import<'_> {
             .collect();
         self.take(&mut pin, texts)?;
         if !pin.copies.is_empty() || before.is_some() {
-            self.account.extend(describe(&pin, before.as_ref()));
+            self.account.extend(changes::describe(&pin, before.as_ref()));
         }
         self.account.append(&mut notes);
         self.lock.pins.push(pin);
@@ -298,44 +299,4 @@ impl Import<'_> {
 
 fn kinds_of(pin: &Pin) -> impl Iterator<Item = (String, String)> {
     pin.copies.iter().map(|copy| (copy.group.clone(), copy.kind.clone()))
-}
-
-fn describe(pin: &Pin, before: Option<&Pin>) -> Vec<String> {
-    let version = |pin: &Pin| match (
-        &pin.reference,
-        pin.commit.as_ref().map(|commit| commit.chars().take(10).collect::<String>()),
-    ) {
-        (Some(reference), Some(commit)) => format!(" {reference} ({commit})"),
-        (_, commit) => commit.map(|commit| format!(" {commit}")).unwrap_or_default(),
-    };
-    let name = if pin.name == STDIN { "standard input" } else { &pin.name };
-    let Some(before) = before else {
-        return vec![format!(
-            "imported {} from {name}{}",
-            counted(pin.copies.len(), "CRD"),
-            version(pin)
-        )];
-    };
-    let twin = |copy: &Copy, of: &Pin| {
-        of.copies.iter().find(|known| known.is(&copy.group, &copy.kind)).cloned()
-    };
-    let line = |verb, copy: &Copy| format!("  {verb} {} in {}", copy.kind, copy.group);
-    let changes = pin.copies.iter().filter_map(|copy| match twin(copy, before) {
-        None => Some(line("added", copy)),
-        Some(old) => (old != *copy).then(|| line("changed", copy)),
-    });
-    let removals = before
-        .copies
-        .iter()
-        .filter(|copy| twin(copy, pin).is_none())
-        .map(|copy| line("removed", copy));
-    let changes: Vec<_> = changes.chain(removals).collect();
-    let moved = if version(before) == version(pin) {
-        version(pin)
-    } else {
-        format!("{} ->{}", version(before), version(pin))
-    };
-    let verdict =
-        if changes.is_empty() { "no CRD changed".into() } else { counted(changes.len(), "change") };
-    [format!("{name}{moved}: {verdict}")].into_iter().chain(changes).collect()
 }

@@ -18,12 +18,14 @@ pub type Built = (Arc<Build>, Arc<Inputs>);
 
 /// An Application's sources and namespace, and where their values are written.
 type Settings = (String, Vec<Location>);
+/// An object, and the same in its namespace.
+type Moved = (Arc<Document>, Arc<Document>);
 
 #[derive(Default)]
 pub struct Applications {
     builds: HashMap<Settings, Built>,
     /// By the object's address, which the value keeps in use, and by the namespace.
-    in_namespace: Cache<(usize, String, Location), (Arc<Document>, Arc<Document>)>,
+    in_namespace: Cache<(usize, String, Location), Moved>,
 }
 
 fn locate(url: &str, path: &str, definition: &Document, sources: &Sources) -> Option<Located> {
