@@ -10,9 +10,13 @@ use super::coalesce::{self, Part};
 use super::placement::showing_only;
 use super::{ChartRef, Loaded, Release, ReleaseTool};
 use crate::finding::{Finding, Location, Place, Rule, rename};
-use crate::secrets;
+use crate::secrets::{self, Secrets};
 use crate::text::{code, nearest};
 use crate::tree::Node;
+
+/// Any value of a chart may end up in a Secret, and one with such a word in its path is likely to.
+const SECRET_WORDS: [&str; 9] =
+    ["pass", "secret", "token", "credential", "key", "auth", "cert", "dsn", "private"];
 
 /// How far a release's values could be checked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -81,12 +85,12 @@ fn placed(
     if is_open && (!is_given || finding.rule == Rule::MissingField) {
         return None;
     }
+    if SECRET_WORDS.iter().any(|word| path.to_ascii_lowercase().contains(word)) {
+        Arc::make_mut(&mut finding.location.source).feeds_secret = true;
+        finding = Secrets::default().redacted(&finding).unwrap_or(finding);
+    }
     if is_given {
-        // Any value of a chart may end up in a Secret, and these surely do.
-        let words = ["password", "secret", "token", "credential", "apikey", "privatekey"];
-        if words.iter().any(|word| path.to_ascii_lowercase().contains(word)) {
-            Arc::make_mut(&mut finding.location.source).feeds_secret = true;
-        } else {
+        if !finding.location.source.feeds_secret {
             finding.location = showing_only(finding.location.clone());
         }
     } else if matches!(finding.rule, Rule::UnknownField | Rule::TypeMismatch) {
