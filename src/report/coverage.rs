@@ -212,12 +212,17 @@ fn of_release(gap: helm::Gap) -> Wording {
         helm::Gap::Chart(Unavailable::Unreadable) => (
             "helm-unreadable-chart",
             "chart not readable",
-            "see that its path leads to a Chart.yaml within the repository",
+            "see that its path leads to a Chart.yaml within the repository, and that it has the values files that are named",
         ),
         helm::Gap::NotRendered => {
             ("helm-objects", "values checked, objects not rendered", "use --render")
         }
         helm::Gap::NoSchema => ("helm-no-schema", "no whole schema for the values", "use --render"),
+        helm::Gap::UnknownValues => (
+            "helm-unknown-values",
+            "rendered with some values not known",
+            "a value that is encrypted, or that only a cluster has, cannot be checked",
+        ),
         helm::Gap::FailedRender => {
             ("helm-failed", "did not render", "mend what the finding or the message about it says")
         }

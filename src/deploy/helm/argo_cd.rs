@@ -2,8 +2,6 @@
 //!
 //! Upstream: reposerver/repository/repository.go (helmTemplate) in Argo CD.
 
-use std::sync::Arc;
-
 use super::release::{is_true, items, known};
 use super::values::text_of;
 use super::{ChartRef, Owner, Release, ReleaseTool, RemoteChart};
@@ -46,9 +44,7 @@ pub fn release(
         .unwrap_or(ChartRef::Unknown);
     release.skips_schema = is_true(helm, &["skipSchemaValidation"]);
     release.skips_crds = is_true(helm, &["skipCrds"]);
-    let versions = items(helm, &["apiVersions"]).filter_map(Node::as_str);
-    release.api_groups =
-        Arc::new(versions.filter_map(|it| Some(it.split_once('/')?.0.into())).collect());
+    release.set_capabilities(helm);
 
     let values = &mut release.values;
     for file in &chart.value_files {

@@ -33,7 +33,7 @@ pub fn text(
     let file = files.0.get(inside)?;
     let (path, variant) = match &file.path {
         Some(path) => (path.clone(), variant),
-        None => (Path::new(label).join(inside), Some("chart".into())),
+        None => (Path::new(label).join(inside), Some("in the archive".into())),
     };
     Some(Arc::new(Source { variant, ..source::decode(path, file.bytes.clone()).ok()? }))
 }
@@ -104,10 +104,7 @@ impl Chart {
     pub fn schema(&self) -> Option<Result<&WholeSchema, &'static str>> {
         let text = &self.schema_text.as_ref()?.text;
         let compile = || {
-            WholeSchema::compile(
-                serde_json::from_str(text).map_err(|_| "it is not valid JSON")?,
-                Box::new(|_| None),
-            )
+            WholeSchema::of_chart(serde_json::from_str(text).map_err(|_| "it is not valid JSON")?)
         };
         Some(self.schema.get_or_init(compile).as_ref().map_err(|reason| *reason))
     }

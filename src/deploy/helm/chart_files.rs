@@ -27,9 +27,12 @@ pub struct ChartFile {
 
 /// The files that say what a chart is and which values it takes.
 pub fn is_description(path: &Path) -> bool {
-    let names =
-        ["Chart.yaml", "Chart.lock", "requirements.yaml", "values.yaml", "values.schema.json"];
-    names.iter().any(|name| path.ends_with(name))
+    let names = ["Chart.yaml", "Chart.lock", "requirements.yaml"];
+    // Flux's `valuesFiles` may name any, but they go by such names.
+    let is_values =
+        path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"values"))
+            && source::is_manifest_name(path);
+    is_values || names.iter().any(|name| path.ends_with(name))
 }
 
 pub fn helmignore(files: &dyn Files, chart: &Path) -> Gitignore {
@@ -125,6 +128,16 @@ impl ChartFiles {
             )?;
         }
         archive.into_inner()?.finish()
+    }
+
+    /// The templates that hold one of the `words`.
+    pub fn templates_with<'a>(&'a self, words: &'a [&str]) -> impl Iterator<Item = &'a Path> {
+        let has_word = |file: &ChartFile| {
+            words.iter().any(|word| memchr::memmem::find(&file.bytes, word.as_bytes()).is_some())
+        };
+        let templates =
+            self.0.iter().filter(|(path, _)| path.iter().any(|step| step == "templates"));
+        templates.filter(move |(_, file)| has_word(file)).map(|(path, _)| path.as_path())
     }
 
     pub fn digest(&self) -> Vec<u8> {

@@ -4,16 +4,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::chart::{self, Chart};
-use super::chart_files::{ChartFiles, is_description};
+use super::chart_files::{ChartFile, ChartFiles, is_description};
 use super::pins::{ChartLock, ChartPin, Places};
 use super::release::known;
 use super::values::text_of;
-use super::{ChartRef, RemoteChart};
+use super::{ChartRef, RemoteChart, Values};
 use crate::catalog::{Crd, CrdSet, lock::sha256};
 use crate::deploy::cache::Cache;
 use crate::error::Result;
-use crate::finding::Findings;
+use crate::finding::{Findings, Location};
 use crate::source::{self, Files, Source, paths};
+use crate::yaml;
 
 /// Of local charts that depend on each other. It also ends a cycle.
 const MAX_DEPTH: usize = 4;
@@ -55,6 +56,24 @@ pub struct Charts<'a> {
 impl Loaded {
     pub fn text(&self, inside: &Path) -> Option<Arc<Source>> {
         chart::text(&self.files, inside, &self.label, self.variant.clone())
+    }
+
+    pub fn is_in_repository(&self, source: &Source) -> bool {
+        self.files.0.values().any(|file| file.path.as_ref() == Some(&source.path))
+    }
+
+    /// The same chart with some of its files, merged, for its `values.yaml`.
+    pub(super) fn with_defaults_from(&self, files: &[&Path], place: &Location) -> Option<Self> {
+        let mut defaults = Values::new(place);
+        for file in files {
+            defaults
+                .add(yaml::documents(&self.text(file)?, &mut Findings::default()).first()?.root());
+        }
+        let (mut files, bytes) =
+            (self.files.clone(), defaults.document.root().to_json().to_string().into_bytes());
+        files.0.insert("values.yaml".into(), ChartFile { bytes, path: None });
+        let loaded = Self::of_archive(files, self.label.clone())?;
+        Some(Self { variant: self.variant.clone(), lacks: self.lacks, ..loaded })
     }
 
     /// A chart that has just been fetched.

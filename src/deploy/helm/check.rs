@@ -8,15 +8,17 @@ use foldhash::HashSet;
 
 use super::coalesce::{self, Part};
 use super::placement::showing_only;
+use super::values::scalars;
 use super::{ChartRef, Loaded, Release, ReleaseTool};
 use crate::finding::{Finding, Location, Place, Rule, rename};
+use crate::schema::json_schema::WholeSchema;
 use crate::secrets::{self, Secrets};
 use crate::text::{code, nearest};
-use crate::tree::Node;
+use crate::tree::{Edit, Node};
 
 /// Any value of a chart may end up in a Secret, and one with such a word in its path is likely to.
 const SECRET_WORDS: [&str; 9] =
-    ["pass", "secret", "token", "credential", "key", "auth", "cert", "dsn", "private"];
+    ["pass", "pwd", "secret", "token", "credential", "key", "auth", "dsn", "private"];
 
 /// How far a release's values could be checked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,7 +44,7 @@ pub fn check_values(release: &Release, loaded: &Loaded) -> (Vec<Finding>, Extent
                 } else {
                     Extent::Whole
                 });
-                schema.check(own)
+                check_either_way(schema, own, &part.keys, &given)
             }
             unusable => {
                 if unusable.is_some() {
@@ -65,6 +67,37 @@ pub fn check_values(release: &Release, loaded: &Loaded) -> (Vec<Finding>, Extent
     (findings.into_iter().map(|finding| release.own(finding)).collect(), extent)
 }
 
+/// Some versions of Helm keep a default that is null, and some drop it. A key that is required fails in both.
+fn check_either_way(
+    schema: &WholeSchema,
+    values: Node,
+    keys: &[String],
+    given: &HashSet<Location>,
+) -> Vec<Finding> {
+    let mut findings = schema.check(values);
+    let is_null_default = |place: &Location| !given.contains(place);
+    let refused: HashSet<_> = findings
+        .iter()
+        .filter(|it| it.rule == Rule::TypeMismatch && is_null_default(&it.location))
+        .map(|it| it.path.clone())
+        .collect();
+    if !refused.is_empty() {
+        let mut without = values.document().clone();
+        let nulls = scalars(values)
+            .into_iter()
+            .filter(|it| it.is_null() && is_null_default(&Location::of_value(*it)));
+        without.apply(nulls.map(|null| Edit::Remove(null.id())).collect());
+        let missing = coalesce::at(&without, keys).map(|it| schema.check(it));
+        findings.extend(
+            missing
+                .into_iter()
+                .flatten()
+                .filter(|it| it.rule == Rule::MissingField && refused.contains(&it.path)),
+        );
+    }
+    findings
+}
+
 fn add_places(holder: Node, places: &mut HashSet<Location>) {
     for node in holder.children() {
         places.extend([Location::of_key(node), Location::of_value(node)]);
@@ -85,7 +118,9 @@ fn placed(
     if is_open && (!is_given || finding.rule == Rule::MissingField) {
         return None;
     }
-    if SECRET_WORDS.iter().any(|word| path.to_ascii_lowercase().contains(word)) {
+    let has_login =
+        finding.location.text().split_once("://").is_some_and(|(_, rest)| rest.contains('@'));
+    if has_login || SECRET_WORDS.iter().any(|word| path.to_ascii_lowercase().contains(word)) {
         Arc::make_mut(&mut finding.location.source).feeds_secret = true;
         finding = Secrets::default().redacted(&finding).unwrap_or(finding);
     }

@@ -126,9 +126,7 @@ impl Finder<'_> {
                     chart,
                     self.files(),
                 );
-                if release.api_groups.is_empty() {
-                    release.api_groups = of_cluster.unwrap_or(neighbours).api_groups.clone();
-                }
+                release.api_groups = of_cluster.unwrap_or(neighbours).api_groups.clone();
                 releases.push(release);
             }
             releases

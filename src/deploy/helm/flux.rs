@@ -7,17 +7,15 @@ use base64::engine::general_purpose::STANDARD;
 use sha2::{Digest, Sha256};
 
 use super::neighbours::Neighbours;
-use super::release::{is_true, items, known};
+use super::release::{LONGEST_NAME, is_true, items, known};
 use super::values::{scalars, text_of};
 use super::{ChartRef, Owner, Release, ReleaseTool, RemoteChart, Values};
 use crate::deploy::sources::{self, Claim, Sources};
 use crate::deploy::written::WrittenObjects;
-use crate::finding::Location;
+use crate::finding::{Finding, Location, Rule, Severity};
 use crate::object::TypeMeta;
 use crate::source::{Files, paths};
 use crate::tree::{Document, Node};
-
-const LONGEST_NAME: usize = 53;
 
 pub fn is_helm_release(object: Node) -> bool {
     let meta = TypeMeta::of(object);
@@ -88,10 +86,15 @@ impl<'a> HelmController<'a> {
         let source = self.source(reference, holder, release).and_then(|it| it.get("spec"));
         let value_files: Vec<_> =
             items(spec, &["valuesFiles"]).chain(spec.get("valuesFile")).collect();
+        let may_lack_files = is_true(spec, &["ignoreMissingValuesFiles"]);
         if reference.str_at(&["kind"]) == Some("HelmRepository") {
             let (source, version) = (source?, version_text(spec.get("version"))?);
-            // Those files lie in the archive, and take the place of its defaults.
-            release.values.is_open |= !value_files.is_empty();
+            let in_archive = |file: &Node| {
+                Some((paths::normalized(file.as_str()?.as_ref()), Location::of_value(*file)))
+            };
+            release.default_files = (!value_files.is_empty())
+                .then(|| value_files.iter().filter_map(in_archive).collect());
+            release.may_lack_files = may_lack_files;
             let chart = RemoteChart::new(known(source.get("url"))?, chart, &version);
             return Some(ChartRef::Remote(RemoteChart {
                 is_insecure: is_true(source, &["insecure"]),
@@ -106,8 +109,12 @@ impl<'a> HelmController<'a> {
             path: chart.into(),
             file: paths::absolute(&holder.source().path),
         })?;
-        for file in value_files {
-            release.values.add_file(self.files, &sources::below(&root.root, file.as_str()?));
+        for entry in value_files {
+            let file = sources::below(&root.root, known(Some(entry))?);
+            if !may_lack_files || self.files.is_file(&file) {
+                release.values.add_required_file(self.files, &file, entry);
+                release.default_files = Some(Vec::new());
+            }
         }
         Some(ChartRef::Local(sources::below(&root.root, chart)))
     }
@@ -133,9 +140,13 @@ impl<'a> HelmController<'a> {
                 .referenced(reference, object, release)
                 .filter(|it| !it.is_secret && !it.field.is_opaque());
             let text = found.as_ref().map(|it| it.text.as_str());
-            let unquoted = text.and_then(|it| {
-                ['"', '\''].iter().find_map(|quote| it.strip_prefix(*quote)?.strip_suffix(*quote))
-            });
+            let in_quotes = |it| {
+                ['"', '\'']
+                    .iter()
+                    .find_map(|quote| str::strip_prefix(it, *quote)?.strip_suffix(*quote))
+            };
+            let unquoted =
+                if is_true(reference, &["literal"]) { text } else { text.and_then(in_quotes) };
             let path = reference.str_at(&["targetPath"]).unwrap_or_default();
             release.values.set(
                 path,
@@ -179,6 +190,16 @@ fn add_secret(values: &mut Values, files: &dyn Files, field: Node, text: &str) {
     let mut own = Values::new(&Location::of_value(field));
     own.add_text(files, field, text);
     values.files.append(&mut own.files);
+    if own.findings.iter().any(|finding| finding.severity == Severity::Error) {
+        let finding = Finding::error(
+            Rule::YamlSyntax,
+            Location::of_key(field),
+            "the values in this Secret are not valid YAML",
+        );
+        values
+            .findings
+            .push(finding.help("put them in a file, and check that with `crdlint FILE`"));
+    }
     if own.is_open {
         return values.add_unknown();
     }

@@ -3,7 +3,6 @@
 //! Upstream: plugin/builtin/helmchartinflationgenerator in Kustomize.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use super::release::{is_true, items, known};
 use super::values::text_of;
@@ -26,9 +25,7 @@ pub fn release(entry: Node, file: &Path, files: &dyn Files) -> Release {
     let home = folder.join(settings.str_at(&["helmGlobals", "chartHome"]).unwrap_or("charts"));
     release.chart = chart(entry, &home, files).unwrap_or(ChartRef::Unknown);
     release.skips_crds = !is_true(entry, &["includeCRDs"]);
-    let versions = items(entry, &["apiVersions"]).filter_map(Node::as_str);
-    release.api_groups =
-        Arc::new(versions.filter_map(|it| Some(it.split_once('/')?.0.into())).collect());
+    release.set_capabilities(entry);
 
     let values = &mut release.values;
     let (inline, merge) =
@@ -37,7 +34,9 @@ pub fn release(entry: Node, file: &Path, files: &dyn Files) -> Release {
     let in_order = if merge == "merge" { [inline, main] } else { [main, inline] };
     for layer in in_order.into_iter().flatten().chain(items(entry, &["additionalValuesFiles"])) {
         match known(Some(layer)).filter(|path| !path.contains("://")) {
-            Some(path) => values.add_file(files, &paths::normalized(&folder.join(path))),
+            Some(path) => {
+                values.add_required_file(files, &paths::normalized(&folder.join(path)), layer)
+            }
             None => values.add(layer),
         }
     }

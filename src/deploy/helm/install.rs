@@ -4,10 +4,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::check::{Extent, check_values};
-use super::{Charts, Release, ReleaseTool, Renderer, Unavailable};
+use super::values::missing_file;
+use super::{Charts, Loaded, Release, ReleaseTool, Renderer, Unavailable, is_description};
 use crate::deploy::Build;
 use crate::deploy::kustomize::{Builder, Inflated};
-use crate::finding::Severity;
+use crate::finding::{Finding, Severity};
 use crate::object::Release as Kubernetes;
 use crate::tree::Node;
 
@@ -27,6 +28,8 @@ pub enum Gap {
     /// It is not rendered, and its chart has no schema that can be used whole.
     NoSchema,
     FailedRender,
+    /// It is rendered without some of its values, which may decide what it makes.
+    UnknownValues,
 }
 
 impl Helm<'_> {
@@ -37,7 +40,11 @@ impl Helm<'_> {
         builder: &Builder,
     ) -> (Build, Option<Gap>) {
         let mut build = Build::default();
-        let chart = match self.charts.described(&release.chart) {
+        let chart = match self
+            .charts
+            .described(&release.chart)
+            .and_then(|it| with_defaults(it, release, &mut build.findings))
+        {
             Ok(chart) => chart,
             Err(reason) => {
                 build
@@ -65,7 +72,11 @@ impl Helm<'_> {
         if is_refused || is_inflated {
             return (build, None);
         }
-        let whole = match self.charts.whole(&release.chart) {
+        let whole = match self
+            .charts
+            .whole(&release.chart)
+            .and_then(|it| with_defaults(it, release, &mut Vec::new()))
+        {
             Ok(whole) => whole,
             Err(reason) => return (build, Some(Gap::Chart(reason))),
         };
@@ -75,7 +86,10 @@ impl Helm<'_> {
         match renderer.build(release, &whole, kubernetes, builder) {
             Ok(mut rendered) => {
                 rendered.findings.append(&mut build.findings);
-                (rendered, None)
+                let is_unsure = rendered.objects.iter().any(|it| it.is_uncertain)
+                    || release.values.is_open
+                    || release.values.document.root().holds_opaque();
+                (rendered, is_unsure.then_some(Gap::UnknownValues))
             }
             Err(finding) => {
                 build.findings.extend(finding.map(|finding| *finding));
@@ -88,4 +102,28 @@ impl Helm<'_> {
     pub fn inflate(&self, entry: Node, file: &Path, kubernetes: Kubernetes) -> Option<Inflated> {
         self.renderer.as_ref()?.inflate(entry, file, &self.charts, kubernetes)
     }
+}
+
+/// The chart as Flux packs it for a release that has `valuesFiles`.
+fn with_defaults(
+    chart: Arc<Loaded>,
+    release: &Release,
+    findings: &mut Vec<Finding>,
+) -> Result<Arc<Loaded>, Unavailable> {
+    let Some(named) = &release.default_files else { return Ok(chart) };
+    let mut files = Vec::new();
+    for (file, entry) in named {
+        if chart.files.0.contains_key(file) {
+            files.push(file.as_path());
+        } else if !is_description(file) {
+            return Err(Unavailable::Unreadable);
+        } else if !release.may_lack_files {
+            findings.push(release.own(missing_file(entry.clone())));
+            return Err(Unavailable::Unreadable);
+        }
+    }
+    if files.is_empty() && !named.is_empty() {
+        return Ok(chart);
+    }
+    chart.with_defaults_from(&files, &release.place).map(Arc::new).ok_or(Unavailable::Unreadable)
 }

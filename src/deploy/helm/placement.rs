@@ -4,13 +4,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::values::{scalars, text_of};
-use super::{Loaded, Release};
+use super::{Loaded, Release, Values};
 use crate::deploy::render::{RenderedNode, chart_lines, node_at};
 use crate::finding::{Finding, Findings, Location, Related, Rule};
 use crate::secrets::{self, Secrets};
 use crate::source::{Source, Span};
 use crate::text::code;
-use crate::tree::{Document, Node};
+use crate::tree::Node;
 use crate::yaml;
 
 /// A value shorter than this may lie in a rendered one by chance.
@@ -20,7 +20,7 @@ const TELLING: usize = 3;
 pub struct Origin {
     rendered: Arc<Source>,
     chart: Arc<Loaded>,
-    values: Document,
+    values: Values,
     name: (String, Location),
     place: Location,
 }
@@ -34,13 +34,7 @@ pub(super) fn showing_only(mut location: Location) -> Location {
 impl Origin {
     pub(super) fn new(release: &Release, chart: Arc<Loaded>, rendered: Arc<Source>) -> Self {
         let name = (release.name.clone(), release.name_place.clone());
-        Self {
-            rendered,
-            chart,
-            values: release.values.document.clone(),
-            name,
-            place: release.place.clone(),
-        }
+        Self { rendered, chart, values: release.values.clone(), name, place: release.place.clone() }
     }
 
     /// `earlier` is that of the same release in the base.
@@ -68,13 +62,17 @@ impl Origin {
         });
         let template = template.or_else(|| self.template_above(at));
         let value = spot.and_then(|spot| self.cause(spot, finding.rule, earlier));
-        let is_in_repository = |place: &Location| place.source.variant.as_deref() != Some("chart");
+        self.hide_secrets(finding, spot);
+        if finding.rule == Rule::ImmutableField && self.may_differ_by_chance(finding, at) {
+            finding.downgrade("the chart calls `lookup` or makes random values, so in a cluster this may not change");
+        }
+        let is_in_repository = |place: &Location| self.chart.is_in_repository(&place.source);
         finding.location =
             value.or(template.clone().filter(is_in_repository)).unwrap_or(self.place.clone());
         if node.is_some_and(secrets::touches) {
             Arc::make_mut(&mut finding.location.source).feeds_secret = true;
         }
-        if let Some(location) = template.filter(|it| *it != finding.location) {
+        if let Some(location) = template.filter(|it| *it != finding.location && it.span.start > 0) {
             finding.related.push(Related {
                 location,
                 message: "the chart renders it here".into(),
@@ -82,7 +80,48 @@ impl Origin {
             });
         }
         finding.fix = None;
-        finding.notes.push(format!("as the release {} renders it", code(&self.name.0)));
+        if finding.units.iter().all(|unit| unit.name != self.name.0) {
+            finding.notes.push(format!("as the release {} renders it", code(&self.name.0)));
+        }
+    }
+
+    /// A template can turn a Secret's value into anything, so only a copy of another value is shown.
+    fn hide_secrets(&self, finding: &mut Finding, spot: Option<RenderedNode>) {
+        let given = scalars(self.values.document.root()).into_iter();
+        let hidden: Vec<_> = given.filter(|it| self.values.is_secret(*it)).map(text_of).collect();
+        if hidden.is_empty() {
+            return;
+        }
+        let is_public =
+            |value: Node| !scalars(value).into_iter().any(|it| self.values.is_secret(it));
+        if !spot.and_then(|spot| self.copied(spot)).is_some_and(is_public) {
+            Arc::make_mut(&mut finding.location.source).feeds_secret = true;
+            *finding = Secrets::default().redacted(finding).unwrap_or(finding.clone());
+        }
+        secrets::hide_values(finding, hidden.iter().map(String::as_str));
+        let names = finding.resource.iter_mut().flat_map(|it| [&mut it.name, &mut it.namespace]);
+        for name in names.chain(finding.units.iter_mut().map(|it| &mut it.object)).flatten() {
+            if hidden.iter().any(|secret| secret.len() >= TELLING && name.contains(secret)) {
+                *name = secrets::MASK.into();
+            }
+        }
+    }
+
+    /// A chart keeps a generated password by looking it up, often in a helper.
+    fn may_differ_by_chance(&self, finding: &Finding, offset: u32) -> bool {
+        let holds_data = finding
+            .resource
+            .as_ref()
+            .is_some_and(|it| matches!(it.kind.as_str(), "Secret" | "ConfigMap"));
+        let own = self.rendered.text.get(..offset as usize).and_then(chart_lines::template_above);
+        let mut unsteady = self.chart.files.templates_with(&[
+            "lookup ",
+            "randAlpha",
+            "randAscii",
+            "randNumeric",
+            "uuidv4",
+        ]);
+        unsteady.any(|template| holds_data || own.is_some_and(|own| template == Path::new(own)))
     }
 
     /// The first line of the template that Helm's comment above an offset names.
@@ -97,7 +136,7 @@ impl Origin {
             && let Some(earlier) = earlier
         {
             let mut changed = Vec::new();
-            add_changes(self.values.root(), earlier.values.root(), &mut changed);
+            add_changes(self.values.document.root(), earlier.values.document.root(), &mut changed);
             let rendered = spot.node.to_json().to_string();
             let shows = |it: &&Node| {
                 scalars(**it)
@@ -125,7 +164,7 @@ impl Origin {
             value == node
                 || text.is_some() && value.children().len() == 0 && text == Some(text_of(value))
         };
-        add_matches(self.values.root(), &is_copy, &mut candidates);
+        add_matches(self.values.document.root(), &is_copy, &mut candidates);
         let shared = |value: &Node| {
             value
                 .ancestors()
@@ -143,8 +182,9 @@ impl Origin {
     /// The longest given string, or the release's name, that a rendered string holds.
     fn part_of(&self, spot: RenderedNode) -> Option<Location> {
         let text = spot.node.as_str().filter(|_| !spot.is_key)?;
-        let given =
-            scalars(self.values.root()).into_iter().filter_map(|it| Some((it.as_str()?, Some(it))));
+        let given = scalars(self.values.document.root())
+            .into_iter()
+            .filter_map(|it| Some((it.as_str()?, Some(it))));
         let parts = given
             .chain([(self.name.0.as_str(), None)])
             .filter(|(part, _)| part.len() >= TELLING && text.contains(part));

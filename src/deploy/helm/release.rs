@@ -6,12 +6,14 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use super::Values;
+use super::values::text_of;
 use crate::deploy::Unit;
 use crate::finding::{Finding, Location, Resource};
 use crate::tree::{Document, Node};
 
 /// What `helm template` calls a release that has no name.
-pub const NO_NAME: &str = "release-name";
+const NO_NAME: &str = "release-name";
+pub const LONGEST_NAME: usize = 53;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ReleaseTool {
@@ -70,6 +72,13 @@ pub struct Release {
     pub skips_crds: bool,
     /// Whether it is installed in another cluster than the one that holds its definition.
     pub is_for_other_cluster: bool,
+    /// Flux's `valuesFiles` take the place of the chart's `values.yaml`. Those listed here lie in
+    /// its archive, and any in the repository are among `values`.
+    pub default_files: Option<Vec<(PathBuf, Location)>>,
+    /// Whether one of those that the archive lacks is passed over.
+    pub may_lack_files: bool,
+    /// What its definition tells the chart of the cluster, as Helm's flags.
+    pub capabilities: Vec<String>,
     /// Each has a kustomization's `patches` and `images`.
     pub post_renderers: Vec<Document>,
     /// The API groups that its cluster is seen to have, beside the built-in ones.
@@ -106,6 +115,9 @@ impl Release {
             place,
             skips_schema: false,
             skips_crds: false,
+            default_files: None,
+            may_lack_files: false,
+            capabilities: Vec::new(),
             is_for_other_cluster: false,
             post_renderers: Vec::new(),
             api_groups: Arc::default(),
@@ -131,6 +143,18 @@ impl Release {
     pub(super) fn set_namespace(&mut self, namespace: Option<Node>) {
         self.namespace =
             namespace.and_then(|node| Some((known(Some(node))?.into(), Location::of_value(node))));
+    }
+
+    /// Argo CD and Kustomize have the same two keys for this.
+    pub(super) fn set_capabilities(&mut self, settings: Node) {
+        let version = settings
+            .get("kubeVersion")
+            .filter(|it| !it.is_opaque() && !it.is_null())
+            .map(text_of)
+            .filter(|it| !it.is_empty());
+        self.capabilities.extend(version.map(|version| format!("--kube-version={version}")));
+        let apis = items(settings, &["apiVersions"]).filter_map(|it| known(Some(it)));
+        self.capabilities.extend(apis.map(|api| format!("--api-versions={api}")));
     }
 
     /// The unit whose cluster gets its objects.

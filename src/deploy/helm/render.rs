@@ -11,7 +11,8 @@ use tempfile::TempDir;
 
 use super::capabilities::{Question, ServedApis};
 use super::check::check_values;
-use super::values::{scalars, text_of};
+use super::release::LONGEST_NAME;
+use super::values::scalars;
 use super::{ChartRef, Charts, Loaded, Origin, Release, Values, capabilities, helm_charts};
 use crate::catalog::lock::sha256;
 use crate::deploy::cache::Cache;
@@ -25,11 +26,8 @@ use crate::text::quoted;
 use crate::tree::{Document, Edit, New, Node, Spot, Value};
 use crate::yaml;
 
-/// A Secret's value of no more bytes than this may lie in another string by chance.
-const SHORT: usize = 5;
-const LONGEST_NAME: usize = 53;
-/// Stands for a Secret's value, which Helm so never gets to put in a message.
-const SECRET: &str = "${SECRET}";
+/// Stands for a value that SOPS has encrypted.
+const ENCRYPTED: &str = "${ENCRYPTED}";
 
 #[derive(Clone)]
 pub enum Failure {
@@ -159,7 +157,9 @@ impl Renderer {
         }
         let (bytes, has_guessed_apis) = match self.template(release, chart, kubernetes) {
             Ok(output) => output,
-            Err(Failure::Refused(reason)) => return Err(Some(refusal(release, &reason).into())),
+            Err(Failure::Refused(reason)) => {
+                return Err(Some(refusal(release, chart, &reason).into()));
+            }
             Err(Failure::NoProgram(reason)) => {
                 self.failures
                     .lock()
@@ -169,7 +169,7 @@ impl Renderer {
             }
         };
         let source = source::decode(release.place.source.path.clone(), bytes.to_vec())
-            .map_err(|_| Box::new(refusal(release, "what it prints is not text")))?;
+            .map_err(|_| Box::new(refusal(release, chart, "what it prints is not text")))?;
         // Each text needs a name of its own, though one file may define many releases.
         let digest = sha256(&bytes);
         let source = Arc::new(Source {
@@ -217,6 +217,14 @@ impl Renderer {
         arguments.extend(apis.iter().map(|api| format!("--api-versions={api}").into()));
         arguments
             .extend(release.namespace.iter().map(|(name, _)| format!("--namespace={name}").into()));
+        arguments.extend(release.capabilities.iter().map(OsString::from));
+        arguments.extend(
+            release
+                .values
+                .integers
+                .iter()
+                .map(|(path, number)| format!("--set={path}={number}").into()),
+        );
         arguments.push("--skip-tests".into());
         let values = for_helm(&release.values);
         // The values have met the schema already, as far as they are known.
@@ -261,21 +269,14 @@ fn stage(chart: &Loaded, kubernetes: Kubernetes) -> Result<Staged, Failure> {
     })
 }
 
-/// The values, with a placeholder for each string that is a Secret's or that is not known.
 fn for_helm(values: &Values) -> Document {
     let mut document = values.document.clone();
-    let mut edits = Vec::new();
-    for node in scalars(document.root()).into_iter().filter(|it| it.as_str().is_some()) {
-        let text = text_of(node);
-        // What Flux has made of a Secret is recorded with the quotes that it was printed in.
-        let is_secret = |secret: &String| {
-            secret.trim_matches(['"', '\'']) == text
-                || secret.len() > SHORT && text.contains(secret)
-        };
-        if text.starts_with("ENC[") || !text.is_empty() && values.secrets.iter().any(is_secret) {
-            edits.extend([Edit::Replace(node.id(), SECRET.into()), Edit::MarkOpaque(node.id())]);
-        }
-    }
+    let encrypted = scalars(document.root())
+        .into_iter()
+        .filter(|it| it.as_str().is_some_and(|text| text.starts_with("ENC[")));
+    let edits = encrypted
+        .flat_map(|it| [Edit::Replace(it.id(), ENCRYPTED.into()), Edit::MarkOpaque(it.id())])
+        .collect();
     document.apply(edits);
     document
 }
@@ -291,14 +292,20 @@ fn bad_name(release: &Release) -> Option<Finding> {
     })
 }
 
-fn refusal(release: &Release, reason: &str) -> Finding {
+fn refusal(release: &Release, chart: &Loaded, reason: &str) -> Finding {
     let mut lines = reason.lines();
     let message = lines.next().unwrap_or_default();
     let mut finding = Finding::error(Rule::FailedBuild, release.place.clone(), message)
-        .help("correct the values; `helm template` prints the whole message");
+        .help("correct the values, or the chart");
     finding.notes.extend(lines.map(String::from));
     if release.values.is_open || for_helm(&release.values).root().holds_opaque() {
         finding.downgrade("some of the values are not known, and the real ones may render");
+    } else if chart
+        .files
+        .templates_with(&["lookup "])
+        .any(|template| reason.contains(&*template.to_string_lossy()))
+    {
+        finding.downgrade("the template calls `lookup`, which finds nothing without a cluster");
     }
     release.own(finding)
 }

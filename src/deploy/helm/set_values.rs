@@ -17,6 +17,14 @@ impl Values {
     /// `text` is `None` where the value is not known. `cause` is where it is written.
     pub(super) fn set(&mut self, path: &str, text: Option<&str>, is_string: bool, cause: Node) {
         let Some(steps) = steps(path) else { return self.is_open = true };
+        self.integers.retain(|earlier, _| {
+            !earlier
+                .strip_prefix(path)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+        });
+        if let Some(Value::Int(number)) = text.filter(|_| !is_string).map(typed) {
+            self.integers.insert(path.into(), number);
+        }
         let (document, spot) = (&mut self.document, cause.spot());
         let id =
             steps.iter().fold(document.root().id(), |id, step| enter(document, id, step, spot));

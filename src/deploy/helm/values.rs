@@ -2,14 +2,19 @@
 //!
 //! Upstream: pkg/cli/values/options.go in Helm.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::deploy::{discover, kustomize};
 use crate::finding::{Finding, Findings, Location, Rule, Severity};
 use crate::source::{Files, Source, paths};
+use crate::text::code;
 use crate::tree::{Document, Edit, New, Node, NodeId, Spot};
 use crate::yaml;
+
+/// A Secret's value of no more bytes than this may lie in another string by chance.
+const SHORT: usize = 5;
 
 #[derive(Clone)]
 pub struct Values {
@@ -18,6 +23,8 @@ pub struct Values {
     pub is_open: bool,
     /// The strings that Secrets have supplied.
     pub secrets: Vec<String>,
+    /// What `--set` gave as whole numbers, by path. From a file, Helm would read them as floats.
+    pub integers: BTreeMap<String, i64>,
     /// What keeps a layer from being read.
     pub findings: Vec<Finding>,
     /// The absolute paths of the files that were read.
@@ -31,6 +38,7 @@ impl Values {
             document,
             is_open: false,
             secrets: Vec::new(),
+            integers: BTreeMap::new(),
             findings: Vec::new(),
             files: Vec::new(),
         }
@@ -67,6 +75,25 @@ impl Values {
             }
             _ => self.add_unknown(),
         }
+    }
+
+    /// As [`Self::add_file`], for a file that `entry` names and that must exist.
+    pub(super) fn add_required_file(&mut self, files: &dyn Files, file: &Path, entry: Node) {
+        if !files.is_file(file) && files.absence(file).is_none() {
+            self.findings.push(missing_file(Location::of_value(entry)));
+        }
+        self.add_file(files, file);
+    }
+
+    /// Whether a Secret has supplied a scalar, or a part of it.
+    pub(super) fn is_secret(&self, scalar: Node) -> bool {
+        let text = text_of(scalar);
+        // What Flux has made of a Secret is recorded with the quotes that it was printed in.
+        let is_in_text = |secret: &String| {
+            secret.trim_matches(['"', '\'']) == text
+                || secret.len() > SHORT && text.contains(secret)
+        };
+        !text.is_empty() && self.secrets.iter().any(is_in_text)
     }
 
     /// YAML that is written in a string. Where a generator has copied it from a file, that file's lines count.
@@ -112,6 +139,12 @@ impl Values {
         discover::mask_placeholders(&mut document);
         self.add(document.root());
     }
+}
+
+pub(super) fn missing_file(entry: Location) -> Finding {
+    let message =
+        format!("the values file {} does not exist", code(entry.text().trim_matches(['"', '\''])));
+    Finding::error(Rule::MissingFile, entry, message).help("correct the path, or add the file")
 }
 
 /// Maps are merged, and any other value replaces what was there.

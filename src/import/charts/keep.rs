@@ -21,6 +21,8 @@ pub struct Kept {
     pub values: Vec<u8>,
     /// `None` where the chart has none.
     pub crds: Option<Vec<u8>>,
+    /// Whether its templates hold CRDs, and no release renders.
+    pub is_unrendered: bool,
 }
 
 /// `releases` are those that install the chart, or a chart that depends on it.
@@ -41,11 +43,12 @@ pub fn keep(
     let plain =
         chart.files.0.keys().filter(|path| is_plain(path)).filter_map(|path| chart.text(path));
     let mut crds: BTreeMap<_, _> = plain.flat_map(|source| crds_in(&source)).collect();
-    let mentions_crd =
-        |file: &ChartFile| memchr::memmem::find(&file.bytes, CRD_KIND.as_bytes()).is_some();
-    if chart.files.0.iter().any(|(path, file)| !is_plain(path) && mentions_crd(file)) {
-        crds.extend(templated(&chart, releases, kubernetes));
-    }
+    let has_templated = chart.files.0.iter().any(|(path, file)| {
+        !is_plain(path) && memchr::memmem::find(&file.bytes, CRD_KIND.as_bytes()).is_some()
+    });
+    let templated = has_templated.then(|| templated(&chart, releases, kubernetes));
+    let is_unrendered = matches!(templated, Some(None));
+    crds.extend(templated.into_iter().flatten().flatten());
     let pin = ChartPin {
         repository: remote.repository.clone(),
         name: remote.name.clone(),
@@ -61,6 +64,7 @@ pub fn keep(
     let unpackable = |error| format!("its files cannot be packed: {error}");
     Ok(Kept {
         pin,
+        is_unrendered,
         values: chart.files.to_archive(is_description).map_err(unpackable)?,
         crds: (!crds.0.is_empty())
             .then(|| crds.to_archive(|_| true))
@@ -69,22 +73,25 @@ pub fn keep(
     })
 }
 
-/// A value often switches them on, so the releases are asked in turn.
+/// A value often switches them on, so the releases are asked in turn. `None` where none renders.
 fn templated(
     chart: &Arc<Loaded>,
     releases: &[&Release],
     kubernetes: Kubernetes,
-) -> Vec<(String, String)> {
-    let renderer = Renderer::new(Rendering::default(), ServedApis::default());
-    let of_release = |release: &&Release| {
+) -> Option<Vec<(String, String)>> {
+    let (renderer, mut found) = (Renderer::new(Rendering::default(), ServedApis::default()), None);
+    for release in releases {
         let defaults =
             Release::new(ReleaseTool::Defaults, release.owner.clone(), release.place.clone());
         let release =
             if matches!(release.chart, ChartRef::Remote(_)) { release } else { &defaults };
-        let output = renderer.output(release, chart, kubernetes).ok()?;
-        Some(crds_in(&output.source)).filter(|crds| !crds.is_empty())
-    };
-    releases.iter().find_map(of_release).unwrap_or_default()
+        if let Ok(output) = renderer.output(release, chart, kubernetes)
+            && !found.insert(crds_in(&output.source)).is_empty()
+        {
+            break;
+        }
+    }
+    found
 }
 
 /// Each as `Kind.group`, with its text.

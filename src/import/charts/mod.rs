@@ -33,6 +33,7 @@ struct Fetched {
     pin: ChartPin,
     /// What is to be written, which is nothing for a chart that is all there.
     files: Vec<(PathBuf, Vec<u8>)>,
+    is_unrendered: bool,
 }
 
 /// Imports into the project at `root`.
@@ -67,6 +68,9 @@ pub fn import_charts(
         match fetched {
             Ok(mut fetched) => {
                 account.lines.extend(import.describe(remote, &fetched));
+                account.lines.extend(fetched.is_unrendered.then(|| {
+                    format!("{} does not render, so the CRDs in its templates are not read; `crdlint --render` says why", remote.name)
+                }));
                 after.pins.push(fetched.pin);
                 files.append(&mut fetched.files);
             }
@@ -113,31 +117,27 @@ impl Import<'_> {
         releases: &[&Release],
     ) -> std::result::Result<Fetched, String> {
         let places = &self.charts.places;
-        let archive = match self.before.pin(remote).filter(|_| !self.updates) {
-            None => self.puller.pull(remote, &remote.version)?,
-            Some(pin) => {
-                let is_kept = places.values(pin).is_file()
-                    && (pin.crds.is_empty() || places.crds(pin).is_file());
-                let archive = match self.charts.archive(pin) {
-                    Some(_) if is_kept => {
-                        return Ok(Fetched { pin: pin.clone(), files: Vec::new() });
-                    }
-                    Some(cached) => cached,
-                    None => self.restore(remote, pin)?,
-                };
-                if is_kept {
-                    return Ok(Fetched {
-                        pin: pin.clone(),
-                        files: vec![(places.archive(pin), archive)],
-                    });
-                }
-                archive
-            }
+        let pinned = self.before.pin(remote).filter(|_| !self.updates);
+        let cached = pinned.and_then(|pin| self.charts.archive(pin));
+        let is_cached = cached.is_some();
+        let archive = match (cached, pinned) {
+            (Some(cached), _) => cached,
+            (None, Some(pin)) => self.restore(remote, pin)?,
+            (None, None) => self.puller.pull(remote, &remote.version)?,
         };
-        let Kept { pin, values, crds } = keep(remote, &archive, releases, self.kubernetes)?;
-        let mut files = vec![(places.values(&pin), values), (places.archive(&pin), archive)];
+        // The releases' values may have switched CRDs on or off since.
+        let Kept { pin, values, crds, is_unrendered } =
+            keep(remote, &archive, releases, self.kubernetes)?;
+        let mut files = Vec::from_iter((!is_cached).then(|| (places.archive(&pin), archive)));
+        let is_whole = |old: &&ChartPin| {
+            places.values(old).is_file() && (old.crds.is_empty() || places.crds(old).is_file())
+        };
+        if let Some(old) = pinned.filter(is_whole).filter(|old| **old == pin || is_unrendered) {
+            return Ok(Fetched { pin: old.clone(), files, is_unrendered });
+        }
+        files.push((places.values(&pin), values));
         files.extend(crds.map(|crds| (places.crds(&pin), crds)));
-        Ok(Fetched { pin, files })
+        Ok(Fetched { pin, files, is_unrendered })
     }
 
     fn restore(
@@ -158,7 +158,10 @@ impl Import<'_> {
         let ChartPin { name, version, repository, crds, .. } = &fetched.pin;
         fetched.files.first()?;
         Some(match self.before.pin(remote) {
-            Some(old) if old.sha256 == fetched.pin.sha256 => format!("fetched {name} {version}"),
+            Some(old) if *old == fetched.pin => format!("fetched {name} {version}"),
+            Some(old) if old.sha256 == fetched.pin.sha256 => {
+                format!("{name} {version} now has {}", counted(crds.len(), "CRD"))
+            }
             Some(old) => format!("moved {name} from {} to {version}", old.version),
             None if crds.is_empty() => format!("pinned {name} {version} from {repository}"),
             None => format!(
@@ -187,8 +190,14 @@ impl Import<'_> {
             self.before.pins.iter().filter(|pin| {
                 after.pins.iter().all(|kept| places.values(kept) != places.values(pin))
             });
+        let unused = after
+            .pins
+            .iter()
+            .filter(|pin| after.pins.iter().all(|it| it.sha256 != pin.sha256 || it.crds.is_empty()))
+            .map(|pin| places.crds(pin));
         dropped
             .flat_map(|pin| [places.values(pin), places.crds(pin)])
+            .chain(unused)
             .try_for_each(|file| store::remove(&file))
     }
 }

@@ -214,3 +214,24 @@ fn an_address_that_would_start_a_plugin_or_store_a_password_is_refused() {
         );
     }
 }
+
+#[test]
+fn another_import_reads_the_crds_that_a_value_has_switched_on() {
+    if !has("helm") {
+        return;
+    }
+    let mut registry = Registry::start();
+    let template = format!(
+        "{{{{ if eq .Values.component \"crds\" }}}}\n{}{{{{ end }}}}\n",
+        widget_crd("size")
+    );
+    registry.publish(
+        "1.0.0",
+        &[chart("1.0.0"), vec![("templates/widget.yaml".into(), template)]].concat(),
+    );
+    let project = project(&from_repository(&registry, "1.0.0", "values: {componnet: crds}"));
+    assert!(import(&project, &[]).stdout.contains("web does not render"));
+    project
+        .write("apps/web.yaml", from_repository(&registry, "1.0.0", "values: {component: crds}"));
+    assert_eq!(import(&project, &[]).stdout, "web 1.0.0 now has 1 CRD\n1 chart pinned\n");
+}

@@ -157,3 +157,74 @@ fn a_chart_is_told_which_versions_the_known_crds_serve() {
         ["chart/templates/widget.yaml:7: error type-mismatch"]
     );
 }
+
+#[test]
+fn a_secrets_values_decide_what_is_rendered_and_are_never_shown() {
+    if !has("helm") {
+        return;
+    }
+    let project =
+        with_local_chart("valuesFrom: [{kind: Secret, name: settings}]\nvalues: {memory: 4GB}");
+    std::fs::remove_file(project.path().join("chart/values.schema.json")).unwrap();
+    let template = TEMPLATE.replace("image:", "ports: [{containerPort: {{ .Values.port }}}]\n          imagePullPolicy: {{ upper .Values.mode }}\n          image:");
+    project.write(
+        "chart/templates/web.yaml",
+        format!("{{{{ if eq .Values.mode \"tangerine\" }}}}\n{template}{{{{ end }}}}\n"),
+    );
+    project.write("apps/settings.yaml", "apiVersion: v1\nkind: Secret\nmetadata: {name: settings, namespace: shop}\nstringData: {values.yaml: '{mode: tangerine, port: 98765432}'}\n");
+    for format in crate::support::FORMATS {
+        let text = project.run(&format!("--render --format {format}")).text().to_lowercase();
+        assert!(
+            text.contains("4gb")
+                && text.contains("containerport")
+                && !text.contains("tangerine")
+                && !text.contains("8765432"),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn an_applications_parameters_and_capabilities_reach_helm_as_argo_cd_passes_them() {
+    if !has("helm") {
+        return;
+    }
+    let project = with_local_chart("");
+    project.git("rm -q -r apps cluster chart/values.schema.json");
+    project.write(
+        "chart/Chart.yaml",
+        "apiVersion: v2\nname: web\nversion: 1.0.0\nkubeVersion: <1.31.0\n",
+    );
+    project.write(
+        "chart/templates/web.yaml",
+        TEMPLATE.replace(".Values.component", ".Values.component | quote"),
+    );
+    let helm = "chart\n    helm: {kubeVersion: 1.30.0, parameters: [{name: component, value: '20241229'}]}";
+    project.write("argo/shop.yaml", crate::gitops::application("shop", helm, ""));
+    assert_eq!(findings(&project, "--render"), NONE);
+}
+
+#[test]
+fn what_rests_on_lookup_is_only_a_warning() {
+    if !has("helm") {
+        return;
+    }
+    let project = with_local_chart("");
+    let secret = |value: &str| {
+        format!(
+            "apiVersion: v1\nkind: Secret\nmetadata: {{name: a}}\nimmutable: true\ndata:\n  p: {{{{ {value} }}}}\n"
+        )
+    };
+    project.write("chart/templates/secret.yaml", secret("dig \"data\" \"p\" (randAlphaNum 9 | b64enc) (lookup \"v1\" \"Secret\" \"shop\" \"a\")"));
+    project.commit();
+    project.write("apps/web.yaml", local_release("values: {replicas: 2}"));
+    assert_eq!(
+        findings(&project, "--render --base HEAD"),
+        ["apps/web.yaml:6: warning immutable-field"]
+    );
+    project.write(
+        "chart/templates/secret.yaml",
+        secret("$old := lookup \"v1\" \"Secret\" \"shop\" \"a\" }}{{ $old.data.p"),
+    );
+    assert_eq!(findings(&project, "--render"), ["apps/web.yaml:5: warning failed-build"]);
+}

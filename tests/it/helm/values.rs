@@ -126,3 +126,38 @@ fn a_kinds_json_schema_is_run_with_all_of_its_keywords() {
         assert_eq!(project.findings("w.yaml --schemas schemas/widget_v1.json"), expected, "{spec}");
     }
 }
+
+#[test]
+fn a_source_of_values_that_cannot_work_is_reported() {
+    let project = with_local_chart(
+        "valuesFrom: [{kind: ConfigMap, name: settings, valuesKey: replica, targetPath: component, literal: true}]",
+    );
+    project.write("apps/settings.yaml", "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings, namespace: shop}\ndata: {replicas: '123'}\n");
+    assert_eq!(findings(&project, ""), ["apps/web.yaml:6: warning broken-reference"]);
+    project.write("apps/web.yaml", project.read("apps/web.yaml").replace("replica,", "replicas,"));
+    assert_eq!(findings(&project, ""), NONE);
+    project.write(
+        "apps/web.yaml",
+        local_release("").replace("./chart,", "./chart, valuesFiles: [./chart/absent.yaml],"),
+    );
+    assert_eq!(findings(&project, ""), ["apps/web.yaml:5: error missing-file"]);
+}
+
+#[test]
+fn a_required_value_is_missing_where_its_default_is_null_or_replaced() {
+    let project = with_local_chart("");
+    project.write(
+        "chart/values.schema.json",
+        r#"{"required": ["memory"], "properties": {"memory": {"type": "string"}}}"#,
+    );
+    project.write("chart/values-small.yaml", "replicas: 1\n");
+    project.write(
+        "apps/web.yaml",
+        local_release("").replace("./chart,", "./chart, valuesFiles: [./chart/values-small.yaml],"),
+    );
+    assert_eq!(findings(&project, ""), ["chart/values-small.yaml:1: error missing-field"]);
+    project.write("apps/web.yaml", local_release(""));
+    assert_eq!(findings(&project, ""), NONE);
+    project.write("chart/values.yaml", "memory:\n");
+    assert_eq!(findings(&project, ""), ["apps/web.yaml:5: error missing-field"]);
+}

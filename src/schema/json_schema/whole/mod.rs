@@ -21,7 +21,7 @@ const MAX_DEPTH: usize = 500;
 const BASE: &str = "crdlint:///";
 
 /// Gives the file that a schema refers to, by its path from the schema's own folder.
-pub type Siblings = Box<dyn Fn(&str) -> Option<Json> + Send + Sync>;
+type Siblings = Arc<dyn Fn(&str) -> Option<Json> + Send + Sync>;
 
 pub struct WholeSchema {
     validator: Validator,
@@ -40,7 +40,7 @@ impl Retrieve for Offline {
         &self,
         uri: &Uri<String>,
     ) -> Result<Json, Box<dyn std::error::Error + Send + Sync>> {
-        let found = uri.as_str().strip_prefix(BASE).and_then(&self.siblings);
+        let found = uri.as_str().strip_prefix(BASE).and_then(&*self.siblings);
         self.has_missed.fetch_or(found.is_none(), Ordering::Relaxed);
         Ok(found.unwrap_or(Json::Bool(true)))
     }
@@ -53,38 +53,54 @@ impl std::fmt::Debug for WholeSchema {
 }
 
 impl WholeSchema {
-    /// The error says why it cannot be used.
-    pub fn compile(mut json: Json, siblings: Siblings) -> Result<Self, &'static str> {
+    /// A chart's `values.schema.json`. The error says why it cannot be used.
+    pub fn of_chart(json: Json) -> Result<Self, &'static str> {
+        // Helm assumes the newest draft since 3.18.5, and read the older forms before.
+        Self::compile(json, Arc::new(|_| None), &[Draft::Draft202012, Draft::Draft7, Draft::Draft4])
+    }
+
+    /// A schema that names no draft is read by the first of the `assumed` ones that takes it.
+    fn compile(
+        mut json: Json,
+        siblings: Siblings,
+        assumed: &[Draft],
+    ) -> Result<Self, &'static str> {
         if expanded_size(&json, &json, 0, &mut HashMap::default()) > MAX_NODES {
             return Err("its references expand to a schema too large to check with");
         }
-        // Draft 7 reads the older forms that a schema with no draft of its own may have.
         let named = json["$schema"].as_str().unwrap_or_default();
         let drafts = [
             ("draft-04", Draft::Draft4),
             ("draft-06", Draft::Draft6),
+            ("draft-07", Draft::Draft7),
             ("2019-09", Draft::Draft201909),
             ("2020-12", Draft::Draft202012),
         ];
-        let draft = drafts
+        let drafts = drafts
             .into_iter()
             .find(|(name, _)| named.contains(name))
-            .map_or(Draft::Draft7, |(_, draft)| draft);
+            .map_or(assumed.to_vec(), |(_, draft)| vec![draft]);
         if let Some(keywords) = json.as_object_mut() {
             keywords.remove("$schema");
         }
         let has_missed = Arc::new(AtomicBool::new(false));
-        let options = jsonschema::options()
-            .with_draft(draft)
-            .with_base_uri(BASE)
-            .with_retriever(Offline { siblings, has_missed: has_missed.clone() })
-            // This engine takes linear time, whatever the pattern.
-            .with_pattern_options(PatternOptions::regex())
-            // Validators differ on what each format takes.
-            .should_validate_formats(false);
-        let validator = options.build(&json).map_err(
-            |_| "it breaks the rules of JSON Schema, or refers to something that is not at hand",
-        )?;
+        let options = |draft| {
+            jsonschema::options()
+                .with_draft(draft)
+                .with_base_uri(BASE)
+                .with_retriever(Offline {
+                    siblings: siblings.clone(),
+                    has_missed: has_missed.clone(),
+                })
+                // This engine takes linear time, whatever the pattern.
+                .with_pattern_options(PatternOptions::regex())
+                // Validators differ on what each format takes.
+                .should_validate_formats(false)
+        };
+        let validator =
+            drafts.into_iter().find_map(|draft| options(draft).build(&json).ok()).ok_or(
+                "it breaks the rules of JSON Schema, or refers to something that is not at hand",
+            )?;
         Ok(Self { validator, json, is_partial: has_missed.load(Ordering::Relaxed) })
     }
 
@@ -151,7 +167,7 @@ mod tests {
     use crate::yaml::document;
 
     fn messages(schema: Json, value: &str) -> Vec<String> {
-        let schema = WholeSchema::compile(schema, Box::new(|_| None)).unwrap();
+        let schema = WholeSchema::of_chart(schema).unwrap();
         let findings = schema.check(document(value).root());
         findings
             .into_iter()
@@ -182,7 +198,7 @@ mod tests {
     fn a_document_that_is_not_at_hand_takes_any_value() {
         let elsewhere = json!({"$ref": "https://example.invalid/a.json"});
         let schema = json!({"properties": {"a": {"not": elsewhere}, "b": elsewhere, "c": {"type": "string"}}});
-        assert!(WholeSchema::compile(schema.clone(), Box::new(|_| None)).unwrap().is_partial);
+        assert!(WholeSchema::of_chart(schema.clone()).unwrap().is_partial);
         assert_eq!(messages(schema, "{a: 1, b: 1, c: 1}").len(), 1);
     }
 
@@ -191,9 +207,6 @@ mod tests {
         let twice = |level: usize| json!({"anyOf": [{"$ref": format!("#/$defs/{level}")}, {"$ref": format!("#/$defs/{level}")}]});
         let levels: serde_json::Map<_, _> =
             (0..60).map(|level| (level.to_string(), twice(level + 1))).collect();
-        assert!(
-            WholeSchema::compile(json!({"$ref": "#/$defs/0", "$defs": levels}), Box::new(|_| None))
-                .is_err()
-        );
+        assert!(WholeSchema::of_chart(json!({"$ref": "#/$defs/0", "$defs": levels})).is_err());
     }
 }

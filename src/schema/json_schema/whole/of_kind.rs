@@ -1,5 +1,8 @@
 //! A kind's JSON Schema, read as leniently as the model reads it.
 
+use std::sync::Arc;
+
+use jsonschema::Draft;
 use serde_json::Value as Json;
 
 use super::WholeSchema;
@@ -24,7 +27,7 @@ impl WholeSchema {
             loosen(&mut json);
             Some(json)
         };
-        Self::compile(json, Box::new(sibling)).ok()
+        Self::compile(json, Arc::new(sibling), &[Draft::Draft7, Draft::Draft4]).ok()
     }
 }
 
