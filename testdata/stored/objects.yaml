@@ -129,7 +129,7 @@ spec: {type: ExternalName, externalName: shop.example.com}
 apiVersion: v1
 kind: Secret
 metadata: {name: token}
-data: {a: YQ==, b: Yg==}
+data: {a: YQ==, b: Yg==, wrapped: "d3Jh\ncHBlZA==\n"}
 stringData: {b: new}
 ---
 apiVersion: v1

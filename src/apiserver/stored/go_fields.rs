@@ -88,6 +88,9 @@ impl Walk<'_> {
         match (shape, node.value()) {
             ("quantity", _) => self.quantity(node, field),
             ("string" | "bytes", Value::Null) => self.changes.set(node, &[], ""),
+            ("bytes", Value::Str(base64)) if base64.contains(['\r', '\n']) => {
+                self.changes.set(node, &[], base64.replace(['\r', '\n'], ""))
+            }
             ("int32" | "int64", Value::Null) => self.changes.set(node, &[], 0),
             (_, Value::Null) if shape != "any" => self.changes.hide(node),
             (_, Value::Map) if shape != "any" => self.fields(node, field.inner()),
