@@ -59,9 +59,21 @@ spec:
         failureAction: Enforce
         podSecurity:
           level: baseline
-          version: latest
+          version: v1.24
           exclude:
             - {controlName: Capabilities, images: ["agent:*"]}
+    - name: restricted
+      match: {any: [{resources: {kinds: [Pod], namespaces: [vaults]}}]}
+      validate:
+        failureAction: Enforce
+        podSecurity:
+          level: restricted
+          version: v1.21
+          exclude:
+            - controlName: Privilege Escalation
+              images: ["vault:*"]
+              restrictedField: spec.containers[*].securityContext.allowPrivilegeEscalation
+              values: ["true"]
 ---
 apiVersion: kyverno.io/v1
 kind: ClusterPolicy

@@ -87,3 +87,42 @@ metadata: {name: unnamed}
 spec:
   ports:
     - port: 80  # error policy-violation
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: excluded-value, namespace: vaults}
+spec:
+  securityContext: {runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}
+  containers:
+    - name: vault
+      image: vault:1
+      securityContext: {allowPrivilegeEscalation: true, capabilities: {drop: [ALL]}}
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: no-value, namespace: vaults}
+spec:
+  securityContext: {runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}
+  containers:
+    - name: vault
+      image: vault:1
+      securityContext: {capabilities: {drop: [ALL]}}  # error policy-violation
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: control-of-a-later-version, namespace: vaults}
+spec:
+  securityContext: {runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}
+  containers:
+    - name: vault
+      image: vault:1
+      securityContext: {allowPrivilegeEscalation: false}  # error policy-violation
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: probes-a-host, namespace: agents}
+spec:
+  containers:
+    - name: web
+      image: web:1
+      livenessProbe: {tcpSocket: {port: 80, host: db}}  # error policy-violation

@@ -5,10 +5,14 @@
 use super::value::Value;
 use super::wildcard::matches;
 use crate::apiserver::admission::author::Refusal;
-use crate::apiserver::admission::pod_security::{self, Violation};
+use crate::apiserver::admission::pod_security::{self, Controls, Violation};
 use crate::apiserver::admission::review::Review;
 use crate::finding::Location;
+use crate::object::Release;
 use crate::tree::Node;
+
+/// Kyverno brings its own copy of the standards, whatever the server's release.
+const STANDARDS: Release = Release(34);
 
 /// `exempt` are the exclusions that PolicyExceptions add to the rule's own.
 pub fn check(
@@ -22,7 +26,8 @@ pub fn check(
     };
     let (level, exclusions) =
         (standard.text("level"), standard.list("exclude").iter().chain(exempt.iter().copied()));
-    let mut violations = pod_security::check(pod, level, standard.text("version"), review.release);
+    let version = pod_security::pinned(standard.text("version"), review.release.max(STANDARDS));
+    let mut violations = pod_security::check(pod, level, version, Controls::All);
     violations
         .retain(|violation| !exclusions.clone().any(|exclusion| excludes(exclusion, violation)));
     let refusal = |violation: Violation| {
@@ -55,7 +60,11 @@ fn excludes(exclusion: &Value, violation: &Violation) -> bool {
         // What the pod lacks, any of its containers could have.
         (None, false) => return true,
     };
-    let Some(node) = violation.field.node() else { return is_for_holder };
+    let is_value = |text: &str| exclusion.list("values").is_empty() || is_among("values", text);
+    let Some(node) = violation.field.node() else {
+        // This control alone gives a value to a field that is not set.
+        return is_for_holder && (violation.control != "Privilege Escalation" || is_value("nil"));
+    };
     let (field, path) = (exclusion.text("restrictedField"), node.path());
     let is_field =
         field.is_empty() || field.starts_with("metadata.") || matches(&format!("*{field}*"), &path);
@@ -63,7 +72,5 @@ fn excludes(exclusion: &Value, violation: &Violation) -> bool {
     let value = Some(node.get("path").filter(|_| node.key() == "hostPath").unwrap_or(node))
         .filter(|it| it.children().len() == 0);
     let text = value.map(|it| it.as_str().map_or_else(|| it.to_json().to_string(), String::from));
-    is_for_holder
-        && is_field
-        && (exclusion.list("values").is_empty() || text.is_none_or(|it| is_among("values", &it)))
+    is_for_holder && is_field && text.is_none_or(|it| is_value(&it))
 }

@@ -52,7 +52,7 @@ pub fn check(pod: &mut Pod) {
     privileges(pod);
     selinux(pod);
     profiles(pod);
-    if pod.version.since(34) {
+    if pod.has_control_of(34) {
         probe_hosts(pod);
     }
 }

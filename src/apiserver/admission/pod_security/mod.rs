@@ -34,12 +34,21 @@ pub struct Violation<'a> {
     pub help: String,
 }
 
+/// Which controls a pinned version of the standards has.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Controls {
+    OfVersion,
+    /// Kyverno also runs the later ones, as they first were.
+    All,
+}
+
 /// A pod under one version of the standards.
 struct Pod<'a> {
     object: Field<'a>,
     spec: Field<'a>,
     containers: Vec<Field<'a>>,
     version: Release,
+    controls: Controls,
     violations: Vec<Violation<'a>>,
 }
 
@@ -61,7 +70,8 @@ pub fn validate(review: &Review, findings: &mut Vec<Finding>) {
         let (name, version) = (level.as_str().unwrap_or_default(), version.and_then(Node::as_str));
         let author = Author { name: name.into(), ..namespace.author() };
         let source = format!("Namespace {} {verb} this level", code(&namespace.author().name));
-        for violation in check(review.object, name, version.unwrap_or_default(), review.release) {
+        let version = pinned(version.unwrap_or_default(), review.release);
+        for violation in check(review.object, name, version, Controls::OfVersion) {
             let place = Place::from(violation.field);
             if !said.insert((place.path.clone(), violation.control)) {
                 continue;
@@ -83,21 +93,26 @@ fn images(pod: Node<'_>) -> Vec<Option<&str>> {
         .collect()
 }
 
-/// `version` is `latest` or a release such as `v1.30`. A server knows none after its own.
+/// `version` is `latest` or a release such as `v1.30`. A judge knows none after its own `newest`.
+pub fn pinned(version: &str, newest: Release) -> Release {
+    let minor = version.strip_prefix("v1.").and_then(|minor| minor.parse().ok());
+    minor.map_or(newest, Release).min(newest)
+}
+
 pub fn check<'a>(
     pod: Node<'a>,
     level: &str,
-    version: &str,
-    release: Release,
+    version: Release,
+    controls: Controls,
 ) -> Vec<Violation<'a>> {
-    let minor = version.strip_prefix("v1.").and_then(|minor| minor.parse().ok());
     let (object, spec) = (Field::from(pod), Field::from(pod).get("spec"));
     let lists = spec.fields(["initContainers", "containers", "ephemeralContainers"]);
     let mut pod = Pod {
         object,
         spec,
         containers: lists.into_iter().flat_map(Field::items).collect(),
-        version: minor.map_or(release, Release).min(release),
+        version,
+        controls,
         violations: Vec::new(),
     };
     if matches!(level, "baseline" | "restricted") {
@@ -110,6 +125,10 @@ pub fn check<'a>(
 }
 
 impl<'a> Pod<'a> {
+    fn has_control_of(&self, minor: u8) -> bool {
+        self.controls == Controls::All || self.version.since(minor)
+    }
+
     /// Where both levels have a word on one field, the stricter has the last.
     fn refuse(
         &mut self,

@@ -28,14 +28,14 @@ pub fn check(pod: &mut Pod) {
     if pod.version.since(25) && (os.str() == "windows" || os.is_unknown()) {
         return;
     }
-    if pod.version.since(8) {
+    if pod.has_control_of(8) {
         escalation(pod);
     }
-    if pod.version.since(19) {
+    if pod.has_control_of(19) {
         let setting = "`seccompProfile: {type: RuntimeDefault}`";
         inherited(pod, "Seccomp", "seccompProfile", setting);
     }
-    if pod.version.since(22) {
+    if pod.has_control_of(22) {
         capabilities(pod);
     }
 }
@@ -56,7 +56,7 @@ fn user(pod: &mut Pod) {
     }
     inherited(pod, CONTROL, "runAsNonRoot", "`runAsNonRoot: true`");
     for user in pod.settings(&["runAsUser"]) {
-        if user.int() == Some(0) && pod.version.since(23) {
+        if user.int() == Some(0) && pod.has_control_of(23) {
             pod.forbid("Running as Non-root user", user, "run as another user than root");
         }
     }
