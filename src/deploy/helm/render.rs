@@ -37,13 +37,15 @@ pub enum Failure {
     NoProgram(String),
 }
 
+/// The chart's folder, the arguments and the values.
+type Invocation = (PathBuf, Vec<OsString>, String);
+
 pub struct Renderer {
     rendering: Rendering,
     served: ServedApis,
     /// By a chart's digest.
     staged: Cache<(Vec<u8>, Kubernetes), Result<Arc<Staged>, Failure>>,
-    /// By the chart's folder, the arguments and the values.
-    outputs: Cache<(PathBuf, Vec<OsString>, String), Result<Arc<Vec<u8>>, Failure>>,
+    outputs: Cache<Invocation, Result<Arc<Vec<u8>>, Failure>>,
     /// By the address of each rendered text, which its origin keeps in use.
     origins: Mutex<HashMap<usize, Arc<Origin>>>,
     failures: Mutex<Vec<String>>,
