@@ -34,3 +34,27 @@ kind: ScheduledBackup
 metadata: {name: nightly}
 spec:
   schedule: 0 2 * * *  # warning invalid-value
+---
+apiVersion: postgresql.cnpg.io/v1
+kind: Cluster
+metadata: {name: tuned}
+spec:
+  storage: {size: 1Gi}
+  env: [{name: cnpg_mode, value: fast}]  # error invalid-value
+  postgresql:
+    parameters:
+      shared_buffers: 1Gi  # error invalid-value
+      log_destination: stderr  # error invalid-enum-value
+      logging_collector: "on"
+  replica: {enabled: true, source: origin}  # warning invalid-value
+  externalClusters: [{name: origin, plugin: {name: archive}}]
+---
+apiVersion: postgresql.cnpg.io/v1
+kind: Cluster
+metadata: {name: follower}
+spec:
+  storage: {size: 1Gi}
+  postgresql: {parameters: {shared_buffers: 512 kB}}
+  bootstrap: {recovery: {source: origin}}
+  replica: {enabled: true, source: origin}
+  externalClusters: [{name: origin, plugin: {name: archive}}]
