@@ -1,5 +1,6 @@
 //! `.crdlint/crds.lock`: where each imported CRD came from, and what it held.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -41,6 +42,9 @@ pub struct Pin {
     /// Whether only the kinds below were asked for, so that an update adds no others.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub partial: bool,
+    /// Of a known project that is imported in part, all its kinds in the groups of the copies.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub kinds: BTreeMap<String, Vec<String>>,
     #[serde(default, rename = "crd")]
     pub copies: Vec<Copy>,
 }
@@ -89,12 +93,20 @@ impl Lock {
         self.pins.iter().find(|pin| pin.copies.iter().any(|copy| copy.is(group, kind)))
     }
 
-    /// Whether all kinds of a group were imported, from the known projects that alone define them.
+    /// The kinds that an import saw in a group, whether it took them or not.
+    pub fn kinds_in(&self, group: &str) -> impl Iterator<Item = &str> {
+        self.pins.iter().filter_map(move |pin| pin.kinds.get(group)).flatten().map(String::as_str)
+    }
+
+    /// Whether an import saw all kinds of a group, in the known projects that alone define them.
     pub fn has_whole_group(&self, group: &str) -> bool {
+        let has_all = |pin: &Pin| {
+            pin.kinds.contains_key(group)
+                || !pin.partial && pin.copies.iter().any(|copy| copy.group == group)
+        };
         let is_whole = |project: &&projects::Project| {
-            let pin = self.pins.iter().find(|pin| pin.name == project.name && !pin.partial);
             !project.shares_groups
-                && pin.is_some_and(|pin| pin.copies.iter().any(|it| it.group == group))
+                && self.pins.iter().any(|pin| pin.name == project.name && has_all(pin))
         };
         let owners = projects::defining(group);
         !owners.is_empty() && owners.iter().all(is_whole)

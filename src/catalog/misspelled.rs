@@ -17,10 +17,11 @@ const MAX_TYPO_EDITS: usize = 2;
 pub fn in_kind(object: Node, sets: &[&CrdSet], lock: &Lock) -> Option<Finding> {
     let (meta, written) = (TypeMeta::of(object), object.get("kind")?);
     let mut kinds: Vec<_> = projects::kinds_in(meta.group).collect();
+    let knows_all = !kinds.is_empty() || lock.has_whole_group(meta.group);
+    kinds.extend(lock.kinds_in(meta.group));
     if kinds.contains(&meta.kind) {
         return None;
     }
-    let knows_all = !kinds.is_empty() || lock.has_whole_group(meta.group);
     kinds.extend(sets.iter().flat_map(|set| set.kinds_in(meta.group)));
     let meant = nearest(meta.kind, kinds).filter(|close| close.is_only)?.word;
     let is_same_word = meant.eq_ignore_ascii_case(meta.kind);

@@ -25,7 +25,7 @@ struct Table {
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Project {
     pub name: String,
-    family: Option<String>,
+    pub family: Option<String>,
     groups: Vec<String>,
     kinds: BTreeMap<String, Vec<String>>,
     pub shares_groups: bool,

@@ -5,6 +5,7 @@ mod changes;
 mod charts;
 mod checkout;
 mod deployed;
+mod flux_instance;
 mod git;
 mod origin;
 mod store;
@@ -14,13 +15,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 pub use self::charts::import_charts;
-use self::deployed::Deployed;
+use self::deployed::{Deployed, Signs};
 use self::origin::Texts;
 use crate::catalog::lock::{self, Copy, Lock, Pin};
 use crate::catalog::projects;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::source::{self, Disk, STDIN};
-use crate::text::{counted, listed};
+use crate::text::{counted, listed, nearest};
 
 /// Each is a group and a kind.
 type Kinds = BTreeSet<(String, String)>;
@@ -48,7 +49,9 @@ struct Import<'a> {
     account: Vec<String>,
     /// Why sources were passed over.
     failures: Vec<String>,
-    deployed: OnceCell<BTreeMap<&'static str, Deployed>>,
+    signs: OnceCell<Signs>,
+    /// Those that follow from a FluxInstance, which take a fetch.
+    flux_signs: OnceCell<Signs>,
 }
 
 /// What an import did, line by line, and what it could not do.
@@ -70,7 +73,8 @@ pub fn import(request: &Request, root: &Path) -> Result<Account> {
         texts: BTreeMap::new(),
         account: Vec::new(),
         failures: Vec::new(),
-        deployed: OnceCell::new(),
+        signs: OnceCell::new(),
+        flux_signs: OnceCell::new(),
     };
     match &request.missing {
         Some(missing) => import.add_missing(missing)?,
@@ -138,7 +142,13 @@ impl Import<'_> {
             .iter()
             .filter(|(group, kind)| !self.lock.copies().any(|copy| copy.is(group, kind)))
         {
-            left.entry(group).or_default().push(kind.clone());
+            let copies = self.lock.copies().filter(|copy| copy.group == *group);
+            match nearest(kind, copies.map(|copy| copy.kind.as_str())).filter(|it| it.is_only) {
+                Some(meant) => self
+                    .account
+                    .push(format!("no source has {kind} in {group}; did you mean {}?", meant.word)),
+                None => left.entry(group).or_default().push(kind.clone()),
+            }
         }
         // Of a source that was passed over, nothing is known.
         left.retain(|group, _| self.failures.is_empty() || !projects::knows_group(group));
@@ -188,19 +198,10 @@ impl Import<'_> {
                 continue;
             }
             if self.request.update {
-                pin.reference = match (
-                    asked.and_then(|asked| asked.reference.clone()),
-                    &pin.git,
-                    pin.reference.as_deref().and_then(git::release),
-                ) {
-                    (Some(reference), ..) => Some(reference),
-                    (None, _, Some(_)) if self.deployed(&pin.name).is_some() => None,
-                    (None, Some(url), Some((prefix, _))) => {
-                        git::newest_release(url, prefix)?.or(pin.reference)
-                    }
-                    _ => pin.reference,
-                };
-                pin.commit = None;
+                match asked.and_then(|asked| asked.reference.clone()) {
+                    Some(reference) => (pin.reference, pin.commit) = (Some(reference), None),
+                    None => self.advance(&mut pin)?,
+                }
             }
             let wanted = pin.partial.then(|| kinds_of(&pin).collect());
             self.add_or_pass_over(pin, wanted.as_ref())?;
@@ -223,16 +224,57 @@ impl Import<'_> {
         }
     }
 
-    fn deployed(&self, name: &str) -> Option<&Deployed> {
-        projects::all().find(|project| project.name == name)?;
-        let search = || deployed::releases(&self.request.disk(self.root), self.root);
-        self.deployed.get_or_init(search).get(name)
+    fn deployed(&mut self, name: &str) -> Option<Deployed> {
+        let project = projects::all().find(|project| project.name == name)?;
+        let search = || Signs::in_repository(&self.request.disk(self.root), self.root);
+        let signs = self.signs.get_or_init(search);
+        let instance = signs.flux_instance().filter(|_| project.family.as_deref() == Some("flux"));
+        let of_flux = instance.and_then(|instance| {
+            let unknown = |error: Error| {
+                self.account.push(format!(
+                    "{} deploys Flux {}, whose controllers' releases are unknown ({}); \
+                     Flux's CRDs may be too new",
+                    instance.file.display(),
+                    instance.version,
+                    error.to_string().lines().next().unwrap_or_default()
+                ));
+                Signs::default()
+            };
+            self.flux_signs
+                .get_or_init(|| instance.controllers().unwrap_or_else(unknown))
+                .release_of(name)
+        });
+        signs.release_of(name).max(of_flux).cloned()
+    }
+
+    /// Frees a pin to move to the deployed release or else the newest, but never to an earlier one.
+    fn advance(&mut self, pin: &mut Pin) -> Result<()> {
+        let reference = pin.reference.clone().unwrap_or_default();
+        if let (Some(url), Some((prefix, pinned))) = (&pin.git, git::release(&reference)) {
+            match self.deployed(&pin.name) {
+                Some(Deployed { numbers, version, file }) if numbers < pinned => {
+                    let (name, file) = (&pin.name, file.display());
+                    self.account.push(format!(
+                        "{name} stays at {reference}, though {file} deploys {version}; \
+                         to go back, run `crdlint import --update {name}@{version}`"
+                    ));
+                }
+                Some(_) => pin.reference = None,
+                None => {
+                    let is_later = |tag: &String| git::release(tag) > Some((prefix, pinned));
+                    let newest = git::newest_release(url, prefix)?.filter(is_later);
+                    pin.reference = newest.or(pin.reference.take());
+                }
+            }
+        }
+        pin.commit = None;
+        Ok(())
     }
 
     /// A known project with no version comes in the release that the repository deploys, if it shows one.
     fn add_as_deployed(&mut self, pin: Pin, wanted: Option<&Kinds>) -> Result<()> {
         let is_open = pin.reference.is_none() && pin.commit.is_none();
-        let deployed = if is_open { self.deployed(&pin.name).cloned() } else { None };
+        let deployed = if is_open { self.deployed(&pin.name) } else { None };
         let Some(Deployed { version, file, .. }) = deployed else { return self.add(pin, wanted) };
         let (file, lines) = (file.display(), self.account.len());
         if self.add(Pin { reference: Some(version.clone()), ..pin.clone() }, wanted).is_ok() {
@@ -251,7 +293,9 @@ impl Import<'_> {
     fn add(&mut self, mut pin: Pin, wanted: Option<&Kinds>) -> Result<()> {
         let mut notes = Vec::new();
         let mut texts = origin::fetch(&mut pin, self.request, self.root, &mut notes)?;
-        texts.retain(|key, _| wanted.is_none_or(|wanted| wanted.contains(key)));
+        if let Some(wanted) = wanted {
+            self.narrow(&mut pin, &mut texts, wanted);
+        }
         let before = self
             .lock
             .pins
@@ -273,6 +317,27 @@ impl Import<'_> {
         self.lock.pins.retain(|pin| !pin.copies.is_empty());
         self.lock.pins.sort_by(|one, other| one.name.cmp(&other.name));
         Ok(())
+    }
+
+    /// Keeps the wanted kinds, and those that a misspelled one may mean. The pin lists their groups' kinds.
+    fn narrow(&self, pin: &mut Pin, texts: &mut Texts, wanted: &Kinds) {
+        let offered: Kinds = texts.keys().cloned().collect();
+        let kinds_in = |group: &str| -> Vec<_> {
+            offered.iter().filter(|(own, _)| own == group).map(|(_, kind)| kind.as_str()).collect()
+        };
+        let absent = self.request.missing.iter().flat_map(|missing| missing.difference(&offered));
+        let meant: Kinds = absent
+            .filter_map(|(group, kind)| Some((group, nearest(kind, kinds_in(group))?.word)))
+            .filter(|(group, kind)| self.lock.pin_of(group, kind).is_none())
+            .map(|(group, kind)| (group.clone(), kind.into()))
+            .collect();
+        texts.retain(|key, _| wanted.contains(key) || meant.contains(key));
+        // A restore leaves the lock file as it is.
+        let is_restore = self.request.missing.is_none() && !self.request.update;
+        if !is_restore && !projects::named(&pin.name).is_empty() {
+            let owned = |group| kinds_in(group).into_iter().map(String::from).collect();
+            pin.kinds = texts.keys().map(|(group, _)| (group.clone(), owned(group))).collect();
+        }
     }
 
     /// A kind has one copy, so a source that gave it earlier gives it up for good.

@@ -52,10 +52,15 @@ fn the_deployed_release_is_preferred_and_an_error_names_the_pin() {
     let project = Project::repository(&[("a.yaml", &object("pkg.crossplane.io", "Provider"))]);
     assert!(import(&project, "--missing", &upstreams).stdout.contains("crossplane v2.0.0"));
     let report = project.run(".");
-    assert!(report.code == 1 && report.stdout.contains("crossplane v2.0.0, which may be newer"));
+    assert!(
+        report.code == 1
+            && report.stdout.contains("crossplane v2.0.0, which may be older or newer")
+    );
 
     project.write("helmfile.yaml", "releases: [{chart: stable/crossplane, version: 1.9.0}]\n");
     let account = import(&project, "--update", &upstreams).stdout;
+    assert!(account.contains("stays at v2.0.0") && !account.contains("->"), "{account}");
+    let account = import(&project, "crossplane", &upstreams).stdout;
     assert!(
         account.contains("-> v1.9.0") && account.contains("helmfile.yaml deploys"),
         "{account}"
@@ -83,16 +88,58 @@ fn an_unreachable_project_does_not_stop_the_others() {
 fn a_near_miss_is_an_error_once_the_whole_group_is_known() {
     let upstream = crossplane();
     let upstreams = [("crossplane/crossplane", &upstream)];
-    for (arguments, severity) in [("--missing", "warning"), ("crossplane", "error")] {
-        let project = Project::repository(&[
-            ("a.yaml", &object("pkg.crossplane.io", "Provider")),
-            ("b.yaml", &object("pkg.crossplane.io", "Provder")),
-        ]);
+    for arguments in ["--missing", "crossplane"] {
+        let project = Project::repository(&[("b.yaml", &object("pkg.crossplane.io", "Provder"))]);
         assert_eq!(import(&project, arguments, &upstreams).code, 0);
-        assert_eq!(project.findings("b.yaml"), [format!("b.yaml:2: {severity} unknown-api")]);
+        assert_eq!(project.findings("b.yaml"), ["b.yaml:2: error unknown-api"]);
     }
     let project = Project::new(&[("a.yaml", &object("helm.toolkit.fluxcd.io", "HelmRelase"))]);
     assert_eq!(project.findings("."), ["a.yaml:2: error unknown-api"]);
+}
+
+#[test]
+fn a_kind_that_an_import_left_out_is_no_near_miss() {
+    let group = "pkg.crossplane.io";
+    let upstream = crossplane();
+    upstream.write("cluster/crds/b.yaml", crd(group, "Function"));
+    upstream.write("cluster/crds/c.yaml", crd(group, "Functions"));
+    release(&upstream, "v2.1.0");
+    let project = Project::repository(&[("a.yaml", &object(group, "Function"))]);
+    assert_eq!(import(&project, "--missing", &[("crossplane/crossplane", &upstream)]).code, 0);
+    project.write("b.yaml", object(group, "Functions"));
+    project.write("c.yaml", object(group, "Provder"));
+    assert_eq!(project.findings("b.yaml"), ["b.yaml:2: warning missing-schema"]);
+    assert_eq!(project.findings("c.yaml"), ["c.yaml:2: error unknown-api"]);
+}
+
+#[test]
+fn a_flux_instance_shows_its_controllers_releases() {
+    let helm = Project::repository(&[(
+        "config/crd/bases/a.yaml",
+        &crd("helm.toolkit.fluxcd.io", "HelmRelease"),
+    )]);
+    let operator = Project::repository(&[]);
+    for (flux, tag) in [("v2.4.0", "v1.1.0"), ("v2.4.1", "v1.1.1"), ("v2.5.0", "v1.2.0")] {
+        release(&helm, tag);
+        operator.write(
+            &format!("config/data/flux-images/{flux}/upstream-alpine.yaml"),
+            format!("images: [{{name: example.com/fluxcd/helm-controller, newTag: {tag}}}]\n"),
+        );
+    }
+    release(&operator, "v0.1.0");
+    let upstreams =
+        [("fluxcd/helm-controller", &helm), ("controlplaneio-fluxcd/flux-operator", &operator)];
+    for (version, said) in [
+        ("2.4.0", "flux-helm v1.1.0"),
+        ("2.4.x", "flux-helm v1.1.1"),
+        ("2.x", "flux-helm v1.2.0"),
+        ("2.1.0", "may be too new"),
+    ] {
+        let instance =
+            format!("kind: FluxInstance\nspec: {{distribution: {{version: {version}}}}}\n");
+        let run = import(&Project::repository(&[("a.yaml", &instance)]), "flux-helm", &upstreams);
+        assert!(run.stdout.contains(said), "{version}: {}{}", run.stdout, run.stderr);
+    }
 }
 
 #[test]
