@@ -18,17 +18,24 @@ impl Apply<'_> {
     pub fn check_nested(self, object: Node, lookup: &Lookup, findings: &mut Findings) {
         if self.kind == DocumentKind::Object {
             self.check_below(object, lookup, 0, findings);
+            findings.extend(operator::misspelled_composite(object, lookup));
         }
     }
 
     fn check_below(self, object: Node, lookup: &Lookup, depth: usize, findings: &mut Findings) {
-        let Resolution::Custom(schema, _) = self.schema else { return };
         if depth == MAX_DEPTH {
             return;
         }
         let mut of_nested = Vec::new();
-        let rules = self.cluster.packs.rules_for(schema);
-        for nested in operator::nested_objects(object, schema) {
+        let (objects, rules) = match self.schema {
+            Resolution::Custom(schema, _) => (
+                operator::nested_objects(object, schema),
+                Some(self.cluster.packs.rules_for(schema)),
+            ),
+            Resolution::Missing => (operator::known_nested_objects(object), None),
+            _ => return,
+        };
+        for nested in objects {
             let (mut inner, mut found) = (nested.to_document(), Findings::default());
             let schema = &lookup.resolve(inner.root(), self.cluster.target(), &mut found);
             if matches!(schema, Resolution::Missing) {
@@ -37,7 +44,7 @@ impl Apply<'_> {
             let apply = Apply { schema, cluster: self.cluster.without_policies(), ..self };
             found.extend(apply.check(&mut inner, Operation::Create));
             apply.check_below(inner.root(), lookup, depth + 1, &mut found);
-            if rules.is_partial_object(nested) {
+            if rules.is_some_and(|rules| rules.is_partial_object(nested)) {
                 found.retain(holds_for_a_part);
             }
             of_nested.extend(found.into_iter().filter_map(|finding| as_nested(finding, nested)));

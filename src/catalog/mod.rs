@@ -132,8 +132,9 @@ impl<'a> Lookup<'a> {
             return Resolution::BuiltIn(schema);
         }
         if let Some(crd) = self.crd(meta) {
-            return match crd.definition().map(|definition| definition.schema_for(object, findings))
-            {
+            let schema = crd.definition().map(|definition| definition.schema_for(object, findings));
+            defined::advise_on_version(object, findings);
+            return match schema {
                 Some(Some(schema)) => Resolution::Custom(schema, Some(crd.path())),
                 Some(None) => Resolution::NotServed,
                 None => Resolution::Unusable(None),
@@ -175,7 +176,7 @@ impl<'a> Lookup<'a> {
         let (name, reference) = (&pin.name, pin.reference.as_ref()?);
         (is_in_use && !projects::named(name).is_empty()).then(|| {
             format!(
-                "the CRD is that of {name} {reference}, which may be newer than the cluster's; \
+                "the CRD is that of {name} {reference}, which may be older or newer than the cluster's; \
                  to pin another release, run `crdlint import {name}@VERSION`"
             )
         })

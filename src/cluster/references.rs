@@ -63,6 +63,11 @@ impl References {
             } else {
                 Finding::warning(Rule::DanglingReference, reference.name, message)
             };
+            finding = finding.help(if reference.takes_external {
+                "add the object, or use `external` for one that is managed elsewhere"
+            } else {
+                "add the object, or name another"
+            });
             finding.resource = Some(Resource::of(object));
             self.wanted.push((target, finding));
         }
@@ -90,9 +95,7 @@ impl References {
                     .map(|(_, name)| name.as_str());
                 match (position < SUGGESTIONS).then(|| text::nearest(&name, names)).flatten() {
                     Some(nearest) => finding.help(format!("did you mean \"{}\"?", nearest.word)),
-                    None => finding.help(
-                        "add the object, or use `external` for one that is managed elsewhere",
-                    ),
+                    None => finding,
                 }
             });
         advised.collect()

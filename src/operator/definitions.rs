@@ -34,6 +34,11 @@ pub fn check(object: Node, old: Option<Node>, cluster: Cluster, verdict: &mut Ve
     {
         let adopted = found.into_iter().map(|finding| adopt(finding, definer, &nodes));
         let new = not_yet_reported(adopted.collect(), own);
+        // A pack's warning adds nothing to an error about the same change.
+        let is_refused = |place: &Location| {
+            new.iter().any(|it| it.severity == Severity::Error && it.location == *place)
+        };
+        own.retain(|it| it.rule != Rule::ImmutableField || !is_refused(&it.location));
         own.extend(new);
     }
 }

@@ -1,5 +1,6 @@
 //! What operators enforce beyond the API server: packs, `Immutable.` markers and a CRD's prose.
 
+mod composed_type;
 mod definitions;
 mod filled_in;
 mod immutable;
@@ -8,9 +9,10 @@ mod pack_rules;
 mod prose;
 mod references;
 
+pub use composed_type::misspelled_composite;
 pub use definitions::check as check_defined_kinds;
 pub use filled_in::fill_in;
-pub use nested::nested_objects;
+pub use nested::{known_nested_objects, nested_objects};
 pub use references::references;
 
 use crate::apiserver::{Cluster, Verdict};

@@ -1,5 +1,7 @@
 //! Objects in free-form fields, which the server stores unchecked and a controller applies later.
 
+use crate::catalog::defined::GRAPH_KIND;
+use crate::object::TypeMeta;
 use crate::schema::{Additional, KindSchema, Schema};
 use crate::tree::Node;
 
@@ -11,6 +13,15 @@ pub fn nested_objects<'a>(object: Node<'a>, kind: &KindSchema) -> Vec<Node<'a>> 
         collect(object, Some(&kind.root), &mut found);
     }
     found
+}
+
+/// Those whose place is known with no schema: the templates of a kro graph.
+pub fn known_nested_objects(object: Node<'_>) -> Vec<Node<'_>> {
+    let TypeMeta { group, kind, .. } = TypeMeta::of(object);
+    let resources = object.at(&["spec", "resources"]);
+    let resources = resources.filter(|_| (group, kind) == ("kro.run", GRAPH_KIND));
+    let templates = resources.into_iter().flat_map(Node::items).filter_map(|it| it.get("template"));
+    templates.filter(|template| is_object(*template)).collect()
 }
 
 fn holds_typed_map(parent: Node) -> bool {

@@ -12,6 +12,7 @@ pub struct NamedReference<'a> {
     pub name: Node<'a>,
     /// It comes from prose, so it may be no kind at all.
     pub kind: String,
+    pub takes_external: bool,
 }
 
 /// Each reference by `name` in a decoded object whose target kind is known.
@@ -21,14 +22,18 @@ pub fn references<'a>(
     cluster: Cluster,
 ) -> Vec<NamedReference<'a>> {
     let (mut found, mut pending) = (Vec::new(), vec![(object, &*kind.root)]);
+    let rules = cluster.packs.rules_for(kind);
     while let Some((node, schema)) = pending.pop() {
-        if schema.facts().reference.is_none() {
+        let takes_external = schema.facts().reference.is_some();
+        // Without `external`, only a pack can tell a reference from any map with a name.
+        if !takes_external && (node.get("name").is_none() || rules.reference_target(node).is_none())
+        {
             pending
                 .extend(node.children().filter_map(|child| Some((child, &**schema.child(child)?))));
         } else if let Some(name) = node.get("name").filter(|name| !name.is_opaque())
             && let Some(kind) = target(node, schema, kind, cluster)
         {
-            found.push(NamedReference { name, kind });
+            found.push(NamedReference { name, kind, takes_external });
         }
     }
     found.sort_by_key(|reference| reference.name.span());

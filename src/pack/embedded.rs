@@ -25,12 +25,13 @@ macro_rules! pack {
     };
 }
 
-static PACKS: [Embedded; 10] = [
+static PACKS: [Embedded; 11] = [
     pack!("cert-manager", ["cert-manager.io"], None),
     pack!("cloudnative-pg", ["postgresql.cnpg.io"], None),
     pack!("config-connector", ["*.cnrm.cloud.google.com"], None),
     pack!("crossplane", ["apiextensions.crossplane.io"], None),
     pack!("external-secrets", ["external-secrets.io"], None),
+    pack!("gatekeeper", ["constraints.gatekeeper.sh"], None),
     pack!("ingress-nginx", ["networking.k8s.io"], Some("Ingress")),
     pack!("istio", ["networking.istio.io", "security.istio.io"], None),
     pack!("kyverno", ["kyverno.io"], None),
@@ -40,6 +41,7 @@ static PACKS: [Embedded; 10] = [
             "authorization.openshift.io",
             "image.openshift.io",
             "oauth.openshift.io",
+            "route.openshift.io",
             "user.openshift.io"
         ],
         None

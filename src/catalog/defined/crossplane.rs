@@ -43,6 +43,23 @@ pub fn crds(xrd: Node, findings: &mut Findings) -> Vec<Document> {
     crds
 }
 
+/// The usual help for a deprecated version names the next, which cannot hold a legacy XRD.
+pub fn advise_on_version(object: Node, findings: &mut Findings) {
+    for finding in findings.iter_mut().filter(|finding| finding.rule == Rule::DeprecatedApi) {
+        let meta = TypeMeta::of(object);
+        let is_legacy = object.str_at(&["spec", "scope"]).is_none_or(|it| it == "LegacyCluster");
+        if meta.kind != super::XRD_KIND || meta.version != "v1" || !is_legacy {
+            return;
+        }
+        finding.help = Some(match object.at(&["spec", "claimNames"]) {
+            Some(_) => "keep `v1` while the XRD has `claimNames`, since `v2` refuses claims".into(),
+            None => {
+                "use `v2` only for a new XRD: it has other scopes, and a scope cannot change".into()
+            }
+        });
+    }
+}
+
 fn shared_name(spec: Node, claim_names: Node) -> Option<Finding> {
     ["kind", "plural", "singular", "listKind"].into_iter().find_map(|key| {
         let (claim, composite) = (claim_names.get(key)?, spec.at(&["names", key])?);

@@ -7,6 +7,8 @@ mod kro;
 mod part;
 mod simple_schema;
 
+pub use crossplane::advise_on_version;
+
 use crate::finding::Findings;
 use crate::object::TypeMeta;
 use crate::tree::{Document, Node};

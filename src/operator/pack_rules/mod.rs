@@ -115,7 +115,10 @@ impl<'a> Scope<'a> {
 
     fn report(&mut self, finding: Finding, entry: Range<usize>) {
         let mut finding = self.source.cite(finding, entry);
-        finding.help = self.source.set.help.clone().or(finding.help);
+        // A likely correction says more than advice for all cases.
+        if finding.fix.is_none() {
+            finding.help = self.source.set.help.clone().or(finding.help);
+        }
         finding.notes.extend(self.source.reason().map(String::from));
         self.findings.push(finding);
     }

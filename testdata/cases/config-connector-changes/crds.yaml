@@ -17,6 +17,9 @@ spec:
               type: object
               properties:
                 condition: {type: object, properties: {title: {type: string}}}
+                memberFrom:
+                  type: object
+                  properties: {serviceAccountRef: {type: object, properties: {name: {type: string}}}}
                 resourceRef:
                   type: object
                   x-kubernetes-validations: [{rule: self == oldSelf}]

@@ -16,3 +16,15 @@ spec:
   parameters:
     hosts: [registry.example.com]
     undeclared: true
+---
+apiVersion: constraints.gatekeeper.sh/v1beta1
+kind: ReplicaLimit
+metadata: {name: trial}
+spec:
+  enforcementAction: dryRun  # warning invalid-enum-value
+---
+apiVersion: constraints.gatekeeper.sh/v1beta1
+kind: ReplicaLimit
+metadata: {name: scoped}
+spec:  # warning missing-field
+  enforcementAction: scoped

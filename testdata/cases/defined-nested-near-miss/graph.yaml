@@ -17,3 +17,21 @@ spec:
     - apiVersion: kro.run/v1
       kind: Bundel  # warning unknown-api
       spec: {parts: []}
+---
+apiVersion: kro.run/v1alpha1
+kind: ResourceGraphDefinition
+metadata: {name: site}
+spec:
+  schema: {apiVersion: v1, kind: Site, spec: {size: integer}}
+  resources:
+    - id: typo
+      template:
+        apiVersion: apps/v1
+        kind: Deploymnet  # warning unknown-api
+        metadata: {name: site}
+    - id: filled
+      template:
+        apiVersion: v1
+        kind: Service
+        metadata: {name: "${schema.metadata.name}"}
+        spec: {ports: [{port: "${schema.spec.size}"}]}

@@ -48,3 +48,9 @@ spec:
           cloudflare:
             apiTokenSecretRef: {name: token}  # error missing-field
       - selector: {}  # error missing-field
+---
+apiVersion: cert-manager.io/v1
+kind: ClusterIssuer
+metadata: {name: left-null}
+spec:  # error missing-field
+  selfSigned:

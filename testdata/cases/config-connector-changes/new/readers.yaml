@@ -13,3 +13,12 @@ metadata:
   name: elsewhere
 spec:
   resourceRef: {kind: StorageBucket, name: of-another-repository}
+---
+apiVersion: iam.cnrm.cloud.google.com/v1
+kind: IAMPolicyMember
+metadata:
+  name: robot
+spec:
+  resourceRef: {kind: BigQueryDataset, external: sales}  # warning invalid-enum-value
+  memberFrom:
+    serviceAccountRef: {name: robot}  # warning broken-reference
