@@ -122,7 +122,7 @@ fn a_flux_instance_shows_its_controllers_releases() {
     for (flux, tag) in [("v2.4.0", "v1.1.0"), ("v2.4.1", "v1.1.1"), ("v2.5.0", "v1.2.0")] {
         release(&helm, tag);
         operator.write(
-            &format!("config/data/flux-images/{flux}/upstream-alpine.yaml"),
+            format!("config/data/flux-images/{flux}/upstream-alpine.yaml"),
             format!("images: [{{name: example.com/fluxcd/helm-controller, newTag: {tag}}}]\n"),
         );
     }
