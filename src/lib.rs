@@ -11,6 +11,7 @@
 
 mod apiserver;
 mod apply;
+mod cache;
 mod catalog;
 mod cel;
 mod cluster;

@@ -15,7 +15,8 @@ mod size;
 mod stored;
 
 pub use admission::{
-    Dependencies, Held, Policies, RULE_MARKS, Standing, is_of_one_namespace, sets_rules,
+    Dependencies, Held, Policies, RULE_MARKS, Reader, Readings, Stamps, Standing,
+    is_of_one_namespace, sets_rules,
 };
 pub use admit::{Request, Verdict, admit};
 pub use size::size_above;
@@ -34,6 +35,8 @@ pub struct Cluster<'a> {
     pub packs: &'a Packs,
     /// What has a say in admission, where the cluster holds any such thing.
     pub policies: Option<&'a Policies>,
+    /// What the tool that applies the object adds to it.
+    pub stamps: Option<&'a Stamps>,
 }
 
 impl Cluster<'_> {

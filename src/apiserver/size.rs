@@ -8,9 +8,6 @@ use crate::tree::{Node, Value};
 const MIB: usize = 1 << 20;
 /// The largest request that the API server takes: one object, as JSON.
 const MAX_OBJECT_BYTES: usize = 3 * MIB;
-/// JSON is at most this many times as long as its YAML, aliases aside: `<` becomes `\u003c`,
-/// and `1e18` gains fifteen digits.
-const MAX_GROWTH: usize = 8;
 
 /// Reports an object that is larger than the API server takes.
 pub fn check(object: Node, findings: &mut Findings) {
@@ -28,11 +25,7 @@ pub fn check(object: Node, findings: &mut Findings) {
 
 /// An object's size as JSON, if that passes a limit. A small one is not even walked.
 pub fn size_above(object: Node, limit: usize) -> Option<usize> {
-    let written = object.span().range().len() + object.document.alias_bytes;
-    // What a build has added, such as a generator's files, is not in the object's own text.
-    if written + object.document.strings.len() <= limit / MAX_GROWTH
-        && object.document.sources().count() == 1
-    {
+    if object.document().most_json_bytes() <= limit {
         return None;
     }
     Some(json_size(object)).filter(|size| *size > limit)
@@ -58,7 +51,21 @@ fn string_size(text: &str) -> usize {
         b'<' | b'>' | b'&' | ..b' ' => r"\u0000".len(),
         _ => 1,
     };
-    2 + text.bytes().map(size).sum::<usize>()
+    // This test has no branch, so it takes many bytes at once.
+    let is_special = |byte: u8| {
+        (byte < b' ')
+            | (byte == b'"')
+            | (byte == b'\\')
+            | (byte == b'<')
+            | (byte == b'>')
+            | (byte == b'&')
+    };
+    let of_chunk =
+        |chunk: &[u8]| match chunk.iter().fold(false, |found, byte| found | is_special(*byte)) {
+            true => chunk.iter().copied().map(size).sum(),
+            false => chunk.len(),
+        };
+    2 + text.as_bytes().chunks(32).map(of_chunk).sum::<usize>()
 }
 
 #[cfg(test)]

@@ -28,6 +28,8 @@ struct Entry {
     object: String,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     path: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    policy: String,
 }
 
 pub struct Baseline {
@@ -145,6 +147,7 @@ impl Baseline {
             severity: finding.severity.name().into(),
             object: finding.resource.as_ref().map(ToString::to_string).unwrap_or_default(),
             path: without_indexes(finding.path.as_deref().unwrap_or_default()),
+            policy: finding.policy.as_ref().map(|it| it.name.clone()).unwrap_or_default(),
         }
     }
 }

@@ -2,7 +2,6 @@
 
 pub mod argocd;
 mod built;
-mod cache;
 pub mod discover;
 pub mod flux;
 pub mod follow;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::cache::Cache;
+use crate::cache::Cache;
 use crate::finding::{Finding, Findings, Severity};
 use crate::object::list_items;
 use crate::source::{Absence, Entry, Files, Ignored, ReadError, Source, paths};

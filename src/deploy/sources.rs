@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use foldhash::{HashMap, HashSet};
 
-use super::cache::Cache;
+use crate::cache::Cache;
 use crate::source::{Files, Repository, paths};
 use crate::text::{code, nearest};
 

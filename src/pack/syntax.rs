@@ -1,9 +1,11 @@
 //! The languages that a pack can say a text is written in.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
 use serde::Deserialize;
 
+use crate::cache::Cache;
 use crate::cel;
 use crate::go::template::{Stop, Template};
 use crate::go::{cron, duration, ip, quantity::Quantity, regex};
@@ -18,7 +20,9 @@ const ALERT_FUNCTIONS: &str = "and call eq ge gt html index js le len lt ne not 
     reReplaceAll safeHtml sortByLabel stripDomain stripPort strvalue tableLink title toDuration \
     toLower toTime toUpper urlQueryEscape value";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+type Verdicts = Cache<(Syntax, String), Result<(), String>>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Syntax {
     AlertTemplate,
@@ -65,6 +69,17 @@ impl Syntax {
 
     /// The error says what is wrong, and is empty where there is no more to say.
     pub fn judge(self, text: &str) -> Result<(), String> {
+        // These are slow to parse, and every overlay of a base has the same.
+        static VERDICTS: LazyLock<Verdicts> = LazyLock::new(Cache::default);
+        match self {
+            Self::AlertTemplate | Self::Cel | Self::Promql | Self::Regex => {
+                VERDICTS.get((self, text.into()), || self.parse(text))
+            }
+            _ => self.parse(text),
+        }
+    }
+
+    fn parse(self, text: &str) -> Result<(), String> {
         let holds = |is_valid: bool| if is_valid { Ok(()) } else { Err(String::new()) };
         let name = |grammar: Grammar| grammar.judge(text).map_err(|flaw| format!("it {flaw}"));
         match self {

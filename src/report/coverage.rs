@@ -22,6 +22,8 @@ pub enum Unchecked {
     SuppliedElsewhere,
     /// An object whose verdict under some policy is not known.
     Policy(Gap),
+    /// An object in a test folder of a repository that has policies.
+    TestFile,
     WithheldFile,
     Submodule,
 }
@@ -116,6 +118,12 @@ impl Unchecked {
             Self::Submodule => {
                 ("submodule", "submodule", "not checked out", "run `git submodule update --init`")
             }
+            Self::TestFile => (
+                "policy-test-file",
+                "object",
+                "taken for a test, and not judged by policies",
+                "name its folder on the command line, or pass the policies with --policies",
+            ),
             Self::Policy(gap) => return of_policy(gap),
             Self::LeftOut(reason) => match reason {
                 Reason::Remote => (
@@ -245,14 +253,21 @@ fn of_policy(gap: Gap) -> Wording {
         }
         Gap::NamespaceLabels => ("policy-namespace", "a policy needs the Namespace", PASS),
         Gap::Parameters => ("policy-parameters", "a policy needs its parameters", PASS),
+        Gap::Exception => (
+            "policy-exception",
+            "an exception may be in another cluster",
+            "have a unit build the exception, or pass it with --policies",
+        ),
         Gap::Conversion => ("policy-conversion", "a policy is for another API version", ASK),
         Gap::EngineSettings => {
             ("policy-engine-settings", "a policy rests on Kyverno's settings", ASK)
         }
         Gap::Unsupported => ("policy-unsupported", "a policy uses what crdlint lacks", ASK),
-        Gap::InvalidPolicy => {
-            ("policy-invalid", "a policy is not valid", "check the policy's own file with crdlint")
-        }
+        Gap::InvalidPolicy => (
+            "policy-invalid",
+            "a policy is not valid",
+            "check the policy's own file, with its CRD: `crdlint import --missing`",
+        ),
         Gap::TooLong => ("policy-limit", "its policies run too long", ASK),
     };
     Wording { id, noun: "object", what, remedy }

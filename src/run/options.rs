@@ -9,7 +9,7 @@ use crate::deploy::render::Rendering;
 use crate::object::Release;
 use crate::report::coverage::Coverage;
 use crate::report::{self, Format, Report};
-use crate::source::{Disk, STDIN, Source};
+use crate::source::{Disk, STDIN, Seen, Source};
 
 /// What to check, and against what. Each setting wins over the config's.
 #[derive(Clone, Debug, Default)]
@@ -51,6 +51,8 @@ pub struct Options {
     pub(crate) unsaved: foldhash::HashMap<PathBuf, Arc<Source>>,
     /// Lifts the limit on the findings of one file, for a caller that acts on them.
     pub(crate) keeps_all_findings: bool,
+    /// Takes the paths that the run asks about.
+    pub(crate) seen: Option<Arc<Seen>>,
 }
 
 /// The earlier state that objects are updates of.
@@ -155,7 +157,7 @@ impl Options {
         if let ConfigChoice::File(config) = &self.config {
             named.extend(config.ancestors().take(2));
         }
-        Disk::new(&checked, &named)
+        Disk::new(&checked, &named).noting(self.seen.clone())
     }
 }
 

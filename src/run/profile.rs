@@ -7,7 +7,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::{ConfigChoice, Options, given_policies};
-use crate::apiserver::{Cluster, Held};
+use crate::apiserver::{Cluster, Held, Readings};
 use crate::catalog::lock;
 use crate::catalog::{self, Catalog, Loaded, SchemaFiles};
 use crate::config::{self, Config, Settings, Suppressions};
@@ -15,7 +15,7 @@ use crate::error::Result;
 use crate::finding::{Finding, Rule};
 use crate::object::Release;
 use crate::pack::Packs;
-use crate::source::{CONFIG_FILE, Files, paths};
+use crate::source::{CONFIG_FILE, Files, STATE_FOLDER, paths};
 
 pub struct Profile {
     pub catalog: Catalog,
@@ -25,6 +25,7 @@ pub struct Profile {
     packs: Packs,
     /// What `--policies` and the config say that the cluster holds.
     pub held: Vec<Held>,
+    pub readings: Readings,
 }
 
 /// A folder whose files share a config and imported CRDs.
@@ -39,7 +40,7 @@ pub struct Profiles<'a> {
     options: &'a Options,
     files: &'a dyn Files,
     projects: Vec<Project>,
-    project_by_place: HashMap<PathBuf, usize>,
+    project_by_place: HashMap<std::ffi::OsString, usize>,
     /// By config file and root.
     project_by_paths: HashMap<(Option<PathBuf>, PathBuf), usize>,
     /// By project, the sections of its config that hold, and the cluster's release.
@@ -58,6 +59,7 @@ impl Profile {
             release_is_explicit: self.release.is_some(),
             packs: &self.packs,
             policies: None,
+            stamps: None,
         }
     }
 }
@@ -80,11 +82,19 @@ impl<'a> Profiles<'a> {
 
     /// The number of the project that a file or folder is in.
     pub fn project_at(&mut self, path: &Path) -> Result<usize> {
-        if let Some(number) = self.project_by_place.get(path) {
+        if let Some(number) = self.project_by_place.get(path.as_os_str()) {
             return Ok(*number);
         }
-        let number = self.find_project(path)?;
-        self.project_by_place.insert(path.to_owned(), number);
+        let absolute = paths::absolute(path);
+        let starts_project = [CONFIG_FILE, STATE_FOLDER]
+            .iter()
+            .any(|name| self.files.entry(&absolute.join(name)).is_ok())
+            || absolute.join(".git").exists();
+        let number = match absolute.parent() {
+            Some(parent) if !starts_project => self.project_at(parent)?,
+            _ => self.find_project(path)?,
+        };
+        self.project_by_place.insert(path.into(), number);
         Ok(number)
     }
 
@@ -187,6 +197,7 @@ impl<'a> Profiles<'a> {
         }
         Ok(Profile {
             held,
+            readings: Readings::default(),
             catalog: Catalog {
                 given,
                 imported,

@@ -1,15 +1,19 @@
 //! Judges a commit's content against an earlier commit, reporting only on what changed.
 
+use std::path::{Path, PathBuf};
+
 use foldhash::HashSet;
 
 use super::index::base::Comparison;
 use super::report_scope::ReportScope;
+use super::scan::{controllers, rules};
 use super::{Options, Outcome, Run, on_workers, stages};
 use crate::catalog;
+use crate::deploy::kustomize;
 use crate::error::Result;
 use crate::finding::{Finding, Severity};
 use crate::report::Report;
-use crate::source::{self, Files, ReadOnce, Repository, Revision, paths};
+use crate::source::{self, Files, ReadOnce, Repository, Revision, Source, paths};
 
 /// A commit on its way to a remote.
 #[derive(Clone, Debug)]
@@ -107,7 +111,7 @@ fn scope_of(
     comparison: &Comparison,
     files: &dyn Files,
 ) -> Result<Option<ReportScope>> {
-    let place = |key: &std::path::Path| paths::relative(&repository.root.join(key));
+    let place = |key: &Path| paths::relative(&repository.root.join(key));
     let all =
         comparison.changes.files.iter().flat_map(|change| change.old.iter().chain(&change.new));
     let all: HashSet<_> = all.map(|key| place(key)).collect();
@@ -123,7 +127,7 @@ fn scope_of(
             .walk(&place("".as_ref()), source::Ignored::Skip)
             .files
             .iter()
-            .any(|path| crate::deploy::kustomize::is_file_name(path))
+            .any(|path| kustomize::is_file_name(path))
     };
     // A deleted manifest may be the last of a folder that a unit applies.
     let bears_on_units =
@@ -148,7 +152,39 @@ fn scope_of(
             kinds.extend(catalog::changed_kinds(&new, old.as_ref()));
         }
     }
-    let mut texts = changed.iter().filter_map(|(_, path)| files.text(path).ok());
-    let has_policies = texts.any(|source| super::scan::rules::are_mentioned(&source.text));
+    let has_policies = bears_on_policies(&all, comparison, files, &place("".as_ref()));
     Ok(Some(ReportScope::Changes { files: all, kinds, has_policies }))
+}
+
+/// Whether the changed files hold or held a rule, or what the repository's rules may read.
+fn bears_on_policies(
+    changed: &HashSet<PathBuf>,
+    comparison: &Comparison,
+    files: &dyn Files,
+    top: &Path,
+) -> bool {
+    let manifests =
+        || changed.iter().map(PathBuf::as_path).filter(|path| source::is_manifest_name(path));
+    comparison.files().prefetch(&mut manifests());
+    let texts: Vec<_> = manifests()
+        .flat_map(|path| [files.text(path), comparison.files().text(path)])
+        .flatten()
+        .collect();
+    if texts.iter().any(|source| rules::are_mentioned(&source.text)) {
+        return true;
+    }
+    // What a build holds is compared with the base's build in any case.
+    let is_loose = |file: &Path| {
+        !kustomize::FILE_NAMES.iter().any(|name| files.is_file(&file.with_file_name(name)))
+    };
+    let may_be_read = |source: &Source| {
+        ["kind: Namespace", "kind: ConfigMap"].iter().any(|it| source.text.contains(it))
+            && is_loose(&source.path)
+    };
+    texts.iter().any(|source| may_be_read(source)) && {
+        let listed = files.walk(top, source::Ignored::Skip).files;
+        controllers::marked_among(listed.iter(), files)
+            .iter()
+            .any(|source| rules::are_mentioned(&source.text))
+    }
 }

@@ -21,7 +21,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use archive::{is_archive, unpack, unpack_where};
-pub use disk::{Disk, read_limited};
+pub use disk::{Disk, Seen, SeenPaths, read_limited};
 pub use git::{Absence, Repository, Revision};
 pub use in_memory::InMemory;
 pub use read::{ReadError, decode, is_stand_in, unreadable};

@@ -66,6 +66,14 @@ pub fn links_on_the_way(path: &Path) -> Vec<PathBuf> {
 /// The way from the working directory to a path, as a user would type it.
 pub fn relative(path: &Path) -> PathBuf {
     let path = absolute(path);
+    // Most lie below it, and comparing text is far quicker than comparing steps.
+    let below = path
+        .to_str()
+        .zip(WORKING_DIRECTORY.to_str())
+        .and_then(|(path, here)| path.strip_prefix(here)?.strip_prefix('/'));
+    if let Some(below) = below {
+        return below.into();
+    }
     let shared = shared_depth(&path, &WORKING_DIRECTORY);
     if shared <= 1 {
         return path;

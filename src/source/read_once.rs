@@ -1,5 +1,6 @@
 //! Keeps the texts that a run has read, so that no stage opens a file again.
 
+use std::ffi::OsString;
 use std::hash::BuildHasher;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -10,18 +11,22 @@ use foldhash::HashMap;
 use foldhash::fast::FixedState;
 
 use super::{Absence, Content, Disk, Entry, Files, Ignored, Listing, ReadError, Source, paths};
+use crate::cache::Cache;
 
 /// Past this, a file is read again when it is needed again, so that memory stays bounded.
 const MAX_KEPT_BYTES: usize = 512 << 20;
 /// A shard stays locked while one of its files is read, so there are many.
 const SHARDS: usize = 256;
 
-type Shard = HashMap<std::ffi::OsString, Result<Arc<Source>, ReadError>>;
+type Shard = HashMap<OsString, Result<Arc<Source>, ReadError>>;
 
 pub struct ReadOnce<F> {
     files: F,
     shards: Vec<Mutex<Shard>>,
     kept_bytes: AtomicUsize,
+    /// Many units ask about the same few folders.
+    real_folders: Cache<OsString, PathBuf>,
+    absences: Cache<OsString, Option<Absence>>,
     /// Texts that stand in for their files, by absolute path.
     unsaved: HashMap<PathBuf, Arc<Source>>,
 }
@@ -29,7 +34,8 @@ pub struct ReadOnce<F> {
 impl<F> ReadOnce<F> {
     pub fn new(files: F) -> Self {
         let shards = (0..SHARDS).map(|_| Mutex::default()).collect();
-        Self { files, shards, kept_bytes: AtomicUsize::new(0), unsaved: HashMap::default() }
+        let (kept_bytes, real_folders, absences, unsaved) = Default::default();
+        Self { files, shards, kept_bytes, real_folders, absences, unsaved }
     }
 
     /// Puts an editor's buffer, or a corrected text, in the place of its file, which need not exist.
@@ -95,12 +101,12 @@ impl<F: Files> Files for ReadOnce<F> {
         self.files.walk(folder, ignored)
     }
 
-    fn list(&self, folder: &Path) -> Vec<(std::ffi::OsString, Entry)> {
+    fn list(&self, folder: &Path) -> Vec<(OsString, Entry)> {
         self.files.list(folder)
     }
 
     fn real_folder(&self, folder: &Path) -> PathBuf {
-        self.files.real_folder(folder)
+        self.real_folders.get(folder.into(), || self.files.real_folder(folder))
     }
 
     fn disk(&self) -> &Disk {
@@ -120,7 +126,7 @@ impl<F: Files> Files for ReadOnce<F> {
     }
 
     fn absence(&self, path: &Path) -> Option<Absence> {
-        self.files.absence(path)
+        self.absences.get(path.into(), || self.files.absence(path))
     }
 }
 

@@ -176,6 +176,17 @@ impl Document {
             .chain(self.origins.iter().flat_map(|origin| [&origin.key, &origin.value]))
     }
 
+    /// A bound on its size as JSON, which reads no string. `<` grows most, to `\u003c`.
+    pub fn most_json_bytes(&self) -> usize {
+        const LONGEST_NUMBER: usize = 32;
+        let bytes = |slot: &Slot| {
+            slot.key.len as usize
+                + if let Data::Str(text) = slot.data { text.len as usize } else { 0 }
+        };
+        self.slots.iter().map(bytes).sum::<usize>() * r"\u003c".len()
+            + self.slots.len() * LONGEST_NUMBER
+    }
+
     #[inline]
     pub(crate) fn text(&self, text: Text) -> &str {
         let home = if text.is_owned() { &self.strings } else { &self.source.text };

@@ -8,7 +8,7 @@ use regex::Regex;
 use crate::support::{files_below, in_repository};
 
 const LAYERS: [&[&str]; 6] = [
-    &["source", "text", "go"],
+    &["cache", "source", "text", "go"],
     &["tree", "finding", "error", "yaml", "toml_file", "secrets", "object"],
     &["schema", "cel", "pack", "catalog"],
     &["apiserver", "deploy"],

@@ -43,3 +43,4 @@ mod streams;
 mod support;
 #[cfg(unix)]
 mod untrusted;
+mod watch;

@@ -7,7 +7,7 @@ use crate::tree::Node;
 const SHOWN_CHARS: usize = 500;
 
 /// How sure it is that an object's cluster holds something. The surest comes first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Standing {
     /// From `--policies`, which says all that the cluster holds beside the checked files.
     Given,

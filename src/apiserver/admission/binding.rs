@@ -254,7 +254,7 @@ impl ParamRef {
                 format!(" in {}", code(namespace))
             };
             return Err(refused(format!(
-                "it takes its parameters from a {kind} {name}{place}, and `--policies` holds none"
+                "it takes its parameters from a {kind} {name}{place}, and `--policies` holds none; add it there if the cluster has it"
             )));
         }
         Ok(found)

@@ -40,7 +40,11 @@ impl Expression {
     }
 
     pub fn citation(&self) -> (Location, String) {
-        (self.location.clone(), format!("the rule is {}", code(&on_one_line(&self.text))))
+        (self.location.clone(), format!("the rule is {}", self.shown()))
+    }
+
+    pub fn shown(&self) -> String {
+        code(&on_one_line(&self.text))
     }
 }
 

@@ -7,12 +7,8 @@ use foldhash::{HashMap, HashSet};
 use super::author::{Author, Standing};
 use super::pod_security::LABEL_PREFIX;
 use super::webhooks::Mutator;
-use crate::apiserver::kind::Kind;
-use crate::apiserver::stored::{self, Changes};
-use crate::apiserver::{Cluster, Request, admit};
-use crate::catalog::{Lookup, Resolution, embedded};
-use crate::finding::Findings;
-use crate::object::{DocumentKind, Field, Identity, TypeMeta};
+use crate::apiserver::stored::Changes;
+use crate::object::{Field, Identity, TypeMeta};
 use crate::tree::{Document, Node};
 
 pub const GROUP: &str = "admissionregistration.k8s.io";
@@ -183,40 +179,4 @@ pub(super) fn with_labels_of(applied: &Held, earlier: &Held) -> Held {
         }
     });
     Held { document: merged.into(), ..applied.clone() }
-}
-
-/// Reads held objects as their cluster does.
-pub(super) struct Reader<'a> {
-    pub cluster: Cluster<'a>,
-    pub lookup: &'a Lookup<'a>,
-}
-
-impl Reader<'_> {
-    pub fn resolve(&self, object: Node) -> Resolution<'_> {
-        self.lookup.resolve(object, self.cluster.target(), &mut Findings::default())
-    }
-
-    /// An object as the server holds it.
-    pub fn stored(&self, held: &Held) -> Held {
-        let mut decoded = Document::clone(&held.document);
-        let (schema, release) = (&self.resolve(decoded.root()), self.cluster.release);
-        admit(
-            Request { object: &mut decoded, kind: DocumentKind::Object, schema, old: None },
-            self.cluster,
-        );
-        let kind = Kind::of(decoded.root(), schema, release);
-        let mut document = stored::of(decoded.root(), &kind, release);
-        stored::prepare(&mut document, &kind, true);
-        Held { document: document.root().to_document().into(), standing: held.standing }
-    }
-
-    /// Whether a cluster takes an object of a built-in kind. It has taken one that has a uid.
-    pub fn is_valid(&self, object: Node) -> bool {
-        let schema = embedded::in_nearest_release(TypeMeta::of(object), self.cluster.release);
-        let (Some(schema), None) = (schema, object.at(&["metadata", "uid"])) else { return true };
-        let (object, schema) = (&mut object.to_document(), &Resolution::BuiltIn(schema));
-        let verdict =
-            admit(Request { object, kind: DocumentKind::Object, schema, old: None }, self.cluster);
-        !verdict.of_object.has_errors()
-    }
 }

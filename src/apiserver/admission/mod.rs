@@ -16,8 +16,10 @@ mod namespaces;
 mod pod_security;
 mod policies;
 mod quota;
+mod readings;
 mod review;
 mod selector;
+mod stamps;
 mod template;
 mod validating;
 mod validations;
@@ -26,6 +28,8 @@ mod webhooks;
 pub use author::Standing;
 pub use held::{Dependencies, Held, RULE_MARKS, is_of_one_namespace, sets_rules};
 pub use policies::Policies;
+pub use readings::{Reader, Readings};
+pub use stamps::Stamps;
 
 use std::cell::Cell;
 
@@ -52,6 +56,10 @@ pub struct Admission<'a> {
     /// Whether the manifest leaves its namespace to whoever applies it.
     lacks_namespace: bool,
     mutations: Mutations,
+    /// As it would be without its mutating policies, where one of those is in doubt.
+    unmutated: Option<Document>,
+    /// While a refusal is reconsidered, the policies that have refused.
+    only: Option<HashSet<String>>,
     /// What all policies have used of crdlint's own limit for one object.
     work: Cell<usize>,
 }
@@ -70,12 +78,20 @@ impl<'a> Admission<'a> {
         if !policies.has_say_on(&kind, object, cluster.release) {
             return None;
         }
+        let stamp = |held: &mut Document| {
+            if let Some(stamps) = cluster.stamps.filter(|stamps| stamps.are_sure) {
+                Changes::make(held, |root, changes| stamps.add(root, changes));
+            }
+        };
+        let mut held = stored::of(object, &kind, cluster.release);
+        stamp(&mut held);
         let old = old.map(|old| {
             let its_kind = Kind::of(old, schema, cluster.release);
             let mut held = stored::of(old, &its_kind, cluster.release);
             if TypeMeta::of(old).version != kind.version {
                 held = stored::convert(held.root(), &its_kind, &kind.version);
             }
+            stamp(&mut held);
             default_plugins::mutate(&mut held, &kind, policies);
             limit_range::set_defaults(&mut held, &kind, policies);
             stored::prepare(&mut held, &kind, true);
@@ -84,11 +100,13 @@ impl<'a> Admission<'a> {
         Some(Self {
             cluster,
             policies,
-            object: stored::of(object, &kind, cluster.release),
+            object: held,
             old,
             lacks_namespace: kind.is_namespaced && namespace.is_none(),
             kind,
             mutations: Mutations::default(),
+            unmutated: None,
+            only: None,
             work: Cell::new(0),
         })
     }
@@ -97,6 +115,14 @@ impl<'a> Admission<'a> {
     pub fn judge(mut self, is_valid: bool, findings: &mut Findings) {
         stored::prepare(&mut self.object, &self.kind, self.old.is_some());
         let mut found = self.refusals(is_valid);
+        found.extend(self.refusals_without_mutation(&found, is_valid));
+        if let Some(stamps) = self.cluster.stamps.filter(|stamps| !stamps.are_sure) {
+            let reason =
+                "the label or annotation by which Argo CD tracks the object may satisfy the policy";
+            self.reconsider(&mut found, is_valid, reason, |root, changes| {
+                stamps.add(root, changes)
+            });
+        }
         if self.kind.is("", "Pod") {
             let reason =
                 "the account and the priority that a cluster gives a Pod may satisfy the policy";
@@ -130,6 +156,18 @@ impl<'a> Admission<'a> {
         found
     }
 
+    /// What only a mutating policy that may be in another cluster has cleared.
+    fn refusals_without_mutation(&mut self, found: &[Finding], is_valid: bool) -> Vec<Finding> {
+        let Some(mut unmutated) = self.unmutated.take() else { return Vec::new() };
+        stored::prepare(&mut unmutated, &self.kind, self.old.is_some());
+        let mutated = std::mem::replace(&mut self.object, unmutated);
+        let mut more = self.refusals(is_valid);
+        self.object = mutated;
+        let known: HashSet<_> = found.iter().map(Finding::key).collect();
+        more.retain(|finding| finding.severity > Severity::Info && !known.contains(&finding.key()));
+        more
+    }
+
     /// For a pod of `workload`, the policies that have judged the workload itself are left out.
     fn validate(&self, is_valid: bool, workload: Option<&Kind>) -> Vec<Finding> {
         let (review, mut found) = (self.review(self.object.root(), is_valid), Vec::new());
@@ -159,6 +197,7 @@ impl<'a> Admission<'a> {
             old: self.old.as_ref().map(Document::root),
             is_valid,
             work: &self.work,
+            only: self.only.as_ref(),
             request: Default::default(),
             unheld_namespace: Default::default(),
         }
@@ -176,6 +215,13 @@ impl<'a> Admission<'a> {
             return;
         }
         Changes::make(&mut self.object, change);
+        self.only = Some(
+            found
+                .iter()
+                .filter(|it| is_error(it))
+                .filter_map(|it| Some(it.policy.as_ref()?.name.clone()))
+                .collect(),
+        );
         let remaining = self.refusals(is_valid);
         // The same rule, wherever it now points.
         let rule_of =

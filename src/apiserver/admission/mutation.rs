@@ -54,6 +54,10 @@ impl Admission<'_> {
         let in_doubt =
             mutations.authors().find(|it| matches!(it.standing, Standing::InDoubt(_))).cloned();
         in_doubt.inspect(|author| mutations.doubt_of(author));
+        if mutations.policies.iter().any(|it| matches!(it.standing, Standing::InDoubt(_))) {
+            policies.retain(|policy| !matches!(policy.author.standing, Standing::InDoubt(_)));
+            self.unmutated = Some(self.mutated_by(&policies, is_valid).0);
+        }
         let findings = super::without_repeats(std::mem::take(&mut mutations.findings));
         (self.object, self.mutations) = (object, mutations);
         findings

@@ -2,7 +2,8 @@
 
 use foldhash::HashMap;
 
-use super::held::{Held, Reader};
+use super::held::Held;
+use super::readings::Reader;
 use crate::object::TypeMeta;
 
 #[derive(Default)]
@@ -20,20 +21,20 @@ impl Namespaces {
     pub fn read(held: &[Held], reader: &Reader) -> Self {
         let mut namespaces: HashMap<String, Namespace> = HashMap::default();
         for held in held {
-            let (object, meta) = (held.document.root(), TypeMeta::of(held.document.root()));
+            let meta = TypeMeta::of(held.document.root());
             match (meta.group, meta.kind) {
                 ("", "Namespace") => {
                     namespaces.entry(held.name().into()).or_default().object =
                         Some(reader.stored(held))
                 }
-                ("", "LimitRange") if reader.is_valid(object) => {
+                ("", "LimitRange") if reader.is_valid(held) => {
                     namespaces
                         .entry(held.namespace().into())
                         .or_default()
                         .limit_ranges
                         .push(reader.stored(held));
                 }
-                ("", "ResourceQuota") if reader.is_valid(object) => {
+                ("", "ResourceQuota") if reader.is_valid(held) => {
                     namespaces
                         .entry(held.namespace().into())
                         .or_default()
@@ -61,6 +62,10 @@ impl Namespaces {
                 }
                 (own, earlier) => own.clone().or(earlier.clone()),
             };
+            // Its defaults may be what satisfies a quota.
+            if own.limit_ranges.is_empty() {
+                own.limit_ranges.clone_from(&earlier.limit_ranges);
+            }
             for (own, earlier) in
                 [(&mut own.limit_ranges, &earlier.limit_ranges), (&mut own.quotas, &earlier.quotas)]
             {

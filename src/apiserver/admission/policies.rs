@@ -6,16 +6,16 @@ use foldhash::HashMap;
 
 use super::author::Standing;
 use super::binding::{Binding, Policy};
-use super::held::{Dependencies, GROUP, Held, Reader, has_pod_security, one_of_each};
+use super::held::{Dependencies, GROUP, Held, has_pod_security, one_of_each};
 use super::kyverno::Kyverno;
 use super::mutating::{MutatingPolicy, Patches};
 use super::namespaces::{Namespace, Namespaces};
+use super::readings::Reader;
 use super::validating::ValidatingPolicy;
 use super::validations::Validations;
 use super::webhooks::Mutator;
-use crate::apiserver::Cluster;
 use crate::apiserver::kind::Kind;
-use crate::catalog::{Lookup, Resolution};
+use crate::catalog::Resolution;
 use crate::object::{Field, Release, TypeMeta};
 use crate::text::code;
 use crate::tree::Node;
@@ -41,9 +41,8 @@ pub(super) struct Shared {
 }
 
 impl Policies {
-    /// Objects that have no say are passed over. `cluster` is the one that holds them.
-    pub fn new(held: Vec<Held>, cluster: Cluster, lookup: &Lookup) -> Self {
-        let reader = &Reader { cluster: cluster.without_policies(), lookup };
+    /// Objects that have no say are passed over.
+    pub fn new(held: Vec<Held>, reader: &Reader) -> Self {
         let is_described = held.iter().any(|held| held.standing == Standing::Given);
         let held = one_of_each(held);
         let mut shared = Shared {
@@ -58,8 +57,7 @@ impl Policies {
     }
 
     /// The same, once these Namespaces, LimitRanges and quotas are applied.
-    pub fn with_namespaces(&self, held: Vec<Held>, cluster: Cluster, lookup: &Lookup) -> Self {
-        let reader = &Reader { cluster: cluster.without_policies(), lookup };
+    pub fn with_namespaces(&self, held: Vec<Held>, reader: &Reader) -> Self {
         let own_namespaces =
             Namespaces::read(&one_of_each(held), reader).over(&self.shared.namespaces);
         Self { shared: self.shared.clone(), own_namespaces }
@@ -72,17 +70,27 @@ impl Policies {
 
     pub(super) fn has_say_on(&self, kind: &Kind, object: Node, release: Release) -> bool {
         let has_pods = kind.pod_path().is_some();
+        self.is_bounded(kind, object)
+            || self.shared.has_policy_for(kind, None)
+            || has_pods && self.shared.has_policy_for(&Kind::pod(release), None)
+    }
+
+    /// Whether anything may have a say on a workload's pods that has had none on the workload.
+    pub(super) fn has_say_on_pods(&self, workload: &Kind, object: Node, pod: &Kind) -> bool {
+        self.is_bounded(workload, object) || self.shared.has_policy_for(pod, Some(workload))
+    }
+
+    /// Whether an object's namespace sets rules for it.
+    fn is_bounded(&self, kind: &Kind, object: Node) -> bool {
+        let has_pods = kind.pod_path().is_some();
         let namespace =
             self.of_namespace(object.str_at(&["metadata", "namespace"]).unwrap_or("default"));
-        let is_bounded = namespace.filter(|_| kind.is_namespaced).is_some_and(|it| {
+        namespace.filter(|_| kind.is_namespaced).is_some_and(|it| {
             !it.quotas.is_empty()
                 || !it.limit_ranges.is_empty() && (has_pods || kind.is("", "PersistentVolumeClaim"))
                 || has_pods
                     && it.object.as_ref().is_some_and(|it| has_pod_security(it.document.root()))
-        });
-        is_bounded
-            || self.shared.has_policy_for(kind)
-            || has_pods && self.shared.has_policy_for(&Kind::pod(release))
+        })
     }
 
     fn of_namespace(&self, name: &str) -> Option<&Namespace> {
@@ -136,20 +144,20 @@ impl Shared {
     fn add_policy(&mut self, held: &Held, reader: &Reader) {
         let (object, standing) = (held.document.root(), held.standing);
         let (meta, spec) = (TypeMeta::of(object), Field::from(object).get("spec"));
-        self.kyverno.add(held);
+        self.kyverno.add(held, reader);
         self.mutators.extend(Mutator::all_in(object, standing));
         match (meta.group, meta.kind) {
             (GROUP, "MutatingAdmissionPolicy") => {
                 self.mutating.push(Policy::read(
                     object,
                     standing,
-                    reader.is_valid(object),
+                    reader.is_valid(held),
                     Patches::read(spec),
                 ));
             }
             (GROUP, "ValidatingAdmissionPolicy") => {
                 let body = Validations::read(spec, "validations");
-                self.validating.push(Policy::read(object, standing, reader.is_valid(object), body));
+                self.validating.push(Policy::read(object, standing, reader.is_valid(held), body));
             }
             ("storage.k8s.io", "StorageClass") => {
                 let mark =
@@ -161,12 +169,12 @@ impl Shared {
     }
 
     fn add_binding(&mut self, held: &Held, reader: &Reader) {
-        let (object, meta) = (held.document.root(), TypeMeta::of(held.document.root()));
+        let meta = TypeMeta::of(held.document.root());
         match (meta.group, meta.kind) {
-            (GROUP, "MutatingAdmissionPolicyBinding") if reader.is_valid(object) => {
+            (GROUP, "MutatingAdmissionPolicyBinding") if reader.is_valid(held) => {
                 bind(&mut self.mutating, held)
             }
-            (GROUP, "ValidatingAdmissionPolicyBinding") if reader.is_valid(object) => {
+            (GROUP, "ValidatingAdmissionPolicyBinding") if reader.is_valid(held) => {
                 bind(&mut self.validating, held)
             }
             _ => {}
@@ -188,10 +196,13 @@ impl Shared {
         }
     }
 
-    fn has_policy_for(&self, kind: &Kind) -> bool {
-        self.validating.iter().any(|policy| policy.may_concern(kind))
+    /// A policy that validates `workload` too does not count.
+    fn has_policy_for(&self, kind: &Kind, workload: Option<&Kind>) -> bool {
+        self.validating
+            .iter()
+            .any(|it| it.may_concern(kind) && !workload.is_some_and(|kind| it.may_concern(kind)))
             || self.mutating.iter().any(|policy| policy.may_concern(kind))
-            || self.kyverno.may_concern(kind)
+            || self.kyverno.may_concern(kind, workload)
     }
 }
 

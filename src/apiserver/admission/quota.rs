@@ -1,5 +1,5 @@
 //! ResourceQuota, as far as it needs no live state: the requests and limits that it makes
-//! mandatory, and one new object that exceeds it alone.
+//! mandatory, and one object that exceeds it alone.
 //!
 //! Upstream: pkg/quota/v1/evaluator/core/pods.go, services.go and persistent_volume_claims.go.
 
@@ -25,8 +25,8 @@ const COUNTED: [&str; 7] = [
 const CLASS_SUFFIX: &str = ".storageclass.storage.k8s.io/";
 
 pub fn validate(review: &Review, findings: &mut Vec<Finding>) {
-    // An update is charged only for what it adds, and a quota does not count against itself.
-    if review.old.is_some() || review.kind.is("", "ResourceQuota") {
+    // A quota does not count against itself.
+    if review.kind.is("", "ResourceQuota") {
         return;
     }
     for quota in review.policies.quotas(review.namespace().unwrap_or_default()) {
@@ -41,7 +41,15 @@ pub fn validate(review: &Review, findings: &mut Vec<Finding>) {
                 hard.str(),
                 hard.name()
             );
-            for finding in unstated(hard, review).into_iter().chain(exceeded(hard, review)) {
+            let mut unstated =
+                if review.old.is_none() { unstated(hard, review) } else { Vec::new() };
+            if review.policies.shared.kyverno.may_generate_limit_range {
+                super::downgrade(
+                    &mut unstated,
+                    "Kyverno may generate a LimitRange that gives a default",
+                );
+            }
+            for finding in unstated.into_iter().chain(exceeded(hard, review)) {
                 let finding = finding.constraint(hard.node().map(Location::of_key), &source);
                 findings.push(author.sign(finding, None));
             }
@@ -115,6 +123,13 @@ fn unstated(hard: Field, review: &Review) -> Vec<Finding> {
 fn exceeded(hard: Field, review: &Review) -> Option<Finding> {
     let (usage, limit) = (usage(hard.key(), review)?, hard.quantity()?);
     if usage.value? <= limit {
+        return None;
+    }
+    // An update is charged only for what it adds.
+    if let Some(old) = review.old
+        && let Some(before) = self::usage(hard.key(), &review.of(old, None))
+        && before.value.is_none_or(|before| usage.value <= Some(before))
+    {
         return None;
     }
     let is_whole = usage.field.parent().is_none();

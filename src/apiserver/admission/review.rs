@@ -4,9 +4,10 @@
 
 use std::cell::{Cell, OnceCell};
 
+use foldhash::HashSet;
 use serde_json::json;
 
-use super::author::Standing;
+use super::author::{Author, Standing};
 use super::held::Held;
 use super::policies::Policies;
 use super::selector::NAME_LABEL;
@@ -28,12 +29,18 @@ pub struct Review<'a> {
     /// An invalid object may lack what a policy counts on, and its own finding says so.
     pub is_valid: bool,
     pub work: &'a Cell<usize>,
+    /// The names of the policies that are asked again, where not all are.
+    pub only: Option<&'a HashSet<String>>,
     pub request: OnceCell<Document>,
     /// Stands in for a Namespace that is not held: with no other labels, and with unknown ones.
     pub unheld_namespace: [OnceCell<Document>; 2],
 }
 
 impl<'a> Review<'a> {
+    pub fn asks(&self, author: &Author) -> bool {
+        self.only.is_none_or(|names| names.contains(&author.name))
+    }
+
     pub fn operation(&self) -> &'static str {
         if self.old.is_some() { "UPDATE" } else { "CREATE" }
     }

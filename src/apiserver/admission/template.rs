@@ -26,12 +26,17 @@ pub fn judge_pods(workload: &Admission, is_valid: bool) -> Vec<Finding> {
         return Vec::new();
     };
     let kind = Kind::pod(cluster.release);
+    if !workload.policies.has_say_on_pods(&workload.kind, object, &kind) {
+        return Vec::new();
+    }
     let mut pod = Admission {
         object: stored::of(pod_of(template, object).root(), &kind, cluster.release),
         old: None,
         kind,
         mutations: Mutations::default(),
         work: Cell::new(workload.work.get()),
+        unmutated: None,
+        only: workload.only.clone(),
         ..*workload
     };
     let mut as_written = pod.object.clone();

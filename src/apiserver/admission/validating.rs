@@ -13,7 +13,7 @@ pub type ValidatingPolicy = Policy<Validations>;
 /// For a pod of `workload`, the policies that have judged the workload itself are left out.
 pub fn validate(review: &Review, workload: Option<&Kind>, findings: &mut Vec<Finding>) {
     for policy in &review.policies.shared.validating {
-        if !workload.is_some_and(|kind| policy.may_concern(kind)) {
+        if review.asks(&policy.author) && !workload.is_some_and(|kind| policy.may_concern(kind)) {
             check(policy, review, findings);
         }
     }

@@ -135,7 +135,9 @@ impl Validation {
         let written = Some(self.message.clone()).filter(|message| !message.is_empty());
         let computed = self.computed(evaluator);
         let is_computed = computed.is_some();
-        let message = computed.or(written).unwrap_or("its rule does not hold".into());
+        let message = computed
+            .or(written)
+            .unwrap_or_else(|| format!("{} does not hold", self.expression.shown()));
         Refusal {
             is_computed,
             notes: note.into_iter().collect(),

@@ -307,7 +307,13 @@ properties:
         explain(
             &Arc::new(kind),
             path,
-            Cluster { release: Release::NEWEST, release_is_explicit: false, packs, policies: None },
+            Cluster {
+                release: Release::NEWEST,
+                release_is_explicit: false,
+                packs,
+                policies: None,
+                stamps: None,
+            },
         )
     }
 

@@ -44,7 +44,10 @@ fn mask_document(document: &mut Document, has_variables: bool) {
 
 fn mask(node: Node, is_encrypted: bool, has_variables: bool, edits: &mut Vec<Edit>) {
     for child in node.children() {
-        if has_variables && child.key().contains("${") {
+        if has_variables
+            && child.key().bytes().any(|byte| byte == b'$')
+            && child.key().contains("${")
+        {
             edits.extend([Edit::MarkOpaque(node.id()), Edit::Remove(child.id())]);
             continue;
         }
@@ -52,6 +55,10 @@ fn mask(node: Node, is_encrypted: bool, has_variables: bool, edits: &mut Vec<Edi
             Some(text) if is_encrypted && text.starts_with("ENC[") => {
                 edits.push(Edit::MarkOpaque(child.id()))
             }
+            // Most strings have neither, and a generated Secret's are encoded.
+            Some(text)
+                if node.key() != "data"
+                    && memchr::memchr2(b'$', b'<', text.as_bytes()).is_none() => {}
             Some(text) if has_variables && text.contains("${") && !is_script(child, text) => edits
                 .push(match with_defaults(child, text) {
                     Some(value) => Edit::Replace(child.id(), value),

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use crate::deploy::cache::Cache;
+use crate::cache::Cache;
 use crate::source::{Files, paths};
 
 const FILE_NAME: &str = ".sourceignore";

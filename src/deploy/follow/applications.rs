@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use crate::deploy::cache::Cache;
+use crate::cache::Cache;
 use crate::deploy::kustomize::{self, Builder};
 use crate::deploy::sources::{Claim, Located, Sources};
 use crate::deploy::{Build, BuiltObject, Inputs, Reason, argocd};

@@ -133,6 +133,7 @@ pub fn of_unapplied_patches(plan: &Plan, index: &Index, roots: &[BuiltRoot]) -> 
                 lookup,
                 unit: None,
                 is_installed_by_helm: false,
+                stamps: None,
                 policies: None,
             };
             let mut patch = masked(patch, None);

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::generated_secrets::GeneratedSecrets;
 use super::object::{Checked, ObjectChecker, allow_for_unknown_changes};
-use super::{blame, build_findings, variables};
+use super::{blame, build_findings, stamps, variables};
 use crate::apply::{Delivery, Operation};
 use crate::catalog::CrdSet;
 use crate::cluster::Facts;
@@ -213,6 +213,7 @@ fn check_task(task: &Task, index: &Index, facts: &mut Facts) -> Result<Checked, 
     };
     let policies =
         index.policies.policies(index.policies.scope_of_root(task.roots[0]), profile, lookup);
+    let stamps = policies.as_ref().and_then(|_| stamps::of(root));
     let is_installed_by_helm = root.release().is_some() && unit.is_none();
     let checker = ObjectChecker {
         index,
@@ -220,6 +221,7 @@ fn check_task(task: &Task, index: &Index, facts: &mut Facts) -> Result<Checked, 
         lookup,
         unit,
         is_installed_by_helm,
+        stamps: stamps.as_ref(),
         policies: policies.as_deref(),
     };
     if task.due_to.is_some() && !checker.meets_policies(object.root()) {
@@ -248,7 +250,7 @@ fn check_task(task: &Task, index: &Index, facts: &mut Facts) -> Result<Checked, 
 
     let mut forbidden = forbidden_by_projects(task, index, checked.is_namespaced);
     if let Some(changed) = task.due_to {
-        checked.keep_what_is_due_to(changed);
+        checked.keep_what_is_due_to(changed, object.root());
         forbidden.clear();
     }
     let shared_warning =
@@ -261,6 +263,9 @@ fn check_task(task: &Task, index: &Index, facts: &mut Facts) -> Result<Checked, 
     if let Some(warning) = shared_warning {
         warning.resource = Some(resource.clone());
         origin.iter().for_each(|origin| origin.relocate(warning, None));
+    }
+    if checked.findings.is_empty() && forbidden.is_empty() {
+        return Ok(checked);
     }
     let secrets = GeneratedSecrets::of(&task.roots[0].build, index);
     let built_name = secrets.public_name(object.root());

@@ -5,6 +5,7 @@ mod build_findings;
 mod builds;
 mod generated_secrets;
 mod object;
+mod stamps;
 mod trace;
 mod unit;
 mod variables;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::trace;
-use crate::apiserver::{Cluster, Policies};
+use crate::apiserver::{Cluster, Policies, Stamps};
 use crate::apply::{self, Apply, Delivery, Operation};
 use crate::catalog::{Lookup, Resolution};
 use crate::cluster::crd_names::Names;
@@ -29,6 +29,7 @@ pub struct ObjectChecker<'a> {
     /// The controller's unit that applies the object.
     pub unit: Option<&'a Unit>,
     pub is_installed_by_helm: bool,
+    pub stamps: Option<&'a Stamps>,
     pub policies: Option<&'a Policies>,
 }
 
@@ -47,8 +48,8 @@ pub struct Checked {
 
 impl Checked {
     /// For an object that a push leaves alone, and that is checked for its policies' sake.
-    pub fn keep_what_is_due_to(&mut self, changed: &Changed) {
-        self.findings.retain(|finding| changed.may_cause(finding));
+    pub fn keep_what_is_due_to(&mut self, changed: &Changed, object: Node) {
+        self.findings.retain(|finding| changed.may_cause(finding, object));
         self.missing_schema = None;
     }
 }
@@ -154,7 +155,7 @@ impl ObjectChecker<'_> {
     }
 
     fn cluster(&self) -> Cluster<'_> {
-        Cluster { policies: self.policies, ..self.profile.cluster() }
+        Cluster { policies: self.policies, stamps: self.stamps, ..self.profile.cluster() }
     }
 
     fn apply(

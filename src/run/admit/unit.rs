@@ -11,6 +11,7 @@ use crate::deploy::discover::{Layout, Role};
 use crate::deploy::render::Origins;
 use crate::finding::{Finding, Findings, Location, Rule};
 use crate::object::{DocumentKind, TypeMeta};
+use crate::report::coverage::Unchecked;
 use crate::run::Run;
 use crate::run::build::{Built, Documents};
 use crate::run::finding_sink::FindingSink;
@@ -66,6 +67,7 @@ pub fn check(run: Run, layout: &Layout, index: &Index, unit: &Unit) -> RunResult
                         lookup,
                         unit: None,
                         is_installed_by_helm: false,
+                        stamps: None,
                         policies: policies.as_deref(),
                     },
                     base: index.base.of_file(&input.path),
@@ -193,7 +195,7 @@ impl<'a> UnitChecker<'a> {
                 Err(reason) => return sink.skip(reason),
             };
         match due_to {
-            Some(changed) => checked.keep_what_is_due_to(changed),
+            Some(changed) => checked.keep_what_is_due_to(changed, object.root()),
             None => sink.results.facts.objects.extend(written),
         }
         if role == Role::SwitchedOff {
@@ -209,6 +211,9 @@ impl<'a> UnitChecker<'a> {
         findings.extend(checked.findings);
         sink.results.of_loose_files.objects += 1;
         sink.results.of_loose_files.gaps.extend(checked.unchecked);
+        if self.checker.index.policies.passes_over(&self.unit.input.path) {
+            sink.results.of_loose_files.gaps.add(Unchecked::TestFile, 1);
+        }
         sink.trace(|| checked.trace.unwrap_or_default());
         if let Some(MissingSchema { group, kind, shared_warning }) = checked.missing_schema {
             let warning = shared_warning.and_then(|warning| sink.unless_suppressed(warning));

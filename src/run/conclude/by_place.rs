@@ -94,7 +94,7 @@ pub fn add(
             findings.retain(|(owner, _)| matches!(owner, Owner::Relation));
         }
         findings.sort_by(|(_, one), (_, other)| one.order(other));
-        let profile = profiles.at(&file)?;
+        let profile = profiles.in_cluster(&file, None)?;
         let mut sink = FindingSink::new(run, &profile, &file);
         let mut pass = |sink: &mut FindingSink, (owner, finding)| match owner {
             Owner::Relation => sink.report([finding]),

@@ -1,6 +1,7 @@
 //! `.gitignore` files, read as git reads them. The user's own excludes do not count, so that a
 //! laptop and CI check the same files.
 
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
@@ -8,6 +9,7 @@ use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 use foldhash::HashMap;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
+use crate::cache::Cache;
 use crate::source::{Repository, paths, read_limited};
 
 pub struct IgnoreFiles {
@@ -15,7 +17,7 @@ pub struct IgnoreFiles {
     top: PathBuf,
     ignores_case: OnceLock<bool>,
     /// By folder, as a walk spells it.
-    known: RwLock<HashMap<PathBuf, Arc<Patterns>>>,
+    known: RwLock<HashMap<OsString, Arc<Patterns>>>,
 }
 
 /// What holds in one folder.
@@ -32,13 +34,26 @@ struct IgnoreFile {
     any_case: Gitignore,
 }
 
-/// Whether git ignores a file, which need not exist.
-pub fn is_ignored(path: &Path) -> bool {
-    let Some(top) = paths::repository_root(path) else { return false };
-    let (path, ignore_files) = (paths::absolute(path), IgnoreFiles::for_walk_of(&top));
-    let mut places = path.ancestors().take_while(|place| *place != top);
-    places.any(|place| ignore_files.exclude(place, place != path))
-        && Repository::at(&top).tracks(&path) != Ok(true)
+/// Those of each work tree, by its top.
+#[derive(Default)]
+pub struct WorkTrees(Cache<PathBuf, Arc<IgnoreFiles>>);
+
+impl WorkTrees {
+    /// Whether git ignores a file, which need not exist.
+    pub fn ignore(&self, path: &Path) -> bool {
+        let Some(top) = paths::repository_root(path) else { return false };
+        let ignore_files = self.0.get(top.clone(), || IgnoreFiles::for_walk_of(&top).into());
+        let path = paths::absolute(path);
+        let mut places = path.ancestors().take_while(|place| *place != top);
+        places.any(|place| ignore_files.exclude(place, place != path))
+            && Repository::at(&top).tracks(&path) != Ok(true)
+    }
+}
+
+impl std::fmt::Debug for WorkTrees {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("WorkTrees").finish_non_exhaustive()
+    }
 }
 
 impl IgnoreFiles {
@@ -71,7 +86,8 @@ impl IgnoreFiles {
     }
 
     fn patterns_in(&self, spelled: &Path) -> Arc<Patterns> {
-        if let Some(known) = self.known.read().unwrap_or_else(PoisonError::into_inner).get(spelled)
+        if let Some(known) =
+            self.known.read().unwrap_or_else(PoisonError::into_inner).get(spelled.as_os_str())
         {
             return known.clone();
         }
@@ -84,7 +100,7 @@ impl IgnoreFiles {
         files.extend(IgnoreFile::read(&folder).map(Arc::new));
         let patterns = Arc::new(Patterns { folder, files });
         let mut known = self.known.write().unwrap_or_else(PoisonError::into_inner);
-        known.insert(spelled.to_owned(), patterns.clone());
+        known.insert(spelled.into(), patterns.clone());
         patterns
     }
 

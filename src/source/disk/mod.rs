@@ -1,6 +1,7 @@
 //! The working tree.
 
 mod gitignore;
+mod seen;
 mod sieve;
 mod walk;
 
@@ -10,6 +11,7 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
+pub use self::seen::{Seen, SeenPaths};
 use super::boundary::Boundary;
 use super::git::Checkouts;
 use super::{Absence, Content, Destination, Entry, Files, Ignored, Listing, MAX_FILE_BYTES};
@@ -19,12 +21,19 @@ use super::{Absence, Content, Destination, Entry, Files, Ignored, Listing, MAX_F
 pub struct Disk {
     boundary: Arc<Boundary>,
     checkouts: Arc<Checkouts>,
+    work_trees: Arc<gitignore::WorkTrees>,
+    seen: Option<Arc<Seen>>,
 }
 
 impl Disk {
     /// For a run on the `checked` paths, whose command line also gives the `named` ones.
     pub fn new(checked: &[&Path], named: &[&Path]) -> Self {
-        Self { boundary: Arc::new(Boundary::new(checked, named)), checkouts: Arc::default() }
+        Self { boundary: Arc::new(Boundary::new(checked, named)), ..Self::default() }
+    }
+
+    /// Has it note each path that it is asked about.
+    pub fn noting(self, seen: Option<Arc<Seen>>) -> Self {
+        Self { seen, ..self }
     }
 
     /// Whether a path, with its links followed, is neither in a checked repository nor named.
@@ -40,6 +49,7 @@ impl Disk {
 
 impl Files for Disk {
     fn read(&self, path: &Path) -> io::Result<Content> {
+        self.seen.iter().for_each(|seen| seen.add(path, |all| &mut all.files));
         let own = fs::symlink_metadata(path)?;
         let (metadata, is_inside) = if own.is_symlink() {
             (fs::metadata(path)?, self.boundary.holds(path))
@@ -61,6 +71,7 @@ impl Files for Disk {
     }
 
     fn entry(&self, path: &Path) -> io::Result<Entry> {
+        self.seen.iter().for_each(|seen| seen.add(path, |all| &mut all.files));
         let metadata = fs::metadata(path)?;
         Ok(match (metadata.is_file(), metadata.is_dir()) {
             (true, _) => Entry::File,
@@ -70,10 +81,12 @@ impl Files for Disk {
     }
 
     fn walk(&self, folder: &Path, ignored: Ignored) -> Listing {
+        self.seen.iter().for_each(|seen| seen.add(folder, |all| &mut all.walked));
         walk::walk(folder, ignored)
     }
 
     fn list(&self, folder: &Path) -> Vec<(OsString, Entry)> {
+        self.seen.iter().for_each(|seen| seen.add(folder, |all| &mut all.listed));
         let mut names = Vec::new();
         for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
             let Ok(kind) = entry.file_type() else { continue };
@@ -93,7 +106,7 @@ impl Files for Disk {
 
     fn absence(&self, path: &Path) -> Option<Absence> {
         let absence = self.checkouts.absence(path);
-        absence.or_else(|| gitignore::is_ignored(path).then_some(Absence::Ignored))
+        absence.or_else(|| self.work_trees.ignore(path).then_some(Absence::Ignored))
     }
 }
 

@@ -151,6 +151,9 @@ impl Context<'_> {
     /// Fills in the variables of every key and string. A string that is one variable takes its type.
     pub fn substitute(&self, template: &Value) -> Eval {
         self.budget.spend(4)?;
+        if !has_variables(template, self.budget) {
+            return Ok(template.clone());
+        }
         Ok(match template.data()? {
             Data::Str(text) if text.contains("{{") || text.contains("$(") => {
                 self.substitute_in(text)?
@@ -175,6 +178,13 @@ impl Context<'_> {
     }
 
     pub fn substitute_in(&self, text: &str) -> Eval {
+        // Most are one plain variable, which needs no search.
+        if let Some(query) = text.strip_prefix("{{").and_then(|it| it.strip_suffix("}}"))
+            && !query.contains(['{', '}', '$', '\\'])
+            && !query.trim().starts_with(['-', '@'])
+        {
+            return self.query(query);
+        }
         // A reference such as `$(./../name)` reads another part of the pattern.
         if text.replace("\\$(", "").contains("$(") {
             return Err(Stop::Unknown(Gap::Unsupported));
@@ -202,6 +212,23 @@ impl Context<'_> {
             text.replace_range(whole.range(), &filling);
         }
         Ok(text.replace("\\{{", "{{").as_str().into())
+    }
+}
+
+/// A part that is not known counts too, since it stops whatever reads it.
+fn has_variables(template: &Value, budget: Budget) -> bool {
+    if budget.spend(1).is_err() {
+        return true;
+    }
+    let is_in = |text: &str| text.bytes().any(|byte| byte == b'{' || byte == b'$');
+    match template.data() {
+        Ok(Data::Str(text)) => is_in(text),
+        Ok(Data::List(items)) => items.iter().any(|item| has_variables(item, budget)),
+        Ok(Data::Map(fields)) => {
+            fields.iter().any(|(key, value)| is_in(key) || has_variables(value, budget))
+        }
+        Ok(_) => false,
+        Err(_) => true,
     }
 }
 

@@ -9,6 +9,7 @@ use super::policy::RulePolicy;
 use super::rule::Rule;
 use super::value::{Stop, Value};
 use super::wildcard::matches;
+use crate::apiserver::admission::author::Standing;
 use crate::apiserver::admission::expressions::{Context, Expression};
 use crate::apiserver::admission::held::Held;
 use crate::apiserver::admission::selector::{Known, all, any};
@@ -19,16 +20,18 @@ use crate::object::Field;
 #[derive(Default)]
 pub struct Exceptions {
     /// Each with its `spec`.
-    for_rules: Vec<(Match, Value)>,
+    for_rules: Vec<(Match, Value, Standing)>,
     /// Each with the names of its policies.
-    for_cel: Vec<(Vec<String>, Conditions)>,
+    for_cel: Vec<(Vec<String>, Conditions, Standing)>,
 }
 
 impl Exceptions {
     pub fn add_for_rules(&mut self, held: &Held) {
         let spec = Field::from(held.document.root()).get("spec");
-        self.for_rules
-            .extend(spec.node().map(|node| (Match::read(spec.get("match")), Value::of(node))));
+        self.for_rules.extend(
+            spec.node()
+                .map(|node| (Match::read(spec.get("match")), Value::of(node), held.standing)),
+        );
     }
 
     pub fn add_for_cel(&mut self, held: &Held) {
@@ -38,7 +41,7 @@ impl Exceptions {
             let names =
                 spec.get("policyRefs").items().map(|policy| policy.get("name").str().into());
             let conditions = Conditions::new(Expression::read_all(spec.get("matchConditions")));
-            self.for_cel.push((names.collect(), conditions.seeing_the_namespace()));
+            self.for_cel.push((names.collect(), conditions.seeing_the_namespace(), held.standing));
         }
     }
 
@@ -59,8 +62,10 @@ impl Exceptions {
                 && rules.any(|it| matches(it, &rule.name))
         };
         let (mut is_waived, mut controls) = (Ok(false), Vec::new());
-        for (matched, spec) in
-            self.for_rules.iter().filter(|(_, spec)| spec.list("exceptions").iter().any(names_rule))
+        for (matched, spec, standing) in self
+            .for_rules
+            .iter()
+            .filter(|(_, spec, _)| spec.list("exceptions").iter().any(names_rule))
         {
             let is_met = match spec
                 .get("conditions")
@@ -70,8 +75,11 @@ impl Exceptions {
                 Some(Err(Stop::Unknown(gap))) => Err(gap),
                 Some(_) => Ok(false),
             };
-            let applies =
-                all([matched.matches(request.review, policy.author.standing, false), is_met]);
+            let applies = all([
+                matched.matches(request.review, policy.author.standing, false),
+                is_met,
+                is_beside(*standing, policy.author.standing),
+            ]);
             match spec.list("podSecurity") {
                 [] => is_waived = any([is_waived, applies]),
                 exclusions if applies != Ok(false) => controls.extend(exclusions),
@@ -83,9 +91,18 @@ impl Exceptions {
 
     /// Whether a policy that is written in CEL is waived.
     pub fn of_policy(&self, name: &str, context: Context) -> Known {
-        let own = self.for_cel.iter().filter(|(names, _)| names.iter().any(|it| it == name));
-        any(own.map(|(_, conditions)| {
-            conditions.hold(context, false).unwrap_or(Err(Gap::Unsupported))
+        let own = self.for_cel.iter().filter(|(names, ..)| names.iter().any(|it| it == name));
+        any(own.map(|(_, conditions, standing)| {
+            all([
+                conditions.hold(context, false).unwrap_or(Err(Gap::Unsupported)),
+                is_beside(*standing, context.standing),
+            ])
         }))
     }
+}
+
+/// Whether an exception is in its policy's cluster.
+fn is_beside(exception: Standing, policy: Standing) -> Known {
+    let is_in_doubt = |standing| matches!(standing, Standing::InDoubt(_));
+    if is_in_doubt(exception) && !is_in_doubt(policy) { Err(Gap::Exception) } else { Ok(true) }
 }

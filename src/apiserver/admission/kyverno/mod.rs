@@ -20,15 +20,18 @@ mod validator;
 mod value;
 mod wildcard;
 
+use std::sync::Arc;
+
 use self::cel_policy::CelPolicy;
 use self::context::Request;
 use self::exceptions::Exceptions;
-use self::policy::RulePolicy;
+pub(super) use self::policy::RulePolicy;
 use super::held::Held;
+use super::readings::Reader;
 use super::review::Review;
 use crate::apiserver::kind::Kind;
 use crate::finding::{Finding, Gap, Severity};
-use crate::object::TypeMeta;
+use crate::object::{Field, TypeMeta};
 use crate::text::code;
 
 /// What a default installation leaves alone, by its `resourceFilters`. It leaves ReplicaSets
@@ -39,18 +42,22 @@ const FILTERED_KINDS: [&str; 3] = ["APIService", "Event", "Node"];
 #[derive(Default)]
 pub struct Kyverno {
     /// ClusterPolicies and Policies.
-    with_rules: Vec<RulePolicy>,
+    with_rules: Vec<Arc<RulePolicy>>,
     with_cel: Vec<CelPolicy>,
     exceptions: Exceptions,
+    pub may_generate_limit_range: bool,
 }
 
 impl Kyverno {
     /// Takes an object, if it is one of Kyverno's.
-    pub fn add(&mut self, held: &Held) {
+    pub fn add(&mut self, held: &Held, reader: &Reader) {
         let meta = TypeMeta::of(held.document.root());
         match (meta.group, meta.kind) {
             ("kyverno.io", "ClusterPolicy" | "Policy") => {
-                self.with_rules.extend(RulePolicy::read(held))
+                let mut rules = Field::from(held.document.root()).at(&["spec", "rules"]).items();
+                self.may_generate_limit_range |=
+                    rules.any(|rule| rule.at(&["generate", "kind"]).str() == "LimitRange");
+                self.with_rules.extend(reader.rule_policy(held));
             }
             ("kyverno.io", "PolicyException") => self.exceptions.add_for_rules(held),
             ("policies.kyverno.io", "PolicyException") => self.exceptions.add_for_cel(held),
@@ -59,17 +66,22 @@ impl Kyverno {
         }
     }
 
-    pub fn may_concern(&self, kind: &Kind) -> bool {
-        self.with_rules.iter().any(|policy| policy.may_concern(kind))
-            || self.with_cel.iter().any(|policy| policy.may_concern(kind))
+    /// A policy that is for `workload` too does not count.
+    pub fn may_concern(&self, kind: &Kind, workload: Option<&Kind>) -> bool {
+        self.with_rules
+            .iter()
+            .any(|it| it.may_concern(kind) && !workload.is_some_and(|kind| it.may_concern(kind)))
+            || self.with_cel.iter().any(|it| {
+                it.may_concern(kind) && !workload.is_some_and(|kind| it.may_concern(kind))
+            })
     }
 
     /// For a pod of `workload`, the policies that have judged the workload itself are left out.
     pub fn validate(&self, review: &Review, workload: Option<&Kind>, findings: &mut Vec<Finding>) {
         let (request, before) = (&Request::new(review), findings.len());
-        for policy in
-            self.with_rules.iter().filter(|it| !workload.is_some_and(|kind| it.may_concern(kind)))
-        {
+        for policy in self.with_rules.iter().filter(|it| {
+            review.asks(&it.author) && !workload.is_some_and(|kind| it.may_concern(kind))
+        }) {
             policy.validate(request, &self.exceptions, findings);
         }
         for policy in

@@ -36,8 +36,10 @@ impl Validator<'_> {
             self.any_pattern(patterns.items(), subject)
         } else if let Some(loops) = body.get("foreach") {
             Ok(Some(loops.items().iter().flat_map(|each| self.for_each(each, subject)).collect()))
-        } else {
+        } else if body.get("assert").is_some() {
             Err(Stop::Unknown(Gap::Unsupported))
+        } else {
+            Err(Stop::Unknown(Gap::InvalidPolicy))
         };
         outcome.unwrap_or_else(|stop| Some(vec![Failure::Stopped(stop)]))
     }
@@ -141,8 +143,9 @@ impl Validator<'_> {
     fn place(&self, node: Option<NodeId>, lacked: Option<&str>) -> Place {
         let object = self.context.review.object;
         match (node.map(|node| object.document().node(node)), lacked) {
-            (Some(map), Some(key)) => Place::missing(map, key),
-            (Some(node), None) if node.parent().is_some() => node.into(),
+            // The key may have been computed from a Secret's value.
+            (Some(map), Some(key)) if !holds_secret(object) => Place::missing(map, key),
+            (Some(node), _) if node.parent().is_some() => node.into(),
             _ => whole(object),
         }
     }

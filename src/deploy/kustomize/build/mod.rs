@@ -28,7 +28,7 @@ use self::model::object::Object;
 use self::read::Reader;
 use self::read::kustomization::Kustomization;
 use super::FILE_NAMES;
-use crate::deploy::cache::Cache;
+use crate::cache::Cache;
 use crate::deploy::plain_files::PlainFiles;
 use crate::deploy::{Build, BuiltObject, LeftOut, Reason};
 use crate::finding::{Finding, Place, Rule};

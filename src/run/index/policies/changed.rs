@@ -1,16 +1,22 @@
 //! The policies that a push changes. They judge the objects that it leaves alone, too.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use foldhash::HashSet;
 
 use super::{PolicyIndex, ScopeId};
 use crate::apiserver::{Dependencies, Held, sets_rules};
-use crate::finding::Finding;
+use crate::finding::{Finding, Findings};
+use crate::object::{Field, TypeMeta};
 use crate::run::Run;
 use crate::run::build::BuiltRoot;
+use crate::run::given_policies::objects_in;
 use crate::run::index::base::BaseState;
-use crate::tree::Node;
+use crate::run::scan::rules;
+use crate::source::{self, Source};
+use crate::tree::{Document, Node};
+use crate::yaml;
 
 #[derive(Default)]
 pub struct Changed {
@@ -18,7 +24,9 @@ pub struct Changed {
     names: HashSet<String>,
     /// The files that they are written in.
     files: HashSet<PathBuf>,
-    /// A parameter or a Namespace's label may bear on any policy.
+    /// Those whose labels or LimitRanges have changed, which may bear on any policy there.
+    namespaces: HashSet<String>,
+    /// So may a parameter, anywhere.
     bears_on_all: bool,
 }
 
@@ -28,20 +36,40 @@ impl Changed {
     }
 
     fn add(&mut self, object: Node) {
-        let name = object.str_at(&["spec", "policyName"]).or(object.str_at(&["metadata", "name"]));
-        self.names.extend(name.map(String::from));
+        let (name, spec) = (object.str_at(&["metadata", "name"]), Field::from(object).get("spec"));
+        let excepted = spec
+            .get("exceptions")
+            .items()
+            .filter_map(|it| it.get("policyName").str().rsplit('/').next());
+        let referred = spec.get("policyRefs").items().map(|it| it.get("name").str());
+        self.names.extend(
+            excepted
+                .chain(referred)
+                .chain(name)
+                .chain([spec.get("policyName").str()])
+                .map(String::from),
+        );
         self.files.extend(object.document().sources().map(|source| source.path.clone()));
-        self.bears_on_all |= !sets_rules(object);
+        match TypeMeta::of(object).kind {
+            "Namespace" => self.namespaces.extend(name.map(String::from)),
+            "LimitRange" => drop(self.namespaces.insert(namespace_of(object).into())),
+            _ => self.bears_on_all |= !sets_rules(object),
+        }
     }
 
     /// Whether a finding in an unchanged object may be due to the change.
-    pub fn may_cause(&self, finding: &Finding) -> bool {
+    pub fn may_cause(&self, finding: &Finding, object: Node) -> bool {
         let Some(policy) = &finding.policy else { return false };
         let mut cited = finding.related.iter().filter(|related| related.is_constraint);
         self.bears_on_all
+            || self.namespaces.contains(namespace_of(object))
             || self.names.contains(&policy.name)
             || cited.any(|it| self.files.contains(&it.location.source.path))
     }
+}
+
+fn namespace_of(object: Node<'_>) -> &str {
+    object.str_at(&["metadata", "namespace"]).unwrap_or("default")
 }
 
 /// `given` are the objects of `--policies`, which may lie in the repository too.
@@ -66,6 +94,10 @@ pub fn mark(
             scope.changed.add(held.document.root());
         }
     }
+    // An exception or a LimitRange that has gone may have been what let an object pass.
+    for earlier in earlier_reliefs(run) {
+        index.scopes.iter_mut().for_each(|scope| scope.changed.add(earlier.root()));
+    }
     for built in roots {
         let scope = index.scope_of_root(built);
         for object in
@@ -77,4 +109,28 @@ pub fn mark(
             }
         }
     }
+}
+
+/// The exceptions and LimitRanges that the changed files held, and no longer hold as they were.
+fn earlier_reliefs(run: Run) -> Vec<Document> {
+    let Some(comparison) = run.comparison else { return Vec::new() };
+    let reliefs_in = |source: Option<Arc<Source>>| -> Vec<Document> {
+        let sources =
+            source.into_iter().filter(|it| !it.is_outside && rules::are_mentioned(&it.text));
+        let objects = sources
+            .flat_map(|it| yaml::documents(&it, &mut Findings::default()))
+            .flat_map(objects_in);
+        objects
+            .filter(|it| matches!(TypeMeta::of(it.root()).kind, "LimitRange" | "PolicyException"))
+            .collect()
+    };
+    let mut gone = Vec::new();
+    for file in
+        run.scope.changed_files().into_iter().flatten().filter(|it| source::is_manifest_name(it))
+    {
+        let (old, new) =
+            (reliefs_in(comparison.files().text(file).ok()), reliefs_in(run.files.text(file).ok()));
+        gone.extend(old.into_iter().filter(|old| new.iter().all(|new| new.root() != old.root())));
+    }
+    gone
 }

@@ -20,6 +20,7 @@ use crate::yaml;
 
 /// `test` counts only at the top, since further down it is as often the name of an environment.
 const TEST_FOLDERS: [&str; 5] = ["e2e", "fixtures", "test-resources", "testdata", "tests"];
+const EXAMPLE_FOLDERS: [&str; 3] = ["docs", "examples", "samples"];
 /// The files by which Kyverno's and Chainsaw's test runners find a test.
 const TEST_FILES: [&str; 2] = ["chainsaw-test", "kyverno-test"];
 
@@ -46,11 +47,21 @@ impl TestFiles {
 
     pub fn include(&self, file: &Path) -> bool {
         let file = paths::absolute(file);
-        let below_top =
-            self.tops.iter().find_map(|top| file.strip_prefix(top).ok()).unwrap_or(Path::new(""));
+        let below_top = self.below_top(&file);
         below_top.starts_with("test")
             || below_top.iter().any(|step| TEST_FOLDERS.iter().any(|it| step == *it))
             || file.parent().is_some_and(|folder| self.folders.contains(folder))
+    }
+
+    /// A policy there is shown to readers, and may be in no cluster.
+    pub fn is_example(&self, file: &Path) -> bool {
+        self.below_top(&paths::absolute(file))
+            .iter()
+            .any(|step| EXAMPLE_FOLDERS.iter().any(|it| step == *it))
+    }
+
+    fn below_top<'p>(&self, file: &'p Path) -> &'p Path {
+        self.tops.iter().find_map(|top| file.strip_prefix(top).ok()).unwrap_or(Path::new(""))
     }
 }
 

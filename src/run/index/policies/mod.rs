@@ -9,20 +9,23 @@ mod loose;
 mod written;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
 pub use self::changed::Changed;
 use super::base::BaseState;
-use crate::apiserver::{Dependencies, Held, Policies, Standing, is_of_one_namespace, sets_rules};
+use crate::apiserver::{
+    Dependencies, Held, Policies, Reader, Standing, is_of_one_namespace, sets_rules,
+};
+use crate::cache::Cache;
 use crate::catalog::Lookup;
 use crate::deploy::{BuiltObject, Unit};
 use crate::run::Run;
 use crate::run::admit::masked;
 use crate::run::build::BuiltRoot;
 use crate::run::follow::Followed;
-use crate::run::plan::{self, Plan};
+use crate::run::plan::Plan;
 use crate::run::profile::Profile;
 use crate::run::scan::Scan;
 use crate::source::paths;
@@ -59,9 +62,6 @@ enum Strangers {
     All,
 }
 
-/// Each value is made by the first thread that asks, and the others wait for it.
-type Cache<Key> = Mutex<HashMap<Key, Arc<OnceLock<Arc<Policies>>>>>;
-
 #[derive(Default)]
 pub struct PolicyIndex {
     /// Empty in a tree that sets no rule.
@@ -71,8 +71,9 @@ pub struct PolicyIndex {
     /// What the files hold as it is written, and whether some cluster is known to get each.
     written: Vec<(Held, bool)>,
     /// By the address of a profile, with those of the scope's `others`.
-    shared: Cache<(usize, Strangers, Vec<usize>)>,
-    complete: Cache<(usize, ScopeId)>,
+    shared: Cache<(usize, Strangers, Vec<usize>), Arc<Policies>>,
+    complete: Cache<(usize, ScopeId), Arc<Policies>>,
+    test_files: HashSet<PathBuf>,
 }
 
 impl PolicyIndex {
@@ -110,9 +111,13 @@ impl PolicyIndex {
         }
         let dependencies = Dependencies::of(all);
         rules.extend(written::dependencies(run, scan, plan, &dependencies));
+        // A dump that lies among the checked files says what was, and they say what is to be.
+        let given_files: HashSet<_> =
+            given.iter().map(|held| paths::absolute(&held.document.source().path)).collect();
+        rules.retain(|rule| !given_files.contains(&paths::absolute(&rule.source().path)));
         let mut index = Self { scopes: vec![Scope::default()], ..Self::default() };
         index.add_roots(followed, roots, &dependencies);
-        index.add_files(run, scan, plan, &rules);
+        index.add_files(run, scan, plan, &rules, &given_files);
         let placed: HashSet<PathBuf> = applied(followed)
             .flat_map(|unit| &unit.build.objects)
             .map(|it| paths::absolute(&it.written.source().path))
@@ -179,9 +184,17 @@ impl PolicyIndex {
         }
     }
 
-    fn add_files(&mut self, run: Run, scan: &Scan, plan: &Plan, written: &[Arc<Document>]) {
+    fn add_files(
+        &mut self,
+        run: Run,
+        scan: &Scan,
+        plan: &Plan,
+        written: &[Arc<Document>],
+        given: &HashSet<PathBuf>,
+    ) {
         let mut by_file: HashMap<&Path, Vec<Held>> = HashMap::default();
-        for document in written {
+        let tests = loose::TestFiles::of(scan);
+        for document in written.iter().filter(|it| !tests.is_example(&it.source().path)) {
             let held = Held { document: document.clone(), standing: Standing::Deployed };
             by_file.entry(&document.source().path).or_default().push(held);
         }
@@ -190,14 +203,21 @@ impl PolicyIndex {
             let path = unit.rendered.as_ref().map_or(&unit.input.path, |rendered| &rendered.path);
             by_file.get(path.as_path()).into_iter().flatten().cloned()
         };
-        let (tests, without_own) =
-            (loose::TestFiles::of(scan), self.add_scope(Vec::new(), Strangers::All));
-        let is_test =
-            |unit: &plan::Unit| !unit.input.is_placeless && tests.include(&unit.input.path);
-        let files = (0..plan.units.len())
-            .filter(|it| !is_test(&plan.units[*it]) && !plan.units[*it].is_part_of_builds());
+        let without_own = self.add_scope(Vec::new(), Strangers::All);
+        let mut files = Vec::new();
+        for (file, unit) in
+            plan.units.iter().enumerate().filter(|(_, unit)| !unit.is_part_of_builds())
+        {
+            if unit.input.is_placeless {
+                files.push(file);
+            } else if tests.include(&unit.input.path) {
+                self.test_files.extend((!written.is_empty()).then(|| unit.input.path.clone()));
+            } else if given.is_empty() || !given.contains(&paths::absolute(&unit.input.path)) {
+                files.push(file);
+            }
+        }
         let (loose, alone): (Vec<_>, Vec<_>) =
-            files.partition(|file| loose::is_loose(&plan.units[*file]));
+            files.into_iter().partition(|file| loose::is_loose(&plan.units[*file]));
         let mut groups: Vec<_> = alone.into_iter().map(|file| vec![file]).collect();
         if loose.iter().any(|file| held_in(*file).next().is_some()) {
             groups.extend(loose::groups(run, plan, &loose));
@@ -228,6 +248,11 @@ impl PolicyIndex {
         self.of_files.get(input).copied().unwrap_or_default()
     }
 
+    /// Whether the repository has policies, and a file is taken for a test of them.
+    pub fn passes_over(&self, input: &Path) -> bool {
+        !self.test_files.is_empty() && self.test_files.contains(input)
+    }
+
     /// What a push has changed among the policies of a scope.
     pub fn changed_in(&self, scope: ScopeId) -> Option<&Changed> {
         Some(&self.scopes.get(scope.0)?.changed).filter(|changed| !changed.is_empty())
@@ -240,9 +265,10 @@ impl PolicyIndex {
         lookup: &Lookup,
     ) -> Option<Arc<Policies>> {
         let (scope, address) = (self.scopes.get(id.0)?, std::ptr::from_ref(profile).addr());
-        Some(once(&self.complete, (address, id), || {
+        let reader = &Reader { cluster: profile.cluster(), lookup, readings: &profile.readings };
+        Some(self.complete.get((address, id), || {
             let others = scope.others.iter().map(|it| Arc::as_ptr(&it.document).addr()).collect();
-            let shared = once(&self.shared, (address, scope.strangers, others), || {
+            let shared = self.shared.get((address, scope.strangers, others), || {
                 let strangers =
                     self.written.iter().filter(|(_, is_placed)| match scope.strangers {
                         Strangers::None => false,
@@ -251,16 +277,15 @@ impl PolicyIndex {
                     });
                 let held =
                     profile.held.iter().chain(&scope.others).chain(strangers.map(|(held, _)| held));
-                Policies::new(held.cloned().collect(), profile.cluster(), lookup)
+                Policies::new(held.cloned().collect(), reader).into()
             });
-            shared.with_namespaces(scope.namespaces.clone(), profile.cluster(), lookup)
+            shared.with_namespaces(scope.namespaces.clone(), reader).into()
         }))
     }
 
     /// A policy with no binding judges nothing, which its user is unlikely to expect.
     pub fn notice(&self) -> Option<String> {
-        let shared = self.shared.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut unbound = shared.values().filter_map(|it| it.get()).map(|it| it.unbound());
+        let mut unbound = self.shared.values().into_iter().map(|it| it.unbound());
         let mut everywhere = unbound.next()?;
         unbound.for_each(|names| everywhere.retain(|name| names.contains(name)));
         everywhere.sort();
@@ -274,13 +299,4 @@ impl PolicyIndex {
 
 fn applied<'a>(followed: &'a Followed) -> impl Iterator<Item = &'a Unit> {
     followed.deployment.units.iter().filter(|unit| unit.is_applied() && unit.cluster.is_some())
-}
-
-fn once<Key: Eq + std::hash::Hash>(
-    cache: &Cache<Key>,
-    key: Key,
-    make: impl FnOnce() -> Policies,
-) -> Arc<Policies> {
-    let slot = cache.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
-    slot.get_or_init(|| make().into()).clone()
 }

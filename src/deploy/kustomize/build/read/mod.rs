@@ -18,7 +18,7 @@ use self::entries::Unread;
 use self::kustomization::Kustomization;
 use self::parsed::Parsed;
 use super::Reason;
-use crate::deploy::cache::Cache;
+use crate::cache::Cache;
 use crate::finding::Location;
 use crate::source::{Files, ReadError, paths};
 use crate::tree::Node;

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use foldhash::HashMap;
 
+#[derive(Debug)]
 pub struct Cache<K, V>(Mutex<HashMap<K, Arc<OnceLock<V>>>>);
 
 impl<K, V> Default for Cache<K, V> {
@@ -19,5 +20,13 @@ impl<K: Eq + Hash, V: Clone> Cache<K, V> {
         let cell =
             self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
         cell.get_or_init(compute).clone()
+    }
+}
+
+impl<K, V: Clone> Cache<K, V> {
+    /// Those that have been computed, in no order.
+    pub fn values(&self) -> Vec<V> {
+        let cells = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        cells.values().filter_map(|cell| cell.get().cloned()).collect()
     }
 }

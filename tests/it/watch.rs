@@ -1,0 +1,140 @@
+//! `--watch` sees all that a run reads, and reports what a fresh run would.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+use crate::support::{CRDLINT, Project};
+
+/// Only a failing test waits this long.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+struct Watch<'a> {
+    project: &'a Project,
+    arguments: String,
+    child: Child,
+    reports: Receiver<String>,
+    latest: String,
+}
+
+impl<'a> Watch<'a> {
+    fn start(project: &'a Project, path: &str) -> Self {
+        let (arguments, (output, input)) =
+            (format!("--format short {path}"), std::io::pipe().unwrap());
+        let mut command = project.command(CRDLINT);
+        command.arg("--watch").args(arguments.split(' ')).stdin(Stdio::null());
+        let child = command.stdout(input.try_clone().unwrap()).stderr(input).spawn().unwrap();
+        let (sender, reports) = mpsc::channel();
+        std::thread::spawn(move || {
+            let mut report = String::new();
+            for line in BufReader::new(output).lines().map_while(Result::ok) {
+                match line.as_str() {
+                    "crdlint: checking" => report.clear(),
+                    "crdlint: watching for changes" => drop(sender.send(report.clone())),
+                    _ => report += &format!("{line}\n"),
+                }
+            }
+        });
+        let latest = reports.recv_timeout(PATIENCE).unwrap();
+        Self { project, arguments, child, reports, latest }
+    }
+
+    /// Waits until its report is that of a fresh run, and gives that.
+    #[track_caller]
+    fn settled(&mut self) -> String {
+        let fresh = self.project.run(&self.arguments).text();
+        self.latest = self.reports.try_iter().last().unwrap_or(self.latest.clone());
+        while self.latest != fresh {
+            let next = self.reports.recv_timeout(PATIENCE);
+            self.latest =
+                next.unwrap_or_else(|_| panic!("it shows\n{}\nand not\n{fresh}", self.latest));
+        }
+        fresh
+    }
+}
+
+impl Drop for Watch<'_> {
+    fn drop(&mut self) {
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
+}
+
+fn config_map(name: &str) -> String {
+    format!("apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: {name}}}\n")
+}
+
+#[test]
+fn it_sees_a_folder_that_is_made_again_and_one_that_is_moved_in() {
+    let project = Project::repository(&[
+        ("out/a.yaml", &config_map("a")),
+        ("v1.2/b.yaml", &config_map("Moved")),
+    ]);
+    let mut watch = Watch::start(&project, "out");
+    std::fs::remove_dir_all(project.path().join("out")).unwrap();
+    assert!(watch.settled().contains("cannot read out"));
+    project.write("out/a.yaml", config_map("b"));
+    assert_eq!(watch.settled(), "");
+    project.write("out/a.yaml", config_map("Edited"));
+    assert!(watch.settled().contains("Edited"));
+    std::fs::rename(project.path().join("v1.2"), project.path().join("out/v1.2")).unwrap();
+    assert!(watch.settled().contains("Moved"));
+}
+
+#[cfg(unix)]
+#[test]
+fn it_sees_a_links_target_and_the_configs_packs() {
+    let project = Project::new(&[
+        ("elsewhere/a.yaml", &config_map("a")),
+        ("crdlint.toml", "packs = [\"rules/own.toml\"]\n"),
+        ("rules/own.toml", "version = 1\n"),
+    ]);
+    project.link("apps/a.yaml", "../elsewhere/a.yaml");
+    let mut watch = Watch::start(&project, "apps");
+    project.write("elsewhere/a.yaml", config_map("Edited"));
+    let before = watch.settled();
+    project.write("rules/own.toml", "not toml");
+    assert_ne!(watch.settled(), before);
+}
+
+#[test]
+fn after_random_edits_it_reports_what_a_fresh_run_does() {
+    let generator = "resources: [../base]\nconfigMapGenerator: [{name: settings, envs: [a.env]}]\n";
+    let files = [
+        (
+            "base/kustomization.yaml",
+            ["resources: [a.yaml]\n".to_owned(), "resources: [a.yaml, b.yaml]\n".into()],
+        ),
+        ("base/a.yaml", [config_map("a"), config_map("A")]),
+        ("base/b.yaml", [config_map("b"), config_map("a")]),
+        (
+            "prod/kustomization.yaml",
+            [generator.into(), "resources: [../base]\nnamePrefix: Prod-\n".into()],
+        ),
+        ("prod/a.env", ["A=b\n".into(), "no key=b\n".into()]),
+        ("loose/deep/c.yaml", [config_map("c"), "kind: [".into()]),
+        (
+            "cluster/apps.yaml",
+            [
+                crate::gitops::flux("apps", "./prod", ""),
+                crate::gitops::flux("apps", "./loose", "targetNamespace: a"),
+            ],
+        ),
+        ("crdlint.toml", ["".into(), "exclude = [\"loose\"]\n".into()]),
+    ];
+    let project = Project::repository(&[]);
+    files.iter().for_each(|(path, texts)| project.write(path, &texts[0]));
+    let (mut watch, mut random) = (Watch::start(&project, "."), fastrand::Rng::with_seed(7));
+    let mut reports = std::collections::HashSet::new();
+    for _ in 0..40 {
+        let (path, texts) = random.choice(&files).unwrap();
+        let file = project.path().join(path);
+        match random.u8(..8) {
+            0 => drop(std::fs::remove_file(file)),
+            1 if path.contains('/') => drop(std::fs::remove_dir_all(file.parent().unwrap())),
+            _ => project.write(path, random.choice(texts).unwrap()),
+        }
+        reports.insert(watch.settled());
+    }
+    assert!(reports.len() > 10, "the edits are too tame");
+}
