@@ -106,11 +106,9 @@ fn sarif_places_results_and_describes_their_rules() {
     assert_eq!((&file["uri"], &results[1]["level"]), (&json!("b%20c.yaml"), &json!("warning")));
     assert!(results[2]["message"]["text"].as_str().unwrap().contains(r"\[x\](y)|{{0}}"));
 
-    // The OASIS schema is not ours to ship, so this part runs where a checkout has it nearby.
-    let folders = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors();
-    let mut schemas = folders.map(|folder| folder.join("shared/sarif-schema-2.1.0.json"));
-    if let Some(schema) = schemas.find_map(|path| std::fs::read(path).ok()) {
-        let schema = serde_json::from_slice(&schema).unwrap();
+    // The OASIS schema is not ours to ship. `.ci/run` names it, or says that this part is left out.
+    if let Some(path) = std::env::var_os("CRDLINT_SARIF_SCHEMA") {
+        let schema = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
         let validator = jsonschema::options().should_validate_formats(true).build(&schema).unwrap();
         validator.validate(&log).unwrap();
         validator.validate(&parsed(Vec::new(), Format::Sarif)).unwrap();
