@@ -76,3 +76,40 @@ fn the_vs_code_matcher_reads_the_output_of_its_task() {
     assert_eq!(problems[0], ["my apps/a.yaml", "5", "3", "error", "unknown-field"]);
     assert_eq!([0, 3, 4].map(|i| problems[1][i]), ["widget.yaml", "warning", "missing-schema"]);
 }
+
+/// The anchors that GitHub gives a page's headings.
+fn anchors(page: &str) -> Vec<String> {
+    let prose = page.split("```").step_by(2).flat_map(str::lines);
+    let headings = prose.filter_map(|line| line.strip_prefix('#'));
+    let anchor = |heading: &str| {
+        let mut text = heading.trim_start_matches('#').trim().to_lowercase();
+        text.retain(|letter| letter.is_alphanumeric() || " -_".contains(letter));
+        text.replace(' ', "-")
+    };
+    headings.map(anchor).collect()
+}
+
+#[test]
+fn every_link_leads_to_a_file_and_a_heading() {
+    let link = regex::Regex::new(r"\]\(([\w./-]*)(?:#([\w-]+))?\)").unwrap();
+    let mut pages = ["docs", "rules"].map(|folder| files_below(&in_repository(folder))).concat();
+    pages.push(in_repository("README.md"));
+    pages.retain(|path| path.extension().is_some_and(|extension| extension == "md"));
+    let mut broken = Vec::new();
+    for page in pages {
+        for found in link.captures_iter(&fs::read_to_string(&page).unwrap()) {
+            let target = match &found[1] {
+                "" => page.clone(),
+                path => page.parent().unwrap().join(path),
+            };
+            let has_heading = |anchor: regex::Match| {
+                let text = fs::read_to_string(&target).unwrap();
+                anchors(&text).iter().any(|known| known == anchor.as_str())
+            };
+            if !target.exists() || !found.get(2).is_none_or(has_heading) {
+                broken.push(format!("{}: {}", page.display(), &found[0]));
+            }
+        }
+    }
+    assert!(broken.is_empty(), "{broken:#?}");
+}

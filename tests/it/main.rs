@@ -18,6 +18,8 @@ mod docs;
 mod fixes;
 mod fixtures;
 mod gitops;
+#[cfg(unix)]
+mod guide;
 mod helm;
 mod import;
 mod import_projects;

@@ -1,4 +1,4 @@
-//! The GitLab job of docs/ci.md, the pre-commit hook, and the actions that the workflows use.
+//! The GitLab job of docs/integrations.md, the pre-commit hook, and the actions that the workflows use.
 
 use std::fs;
 use std::path::Path;
@@ -13,7 +13,7 @@ fn read(path: &str) -> String {
 }
 
 fn gitlab_job(project: &Project, variables: &[(&str, &str)]) -> Run {
-    let page = read("docs/ci.md");
+    let page = read("docs/integrations.md");
     let script =
         page.split_once("  script:\n    - |\n").unwrap().1.split_once("  artifacts:").unwrap().0;
     let folder = text_of(Path::new(CRDLINT).parent().unwrap());
@@ -66,7 +66,15 @@ fn the_pre_commit_hook_takes_the_files_that_a_plain_run_takes() {
 fn no_action_in_use_runs_on_node_20() {
     let first_on_node_24 =
         [("cache", 5), ("checkout", 5), ("download-artifact", 7), ("upload-artifact", 6)];
-    let text = ["action.yml", ".github/workflows/release.yml", "docs/ci.md"].map(read).concat();
+    let text = [
+        "action.yml",
+        ".github/workflows/ci.yml",
+        ".github/workflows/release.yml",
+        "docs/guide.md",
+        "docs/integrations.md",
+    ]
+    .map(read)
+    .concat();
     let uses = Regex::new(r"uses: actions/([a-z-]+)\S*@v(\d+)").unwrap();
     assert!(uses.is_match(&text));
     for (line, [name, major]) in uses.captures_iter(&text).map(|found| found.extract()) {

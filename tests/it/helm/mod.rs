@@ -1,7 +1,7 @@
 //! Helm releases: their values, their pinned charts, and what they render.
 
 mod pins;
-mod registry;
+pub mod registry;
 mod rendered;
 mod values;
 
@@ -41,7 +41,7 @@ spec:
 ";
 
 /// The files of a chart called `web`.
-fn chart(version: &str) -> Vec<(String, String)> {
+pub fn chart(version: &str) -> Vec<(String, String)> {
     vec![
         ("Chart.yaml".into(), format!("apiVersion: v2\nname: web\nversion: {version}\n")),
         ("values.yaml".into(), "replicas: 1\ncomponent: front\nmemory: 1Gi\n".into()),

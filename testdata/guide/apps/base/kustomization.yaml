@@ -1,0 +1,3 @@
+resources:
+  - api.yaml
+  - web.yaml
