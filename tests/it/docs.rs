@@ -49,7 +49,7 @@ fn assert_current(name: &str, expected: &str) {
 
 #[test]
 fn the_vs_code_matcher_reads_the_output_of_its_task() {
-    let page = fs::read_to_string(in_repository("docs/editors.md")).unwrap();
+    let page = fs::read_to_string(in_repository("docs/integrations.md")).unwrap();
     let block = page.split("```json\n").nth(1).unwrap().split("```").next().unwrap();
     let task = &serde_json::from_str::<Value>(block).unwrap()["tasks"][0];
     let arguments = task["args"].as_array().unwrap().iter().filter_map(Value::as_str);

@@ -3,7 +3,7 @@
 
 No schema says so: it follows from the Go types and the defaulting functions. So each type is sent
 to a real server, empty and with one field set, in the places where it occurs. Run it after
-generate.py, whose table it reads. docs/schemas.md describes the format.
+generate.py, whose table it reads. docs/contributing.md describes the format.
 """
 
 from __future__ import annotations

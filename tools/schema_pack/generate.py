@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes the embedded schemas of built-in kinds. docs/schemas.md describes the format."""
+"""Writes the embedded schemas of built-in kinds. docs/contributing.md describes the format."""
 
 from __future__ import annotations
 
