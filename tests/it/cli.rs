@@ -6,15 +6,17 @@ use crate::samples::{CRD, NONE, backup, config_map};
 use crate::support::{CRDLINT, Project, Run, in_repository};
 
 #[test]
-fn the_readme_shows_what_the_demo_prints() {
+fn the_manual_shows_what_the_demo_prints() {
     let run = Run::of(
         Project::new(&[]).command(CRDLINT).current_dir(in_repository("")).arg("testdata/demo"),
         "",
     );
     assert_eq!(run.code, 1);
-    let readme = std::fs::read_to_string(in_repository("README.md")).unwrap();
-    let shown = readme.split("```text\n").nth(1).unwrap().split("```").next().unwrap();
-    assert!(run.stdout.replace('\\', "/").contains(shown), "{}", run.stdout);
+    for page in ["README.md", "docs/output.md"] {
+        let text = std::fs::read_to_string(in_repository(page)).unwrap();
+        let shown = text.split("```text\n").nth(1).unwrap().split("```").next().unwrap();
+        assert!(run.stdout.replace('\\', "/").contains(shown), "{page}: {}", run.stdout);
+    }
 }
 
 #[test]
