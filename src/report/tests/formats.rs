@@ -1,5 +1,3 @@
-use std::path::Path;
-
 use clap::ValueEnum;
 use serde_json::{Value, json};
 
