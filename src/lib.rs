@@ -33,6 +33,7 @@ mod source;
 mod text;
 mod toml_file;
 mod tree;
+mod workers;
 mod yaml;
 
 #[doc(hidden)]

@@ -16,7 +16,7 @@ mod stored;
 
 pub use admission::{
     Dependencies, Held, Policies, RULE_MARKS, Reader, Readings, Stamps, Standing,
-    is_of_one_namespace, sets_rules,
+    is_of_one_namespace, one_of_each, sets_rules,
 };
 pub use admit::{Request, Verdict, admit};
 pub use size::size_above;

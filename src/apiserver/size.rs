@@ -46,26 +46,14 @@ fn json_size(node: Node) -> usize {
 }
 
 fn string_size(text: &str) -> usize {
-    let size = |byte| match byte {
-        b'"' | b'\\' | b'\n' | b'\r' | b'\t' | 0x08 | 0x0c => 2,
-        b'<' | b'>' | b'&' | ..b' ' => r"\u0000".len(),
-        _ => 1,
+    // With no branch and a narrow sum, it takes many bytes at once.
+    let growth = |byte: u8| {
+        let is_short = matches!(byte, b'"' | b'\\' | b'\n' | b'\r' | b'\t' | 0x08 | 0x0c);
+        let is_long = (byte < b' ') | (byte == b'<') | (byte == b'>') | (byte == b'&');
+        u8::from(is_short) + u8::from(is_long & !is_short) * (r"\u0000".len() as u8 - 1)
     };
-    // This test has no branch, so it takes many bytes at once.
-    let is_special = |byte: u8| {
-        (byte < b' ')
-            | (byte == b'"')
-            | (byte == b'\\')
-            | (byte == b'<')
-            | (byte == b'>')
-            | (byte == b'&')
-    };
-    let of_chunk =
-        |chunk: &[u8]| match chunk.iter().fold(false, |found, byte| found | is_special(*byte)) {
-            true => chunk.iter().copied().map(size).sum(),
-            false => chunk.len(),
-        };
-    2 + text.as_bytes().chunks(32).map(of_chunk).sum::<usize>()
+    let of_chunk = |chunk: &[u8]| usize::from(chunk.iter().map(|byte| growth(*byte)).sum::<u8>());
+    2 + text.len() + text.as_bytes().chunks(32).map(of_chunk).sum::<usize>()
 }
 
 #[cfg(test)]

@@ -10,7 +10,7 @@ use super::defined::crds_made_of;
 use super::header::{self, Body, Header};
 use crate::finding::{Finding, Findings, Location, Rule};
 use crate::schema::Definition;
-use crate::source::{Source, paths};
+use crate::source::{Disk, Files, Source, Span, paths};
 use crate::tree::Document;
 
 #[derive(Default)]
@@ -28,18 +28,69 @@ pub struct Crd {
 }
 
 struct CrdFile {
-    source: Arc<Source>,
+    path: PathBuf,
     absolute: PathBuf,
+    text: Text,
+}
+
+enum Text {
+    Kept(Arc<Source>),
+    /// A run needs few of the CRDs in a folder, and holding the others' texts costs more than
+    /// reading those few again.
+    OnDisk {
+        disk: Disk,
+        length: usize,
+        read: OnceLock<Option<Arc<Source>>>,
+    },
+}
+
+impl CrdFile {
+    fn new(source: &Source, text: Text) -> Arc<Self> {
+        Arc::new(Self { path: source.path.clone(), absolute: paths::absolute(&source.path), text })
+    }
+
+    /// Its text, in which a CRD was found at `span`.
+    fn source(&self, span: Span) -> Result<&Arc<Source>, Box<Finding>> {
+        let source = match &self.text {
+            Text::Kept(source) => Some(source),
+            Text::OnDisk { disk, length, read } => read
+                .get_or_init(|| disk.text(&self.path).ok().filter(|it| it.text.len() == *length))
+                .as_ref(),
+        };
+        source.filter(|it| it.text.get(span.range()).is_some()).ok_or_else(|| {
+            let message = "the file changed while crdlint was running";
+            Finding::error(Rule::UnusableSchema, Location::of_file(&self.path), message)
+                .help("run it again")
+                .into()
+        })
+    }
 }
 
 impl Crd {
     pub fn all_in(source: &Arc<Source>, findings: &mut Findings) -> Vec<Self> {
+        Self::all_with(source, || Text::Kept(source.clone()), findings)
+    }
+
+    /// As [`Self::all_in`], for a file that `disk` can give again when one of them is needed.
+    pub fn all_on_disk(source: &Arc<Source>, disk: &Disk, findings: &mut Findings) -> Vec<Self> {
+        let text = || Text::OnDisk {
+            disk: disk.clone(),
+            length: source.text.len(),
+            read: OnceLock::new(),
+        };
+        Self::all_with(source, text, findings)
+    }
+
+    fn all_with(
+        source: &Arc<Source>,
+        text: impl FnOnce() -> Text,
+        findings: &mut Findings,
+    ) -> Vec<Self> {
         let headers = header::scan(source, findings);
         if headers.is_empty() {
             return Vec::new();
         }
-        let file =
-            Arc::new(CrdFile { source: source.clone(), absolute: paths::absolute(&source.path) });
+        let file = CrdFile::new(source, text());
         let crd = |Header { group, kind, body }| Self {
             group,
             kind,
@@ -63,14 +114,14 @@ impl Crd {
         Some(Self {
             group: crd.root().str_at(&["spec", "group"])?.into(),
             kind: crd.root().str_at(&["spec", "names", "kind"])?.into(),
-            file: Arc::new(CrdFile { absolute: paths::absolute(&source.path), source }),
+            file: CrdFile::new(&source, Text::Kept(source.clone())),
             body: Body::Parsed(crd),
             definition: OnceLock::new(),
         })
     }
 
     pub fn path(&self) -> &Path {
-        &self.file.source.path
+        &self.file.path
     }
 
     /// The CRD, or `None` where it cannot be used. [`CrdSet::problems`] then says why.
@@ -89,7 +140,9 @@ impl Crd {
             return Err(Box::new(problem.clone()));
         }
         match &self.body {
-            Body::Unread(span) => Ok(self.file.source.text[span.range()].replace("\r\n", "\n")),
+            Body::Unread(span) => {
+                Ok(self.file.source(*span)?.text[span.range()].replace("\r\n", "\n"))
+            }
             Body::Parsed(document) => Ok(header::as_authored(document).root().to_yaml()),
         }
     }
@@ -106,7 +159,7 @@ impl Crd {
                     )
                     .into()
                 };
-                let document = header::parse(&self.file.source, *span)
+                let document = header::parse(self.file.source(*span)?, *span)
                     .map_err(|finding| finding.unwrap_or_else(empty))?;
                 Definition::read(document.root())
             }

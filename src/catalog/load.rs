@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::{Crd, CrdSet};
 use crate::error::Result;
 use crate::finding::{Finding, Findings, Location, Rule};
-use crate::source::{self, Entry, Files, Ignored, ReadError, Source};
+use crate::source::{self, Disk, Entry, Files, Ignored, ReadError, Source};
 
 /// The CRDs at one path, and what is wrong with those that could not be indexed.
 #[derive(Default)]
@@ -35,14 +35,16 @@ pub fn load(files: &dyn Files, path: &Path) -> Result<Loaded> {
         vec![path.to_owned()]
     };
     files.prefetch(&mut paths.iter().map(PathBuf::as_path));
-    let indexed: Vec<_> = paths.par_iter().map(|path| index(files, path)).collect();
+    let index =
+        |path: &PathBuf| index(files, path, entry == Entry::Folder && files.is_on_disk(path));
+    let indexed: Vec<_> = paths.par_iter().map(index).collect();
     assemble(path, indexed)
 }
 
 /// Indexes a text that is in no file.
 pub fn load_bytes(name: &Path, bytes: Vec<u8>) -> Result<Loaded> {
     let source = source::decode(name.to_owned(), bytes).map(Arc::new);
-    assemble(name, vec![Ok(index_sources([source]))])
+    assemble(name, vec![Ok(index_sources([source], None))])
 }
 
 fn assemble(path: &Path, indexed: Vec<Result<(Vec<Crd>, Findings)>>) -> Result<Loaded> {
@@ -63,11 +65,12 @@ fn assemble(path: &Path, indexed: Vec<Result<(Vec<Crd>, Findings)>>) -> Result<L
     Ok(Loaded { crds: crds.into_iter().collect(), findings })
 }
 
-fn index(files: &dyn Files, path: &Path) -> Result<(Vec<Crd>, Findings)> {
+fn index(files: &dyn Files, path: &Path, can_be_read_again: bool) -> Result<(Vec<Crd>, Findings)> {
     if !source::is_archive(path) {
-        return match files.text(path) {
+        let disk = can_be_read_again.then(|| files.disk());
+        return match disk.map_or_else(|| files.text(path), |disk| disk.text(path)) {
             Err(ReadError::Io { message, .. }) => Err(message.into()),
-            text => Ok(index_sources([text])),
+            text => Ok(index_sources([text], disk)),
         };
     }
     let unreadable = |error| source::unreadable(path, &error);
@@ -77,21 +80,32 @@ fn index(files: &dyn Files, path: &Path) -> Result<(Vec<Crd>, Findings)> {
     } else {
         source::unpack(path, &content.bytes).map_err(unreadable)?
     };
-    Ok(index_sources(members.into_iter().map(|(path, bytes)| {
-        let source = source::decode(path, bytes)?;
-        Ok(Arc::new(Source { variant: files.variant(), is_outside: content.is_outside, ..source }))
-    })))
+    Ok(index_sources(
+        members.into_iter().map(|(path, bytes)| {
+            let source = source::decode(path, bytes)?;
+            Ok(Arc::new(Source {
+                variant: files.variant(),
+                is_outside: content.is_outside,
+                ..source
+            }))
+        }),
+        None,
+    ))
 }
 
 fn index_sources(
     sources: impl IntoIterator<Item = std::result::Result<Arc<Source>, ReadError>>,
+    disk: Option<&Disk>,
 ) -> (Vec<Crd>, Findings) {
     let (mut crds, mut findings) = (Vec::new(), Findings::default());
     for source in sources {
         match source {
             Ok(source) => {
                 let mut problems = Findings::default();
-                let found = Crd::all_in(&source, &mut problems);
+                let found = match disk {
+                    Some(disk) => Crd::all_on_disk(&source, disk, &mut problems),
+                    None => Crd::all_in(&source, &mut problems),
+                };
                 // A template's first lines read as a CRD's do, and it must not hide a real one.
                 let is_templated = !found.is_empty() && is_template(&source);
                 for crd in found {

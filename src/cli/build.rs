@@ -40,7 +40,7 @@ fn run(args: &CheckArgs) -> Result<Build> {
         )
         .into());
     };
-    Ok(Builder::new(&disk).build_alone(&file))
+    Ok(Build::clone(&Builder::new(&disk).build_alone(&file)))
 }
 
 fn present(mut build: Build, args: &CheckArgs) -> Result<u8> {

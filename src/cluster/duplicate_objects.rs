@@ -1,16 +1,21 @@
 //! The same object twice in one file, where the later silently replaces the earlier.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use foldhash::quality::FixedState;
 
 use crate::finding::{Finding, Location, MAX_HELD_FINDINGS, Resource, Rule};
 use crate::object::Identity;
 use crate::tree::Node;
 
 /// An object, and where its name is written.
+#[derive(Clone)]
 pub struct ObjectRef {
     identity: Identity,
+    /// Of `identity`. It is taken while that is at hand, and on all threads.
+    hash: u64,
     api_version: Box<str>,
     name: Location,
 }
@@ -18,8 +23,10 @@ pub struct ObjectRef {
 impl ObjectRef {
     pub fn of(object: Node) -> Option<Self> {
         let name = object.at(&["metadata", "name"])?;
+        let identity = Identity::of(object)?;
         Some(Self {
-            identity: Identity::of(object)?,
+            hash: FixedState::default().hash_one(&identity),
+            identity,
             api_version: object.str_at(&["apiVersion"])?.into(),
             name: Location::new(name.source(), name.span()),
         })
@@ -52,8 +59,9 @@ pub fn in_files(objects: &[ObjectRef]) -> Vec<Finding> {
     for file in by_file(objects).filter(|file| file.len() > 1) {
         let mut first_seen = HashMap::with_capacity_and_hasher(file.len(), Default::default());
         let repeats = file.iter().filter_map(|object| {
-            let first = *first_seen.entry(&object.identity).or_insert(object);
-            (first.name != object.name).then(|| object.repeats(first).help(HELP))
+            let first = *first_seen.entry(object.hash).or_insert(object);
+            (first.name != object.name && first.identity == object.identity)
+                .then(|| object.repeats(first).help(HELP))
         });
         findings.extend(repeats.take(MAX_HELD_FINDINGS));
     }

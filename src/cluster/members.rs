@@ -1,5 +1,6 @@
 //! The objects that are known to meet in one cluster.
 
+use crate::deploy::Build;
 use crate::deploy::follow::Deployment;
 use crate::tree::Node;
 
@@ -15,7 +16,8 @@ pub struct Member<'a> {
 }
 
 /// For each cluster, the objects of its units and the definitions that start them off.
-pub fn by_cluster(deployment: &Deployment) -> Vec<Vec<Member<'_>>> {
+/// `builds` has one for each unit.
+pub fn by_cluster<'a>(deployment: &'a Deployment, builds: &[&'a Build]) -> Vec<Vec<Member<'a>>> {
     let mut members = vec![Vec::new(); deployment.clusters.len()];
     for (position, unit) in deployment.units.iter().enumerate().filter(|(_, it)| it.is_applied()) {
         if let (None, Some(home)) = (unit.parent, unit.home) {
@@ -29,7 +31,7 @@ pub fn by_cluster(deployment: &Deployment) -> Vec<Vec<Member<'_>>> {
             });
         }
         let Some(cluster) = unit.cluster else { continue };
-        members[cluster].extend(unit.build.objects.iter().map(|object| Member {
+        members[cluster].extend(builds[position].objects.iter().map(|object| Member {
             object: object.document.root(),
             written: object.written.root(),
             unit: position,

@@ -8,10 +8,10 @@ use crate::object::TypeMeta;
 use crate::text::{code, counted, listed};
 use crate::tree::Node;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct MissingSchemas(BTreeMap<String, MissingGroup>);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct MissingGroup {
     kinds: BTreeSet<String>,
     first_warning: Option<Finding>,

@@ -15,7 +15,7 @@ use self::duplicate_objects::ObjectRef;
 use self::references::References;
 use crate::finding::Finding;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Facts {
     /// File by file, in the order written.
     pub objects: Vec<ObjectRef>,

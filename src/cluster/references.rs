@@ -12,7 +12,7 @@ use crate::text;
 use crate::tree::Node;
 
 /// Each target is a kind and a name. Namespaces are not compared, since overlays set them.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct References {
     defined: Vec<(String, String)>,
     /// Those in files that may not be quoted, and so not suggested.

@@ -9,7 +9,7 @@ use super::dependencies::Dependencies;
 use super::members::{self, Member};
 use super::{object_references, owners};
 use crate::deploy::follow::Deployment;
-use crate::deploy::{Standing, Tool, Unit, argocd};
+use crate::deploy::{Build, Standing, Tool, Unit, argocd};
 use crate::finding::{Finding, Resource, Severity};
 use crate::tree::{Document, Node};
 
@@ -47,6 +47,7 @@ impl Projects {
 /// Each finding comes with the position of its unit. `earlier` gives a cluster's objects in the base.
 pub fn findings<'e>(
     deployment: &Deployment,
+    builds: &[&Build],
     earlier: &(dyn Fn(usize) -> Option<Vec<Node<'e>>> + Sync),
 ) -> Vec<(usize, Finding)> {
     let of_cluster = |(cluster, members): (usize, &Vec<Member>)| {
@@ -54,23 +55,24 @@ pub fn findings<'e>(
             deployment
                 .units
                 .iter()
-                .filter(|unit| unit.is_applied() && unit.cluster == Some(cluster))
+                .zip(builds)
+                .filter(|(unit, _)| unit.is_applied() && unit.cluster == Some(cluster))
         };
         // Without a parent that lists them, root Kustomizations may have company that is applied by hand.
-        let is_whole = units().any(|unit| unit.parent.is_some() && unit.tool == Tool::Flux);
-        let partial = units().filter(|unit| !unit.build.left_out.is_empty());
+        let is_whole = units().any(|(unit, _)| unit.parent.is_some() && unit.tool == Tool::Flux);
+        let partial = units().filter(|(_, build)| !build.left_out.is_empty());
         let mut findings = Dependencies::new(
             members,
             &deployment.written,
             is_whole,
-            partial.map(|unit| unit.definition.root()).collect(),
+            partial.map(|(unit, _)| unit.definition.root()).collect(),
         )
         .findings();
         findings.extend(owners::shared_objects(members, &deployment.units));
         let objects: Vec<_> = members.iter().map(|member| member.object).collect();
         // What a failed build lacks has not been removed.
-        let has_failed =
-            units().any(|unit| unit.build.findings.iter().any(|it| it.severity == Severity::Error));
+        let has_failed = units()
+            .any(|(_, build)| build.findings.iter().any(|it| it.severity == Severity::Error));
         let broken = object_references::broken(
             &objects,
             earlier(cluster).filter(|_| !has_failed).as_deref(),
@@ -82,8 +84,11 @@ pub fn findings<'e>(
         };
         findings.into_iter().map(about).collect::<Vec<_>>()
     };
-    let mut findings: Vec<_> =
-        members::by_cluster(deployment).par_iter().enumerate().flat_map_iter(of_cluster).collect();
+    let mut findings: Vec<_> = members::by_cluster(deployment, builds)
+        .par_iter()
+        .enumerate()
+        .flat_map_iter(of_cluster)
+        .collect();
     findings.extend(of_applications(deployment));
     findings
 }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::flux::Substitutions;
 use crate::finding::{Finding, Location, Severity};
 use crate::tree::Document;
 
@@ -16,6 +17,8 @@ pub struct Build {
     pub left_out: Vec<LeftOut>,
     /// The strategic merge patches that met no object.
     pub unapplied_patches: Vec<Document>,
+    /// What Flux has filled in afterwards.
+    pub substitutions: Arc<Substitutions>,
 }
 
 impl Build {
@@ -105,6 +108,8 @@ pub struct Inputs {
     /// The folders whose listings it depends on.
     pub folders: Vec<PathBuf>,
     pub charts: Vec<ChartSource>,
+    /// Whether its kustomization was left unbuilt, because the run has no use for its objects.
+    pub is_passed_over: bool,
 }
 
 /// An Application's source that is a Helm chart.

@@ -62,8 +62,12 @@ impl<'a> PlainFiles<'a> {
 
     pub fn parsed(&self, file: &Path) -> Result<Arc<PlainFile>, ReadError> {
         self.parsed.get(file.to_owned(), || {
-            Ok(Arc::new(PlainFile::of(self.files.text(&paths::relative(file))?)))
+            Ok(Arc::new(PlainFile::of(self.files.manifest(&paths::relative(file))?)))
         })
+    }
+
+    pub fn forget(&self, edited: &[PathBuf]) {
+        self.parsed.forget(|file| edited.contains(file));
     }
 }
 

@@ -44,8 +44,8 @@ pub struct Located {
 pub struct Sources<'a> {
     files: &'a dyn Files,
     /// No source's top lies above it.
-    top: Option<&'a Path>,
-    declared: &'a [DeclaredSource],
+    top: Option<PathBuf>,
+    declared: Vec<DeclaredSource>,
     /// All that the repository's objects claim, by source, in the order of their files.
     claims: HashMap<String, Vec<Claim>>,
     remotes: OnceLock<Vec<String>>,
@@ -69,8 +69,8 @@ fn exists_below(root: &Path, path: &str, files: &dyn Files) -> bool {
 impl<'a> Sources<'a> {
     pub fn new(
         files: &'a dyn Files,
-        top: Option<&'a Path>,
-        declared: &'a [DeclaredSource],
+        top: Option<&Path>,
+        declared: &[DeclaredSource],
         all: Vec<Claim>,
     ) -> Self {
         let mut claims: HashMap<_, Vec<_>> = HashMap::default();
@@ -78,6 +78,7 @@ impl<'a> Sources<'a> {
         claims
             .values_mut()
             .for_each(|claims| claims.sort_by(|one, other| one.file.cmp(&other.file)));
+        let (top, declared) = (top.map(Path::to_owned), declared.to_vec());
         Self { files, top, declared, claims, remotes: OnceLock::new(), support: Cache::default() }
     }
 
@@ -94,7 +95,7 @@ impl<'a> Sources<'a> {
         if !claim.is_guessable {
             return None;
         }
-        let at_top = || Some(Located { root: self.top?.into(), doubt: None });
+        let at_top = || Some(Located { root: self.top.clone()?, doubt: None });
         let is_bootstrap = claim.name.as_deref() == Some(BOOTSTRAP);
         if let Some(url) = url.filter(|_| !self.remotes().is_empty()) {
             if claim.is_git && self.remotes().contains(&url) {
@@ -126,7 +127,7 @@ impl<'a> Sources<'a> {
         self.by_paths(claim).or_else(|| {
             let folder = claim.file.parent()?;
             let is_bootstrapped_at_top =
-                is_bootstrap && claim.is_git && folder == self.top?.join(BOOTSTRAP);
+                is_bootstrap && claim.is_git && folder == self.top.as_ref()?.join(BOOTSTRAP);
             at_top().filter(|_| is_bootstrapped_at_top)
         })
     }
@@ -157,7 +158,7 @@ impl<'a> Sources<'a> {
     }
 
     fn possible_roots<'f>(&self, file: &'f Path) -> impl Iterator<Item = &'f Path> {
-        file.ancestors().skip(1).take_while(|folder| match self.top {
+        file.ancestors().skip(1).take_while(|folder| match &self.top {
             Some(top) => folder.starts_with(top),
             None => !self.files.disk().is_outside(folder),
         })
@@ -185,7 +186,9 @@ impl<'a> Sources<'a> {
     /// The addresses of the git remotes that are no local folders.
     fn remotes(&self) -> &[String] {
         self.remotes.get_or_init(|| {
-            let Some(top) = self.top.and_then(paths::repository_root) else { return Vec::new() };
+            let Some(top) = self.top.as_deref().and_then(paths::repository_root) else {
+                return Vec::new();
+            };
             let question = ["config", "--local", "--get-regexp", r"^remote\..*\.url$"];
             let answer = Repository::at(&top).ask(&question).ok().flatten().unwrap_or_default();
             let urls = answer.lines().filter_map(|line| Some(line.split_once(' ')?.1));

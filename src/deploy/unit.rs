@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::flux::{self, Substitutions};
+use super::flux::{self, Recipe};
 use super::{Build, Inputs, argocd};
 use crate::finding::Location;
 use crate::source::Source;
@@ -57,7 +57,8 @@ pub struct Unit {
     pub may_get_variables: bool,
     pub build: Arc<Build>,
     pub inputs: Arc<Inputs>,
-    pub substitutions: Substitutions,
+    /// What a Flux unit was built with, beside its files.
+    pub recipe: Recipe,
     /// The files that set its variables.
     pub variable_files: Vec<Arc<Source>>,
 }
@@ -88,6 +89,11 @@ impl Unit {
     /// Whether it is known to be among its cluster's units.
     pub fn is_applied(&self) -> bool {
         self.standing == Standing::Applied
+    }
+
+    /// Whether its objects are known to meet those of other units.
+    pub fn is_in_a_cluster(&self) -> bool {
+        self.is_applied() && self.cluster.is_some()
     }
 
     pub fn may_be_applied(&self) -> bool {

@@ -4,24 +4,25 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use foldhash::HashMap;
-use memchr::memmem::Finder;
+
 use rayon::prelude::*;
 
 use super::discover;
 use crate::finding::Findings;
 use crate::object::{TypeMeta, list_items};
 use crate::source::{Source, paths};
+use crate::text::Marks;
 use crate::tree::{Document, Node, NodeId};
 use crate::yaml;
 
 /// Every file that holds such an object has one of these in it.
 pub const MARKS: [&str; 2] = ["fluxcd.io/v", "argoproj.io/v"];
-static FINDERS: LazyLock<[Finder; 2]> = LazyLock::new(|| MARKS.map(Finder::new));
 
 const ANY_NAMESPACE: &str = "*";
 
 pub fn is_marked(text: &str) -> bool {
-    FINDERS.iter().any(|finder| finder.find(text.as_bytes()).is_some())
+    static SEARCH: LazyLock<Marks> = LazyLock::new(|| Marks::new(&MARKS));
+    SEARCH.are_in(text)
 }
 
 #[derive(Default)]
@@ -120,13 +121,17 @@ fn objects_in(source: &Arc<Source>) -> Vec<Arc<Document>> {
     objects.into_iter().map(Arc::new).collect()
 }
 
-pub fn branches_in(node: Node<'_>) -> Vec<&str> {
-    let is_git_ref = || node.parent().is_some_and(|it| it.key() == "ref") || node.key() == "ref";
-    match node.as_str() {
-        Some(name) if node.key() == "targetRevision" || is_git_ref() => {
-            vec![name.trim_start_matches("refs/heads/")]
+pub fn branches_in(object: Node<'_>) -> Vec<&str> {
+    let (mut branches, mut open) = (Vec::new(), vec![object]);
+    while let Some(node) = open.pop() {
+        let is_git_ref =
+            || node.parent().is_some_and(|it| it.key() == "ref") || node.key() == "ref";
+        match node.as_str() {
+            Some(name) if node.key() == "targetRevision" || is_git_ref() => {
+                branches.push(name.trim_start_matches("refs/heads/"))
+            }
+            _ => open.extend(node.children()),
         }
-        Some(_) => Vec::new(),
-        None => node.children().flat_map(branches_in).collect(),
     }
+    branches
 }

@@ -10,7 +10,7 @@ pub const MAX_FINDINGS_PER_FILE: usize = 1000;
 /// The most findings that are held in memory for one object, and for one file.
 pub const MAX_HELD_FINDINGS: usize = 250_000;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Findings {
     held: Vec<Finding>,
     errors: usize,

@@ -12,7 +12,9 @@ pub use identity::Identity;
 pub use list::list_items;
 pub use names::Grammar;
 pub use release::{Release, TargetRelease};
-pub use type_meta::{CRD_GROUP, CRD_KIND, TYPE_KEYS, TypeMeta, home_group, is_crd, plural_of};
+pub use type_meta::{
+    CRD_GROUP, CRD_KIND, TYPE_KEYS, TypeMeta, home_group, is_crd, plural_of, split_api_version,
+};
 
 /// Whether a document is all of an object, or a patch to one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

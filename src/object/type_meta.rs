@@ -19,8 +19,18 @@ pub struct TypeMeta<'a> {
 impl<'a> TypeMeta<'a> {
     pub fn of(object: Node<'a>) -> Self {
         let api_version = object.str_at(&["apiVersion"]).unwrap_or_default();
-        let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+        let (group, version) = split_api_version(api_version);
         Self { group, version, kind: object.str_at(&["kind"]).unwrap_or_default() }
+    }
+}
+
+/// The group and the version in an `apiVersion`.
+#[inline]
+pub fn split_api_version(api_version: &str) -> (&str, &str) {
+    // It is short, and a plain loop starts quicker than a search.
+    match api_version.bytes().position(|byte| byte == b'/') {
+        Some(slash) => (&api_version[..slash], &api_version[slash + 1..]),
+        None => ("", api_version),
     }
 }
 

@@ -74,12 +74,14 @@ pub(super) fn unguarded_conflict(
             || [&limits.one_of, &limits.any_of, &limits.all_of].iter().any(|own| !own.is_empty())
     };
     let is_guard = |rule: &str| rule.contains("external") || rule.contains("valueFrom");
-    if schema.constraints.as_deref().is_some_and(has_combinator)
+    let set = |key| map.get(key).filter(|node| !node.is_opaque() && node.as_str() != Some(""));
+    if map.children().len() < 2
+        || set("external").is_none() && set("valueFrom").is_none()
+        || schema.constraints.as_deref().is_some_and(has_combinator)
         || schema.rules.iter().any(|validation| is_guard(&validation.rule))
     {
         return None;
     }
-    let set = |key| map.get(key).filter(|node| !node.is_opaque() && node.as_str() != Some(""));
     let mut finding = if schema.facts().reference.is_some() {
         conflict(map, set("external")?, set("name")?, target())
     } else {

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use super::format::Pack;
-use super::kind_rules::covers_group;
+use super::kind_rules::{RuleSource, covers_group};
 use crate::schema::KindSchema;
 
 struct Embedded {
@@ -49,12 +49,33 @@ static PACKS: [Embedded; 11] = [
     pack!("prometheus-operator", ["monitoring.coreos.com"], None),
 ];
 
-pub fn covering(kind: &KindSchema) -> impl Iterator<Item = &Pack> {
-    let covering = PACKS.iter().filter(|embedded| {
-        covers_group(embedded.groups, &kind.group)
+/// The rule sets that cover a kind, in order. Every object asks, so the kind remembers them.
+pub fn covering(kind: &KindSchema) -> impl Iterator<Item = RuleSource<'_>> {
+    let places = kind.embedded_rules.get_or_init(|| places_of_rules(kind));
+    places.iter().filter_map(|(pack, set)| {
+        let pack = PACKS[*pack].parsed()?;
+        Some(RuleSource { pack, set: pack.rules.get(*set).or_else(|| pack.kinds.get(&kind.kind))? })
+    })
+}
+
+fn places_of_rules(kind: &KindSchema) -> Vec<(usize, usize)> {
+    let mut places = Vec::new();
+    for (position, embedded) in PACKS.iter().enumerate() {
+        if covers_group(embedded.groups, &kind.group)
             && embedded.kind.is_none_or(|own| own == kind.kind)
-    });
-    covering.filter_map(|it| it.pack.get_or_init(|| Pack::embedded(it.text)).as_ref())
+            && let Some(pack) = embedded.parsed()
+        {
+            let sets = pack.sets_for(kind).enumerate().filter(|(_, set)| set.covers(kind));
+            places.extend(sets.map(|(set, _)| (position, set)));
+        }
+    }
+    places
+}
+
+impl Embedded {
+    fn parsed(&self) -> Option<&Pack> {
+        self.pack.get_or_init(|| Pack::embedded(self.text)).as_ref()
+    }
 }
 
 #[cfg(test)]

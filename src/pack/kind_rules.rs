@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::Packs;
 use super::format::{Pack, RuleSet};
 use super::path::FieldPath;
+use super::{Packs, embedded};
 use crate::finding::{Finding, Severity};
 use crate::schema::KindSchema;
 use crate::tree::Node;
@@ -53,10 +53,13 @@ impl<'a> KindRules<'a> {
     /// The rule sets that cover the kind, from the weakest to the one that has the last word.
     pub fn sources(self) -> impl Iterator<Item = RuleSource<'a>> {
         let kind = self.kind;
-        self.packs.covering(kind).flat_map(move |pack| {
-            let sets = pack.rules.iter().chain(pack.kinds.get(&kind.kind));
-            sets.filter(move |set| set.covers(kind)).map(move |set| RuleSource { pack, set })
-        })
+        let own = self.packs.own.iter().filter(|pack| covers_group(&pack.groups, &kind.group));
+        let of_own = own.flat_map(move |pack| {
+            pack.sets_for(kind)
+                .filter(move |set| set.covers(kind))
+                .map(move |set| RuleSource { pack, set })
+        });
+        embedded::covering(kind).chain(of_own)
     }
 
     fn sets(self) -> impl Iterator<Item = &'a RuleSet> {
@@ -180,8 +183,18 @@ impl<'a> RuleSource<'a> {
     }
 }
 
+impl Pack {
+    /// Its rule sets for any kind, and then the one that has this kind's name.
+    pub(super) fn sets_for<'a>(
+        &'a self,
+        kind: &KindSchema,
+    ) -> impl Iterator<Item = &'a RuleSet> + use<'a> {
+        self.rules.iter().chain(self.kinds.get(&kind.kind))
+    }
+}
+
 impl RuleSet {
-    fn covers(&self, kind: &KindSchema) -> bool {
+    pub(super) fn covers(&self, kind: &KindSchema) -> bool {
         let has_label =
             |wanted| kind.crd_labels.iter().any(|(key, value)| key == wanted && value != "false");
         (self.kinds.is_empty() || self.kinds.contains(&kind.kind))

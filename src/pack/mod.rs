@@ -10,7 +10,7 @@ mod syntax;
 use std::sync::Arc;
 
 use format::Pack;
-use kind_rules::covers_group;
+
 pub use kind_rules::{Filling, KindRules, Mutability, RuleSource, Statement};
 pub use syntax::Syntax;
 
@@ -38,11 +38,6 @@ impl Packs {
     pub fn takes_any_name(&self, group: &str, kind: &str) -> bool {
         let kind = KindSchema { group: group.into(), kind: kind.into(), ..KindSchema::default() };
         self.rules_for(&kind).sources().any(|source| source.set.any_name)
-    }
-
-    fn covering<'a>(&'a self, kind: &'a KindSchema) -> impl Iterator<Item = &'a Pack> {
-        let own = self.own.iter().filter(|pack| covers_group(&pack.groups, &kind.group));
-        embedded::covering(kind).chain(own)
     }
 }
 

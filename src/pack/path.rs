@@ -120,6 +120,12 @@ fn leads_to(steps: &[Step], node: Node) -> bool {
 
 /// The values that `steps` reach from a node. Null is no value.
 pub fn select<'a>(steps: &[Step], from: Node<'a>) -> Vec<Node<'a>> {
+    // Most paths are plain keys that are not set, and that takes no list to find out.
+    let (mut from, mut steps) = (from, steps);
+    while let [Step::Key(key), rest @ ..] = steps {
+        let Some(field) = from.get(key).filter(|field| !field.is_null()) else { return Vec::new() };
+        (from, steps) = (field, rest);
+    }
     steps.iter().fold(vec![from], |nodes, step| {
         if *step == Step::Deep {
             return with_descendants(nodes);

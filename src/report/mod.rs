@@ -120,7 +120,7 @@ impl Report {
         options: &Options,
         out: &mut dyn Write,
     ) -> io::Result<()> {
-        let mut secrets = Secrets::default();
+        let mut secrets = Secrets::around(self.findings.iter().map(|finding| &finding.location));
         let mut report = self.redacted(&mut secrets);
         if matches!(format, Format::Pretty | Format::Github)
             && let Some(folded) = fold::missing_schemas(&report)

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
 
+use super::focus::Focus;
 use super::helm_setup::HelmSetup;
 use super::scan::Scan;
 use super::{Profiles, Run};
@@ -12,13 +13,15 @@ use crate::deploy::Unit;
 use crate::deploy::follow::{self, Deployment, Repository};
 use crate::deploy::helm;
 use crate::deploy::kustomize::Builder;
-use crate::deploy::sources::DeclaredSource;
+use crate::deploy::sources::{DeclaredSource, Sources};
 use crate::error::Result;
 use crate::object::Release;
 use crate::source::paths;
 
 pub struct Followed<'a> {
     pub deployment: Deployment,
+    /// `None` where there is no unit.
+    pub located: Option<Sources<'a>>,
     pub releases: Vec<helm::Release>,
     pub setup: &'a HelmSetup<'a>,
     /// One for each of the deployment's clusters.
@@ -27,6 +30,8 @@ pub struct Followed<'a> {
     pub sources: Vec<DeclaredSource>,
     pub entry_points: Vec<PathBuf>,
     pub excluded: HashSet<PathBuf>,
+    /// Where Applications were passed over, the kustomizations that were not.
+    pub needed: Option<HashSet<PathBuf>>,
 }
 
 pub struct NamedCluster {
@@ -35,8 +40,9 @@ pub struct NamedCluster {
 }
 
 pub fn follow<'a>(
-    run: Run,
+    run: Run<'a>,
     scan: &Scan,
+    mut focus: Option<Focus>,
     builder: &Builder,
     setup: &'a HelmSetup<'a>,
     profiles: &mut Profiles,
@@ -47,7 +53,7 @@ pub fn follow<'a>(
         config.map(|it| (it.clusters.clone(), it.sources.clone())).unwrap_or_default();
     let entry_points: Vec<_> = declared.iter().filter_map(|it| it.entry.clone()).collect();
     let excluded = excluded(scan, profiles);
-    let repository = Repository {
+    let whole = Repository {
         builder,
         layout: &scan.layout,
         marked: &scan.marked,
@@ -55,10 +61,20 @@ pub fn follow<'a>(
         excluded: &excluded,
         sources: &sources,
         entry_points: &entry_points,
+        needed: None,
     };
-    let deployment =
-        if scan.marked.is_empty() { Deployment::default() } else { follow::follow(&repository) };
-    let mut releases = helm::find(&repository, &deployment);
+    let (mut deployment, mut located) = (Deployment::default(), None);
+    if !scan.marked.is_empty() {
+        let mut found = follow::follow(
+            &Repository { needed: focus.as_ref().map(|it| &it.needed), ..whole },
+            run.files,
+        );
+        if focus.take_if(|it| it.bears_on_definitions(&found.0)).is_some() {
+            found = follow::follow(&whole, run.files);
+        }
+        (deployment, located) = (found.0, Some(found.1));
+    }
+    let mut releases = helm::find(&whole, &deployment);
     if run.renders_a_commit() {
         releases.extend(helm::of_unused_charts(&scan.layout, &setup.helm.charts, &releases));
     }
@@ -68,7 +84,18 @@ pub fn follow<'a>(
         NamedCluster { name, release: declared.and_then(|it| it.release) }
     };
     let clusters = deployment.clusters.iter().map(name).collect();
-    Ok(Followed { deployment, releases, setup, clusters, sources, entry_points, excluded })
+    let needed = focus.map(|it| it.needed);
+    Ok(Followed {
+        deployment,
+        located,
+        releases,
+        setup,
+        clusters,
+        sources,
+        entry_points,
+        excluded,
+        needed,
+    })
 }
 
 /// What is excluded starts no cluster, and nor does scaffolding.

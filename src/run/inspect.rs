@@ -42,7 +42,7 @@ fn with_followed<T: Send>(
             return Err(failure.into());
         }
         let setup = HelmSetup::new(run, &crds, &mut profiles)?;
-        take(&follow::follow(run, &scan, &Builder::new(files), &setup, &mut profiles)?)
+        take(&follow::follow(run, &scan, None, &Builder::new(files), &setup, &mut profiles)?)
     })
 }
 

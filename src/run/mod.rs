@@ -5,6 +5,7 @@ mod build;
 mod conclude;
 mod finding_sink;
 mod fixing;
+mod focus;
 mod follow;
 mod given_policies;
 mod helm_setup;
@@ -14,30 +15,36 @@ mod options;
 mod plan;
 mod profile;
 mod push;
+mod recheck;
 mod relate;
 mod report_scope;
 mod results;
 mod scan;
 #[cfg(test)]
 mod tests;
-mod workers;
 
+pub(crate) use crate::workers::on_workers;
 pub use fixing::plan_fixes;
 pub(crate) use inspect::{build_unit, with_releases};
 pub use options::{Base, BaselineUse, ConfigChoice, Options, Outcome, Progress};
 pub(crate) use profile::Profiles;
 pub use push::{Push, check_push};
-pub(crate) use workers::on_workers;
+pub(crate) use recheck::{Next, watch};
 
 use std::path::Path;
 
+use self::admit::Kept;
+use self::build::BuiltRoot;
+use self::focus::Focus;
 use self::helm_setup::HelmSetup;
 use self::index::Index;
 use self::index::base::Comparison;
+use self::plan::Plan;
 use self::report_scope::ReportScope;
+use self::scan::Scan;
 use crate::deploy::kustomize::Builder;
 use crate::error::Result;
-use crate::source::{Files, ReadOnce};
+use crate::source::{Disk, Files, ReadOnce};
 use crate::tree::Node;
 
 /// What every stage is given.
@@ -64,6 +71,13 @@ pub fn check(options: &Options) -> Result<Outcome> {
 
 /// [`check`] on the current thread and its pool.
 pub(crate) fn check_here(options: &Options) -> Result<Outcome> {
+    on_working_tree(options, |run, _| stages(run))
+}
+
+fn on_working_tree<T>(
+    options: &Options,
+    job: impl FnOnce(Run, &ReadOnce<Disk>) -> Result<T>,
+) -> Result<T> {
     let mut files = ReadOnce::new(options.disk());
     options.unsaved_texts().for_each(|source| files.add_unsaved(source));
     let files = &files;
@@ -76,10 +90,21 @@ pub(crate) fn check_here(options: &Options) -> Result<Outcome> {
         )?),
         _ => None,
     };
-    stages(Run { options, files, comparison: comparison.as_ref(), scope: &ReportScope::Everything })
+    job(
+        Run { options, files, comparison: comparison.as_ref(), scope: &ReportScope::Everything },
+        files,
+    )
 }
 
 fn stages(run: Run) -> Result<Outcome> {
+    prepare(run, |prepared, roots, profiles| prepared.judge(roots, profiles, None))
+}
+
+/// The stages that find out what there is to check. `then` takes it from there.
+fn prepare<T>(
+    run: Run,
+    then: impl FnOnce(&Prepared, &mut [BuiltRoot], &mut Profiles) -> Result<T>,
+) -> Result<T> {
     let mut outcome = Outcome::default();
     let mut profiles = Profiles::new(run.options, run.files);
 
@@ -87,13 +112,39 @@ fn stages(run: Run) -> Result<Outcome> {
     let setup = HelmSetup::new(run, &crds, &mut profiles)?;
     let inflate = |entry: Node, file: &Path| setup.helm.inflate(entry, file, setup.kubernetes);
     let builder = Builder::new(run.files).inflating(&inflate);
-    let followed = follow::follow(run, &scan, &builder, &setup, &mut profiles)?;
+    let followed =
+        follow::follow(run, &scan, Focus::of(run, &scan), &builder, &setup, &mut profiles)?;
     let mut plan = plan::plan(run, &scan, &followed, &mut profiles, &mut outcome)?;
-    let roots = build::build(run, &scan.layout, &followed, &builder, &mut plan, &mut outcome);
+    let mut roots = build::build(run, &scan.layout, &followed, &builder, &mut plan, &mut outcome);
     let index = Index::new(run, &scan, &followed, &plan, &roots, crds, &mut outcome)?;
     outcome.failures.extend(setup.failures());
-    let mut results = admit::all(run, &scan.layout, &plan, &index, &roots);
-    let related = relate::findings(run, &plan, &roots, &index, &profiles, &mut results);
-    conclude::add_by_place(run, &scan.inputs, &plan, &mut profiles, related, &mut results)?;
-    conclude::conclude(run, &scan, &roots, &index, &mut profiles, results, outcome)
+    let prepared =
+        Prepared { run, scan: &scan, builder: &builder, plan: &plan, index: &index, outcome };
+    then(&prepared, &mut roots, &mut profiles)
+}
+
+struct Prepared<'a> {
+    run: Run<'a>,
+    scan: &'a Scan,
+    builder: &'a Builder<'a>,
+    plan: &'a Plan<'a>,
+    index: &'a Index<'a>,
+    /// What the stages have had to say so far.
+    outcome: Outcome,
+}
+
+impl Prepared<'_> {
+    /// The stages that check it. `--watch` repeats them, and passes the verdicts that still hold.
+    fn judge(
+        &self,
+        roots: &[BuiltRoot],
+        profiles: &mut Profiles,
+        kept: Option<&Kept>,
+    ) -> Result<Outcome> {
+        let Self { run, scan, plan, index, .. } = *self;
+        let mut results = admit::all(run, &scan.layout, plan, index, roots, kept);
+        let related = relate::findings(run, plan, roots, index, profiles, &mut results);
+        conclude::add_by_place(run, &scan.inputs, plan, profiles, related, &mut results)?;
+        conclude::conclude(run, scan, roots, index, profiles, results, self.outcome.remarks())
+    }
 }

@@ -167,6 +167,13 @@ impl Outcome {
         Self { failures: vec![failure], ..Self::default() }
     }
 
+    /// A copy of what it says beside its report.
+    pub(super) fn remarks(&self) -> Self {
+        let (failures, notices, trace) =
+            (self.failures.clone(), self.notices.clone(), self.trace.clone());
+        Self { failures, notices, trace, ..Self::default() }
+    }
+
     /// Writes the report, and with it the failures that make it incomplete.
     pub fn write(
         &self,

@@ -88,7 +88,8 @@ fn check_against(
         };
         let (files, comparison) =
             rayon::join(open, || Comparison::new(repository, base, Some(&push.commit), &disk));
-        let (files, comparison) = (files?, comparison?);
+        let files = files?;
+        let comparison = comparison?.sharing_blobs_with(files.inner());
         // A walk of a commit leaves its submodules out.
         let moved = comparison.changes.moved_submodules.iter();
         options.paths.extend(moved.map(|folder| paths::relative(&repository.root.join(folder))));

@@ -37,17 +37,22 @@ pub fn findings(
 
 /// A push is told only of what its base lacks, and any other run only of what its files reach.
 fn between_units(run: Run, plan: &Plan, roots: &[BuiltRoot], index: &Index) -> Vec<Finding> {
-    let mut by_unit = HashMap::default();
-    for BuiltRoot { root, .. } in roots {
+    let deployment = &index.followed.deployment;
+    let (mut by_unit, mut builds) = (HashMap::default(), deployment.builds());
+    for BuiltRoot { root, build, .. } in roots {
         if let RootOf::Unit(position, _) = root.of {
             by_unit.insert(position, root);
+            // `--watch` may have built it anew.
+            builds[position] = build;
         }
     }
     if by_unit.is_empty() {
         return Vec::new();
     }
     let earlier = index.base.deployed.as_ref();
-    let earlier_members = earlier.map(|it| members::by_cluster(&it.deployment)).unwrap_or_default();
+    let earlier_members = earlier
+        .map(|it| members::by_cluster(&it.deployment, &it.deployment.builds()))
+        .unwrap_or_default();
     let earlier_objects = |cluster| {
         Some(earlier_members[earlier?.cluster(cluster)?].iter().map(|it| it.object).collect())
     };
@@ -56,10 +61,10 @@ fn between_units(run: Run, plan: &Plan, roots: &[BuiltRoot], index: &Index) -> V
     };
     let known = earlier
         .filter(|_| run.scope.is_partial())
-        .map(|it| units::findings(&it.deployment, &|_| None));
+        .map(|it| units::findings(&it.deployment, &it.deployment.builds(), &|_| None));
     let known: HashSet<_> = known.iter().flatten().map(|(_, finding)| key(finding)).collect();
     let (secrets, mut findings) = (GeneratedSecrets::substituted(index), Vec::new());
-    for (unit, mut finding) in units::findings(&index.followed.deployment, &earlier_objects) {
+    for (unit, mut finding) in units::findings(deployment, &builds, &earlier_objects) {
         let Some(root) = by_unit.get(&unit) else { continue };
         let places = finding.related.iter().map(|it| &it.location).chain([&finding.location]);
         let is_touched =

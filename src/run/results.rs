@@ -11,7 +11,7 @@ use crate::cluster::missing_schemas::MissingSchemas;
 use crate::finding::{Finding, Location, MAX_HELD_FINDINGS, Severity};
 use crate::report::coverage::{Gaps, Unchecked};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct RunResults {
     pub files: usize,
     /// Objects that met a schema, or whose API is known not to be served.
@@ -46,6 +46,7 @@ pub struct Counts {
 }
 
 /// The findings of one object, or those that belong to none.
+#[derive(Clone)]
 pub struct Group {
     /// Whether an error here makes one of the judged objects invalid.
     pub is_judged_object: bool,
@@ -53,6 +54,7 @@ pub struct Group {
 }
 
 /// One object as it is written, with what all of its builds have found.
+#[derive(Clone)]
 pub struct Written {
     /// `None` for the findings of builds that belong to no object.
     pub place: Option<Location>,
@@ -112,7 +114,7 @@ impl Written {
 }
 
 /// Counts of what was past the limit on a file's held findings.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Dropped {
     pub invalid: usize,
     pub errors: usize,

@@ -164,6 +164,7 @@ fn version(
     let labels = crd.at(&["metadata", "labels"]).into_iter().flat_map(Node::fields);
     Ok(Arc::new(KindSchema {
         whole: None,
+        embedded_rules: Default::default(),
         group: text(spec, &["group"])?,
         version: entry.as_str().map_or_else(|| text(entry, &["name"]), |name| Ok(name.into()))?,
         kind: text(spec, &["names", "kind"])?,

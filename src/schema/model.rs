@@ -10,7 +10,9 @@ use crate::source::Span;
 use crate::tree::Node;
 
 /// What one version of a kind looks like, and how the server treats it.
+// Threads share one, so its reference counts get a cache line of their own.
 #[derive(Debug, Default)]
+#[repr(align(64))]
 pub struct KindSchema {
     pub group: String,
     pub version: String,
@@ -34,6 +36,8 @@ pub struct KindSchema {
     pub scale: Option<Scale>,
     /// The labels of the CRD, by which packs tell a vendor's families apart.
     pub crd_labels: Vec<(String, String)>,
+    /// Where `pack` has found the embedded rules for it: a pack's position, and a rule set's in that.
+    pub embedded_rules: OnceLock<Vec<(usize, usize)>>,
 }
 
 /// Paths from the root, each as its keys.

@@ -9,14 +9,16 @@ mod tree;
 mod values_file;
 mod words;
 
-use std::cell::OnceCell;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+
+use rayon::prelude::*;
 
 use crate::finding::{Findings, Location};
 use crate::source::{Source, Span};
 use crate::tree::Node;
+use crate::workers::on_workers;
 use crate::yaml;
 
 pub use messages::hide_values;
@@ -35,7 +37,8 @@ pub fn touches(node: Node) -> bool {
 /// Answers what is hidden, reading only the documents that are asked about, once each.
 #[derive(Default)]
 pub struct Secrets {
-    streams: HashMap<*const Source, Stream>,
+    /// By the address of the source.
+    streams: HashMap<usize, Stream>,
 }
 
 struct Stream {
@@ -43,13 +46,37 @@ struct Stream {
     documents: Vec<Span>,
     hidden: HashMap<usize, Vec<Range<usize>>>,
     /// For each document, whether it is what a stray `---` cut off a Secret.
-    is_cut_off: OnceCell<Vec<bool>>,
+    is_cut_off: OnceLock<Vec<bool>>,
 }
 
 impl Secrets {
+    /// Has read the documents at these places already, on all threads.
+    pub fn around<'a>(places: impl Iterator<Item = &'a Location>) -> Self {
+        let mut by_source: HashMap<_, Vec<_>> = HashMap::new();
+        places.for_each(|place| {
+            by_source.entry(Arc::as_ptr(&place.source).addr()).or_default().push(place)
+        });
+        let read = |(address, places): (usize, Vec<&Location>)| {
+            let mut stream = Stream::new(&places[0].source);
+            let documents: BTreeSet<_> =
+                places.iter().map(|it| stream.index_at(it.span.start as usize)).collect();
+            stream.hidden = documents
+                .into_par_iter()
+                .map(|index| (index, merged(stream.search(index))))
+                .collect();
+            (address, stream)
+        };
+        // Without threads, each is read when it is asked about.
+        Self {
+            streams: on_workers(|| Ok(by_source.into_par_iter().map(read).collect()))
+                .unwrap_or_default(),
+        }
+    }
+
     /// The hidden ranges that overlap `range`, whole, apart and in order.
     pub fn within(&mut self, source: &Arc<Source>, range: Range<usize>) -> Vec<Range<usize>> {
-        let stream = self.streams.entry(Arc::as_ptr(source)).or_insert_with(|| Stream::new(source));
+        let stream =
+            self.streams.entry(Arc::as_ptr(source).addr()).or_insert_with(|| Stream::new(source));
         let mut found = Vec::new();
         for index in stream.index_at(range.start)..=stream.index_at(range.end.saturating_sub(1)) {
             let hidden = stream.hidden_in(index);
@@ -94,7 +121,7 @@ impl Stream {
             source: source.clone(),
             documents,
             hidden: HashMap::new(),
-            is_cut_off: OnceCell::new(),
+            is_cut_off: OnceLock::new(),
         }
     }
 

@@ -68,8 +68,11 @@ pub fn mentions_secrets(text: &str) -> bool {
 
 /// Whether the text has `kind: Secret`, in any punctuation.
 pub fn names_the_kind(text: &str) -> bool {
-    let mut pairs = words(text).zip(words(text).skip(1));
-    pairs.any(|(key, value)| is_kind(key) && (is_secret(value) || is_secret_list(value)))
+    let mut before = "";
+    words(text).any(|word| {
+        let key = std::mem::replace(&mut before, word);
+        (is_secret(word) || is_secret_list(word)) && is_kind(key)
+    })
 }
 
 /// Whether text that cannot be parsed may hold a Secret, and not just a reference to one.

@@ -37,12 +37,18 @@ pub trait Files: Send + Sync {
     fn read(&self, path: &Path) -> io::Result<Content>;
 
     fn text(&self, path: &Path) -> Result<Arc<Source>, ReadError> {
-        let content = self.read(path).map_err(|error| ReadError::Io {
-            kind: error.kind(),
-            message: unreadable(path, &error),
-        })?;
-        let source = decode(path.to_owned(), content.bytes)?;
-        Ok(Arc::new(Source { variant: self.variant(), is_outside: content.is_outside, ..source }))
+        decode_content(path, self.read(path), self.variant())
+    }
+
+    /// As [`text`](Self::text), for a reader that wants only the file's objects, or a kustomization's
+    /// settings. `--watch` can follow an edit to such a file, and starts anew after any other.
+    fn manifest(&self, path: &Path) -> Result<Arc<Source>, ReadError> {
+        self.text(path)
+    }
+
+    /// Whether a file can be read again later, through [`disk`](Self::disk).
+    fn is_on_disk(&self, _path: &Path) -> bool {
+        false
     }
 
     fn entry(&self, path: &Path) -> io::Result<Entry>;
@@ -96,6 +102,17 @@ pub trait Files: Send + Sync {
     fn is_folder(&self, path: &Path) -> bool {
         matches!(self.entry(path), Ok(Entry::Folder))
     }
+}
+
+fn decode_content(
+    path: &Path,
+    content: io::Result<Content>,
+    variant: Option<String>,
+) -> Result<Arc<Source>, ReadError> {
+    let content = content
+        .map_err(|error| ReadError::Io { kind: error.kind(), message: unreadable(path, &error) })?;
+    let source = decode(path.to_owned(), content.bytes)?;
+    Ok(Arc::new(Source { variant, is_outside: content.is_outside, ..source }))
 }
 
 /// What a folder holds, given the ways from it to its files.

@@ -66,12 +66,7 @@ pub fn links_on_the_way(path: &Path) -> Vec<PathBuf> {
 /// The way from the working directory to a path, as a user would type it.
 pub fn relative(path: &Path) -> PathBuf {
     let path = absolute(path);
-    // Most lie below it, and comparing text is far quicker than comparing steps.
-    let below = path
-        .to_str()
-        .zip(WORKING_DIRECTORY.to_str())
-        .and_then(|(path, here)| path.strip_prefix(here)?.strip_prefix('/'));
-    if let Some(below) = below {
+    if let Some(below) = text_below(&path, &WORKING_DIRECTORY) {
         return below.into();
     }
     let shared = shared_depth(&path, &WORKING_DIRECTORY);
@@ -81,6 +76,16 @@ pub fn relative(path: &Path) -> PathBuf {
     let up = WORKING_DIRECTORY.components().skip(shared).map(|_| Component::ParentDir);
     let way: PathBuf = up.chain(path.components().skip(shared)).collect();
     if way.as_os_str().is_empty() { ".".into() } else { way }
+}
+
+/// The way from a folder to a path in it. Both are normalized.
+pub fn below<'a>(path: &'a Path, folder: &Path) -> Option<&'a Path> {
+    text_below(path, folder).or_else(|| path.strip_prefix(folder).ok())
+}
+
+/// Comparing text is far quicker than comparing steps, and finds most.
+fn text_below<'a>(path: &'a Path, folder: &Path) -> Option<&'a Path> {
+    Some(Path::new(path.to_str()?.strip_prefix(folder.to_str()?)?.strip_prefix('/')?))
 }
 
 /// How many leading components two paths have in common.

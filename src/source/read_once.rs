@@ -10,7 +10,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
 
-use super::{Absence, Content, Disk, Entry, Files, Ignored, Listing, ReadError, Source, paths};
+use super::{
+    Absence, Content, Disk, Entry, Files, Ignored, Listing, ReadError, Source, is_manifest_name,
+    paths,
+};
 use crate::cache::Cache;
 
 /// Past this, a file is read again when it is needed again, so that memory stays bounded.
@@ -27,6 +30,8 @@ pub struct ReadOnce<F> {
     /// Many units ask about the same few folders.
     real_folders: Cache<OsString, PathBuf>,
     absences: Cache<OsString, Option<Absence>>,
+    entries: Cache<OsString, Result<Entry, Arc<io::Error>>>,
+    lists: Cache<OsString, Vec<(OsString, Entry)>>,
     /// Texts that stand in for their files, by absolute path.
     unsaved: HashMap<PathBuf, Arc<Source>>,
 }
@@ -34,8 +39,8 @@ pub struct ReadOnce<F> {
 impl<F> ReadOnce<F> {
     pub fn new(files: F) -> Self {
         let shards = (0..SHARDS).map(|_| Mutex::default()).collect();
-        let (kept_bytes, real_folders, absences, unsaved) = Default::default();
-        Self { files, shards, kept_bytes, real_folders, absences, unsaved }
+        let (kept_bytes, real_folders, absences, entries, lists, unsaved) = Default::default();
+        Self { files, shards, kept_bytes, real_folders, absences, entries, lists, unsaved }
     }
 
     /// Puts an editor's buffer, or a corrected text, in the place of its file, which need not exist.
@@ -53,14 +58,37 @@ impl<F> ReadOnce<F> {
         &self.files
     }
 
+    pub fn inner_mut(&mut self) -> &mut F {
+        &mut self.files
+    }
+
     fn shard_of(&self, absolute: &Path) -> MutexGuard<'_, Shard> {
         let hash = FixedState::default().hash_one(absolute.as_os_str());
         self.shards[hash as usize % SHARDS].lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
+impl<F: Files> ReadOnce<F> {
+    /// Reads a kept manifest again. The result is its earlier text and its new one, which is now kept.
+    pub fn refresh(&self, absolute: &Path) -> Option<[Arc<Source>; 2]> {
+        let mut shard = self.shard_of(absolute);
+        let kept = shard.get_mut(absolute.as_os_str())?.as_mut().ok()?;
+        let new = self.files.manifest(&kept.path).ok()?;
+        Some([std::mem::replace(kept, new.clone()), new])
+    }
+}
+
 impl<F: Files> Files for ReadOnce<F> {
     fn text(&self, path: &Path) -> Result<Arc<Source>, ReadError> {
+        self.disk().note_setting(path);
+        self.manifest(path)
+    }
+
+    fn is_on_disk(&self, path: &Path) -> bool {
+        self.unsaved(path).is_none() && self.files.is_on_disk(path)
+    }
+
+    fn manifest(&self, path: &Path) -> Result<Arc<Source>, ReadError> {
         let absolute = paths::absolute(path);
         let mut shard = self.shard_of(&absolute);
         match shard.get(absolute.as_os_str()) {
@@ -71,7 +99,7 @@ impl<F: Files> Files for ReadOnce<F> {
             Some(kept) => return kept.clone(),
             None => {}
         }
-        let text = self.files.text(path);
+        let text = self.files.manifest(path);
         let bytes = text.as_ref().map_or(0, |source| source.text.len());
         if self.kept_bytes.fetch_add(bytes, Ordering::Relaxed) < MAX_KEPT_BYTES {
             shard.insert(absolute.into(), text.clone());
@@ -94,7 +122,16 @@ impl<F: Files> Files for ReadOnce<F> {
     }
 
     fn entry(&self, path: &Path) -> io::Result<Entry> {
-        if self.unsaved(path).is_some() { Ok(Entry::File) } else { self.files.entry(path) }
+        let is_kept = || {
+            let absolute = paths::absolute(path);
+            self.shard_of(&absolute).get(absolute.as_os_str()).is_some_and(Result::is_ok)
+        };
+        // A pipe, which may be kept too, has no such name.
+        if self.unsaved(path).is_some() || is_manifest_name(path) && is_kept() {
+            return Ok(Entry::File);
+        }
+        let entry = self.entries.get(path.into(), || self.files.entry(path).map_err(Arc::new));
+        entry.map_err(|error| io::Error::new(error.kind(), error))
     }
 
     fn walk(&self, folder: &Path, ignored: Ignored) -> Listing {
@@ -102,7 +139,7 @@ impl<F: Files> Files for ReadOnce<F> {
     }
 
     fn list(&self, folder: &Path) -> Vec<(OsString, Entry)> {
-        self.files.list(folder)
+        self.lists.get(folder.into(), || self.files.list(folder))
     }
 
     fn real_folder(&self, folder: &Path) -> PathBuf {

@@ -15,7 +15,9 @@ pub enum Encoding {
 }
 
 /// The decoded text of one file, without its byte order mark.
+// Threads share one, so its reference counts get a cache line of their own.
 #[derive(Clone, Debug)]
+#[repr(align(64))]
 pub struct Source {
     /// The path as reached from the command line.
     pub path: PathBuf,

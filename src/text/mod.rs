@@ -1,9 +1,11 @@
-//! Words for messages: quoting, lists, "did you mean", and escaping for a terminal.
+//! Words for messages: quoting, lists, "did you mean", and escaping for a terminal; and a search for words.
 
 mod escape;
+mod marks;
 mod suggest;
 mod words;
 
 pub use escape::{escape_except, for_terminal, is_unsafe, opens_command};
+pub use marks::Marks;
 pub use suggest::{Suggestion, nearest};
 pub use words::{code, counted, is_clipped, listed, quoted};

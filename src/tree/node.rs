@@ -86,6 +86,7 @@ impl<'a> Node<'a> {
         matches!(self.slot().data, Data::List(_))
     }
 
+    #[inline]
     pub fn as_str(self) -> Option<&'a str> {
         if let Value::Str(text) = self.value() { Some(text) } else { None }
     }
@@ -149,10 +150,12 @@ impl<'a> Node<'a> {
     }
 
     /// Follows several keys.
+    #[inline]
     pub fn at(self, keys: &[&str]) -> Option<Node<'a>> {
         keys.iter().try_fold(self, |node, key| node.get(key))
     }
 
+    #[inline]
     pub fn str_at(self, keys: &[&str]) -> Option<&'a str> {
         self.at(keys)?.as_str()
     }

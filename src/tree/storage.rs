@@ -187,6 +187,21 @@ impl Document {
             + self.slots.len() * LONGEST_NUMBER
     }
 
+    /// Searches all its keys and strings at once, along with whatever lies between them.
+    pub fn may_hold(&self, is_wanted: impl Fn(&[u8]) -> bool) -> bool {
+        let (mut start, mut end) = (u32::MAX, 0);
+        for slot in &self.slots {
+            let value = if let Data::Str(text) = slot.data { text } else { Text::default() };
+            for text in [slot.key, value] {
+                if text.len > 0 && !text.is_owned() {
+                    (start, end) = (start.min(text.start), end.max(text.start + text.len));
+                }
+            }
+        }
+        let written = self.source.text.as_bytes().get(start as usize..end as usize);
+        is_wanted(self.strings.as_bytes()) || written.is_some_and(is_wanted)
+    }
+
     #[inline]
     pub(crate) fn text(&self, text: Text) -> &str {
         let home = if text.is_owned() { &self.strings } else { &self.source.text };

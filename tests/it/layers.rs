@@ -9,7 +9,7 @@ use crate::support::{files_below, in_repository};
 
 const LAYERS: [&[&str]; 6] = [
     &["cache", "source", "text", "go"],
-    &["tree", "finding", "error", "yaml", "toml_file", "secrets", "object"],
+    &["tree", "finding", "error", "workers", "yaml", "toml_file", "secrets", "object"],
     &["schema", "cel", "pack", "catalog"],
     &["apiserver", "deploy"],
     &["operator", "apply", "cluster"],

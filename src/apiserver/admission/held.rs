@@ -132,7 +132,7 @@ impl Dependencies {
 
 /// A cluster has one object of each name. What is applied replaces what it held before, and of two
 /// different ones that are both applied, either may be there.
-pub(super) fn one_of_each(mut held: Vec<Held>) -> Vec<Held> {
+pub fn one_of_each(mut held: Vec<Held>) -> Vec<Held> {
     held.sort_by_key(|held| match held.standing {
         Standing::Deployed => 0,
         Standing::Given => 1,

@@ -26,7 +26,7 @@ mod validations;
 mod webhooks;
 
 pub use author::Standing;
-pub use held::{Dependencies, Held, RULE_MARKS, is_of_one_namespace, sets_rules};
+pub use held::{Dependencies, Held, RULE_MARKS, is_of_one_namespace, one_of_each, sets_rules};
 pub use policies::Policies;
 pub use readings::{Reader, Readings};
 pub use stamps::Stamps;

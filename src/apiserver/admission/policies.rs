@@ -51,7 +51,8 @@ impl Policies {
             ..Shared::default()
         };
         held.iter().for_each(|held| shared.add_policy(held, reader));
-        held.iter().for_each(|held| shared.add_binding(held, reader));
+        bind(&mut shared.mutating, "MutatingAdmissionPolicyBinding", &held, reader);
+        bind(&mut shared.validating, "ValidatingAdmissionPolicyBinding", &held, reader);
         shared.add_parameters(&held, reader);
         Self { shared: shared.into(), own_namespaces: Namespaces::default() }
     }
@@ -168,19 +169,6 @@ impl Shared {
         }
     }
 
-    fn add_binding(&mut self, held: &Held, reader: &Reader) {
-        let meta = TypeMeta::of(held.document.root());
-        match (meta.group, meta.kind) {
-            (GROUP, "MutatingAdmissionPolicyBinding") if reader.is_valid(held) => {
-                bind(&mut self.mutating, held)
-            }
-            (GROUP, "ValidatingAdmissionPolicyBinding") if reader.is_valid(held) => {
-                bind(&mut self.validating, held)
-            }
-            _ => {}
-        }
-    }
-
     fn add_parameters(&mut self, held: &[Held], reader: &Reader) {
         let wanted = Dependencies::of(held.iter().map(|held| held.document.root()));
         for (key, written) in &wanted.kinds {
@@ -206,9 +194,20 @@ impl Shared {
     }
 }
 
-fn bind<Body>(policies: &mut [Policy<Body>], binding: &Held) {
-    let name = binding.document.root().str_at(&["spec", "policyName"]);
-    for policy in policies.iter_mut().filter(|policy| Some(policy.author.name.as_str()) == name) {
-        policy.bindings.push(Binding::read(binding.document.root(), binding.standing));
+/// Gives each policy its valid bindings, which are of this kind.
+fn bind<Body>(policies: &mut [Policy<Body>], kind: &str, held: &[Held], reader: &Reader) {
+    if policies.is_empty() {
+        return;
+    }
+    let mut by_policy: HashMap<_, Vec<_>> = HashMap::default();
+    for binding in held {
+        let (object, meta) = (binding.document.root(), TypeMeta::of(binding.document.root()));
+        if (meta.group, meta.kind) == (GROUP, kind) && reader.is_valid(binding) {
+            by_policy.entry(object.str_at(&["spec", "policyName"])).or_default().push(binding);
+        }
+    }
+    for policy in policies {
+        let own = by_policy.get(&Some(policy.author.name.as_str())).into_iter().flatten();
+        policy.bindings = own.map(|it| Binding::read(it.document.root(), it.standing)).collect();
     }
 }

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use super::{history, table, types};
-use crate::object::Release;
+use crate::object::{Release, split_api_version};
 use crate::schema::{KindSchema, Origin};
 
 const RELEASE_COUNT: usize = (Release::NEWEST.0 - Release::OLDEST.0 + 1) as usize;
@@ -83,15 +83,10 @@ pub fn preferred(
     served.max_by_key(|api| (api.stage, api.version, api.group != "extensions", Reverse(api.group)))
 }
 
-/// The group and the version in an `apiVersion`.
-pub fn split(api_version: &str) -> (&str, &str) {
-    api_version.split_once('/').unwrap_or(("", api_version))
-}
-
 impl Api {
     fn new(line: table::KindLine) -> Self {
         let table::KindLine { kind, api_version, releases, namespaced, plural, type_name } = line;
-        let (group, version) = split(api_version);
+        let (group, version) = split_api_version(api_version);
         let stage = match version {
             _ if version.contains("alpha") => Stage::Alpha,
             _ if version.contains("beta") => Stage::Beta,

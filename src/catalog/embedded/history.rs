@@ -133,7 +133,7 @@ pub enum Move {
 }
 
 pub fn move_of(api_version: &str, kind: &str, to: &Api) -> Move {
-    match (kind, api::split(api_version).1, to.version) {
+    match (kind, crate::object::split_api_version(api_version).1, to.version) {
         ("Deployment", "v1beta1", _) => Move::Differs(
             "`spec.selector` is required there, and `revisionHistoryLimit` and the rolling update have other defaults",
         ),

@@ -37,7 +37,7 @@ impl<'a> Written<'a> {
     fn of(object: Node<'a>) -> Option<Self> {
         let (version_node, kind_node) = (object.get("apiVersion")?, object.get("kind")?);
         let (api_version, kind) = (version_node.as_str()?, kind_node.as_str()?);
-        let (group, version) = api::split(api_version);
+        let (group, version) = crate::object::split_api_version(api_version);
         Some(Self { object, version_node, kind_node, api_version, group, version, kind })
     }
 }

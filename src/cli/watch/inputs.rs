@@ -14,6 +14,8 @@ pub struct Inputs<'a> {
     seen: SeenPaths,
     /// The folders on the way to any of those, which may be replaced whole.
     above: HashSet<PathBuf>,
+    /// The files that a link leads to or from.
+    linked: HashSet<PathBuf>,
     /// The files that crdlint itself writes.
     reports: &'a [PathBuf],
 }
@@ -24,14 +26,37 @@ impl<'a> Inputs<'a> {
         let named = options.schemas.iter().map(|it| Path::new(it.split("{{").next().unwrap_or(it)));
         seen.walked
             .extend(named.chain(options.paths.iter().map(PathBuf::as_path)).map(paths::absolute));
+        let mut linked = HashSet::default();
         for all in [&mut seen.files, &mut seen.listed, &mut seen.walked] {
-            let real: Vec<_> = all.iter().map(|path| paths::resolved(path)).collect();
-            all.extend(real);
+            let names = all.iter().map(|path| [path.clone(), paths::resolved(path)]);
+            let names: Vec<_> = names.filter(|[spelled, real]| spelled != real).flatten().collect();
+            linked.extend(names.iter().cloned());
+            all.extend(names);
         }
         let all = seen.files.iter().chain(&seen.listed).chain(&seen.walked);
         let above: HashSet<_> = all.flat_map(|path| path.ancestors().skip(1)).collect();
         let above = above.into_iter().map(Path::to_owned).collect();
-        Self { seen, above, reports }
+        Self { seen, above, linked, reports }
+    }
+
+    /// Adds what a later check has asked about. The result is all paths, if any is new.
+    pub fn add(&mut self, later: SeenPaths) -> Option<SeenPaths> {
+        let SeenPaths { files, settings, listed, walked } = &mut self.seen;
+        settings.extend(later.settings);
+        let mut has_grown = false;
+        for (known, more) in [(files, later.files), (listed, later.listed), (walked, later.walked)]
+        {
+            more.into_iter().for_each(|path| has_grown |= known.insert(path));
+        }
+        has_grown.then(|| self.seen.clone())
+    }
+
+    /// Whether a changed path is still a file of one name, which was read only for its objects.
+    pub fn is_plain_manifest(&self, path: &Path) -> bool {
+        self.seen.files.contains(path)
+            && !self.seen.settings.contains(path)
+            && !self.linked.contains(path)
+            && path.symlink_metadata().is_ok_and(|it| it.is_file())
     }
 
     /// Folders, not files, since an editor replaces the file that it saves.
@@ -50,7 +75,7 @@ impl<'a> Inputs<'a> {
     }
 
     pub fn include(&self, path: &Path) -> bool {
-        let SeenPaths { files, listed, walked } = &self.seen;
+        let SeenPaths { files, listed, walked, .. } = &self.seen;
         if self.reports.iter().any(|report| report == path)
             || path.iter().any(|step| step == ".git")
         {

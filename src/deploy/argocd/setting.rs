@@ -25,7 +25,7 @@ impl<'a> Setting<'a> {
         match node.as_str() {
             _ if node.ancestors().any(Node::is_opaque) => Self::Unknown,
             Some("") => Self::Unset,
-            Some(text) if ["{{", "${", "<"].iter().any(|it| text.contains(it)) => Self::Unknown,
+            Some(text) if has_placeholder(text) => Self::Unknown,
             Some(text) => Self::Is(text),
             None if node.is_null() => Self::Unset,
             None => Self::Unknown,
@@ -42,10 +42,19 @@ impl<'a> Setting<'a> {
     }
 }
 
+fn has_placeholder(text: &str) -> bool {
+    memchr::memchr2(b'{', b'<', text.as_bytes()).is_some()
+        && ["{{", "${", "<"].iter().any(|it| text.contains(it))
+}
+
 /// Whether the field, or the nearest thing on the way to it, is opaque.
 pub fn is_unknown_at(map: Node, keys: &[&str]) -> bool {
-    let nearest = (0..=keys.len()).rev().find_map(|length| map.at(&keys[..length]));
-    nearest.is_some_and(|node| node.ancestors().any(Node::is_opaque))
+    let mut nearest = map;
+    for key in keys {
+        let Some(field) = nearest.get(key) else { break };
+        nearest = field;
+    }
+    nearest.ancestors().any(Node::is_opaque)
 }
 
 /// A field that is neither absent nor null.

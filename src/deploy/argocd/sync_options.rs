@@ -21,8 +21,10 @@ pub struct SyncOptions {
 
 pub fn sync_options(application: Node, object: Node) -> SyncOptions {
     let annotation = Setting::at(object, &OF_OBJECT).text();
-    let object_has = |option| annotation.unwrap_or("").split(',').any(|it| it.trim() == option);
-    let either_has = |option| object_has(option) || has_option(application, option);
+    let (listed, own) = (options(application), annotation.unwrap_or_default());
+    let object_has = |option| !own.is_empty() && own.split(',').any(|it| it.trim() == option);
+    let either_has =
+        |option| object_has(option) || listed.clone().any(|it| it.as_str() == Some(option));
     SyncOptions {
         is_server_side: either_has("ServerSideApply=true") && !object_has("ServerSideApply=false"),
         replaces: either_has("Replace=true"),
@@ -31,7 +33,7 @@ pub fn sync_options(application: Node, object: Node) -> SyncOptions {
         validates: !either_has("Validate=false"),
         is_known: annotation.is_some()
             && !is_unknown_at(application, &OF_APPLICATION)
-            && options(application).all(|option| Setting::of(option) != Setting::Unknown),
+            && listed.clone().all(|option| Setting::of(option) != Setting::Unknown),
     }
 }
 
@@ -39,6 +41,6 @@ pub fn has_option(application: Node, option: &str) -> bool {
     options(application).any(|it| it.as_str() == Some(option))
 }
 
-fn options(application: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+fn options(application: Node<'_>) -> impl Iterator<Item = Node<'_>> + Clone {
     application.at(&OF_APPLICATION).into_iter().flat_map(Node::items)
 }

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use memchr::memmem::Finder;
 use regex::{Captures, Regex};
 use serde_json::Value as Json;
 
@@ -30,16 +31,19 @@ pub fn mask_all_but_variables(document: &mut Document) {
 fn mask_document(document: &mut Document, has_variables: bool) {
     let root = document.root();
     let sops = root.get("sops").filter(|sops| sops.is_map());
-    let has_marks = memchr::memchr2(b'$', b'<', root.raw().as_bytes()).is_some();
-    // What an alias or a build has brought in is not in the object's own text.
-    let is_as_written =
-        !root.is_aliased() && root.style() != Style::Supplied && document.sources().count() == 1;
-    if sops.is_none() && !has_marks && is_as_written {
+    let is_generated = root.style() == Style::Supplied;
+    if sops.is_none() && !is_generated && !document.may_hold(has_marks) {
         return;
     }
     let mut edits: Vec<_> = sops.map(|sops| Edit::Remove(sops.id())).into_iter().collect();
     mask(root, sops.is_some(), has_variables, &mut edits);
     document.apply(edits);
+}
+
+fn has_marks(text: &[u8]) -> bool {
+    static MARKS: LazyLock<[Finder; 4]> =
+        LazyLock::new(|| ["${", "<path:", "<<", VAULT_PATH].map(Finder::new));
+    MARKS.iter().any(|mark| mark.find(text).is_some())
 }
 
 fn mask(node: Node, is_encrypted: bool, has_variables: bool, edits: &mut Vec<Edit>) {

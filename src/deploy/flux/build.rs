@@ -114,8 +114,9 @@ impl Controller<'_> {
         let files = self.builder.files();
         let mut listed = self.builder.plain_files().listing(folder, Depth::Tree).to_vec();
         listed.sort();
-        let is_ignored =
-            |file: &Path| self.ignore_files.exclude(files, &artifact.root, artifact.ignore, file);
+        let is_ignored = |file: &Path| {
+            self.ignore_files.exclude(files, &artifact.root, artifact.ignore.as_deref(), file)
+        };
         inputs.ignored = listed.extract_if(.., |file| is_ignored(file)).collect();
         let with_kustomization: HashSet<_> = listed
             .iter()
@@ -214,7 +215,7 @@ impl Controller<'_> {
         let layers: Vec<_> = tops.flat_map(|top| self.graph.add_below(top, &mut seen)).collect();
         let mut needed = layers.iter().flat_map(|layer| layer.files.iter().map(|(file, _)| file));
         let lost = needed.find(|file| {
-            self.ignore_files.exclude(files, &artifact.root, artifact.ignore, file)
+            self.ignore_files.exclude(files, &artifact.root, artifact.ignore.as_deref(), file)
                 && files.is_file(file)
         })?;
         let lost = code(&paths::relative(lost).display().to_string());

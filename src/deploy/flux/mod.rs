@@ -14,6 +14,9 @@ pub use settings::changes_objects;
 pub use sourceignore::IgnoreFiles;
 pub use substitute::{Filled, Substituted, Substitutions};
 
+use std::sync::Arc;
+
+use self::source::Artifact;
 use self::variables::Variables;
 use super::Build;
 use crate::finding::{Finding, Place, Resource, Rule};
@@ -23,14 +26,22 @@ use crate::tree::Node;
 pub const GROUP: &str = "kustomize.toolkit.fluxcd.io";
 const MAX_LABEL_BYTES: usize = 63;
 
+/// What a Kustomization takes from other objects.
+#[derive(Default)]
+pub struct Recipe {
+    /// `None` where its source is not this repository.
+    pub artifact: Option<Artifact>,
+    pub variables: Variables,
+}
+
 pub fn is_kustomization(object: Node) -> bool {
     let meta = TypeMeta::of(object);
     meta.kind == "Kustomization" && meta.group == GROUP
 }
 
 /// What the controller does between Kustomize's build and the apply.
-pub fn post_build(build: &mut Build, kustomization: Node, variables: &Variables) -> Substitutions {
-    let substitutions = substitute::substitute(build, variables);
+pub fn post_build(build: &mut Build, kustomization: Node, variables: &Variables) {
+    build.substitutions = Arc::new(substitute::substitute(build, variables));
     settings::add_common_metadata(build, kustomization);
     if let Some(name) =
         kustomization.at(&["metadata", "name"]).filter(|_| !build.objects.is_empty())
@@ -41,7 +52,6 @@ pub fn post_build(build: &mut Build, kustomization: Node, variables: &Variables)
         let finding = Finding::error(Rule::InvalidName, name, message);
         build.findings.push(finding.help(format!("use at most {MAX_LABEL_BYTES} characters")));
     }
-    substitutions
 }
 
 /// Flux refuses to apply a Secret that is still encrypted.

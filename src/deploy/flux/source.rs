@@ -13,11 +13,11 @@ use crate::source::paths;
 use crate::tree::{Document, Node};
 
 /// The files that a source hands to its Kustomizations.
-pub struct Artifact<'a> {
+pub struct Artifact {
     /// Absolute.
     pub root: PathBuf,
     /// The source's own patterns of files to leave out.
-    pub ignore: Option<&'a str>,
+    pub ignore: Option<String>,
     /// Why it may hold a folder that this tree lacks.
     pub doubt: Option<&'static str>,
 }
@@ -151,12 +151,12 @@ pub fn artifact<'a>(
     kustomization: Node<'a>,
     known: Known<'a>,
     sources: &Sources,
-) -> Option<Artifact<'a>> {
+) -> Option<Artifact> {
     let source = Source::of(kustomization, known)?;
     let located = sources.locate(&source.claim(kustomization))?;
     Some(Artifact {
         root: sources::below(&located.root, source.part),
-        ignore: source.spec.and_then(|spec| spec.str_at(&["ignore"])),
+        ignore: source.spec.and_then(|spec| spec.str_at(&["ignore"])).map(String::from),
         doubt: source.doubt().or(located.doubt),
     })
 }

@@ -1,15 +1,16 @@
 //! Builds Argo CD's units. A set's many Applications often differ only in their cluster, and then share a build.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::HashMap;
 use rayon::prelude::*;
 
+use super::Repository;
 use crate::cache::Cache;
 use crate::deploy::kustomize::{self, Builder};
 use crate::deploy::sources::{Claim, Located, Sources};
-use crate::deploy::{Build, BuiltObject, Inputs, Reason, argocd};
+use crate::deploy::{Build, BuiltObject, Inputs, Reason, Unit, argocd};
 use crate::finding::Location;
 use crate::source::paths;
 use crate::tree::{Document, Edit, New, Node, Value};
@@ -23,7 +24,8 @@ type Moved = (Arc<Document>, Arc<Document>);
 
 #[derive(Default)]
 pub struct Applications {
-    builds: HashMap<Settings, Built>,
+    /// With whether the Application may be passed over.
+    builds: HashMap<(Settings, bool), Built>,
     /// By the object's address, which the value keeps in use, and by the namespace.
     in_namespace: Cache<(usize, String, Location), Moved>,
 }
@@ -72,28 +74,36 @@ pub fn generate(
 impl Applications {
     pub fn build_all(
         &mut self,
-        applications: &[&Document],
-        builder: &Builder,
+        units: &[&Unit],
+        repository: &Repository,
         sources: &Sources,
     ) -> Vec<Built> {
-        let keys: Vec<_> = applications.par_iter().map(|it| settings(it.root())).collect();
+        let key = |unit: &&Unit| (settings(unit.definition.root()), !unit.is_in_a_cluster());
+        let keys: Vec<_> = units.par_iter().map(key).collect();
         let unbuilt: HashMap<_, _> = keys
             .iter()
-            .zip(applications)
+            .zip(units)
             .rev()
             .filter(|(key, _)| !self.builds.contains_key(*key))
             .collect();
-        let build = |(key, application): (&Settings, &&Document)| {
-            (key.clone(), self.build(application, builder, sources))
+        let build = |(key, unit): (&(Settings, bool), &&Unit)| {
+            let is_needed = |file: &Path| unit.is_in_a_cluster() || repository.needs(file);
+            (key.clone(), self.build(&unit.definition, repository.builder, sources, &is_needed))
         };
         let built: Vec<_> = Vec::from_iter(unbuilt).into_par_iter().map(build).collect();
         self.builds.extend(built);
         keys.iter().map(|key| self.builds[key].clone()).collect()
     }
 
-    fn build(&self, application: &Document, builder: &Builder, sources: &Sources) -> Built {
+    pub fn build(
+        &self,
+        application: &Document,
+        builder: &Builder,
+        sources: &Sources,
+        is_needed: &dyn Fn(&Path) -> bool,
+    ) -> Built {
         let (mut build, inputs) =
-            argocd::build(application, builder, &root_of(application, sources));
+            argocd::build(application, builder, &root_of(application, sources), is_needed);
         if build.left_out.iter().any(|it| it.reason == Reason::Absent) {
             let mut claims = argocd::claims(application.root()).into_iter();
             if let Some(doubt) =

@@ -70,7 +70,7 @@ pub fn find(repository: &Repository, written: &WrittenObjects) -> Vec<Entry> {
             && !repository.excluded.contains(&root.path)
     });
     let of_root = |root: &&kustomize::Kustomization| {
-        let mut objects = repository.builder.build(&root.path).objects;
+        let mut objects = repository.builder.build(&root.path).objects.clone();
         objects.retain(|it| {
             is_of_a_controller(it.document.root()) || flux::source::is_source(it.document.root())
         });

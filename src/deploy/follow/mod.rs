@@ -6,6 +6,8 @@
 mod applications;
 mod clusters;
 mod entries;
+mod fostering;
+mod rebuild;
 mod variables;
 mod waves;
 
@@ -15,15 +17,17 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 pub use clusters::ClusterKey;
+pub use rebuild::rebuild;
 
 use self::entries::{Entry, Homes};
+use self::fostering::FosterParents;
 use self::waves::Follower;
 use super::discover::Layout;
 use super::kustomize::Builder;
 use super::sources::{DeclaredSource, Sources};
 use super::written::{self, WrittenObjects};
-use super::{Standing, Tool, Unit, flux};
-use crate::source::{Source, paths};
+use super::{Build, Standing, Unit, flux};
+use crate::source::{Files, Source};
 use crate::tree::Document;
 
 /// All paths here are absolute.
@@ -38,6 +42,17 @@ pub struct Repository<'a> {
     /// From the config.
     pub sources: &'a [DeclaredSource],
     pub entry_points: &'a [PathBuf],
+    /// Where a run is about a few files, the kustomizations whose objects may matter to it.
+    pub needed: Option<&'a HashSet<PathBuf>>,
+}
+
+impl Repository<'_> {
+    fn needs(&self, kustomization: &Path) -> bool {
+        self.needed.is_none_or(|needed| {
+            needed.contains(kustomization)
+                || self.layout.kustomizations.get(kustomization).is_none()
+        })
+    }
 }
 
 #[derive(Default)]
@@ -53,6 +68,10 @@ pub struct Deployment {
 }
 
 impl Deployment {
+    pub fn builds(&self) -> Vec<&Build> {
+        self.units.iter().map(|unit| &*unit.build).collect()
+    }
+
     /// The branches that sources name, as they are written or as builds patch them.
     pub fn branches(&self) -> Vec<String> {
         let objects =
@@ -66,13 +85,14 @@ impl Deployment {
     }
 }
 
-pub fn follow(repository: &Repository) -> Deployment {
+/// The sources serve to [`rebuild`] a unit.
+pub fn follow<'a>(repository: &Repository, files: &'a dyn Files) -> (Deployment, Sources<'a>) {
     let written = WrittenObjects::read(repository.marked);
     let mut entries = entries::find(repository, &written);
     let definitions = entries.iter().flat_map(|entry| &entry.definitions).map(|it| &it.document);
     let claims =
         written.iter().chain(definitions).flat_map(|it| entries::claims(it.root(), &written));
-    let files = repository.builder.files();
+
     let sources = Sources::new(files, repository.top, repository.sources, claims.collect());
     entries::locate_folders(&mut entries, &written, &sources);
 
@@ -93,9 +113,13 @@ pub fn follow(repository: &Repository) -> Deployment {
     }
     while !starts.is_empty() {
         starts.sort_by_key(|start| entries[*start].file.components().count());
+        let mut foster_parents = FosterParents::default();
         for start in starts {
             is_open[start] = false;
-            begin(&entries[start], &mut homes, &mut follower);
+            match foster_parents.of(&entries[start], &follower) {
+                Some(parent) => follower.start_as_if_listed(&entries[start], parent),
+                None => begin(&entries[start], &mut homes, &mut follower),
+            }
         }
         follower.run();
         for (entry, is_open) in entries.iter().zip(&mut is_open) {
@@ -108,7 +132,7 @@ pub fn follow(repository: &Repository) -> Deployment {
     let entry_files = entries.iter().map(|entry| entry.file.clone()).collect();
     let loose_projects =
         entries.into_iter().flat_map(|entry| entry.projects).map(|it| it.document).collect();
-    Deployment { units, clusters: clusters.keys, written, loose_projects, entry_files }
+    (Deployment { units, clusters: clusters.keys, written, loose_projects, entry_files }, sources)
 }
 
 /// The open entries that no other open one may build. Of several that may build each other, the first.
@@ -124,29 +148,9 @@ fn outermost(parents: &[Vec<usize>], is_open: &[bool]) -> Vec<usize> {
 }
 
 fn begin(entry: &Entry, homes: &mut Homes, follower: &mut Follower) {
-    if let Some(parent) = foster_parent(entry, follower) {
-        return follower.start_as_if_listed(entry, parent);
-    }
     let (home, standing) = match entry.is_switched_off {
         true => (None, Standing::Dormant),
         false => (Some(homes.of(entry)), Standing::Applied),
     };
     follower.start(entry, home, standing);
-}
-
-/// A Flux Kustomization among others that one parent lists is that parent's too, though it is not
-/// listed now. An entry point's folder is no such place, since another cluster's lies beside it.
-fn foster_parent(entry: &Entry, follower: &Follower) -> Option<usize> {
-    if !entry.has_flux() {
-        return None;
-    }
-    let neighbours =
-        follower.units.iter().filter(|unit| unit.tool == Tool::Flux && unit.is_applied());
-    let file_of = |unit: &Unit| paths::absolute(&unit.written.source.path);
-    let nearest = neighbours.max_by_key(|unit| {
-        (paths::shared_depth(&file_of(unit), &entry.file), unit.parent.is_none())
-    })?;
-    let parent = nearest.parent.filter(|parent| follower.units[*parent].tool == Tool::Flux)?;
-    let entry_point = follower.clusters.keys[nearest.home?].entry()?;
-    (entry.is_switched_off || !file_of(nearest).starts_with(entry_point)).then_some(parent)
 }

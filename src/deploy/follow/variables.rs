@@ -54,11 +54,8 @@ impl ClusterVariables {
         let definition = unit.definition.root();
         if references(definition).next().is_some() {
             self.supplied += 1;
-        } else if definition.at(&["spec", "postBuild"]).is_none() {
-            // Any text is valid in a ConfigMap or a Secret, so a variable there may be meant for another program.
-            let mut objects = unit.build.objects.iter().map(|it| it.document.root());
-            self.unsupplied +=
-                usize::from(objects.any(|it| supplied_name(it).is_none() && has_variable(it)));
+        } else {
+            self.unsupplied += usize::from(lacks_variables(definition, &unit.build));
         }
     }
 
@@ -84,6 +81,14 @@ impl ClusterVariables {
         variables.is_open |= unit.doubt.is_some() || has_opaque_settings || self.may_complete(unit);
         variables
     }
+}
+
+/// Whether a unit has variables in its objects, and no `postBuild`.
+pub fn lacks_variables(kustomization: Node, build: &Build) -> bool {
+    // Any text is valid in a ConfigMap or a Secret, so a variable there may be meant for another program.
+    let mut objects = build.objects.iter().map(|it| it.document.root());
+    kustomization.at(&["spec", "postBuild"]).is_none()
+        && objects.any(|it| supplied_name(it).is_none() && has_variable(it))
 }
 
 /// A unit may build the ConfigMap that it substitutes from, which was first applied by hand.

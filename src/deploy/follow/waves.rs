@@ -15,7 +15,7 @@ use crate::deploy::flux::source::{Artifact, BuiltSources, Known};
 use crate::deploy::flux::{self, Controller, IgnoreFiles};
 use crate::deploy::sources::Sources;
 use crate::deploy::written::WrittenObjects;
-use crate::deploy::{BuiltObject, LeftOut, Reason, Standing, Tool, Unit, discover};
+use crate::deploy::{Build, BuiltObject, LeftOut, Reason, Standing, Tool, Unit, discover};
 use crate::finding::{Finding, Location, Rule};
 use crate::source::paths;
 use crate::tree::{Document, Node};
@@ -150,7 +150,7 @@ impl<'a> Follower<'a> {
             may_get_variables: false,
             build: Arc::default(),
             inputs: Arc::default(),
-            substitutions: Default::default(),
+            recipe: Default::default(),
             variable_files: Vec::new(),
         });
     }
@@ -171,33 +171,39 @@ impl<'a> Follower<'a> {
     fn build_all(&mut self, unbuilt: &[Unbuilt]) {
         let (of_argo_cd, others): (Vec<_>, Vec<_>) =
             unbuilt.iter().partition(|it| self.units[it.unit].tool == Tool::Application);
-        let definitions: Vec<_> =
-            of_argo_cd.iter().map(|it| &*self.units[it.unit].definition).collect();
-        let built =
-            self.applications.build_all(&definitions, self.repository.builder, self.sources);
+        let units: Vec<_> = of_argo_cd.iter().map(|it| &self.units[it.unit]).collect();
+        let built = self.applications.build_all(&units, self.repository, self.sources);
         for (unbuilt, built) in of_argo_cd.iter().zip(built) {
             self.take_build(unbuilt.unit, built, false);
         }
         let built: Vec<_> = others.par_iter().map(|it| self.build(it)).collect();
-        for (unbuilt, (built, is_foreign)) in others.iter().zip(built) {
+        for (unbuilt, (built, artifact, is_foreign)) in others.iter().zip(built) {
+            self.units[unbuilt.unit].recipe.artifact = artifact;
             self.take_build(unbuilt.unit, built, is_foreign);
         }
     }
 
     /// Also says whether the unit is of [`Standing::Foreign`].
-    fn build(&self, Unbuilt { unit, written, fostered }: &Unbuilt) -> (Built, bool) {
+    fn build(
+        &self,
+        Unbuilt { unit, written, fostered }: &Unbuilt,
+    ) -> (Built, Option<Artifact>, bool) {
         let (Unit { tool, definition, home, .. }, builder) =
             (&self.units[*unit], self.repository.builder);
         let graph = &self.repository.layout.kustomizations;
         let controller = Controller { builder, graph, ignore_files: &self.ignore_files };
         if *tool == Tool::ApplicationSet {
-            return (applications::generate(definition, written, builder, self.sources), false);
+            return (
+                applications::generate(definition, written, builder, self.sources),
+                None,
+                false,
+            );
         }
-        let mut foreign = None;
+        let (mut artifact, mut foreign) = (None, None);
         let (mut build, inputs) = match fostered {
             Some(file) => controller.build_as_if_listed(file, definition.root()),
             None => {
-                let artifact = flux::source::artifact(
+                artifact = flux::source::artifact(
                     definition.root(),
                     Known { built: self.built_sources.get(home), written: self.written },
                     self.sources,
@@ -214,11 +220,11 @@ impl<'a> Follower<'a> {
                 reason: Reason::OtherSource,
             });
         }
-        ((Arc::new(build), Arc::new(inputs)), foreign.is_some())
+        ((Arc::new(build), Arc::new(inputs)), artifact, foreign.is_some())
     }
 
     /// A mirror's address is not known, and without the unit's settings its folder here might seem faulty.
-    fn lookalike(&self, kustomization: Node) -> Option<Artifact<'static>> {
+    fn lookalike(&self, kustomization: Node) -> Option<Artifact> {
         if !flux::changes_objects(kustomization) && kustomization.at(&["spec", "force"]).is_none() {
             return None;
         }
@@ -294,12 +300,12 @@ impl<'a> Follower<'a> {
             let Some(of_cluster) = self.variables.get(&unit.home) else { return };
             let variables = of_cluster.of(unit);
             unit.may_get_variables = of_cluster.may_complete(unit);
-            let (build, definition) = (Arc::make_mut(&mut unit.build), unit.definition.root());
-            unit.substitutions = flux::post_build(build, definition, &variables);
-            if unit.doubt.is_none() {
-                build.findings.extend(flux::undecrypted_secrets(build, definition));
-            }
-            unit.variable_files = variables.known.into_values().map(|it| it.place.source).collect();
+            let mut build = Arc::unwrap_or_clone(std::mem::take(&mut unit.build));
+            unit.variable_files =
+                variables.known.values().map(|it| it.place.source.clone()).collect();
+            unit.recipe.variables = variables;
+            finish_as_flux(&mut build, unit);
+            unit.build = Arc::new(build);
             unit.variable_files.sort_by_key(Arc::as_ptr);
             unit.variable_files.dedup_by_key(|source| Arc::as_ptr(source));
         });
@@ -348,6 +354,14 @@ impl<'a> Follower<'a> {
             Some(&self.units[unit.parent?])
         });
         forebears.any(|unit| Some(unit.tool) == tool && unit.written == place && !unit.is_stand_in)
+    }
+}
+
+pub fn finish_as_flux(build: &mut Build, unit: &Unit) {
+    let definition = unit.definition.root();
+    flux::post_build(build, definition, &unit.recipe.variables);
+    if unit.doubt.is_none() {
+        build.findings.extend(flux::undecrypted_secrets(build, definition));
     }
 }
 

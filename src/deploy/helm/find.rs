@@ -51,16 +51,16 @@ pub fn find(repository: &Repository, deployment: &Deployment) -> Vec<Release> {
 }
 
 pub fn may_define_release(object: Node) -> bool {
-    let spec = object
-        .at(&["spec", "template", "spec"])
-        .or(object.get("spec"))
-        .filter(|_| argocd::kind_of(object).is_some());
+    if argocd::kind_of(object).is_none() {
+        return is_helm_release(object);
+    }
+    let spec = object.at(&["spec", "template", "spec"]).or(object.get("spec"));
     let has_chart = |spec: Node| {
         items(spec, &["sources"])
             .chain(spec.get("source"))
             .any(|it| it.get("helm").is_some() || it.get("chart").is_some())
     };
-    is_helm_release(object) || spec.is_some_and(has_chart)
+    spec.is_some_and(has_chart)
 }
 
 /// A release with default values for each chart that none of `releases` names, and that is no part of another.
@@ -104,6 +104,9 @@ impl Finder<'_> {
         let of_clusters: HashMap<_, _> =
             members.into_iter().map(|(cluster, it)| (cluster, Neighbours::of(it))).collect();
         let of_unit = |(position, unit): (usize, &Unit)| {
+            if unit.inputs.charts.is_empty() && !has_release(&unit.build.objects) {
+                return Vec::new();
+            }
             let of_cluster = unit.cluster.and_then(|cluster| of_clusters.get(&cluster));
             let own = (!unit.is_applied() || of_cluster.is_none())
                 .then(|| Neighbours::of(&unit.build.objects));
@@ -115,9 +118,9 @@ impl Finder<'_> {
                 &Owner::Unit(position),
                 is_substituted,
             );
-            releases
-                .iter_mut()
-                .for_each(|it| it.values.secrets.extend_from_slice(&unit.substitutions.secrets));
+            releases.iter_mut().for_each(|it| {
+                it.values.secrets.extend_from_slice(&unit.build.substitutions.secrets)
+            });
             for chart in &unit.inputs.charts {
                 let mut release = argo_cd::release(
                     position,
@@ -175,7 +178,7 @@ impl Finder<'_> {
                 && !self.repository.excluded.contains(&root.path)
         });
         let of_root = |root: &&Kustomization| {
-            let objects = self.repository.builder.build(&root.path).objects;
+            let objects = self.repository.builder.build(&root.path).objects.clone();
             let mut releases = self.of_objects(
                 &objects,
                 &Neighbours::of(&objects),

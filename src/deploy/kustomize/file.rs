@@ -30,7 +30,7 @@ pub struct Kustomization {
 impl Kustomization {
     /// `None` where the file cannot be read, or only has the name: Flux has a Kustomization kind too.
     pub fn read(files: &dyn Files, path: &Path) -> Option<Self> {
-        let source = files.text(&paths::relative(path)).ok()?;
+        let source = files.manifest(&paths::relative(path)).ok()?;
         let documents = yaml::documents(&source, &mut Findings::default());
         let root = documents.first().map(Document::root);
         let meta = root.map(TypeMeta::of);
@@ -57,6 +57,22 @@ impl Kustomization {
 
     pub fn folder(&self) -> &Path {
         self.path.parent().unwrap_or(&self.path)
+    }
+
+    /// Whether another version of it plays the same part among the files.
+    pub fn names_the_same_as(&self, other: &Self) -> bool {
+        let traits = |it: &Self| (it.is_component, it.inflates_charts, it.may_select_by_version);
+        (&self.files, &self.children, traits(self))
+            == (&other.files, &other.children, traits(other))
+            && self.comments().eq(other.comments())
+    }
+
+    /// Those that may name a file which is switched off, and the headings that make it a patch.
+    fn comments(&self) -> impl Iterator<Item = &str> {
+        let is_telling = |line: &&str| {
+            if line.contains('#') { line.contains(['.', ':']) } else { line.starts_with("patches") }
+        };
+        self.source.text.lines().filter(is_telling)
     }
 
     /// The files whose entries are commented out.

@@ -1,6 +1,7 @@
 //! Which kustomizations build on which. All paths here are absolute.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use foldhash::{HashMap, HashSet};
@@ -15,9 +16,12 @@ const MAX_NAMES_OF_A_FOLDER: usize = 8;
 
 #[derive(Default)]
 pub struct Graph {
-    by_path: BTreeMap<PathBuf, Kustomization>,
+    /// In the order of their paths.
+    all: Vec<Kustomization>,
+    /// Paths have one spelling here, so their bytes serve as keys, which is quicker.
+    positions: HashMap<OsString, usize>,
     /// For a file or a kustomization, the kustomizations that name it.
-    includers: HashMap<PathBuf, Vec<PathBuf>>,
+    includers: HashMap<OsString, Vec<usize>>,
 }
 
 impl Graph {
@@ -42,32 +46,30 @@ impl Graph {
                         unread.push(child.clone());
                     }
                 }
-                let named =
-                    kustomization.files.iter().map(|(path, _)| path).chain(&kustomization.children);
-                for path in named {
-                    graph
-                        .includers
-                        .entry(path.clone())
-                        .or_default()
-                        .push(kustomization.path.clone());
-                }
-                graph.by_path.insert(kustomization.path.clone(), kustomization);
+                graph.all.push(kustomization);
+            }
+        }
+        graph.all.par_sort_by(|one, other| one.path.cmp(&other.path));
+        for (position, one) in graph.all.iter().enumerate() {
+            graph.positions.insert(one.path.clone().into(), position);
+            for path in one.files.iter().map(|(path, _)| path).chain(&one.children) {
+                graph.includers.entry(path.into()).or_default().push(position);
             }
         }
         graph
     }
 
     pub fn is_empty(&self) -> bool {
-        self.by_path.is_empty()
+        self.all.is_empty()
     }
 
     /// In the order of their paths.
     pub fn iter(&self) -> impl Iterator<Item = &Kustomization> {
-        self.by_path.values()
+        self.all.iter()
     }
 
     pub fn get(&self, path: &Path) -> Option<&Kustomization> {
-        self.by_path.get(path)
+        Some(&self.all[*self.positions.get(path.as_os_str())?])
     }
 
     pub fn roles(&self) -> impl Iterator<Item = (PathBuf, Role)> {
@@ -103,22 +105,31 @@ impl Graph {
 
     /// The kustomizations that name a file or another kustomization.
     pub fn includers(&self, path: &Path) -> impl Iterator<Item = &Kustomization> {
-        self.includers.get(path).into_iter().flatten().filter_map(|includer| self.get(includer))
+        self.positions_of_includers(path).iter().map(|position| &self.all[*position])
+    }
+
+    fn positions_of_includers(&self, path: &Path) -> &[usize] {
+        self.includers.get(path.as_os_str()).map_or(&[], Vec::as_slice)
     }
 
     /// The kustomizations that are among these files or build on one, in the order of their paths.
     pub fn reached_by<'p>(&self, files: impl IntoIterator<Item = &'p Path>) -> Vec<&Kustomization> {
-        let mut open = Vec::new();
+        let mut open: Vec<usize> = Vec::new();
         for file in files {
-            open.extend(self.get(file).into_iter().chain(self.includers(file)));
+            open.extend(
+                self.positions
+                    .get(file.as_os_str())
+                    .into_iter()
+                    .chain(self.positions_of_includers(file)),
+            );
         }
-        let mut reached = BTreeMap::new();
-        while let Some(kustomization) = open.pop() {
-            if reached.insert(&kustomization.path, kustomization).is_none() {
-                open.extend(self.includers(&kustomization.path));
+        let mut reached = BTreeSet::new();
+        while let Some(position) = open.pop() {
+            if reached.insert(position) {
+                open.extend(self.positions_of_includers(&self.all[position].path));
             }
         }
-        reached.into_values().collect()
+        reached.into_iter().map(|position| &self.all[position]).collect()
     }
 
     /// Adds a kustomization and all that it builds on to `found`, and returns those that are new.

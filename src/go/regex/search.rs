@@ -10,6 +10,7 @@ use super::program::{Instruction, Regex};
 
 /// Getting ready for a search takes one step for this much of the pattern's size.
 const SIZE_PER_STEP: usize = 8;
+const USUAL_THREADS: usize = 16;
 
 /// How many more steps searches may take.
 #[derive(Clone, Copy, Debug)]
@@ -90,15 +91,15 @@ impl<'a> Search<'a> {
             steps,
             reached: vec![0; regex.instructions.len()],
             turn: 0,
-            waiting: Vec::new(),
-            deferred: Vec::new(),
+            waiting: Vec::with_capacity(USUAL_THREADS),
+            deferred: Vec::with_capacity(USUAL_THREADS),
             uncounted_steps: 0,
         })
     }
 
     fn run(&mut self, from: usize, goal: Goal) -> Result<Option<Range<usize>>, OutOfSteps> {
         let regex = self.regex;
-        let (mut at, mut found, mut running) = (from, None, Vec::new());
+        let (mut at, mut found, mut running) = (from, None, Vec::with_capacity(USUAL_THREADS));
         self.waiting.clear();
         self.turn += 1;
         loop {

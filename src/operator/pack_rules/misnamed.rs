@@ -9,10 +9,11 @@ use crate::tree::Node;
 /// The first field that a rule set names and the kind lacks.
 pub fn field(object: Node, kind: &KindSchema, source: RuleSource) -> Option<Finding> {
     let RuleSource { pack, set } = source;
+    pack.source.as_ref()?;
     // A rule for several kinds may well name a field that only some have.
     let is_for_this_kind = set.kinds.len() == 1
         || pack.kinds.get(&kind.kind).is_some_and(|own| std::ptr::eq(own, set));
-    if pack.source.is_none() || !is_for_this_kind {
+    if !is_for_this_kind {
         return None;
     }
     let mut paths: Vec<_> = set.within.iter().map(|it| (it.get_ref().clone(), it.span())).collect();

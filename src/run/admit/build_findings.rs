@@ -25,6 +25,8 @@ pub fn of_builds<'r>(
     roots: &'r [BuiltRoot],
 ) -> Vec<(Option<&'r Location>, Finding)> {
     let unused = unused_settings(index, roots);
+    let present = index.followed.deployment.units.iter().filter(|unit| !is_absent(unit));
+    let with_present_child: HashSet<_> = present.map(|unit| unit.parent).collect();
     let mut findings = Vec::new();
     for built in roots {
         let is_wanted = |finding: &&Finding| {
@@ -53,7 +55,9 @@ pub fn of_builds<'r>(
         }
         if let Some(unit) = built.root.unit() {
             allow_for_doubt(&mut own, unit);
-            allow_for_absent_cluster(&mut own, built, index);
+            if with_present_child.contains(&unit.parent) {
+                allow_for_absent_cluster(&mut own, built, index);
+            }
         }
         let definition = built.root.release().and_then(|it| Some(&it.resource.as_ref()?.1));
         let secrets = GeneratedSecrets::substituted(index);
@@ -69,17 +73,16 @@ pub fn of_builds<'r>(
     findings
 }
 
+fn is_absent(unit: &Unit) -> bool {
+    unit.build.left_out.iter().any(|it| it.reason == Reason::Absent)
+}
+
 /// A set lists clusters that only some Argo CDs have, so a folder may rightly be absent, unless all
 /// of the set's are. It is worth a word where the base had the folder.
 fn allow_for_absent_cluster(findings: &mut Findings, built: &BuiltRoot, index: &Index) {
     let RootOf::Unit(position, unit) = built.root.of else { return };
-    let is_absent = |unit: &Unit| unit.build.left_out.iter().any(|it| it.reason == Reason::Absent);
+
     if unit.standing != Standing::Possible || !is_absent(unit) {
-        return;
-    }
-    let mut siblings =
-        index.followed.deployment.units.iter().filter(|other| other.parent == unit.parent);
-    if siblings.all(is_absent) {
         return;
     }
     let earlier = index.base.deployed.as_ref().and_then(|deployed| deployed.unit(position));

@@ -1,53 +1,61 @@
-//! Checks what the roots build. An object that several roots build alike is checked once.
+//! Checks what the roots build.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::generated_secrets::GeneratedSecrets;
+use super::kept::Kept;
 use super::object::{Checked, ObjectChecker, allow_for_unknown_changes};
+use super::tasks::{self, Task, crds_of_chart};
 use super::{blame, build_findings, stamps, variables};
-use crate::apply::{Delivery, Operation};
-use crate::catalog::CrdSet;
+use crate::apply::Operation;
+
 use crate::cluster::Facts;
 use crate::deploy::discover::{self, Role, Shape};
-use crate::deploy::kustomize::Kustomization;
-use crate::deploy::{BuiltObject, Standing, Tool, Unit, argocd};
+
+use crate::deploy::{Standing, Tool, Unit, argocd};
 use crate::finding::{Finding, Findings, Location, Resource, Rule, Severity};
 use crate::object::{DocumentKind, TypeMeta};
 use crate::run::Run;
 use crate::run::build::BuiltRoot;
 use crate::run::index::Index;
-use crate::run::index::policies::Changed;
-use crate::run::plan::{Plan, Root};
+
+use crate::run::plan::Plan;
 use crate::run::results::{RunResults, Written};
-use crate::run::workers::contained;
-use crate::source::paths;
+use crate::workers::contained;
+
 use crate::tree::Document;
 
-struct Task<'a> {
-    object: &'a BuiltObject,
-    old: Option<&'a Arc<Document>>,
-    roots: Vec<&'a BuiltRoot<'a>>,
-    /// What a push has changed in its policies, where that alone makes it worth checking.
-    due_to: Option<&'a Changed>,
-}
+/// The outer error says why the check broke off, and the inner one why the object is none.
+pub type Verdict = (Result<Result<Checked, &'static str>, &'static str>, Facts);
 
 /// Leaves its findings in `results.written`, since the files that they lie in decide what is ignored.
-pub fn check(run: Run, plan: &Plan, index: &Index, roots: &[BuiltRoot], results: &mut RunResults) {
-    let tasks = tasks(run, plan, index, roots);
+pub fn check(
+    run: Run,
+    plan: &Plan,
+    index: &Index,
+    roots: &[BuiltRoot],
+    kept: Option<&Kept>,
+    results: &mut RunResults,
+) {
+    let tasks = tasks::all(run, plan, index, roots);
     run.options.progress.expect(tasks.len());
-    let outcomes: Vec<_> = tasks
-        .par_iter()
-        .map(|task| {
-            let mut facts = Facts::default();
-            let checked = contained(|| check_task(task, index, &mut facts));
-            run.options.progress.advance();
-            (checked, facts)
-        })
-        .collect();
+    let judge = |task: &Task| -> Verdict {
+        let mut facts = Facts::default();
+        let checked = contained(|| check_task(task, index, &mut facts));
+        run.options.progress.advance();
+        (checked, facts)
+    };
+    let verdict = |task: &Task| match kept {
+        Some(kept) => {
+            let roots = task.roots.iter().map(|built| built.id).collect();
+            kept.of_objects.get((Arc::as_ptr(&task.object.document).addr(), roots), || judge(task))
+        }
+        None => judge(task),
+    };
+    let outcomes: Vec<_> = tasks.par_iter().map(verdict).collect();
 
     let mut positions = HashMap::default();
     for (task, (checked, facts)) in tasks.iter().zip(outcomes) {
@@ -97,82 +105,6 @@ pub fn check(run: Run, plan: &Plan, index: &Index, roots: &[BuiltRoot], results:
         .retain(|it| it.rule != Rule::UndefinedVariable || !refused.contains(&it.location));
     results.written.push(of_builds);
     results.written.par_iter_mut().for_each(Written::merge_repeats);
-}
-
-fn tasks<'a>(run: Run, plan: &Plan, index: &'a Index, roots: &'a [BuiltRoot]) -> Vec<Task<'a>> {
-    let reached = reached_files(run, plan, index);
-    let is_reached = |source: &Arc<crate::source::Source>| {
-        reached.contains(paths::absolute(&source.path).as_path())
-    };
-    let (mut tasks, mut positions) = (Vec::<Task>::new(), HashMap::default());
-    for built in roots {
-        let root = &built.root;
-        let is_all_reached = !run.scope.is_partial() && root.is_touched;
-        for object in &built.build.objects {
-            let (new, old) =
-                (object.document.root(), index.base.in_build(built.id, object.document.root()));
-            let is_wanted = if run.scope.is_partial() {
-                // The base's build gives no earlier self of an uncertain object.
-                old.map_or(root.is_reached || !object.is_uncertain, |old| old.root() != new)
-                    || root.is_touched && index.base.is_delivered_otherwise(built, new)
-                    || is_reached(object.written.source())
-                    || run.scope.has_changed_crd_of(TypeMeta::of(new))
-            } else {
-                is_all_reached || object.document.sources().any(is_reached)
-            };
-            let scope = index.policies.scope_of_root(built);
-            let due_to = index.policies.changed_in(scope).filter(|_| !is_wanted);
-            if !is_wanted && due_to.is_none() {
-                continue;
-            }
-            let (unit, meta) = (root.applier(), TypeMeta::of(new));
-            let sameness = (
-                Arc::as_ptr(&object.document),
-                old.map(Arc::as_ptr),
-                Arc::as_ptr(root.profile_of(object.written.source())),
-                (object.is_uncertain, root.is_final),
-                built.changed_crds.named(meta.kind).next().map(|_| built.id),
-                root.host()
-                    .and_then(|unit| index.cluster_crds.find(unit, meta))
-                    .map(std::ptr::from_ref),
-                crds_of_chart(root, meta, index).map(std::ptr::from_ref),
-                // Flux's settings and variables differ from unit to unit.
-                unit.filter(|unit| unit.tool == Tool::Flux).map(|_| built.id),
-                Delivery::of(unit, new),
-                (scope, is_wanted),
-            );
-            let position = *positions.entry(sameness).or_insert(tasks.len());
-            if position == tasks.len() {
-                tasks.push(Task { object, old, roots: Vec::new(), due_to });
-            }
-            tasks[position].roots.push(built);
-        }
-    }
-    tasks
-}
-
-/// The touched files and, outside a push, all that the touched kustomizations build on.
-fn reached_files<'a>(run: Run, plan: &'a Plan, index: &'a Index) -> HashSet<&'a Path> {
-    let mut reached: HashSet<_> = plan.touched.iter().map(AsRef::as_ref).collect();
-    if !run.scope.is_partial() {
-        let mut below = HashSet::default();
-        for touched in plan.touched.iter().filter_map(|path| index.graph().get(path)) {
-            for layer in index.graph().add_below(touched, &mut below) {
-                reached.extend(layer.files.iter().map(|(path, _)| path.as_path()));
-            }
-        }
-        reached.extend(below);
-        // What a generator reads is placed on its entry.
-        let reads_touched = |layer: &&Kustomization| {
-            layer
-                .files
-                .iter()
-                .any(|(path, role)| matches!(role, Role::Skipped(_)) && plan.touched.contains(path))
-        };
-        reached
-            .extend(index.graph().iter().filter(reads_touched).map(|layer| layer.path.as_path()));
-    }
-    reached
 }
 
 /// Flux has settled the variables of its units' objects.
@@ -230,7 +162,12 @@ fn check_task(task: &Task, index: &Index, facts: &mut Facts) -> Result<Checked, 
     let mut checked =
         checker.check(&mut object, DocumentKind::Object, Role::Resource, operation, facts)?;
     if let Some(unit) = unit {
-        variables::explain(&mut checked.findings, unit, &task.object.document, checker);
+        variables::explain(
+            &mut checked.findings,
+            &task.roots[0].build.substitutions,
+            &task.object.document,
+            checker,
+        );
         allow_for_doubt(&mut checked.findings, unit);
         drop_faults_of_template(&mut checked.findings, unit);
     }
@@ -268,7 +205,7 @@ fn check_task(task: &Task, index: &Index, facts: &mut Facts) -> Result<Checked, 
         return Ok(checked);
     }
     let secrets = GeneratedSecrets::of(&task.roots[0].build, index);
-    let built_name = secrets.public_name(object.root());
+    let built_name = secrets.public_name(object.root(), written.root());
     for finding in checked.findings.iter_mut() {
         secrets.hide_in(finding, &written);
         blame::vet_rename(finding, index, unit);
@@ -287,11 +224,6 @@ fn check_task(task: &Task, index: &Index, facts: &mut Facts) -> Result<Checked, 
         }
     }
     Ok(checked)
-}
-
-/// Those of the chart that installs a kind in a root's cluster.
-fn crds_of_chart<'i>(root: &Root, meta: TypeMeta, index: &'i Index) -> Option<&'i CrdSet> {
-    index.chart_crds.installed(Some(root.host()?.cluster?), meta)
 }
 
 /// Each Application has its own project, though several may build one object.

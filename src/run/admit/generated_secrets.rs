@@ -13,9 +13,7 @@ pub struct GeneratedSecrets<'a>(Vec<&'a str>);
 impl<'a> GeneratedSecrets<'a> {
     /// Only what Flux has substituted, today or in the base.
     pub fn substituted(index: &'a Index) -> Self {
-        let earlier = index.base.deployed.iter().map(|earlier| &earlier.deployment);
-        let units = earlier.chain([&index.followed.deployment]).flat_map(|it| &it.units);
-        Self(units.flat_map(|unit| &unit.substitutions.secrets).map(String::as_str).collect())
+        Self(index.substituted_secrets.iter().map(String::as_str).collect())
     }
 
     pub fn of(build: &'a Build, index: &'a Index) -> Self {
@@ -39,9 +37,12 @@ impl<'a> GeneratedSecrets<'a> {
     }
 
     /// An object's name, unless it was copied from any Secret.
-    pub fn public_name<'n>(&self, object: Node<'n>) -> Option<&'n str> {
+    pub fn public_name<'n>(&self, object: Node<'n>, written: Node) -> Option<&'n str> {
         let name = object.at(&["metadata", "name"])?;
-        let is_hidden = !Secrets::default().at(&Location::of_value(name)).is_empty();
+        let place = Location::of_value(name);
+        let is_own =
+            written.at(&["metadata", "name"]).is_some_and(|own| Location::of_value(own) == place);
+        let is_hidden = !is_own && !Secrets::default().at(&place).is_empty();
         name.as_str().filter(|name| {
             !is_hidden && !self.0.iter().any(|value| !value.is_empty() && name.contains(value))
         })

@@ -4,8 +4,10 @@ mod blame;
 mod build_findings;
 mod builds;
 mod generated_secrets;
+mod kept;
 mod object;
 mod stamps;
+mod tasks;
 mod trace;
 mod unit;
 mod variables;
@@ -14,6 +16,7 @@ use rayon::prelude::*;
 
 pub use builds::masked;
 pub use generated_secrets::GeneratedSecrets;
+pub use kept::Kept;
 pub use object::{Checked, MissingSchema};
 
 use super::Run;
@@ -21,8 +24,8 @@ use super::build::BuiltRoot;
 use super::index::Index;
 use super::plan::{Plan, Unit};
 use super::results::RunResults;
-use super::workers::contained;
 use crate::deploy::discover::Layout;
+use crate::workers::contained;
 
 pub fn all(
     run: Run,
@@ -30,17 +33,31 @@ pub fn all(
     plan: &Plan,
     index: &Index,
     roots: &[BuiltRoot],
+    kept: Option<&Kept>,
 ) -> RunResults {
-    let mut results = check_units(run, layout, index, &plan.units);
-    builds::check(run, plan, index, roots, &mut results);
+    let mut results = check_units(run, layout, index, &plan.units, kept);
+    builds::check(run, plan, index, roots, kept, &mut results);
     results
 }
 
-fn check_units(run: Run, layout: &Layout, index: &Index, units: &[Unit]) -> RunResults {
+fn check_units(
+    run: Run,
+    layout: &Layout,
+    index: &Index,
+    units: &[Unit],
+    kept: Option<&Kept>,
+) -> RunResults {
     let in_scope: Vec<_> = units.iter().filter(|unit| run.scope.reads(unit.input)).collect();
     run.options.progress.expect(in_scope.len());
     let add = |mut results: Box<RunResults>, unit: &&Unit| {
-        match contained(|| unit::check(run, layout, index, unit)) {
+        let check = || unit::check(run, layout, index, unit);
+        let checked = contained(|| match kept.filter(|_| !unit.is_part_of_builds()) {
+            Some(kept) => {
+                RunResults::clone(&kept.of_files.get(unit.input.path.clone(), || check().into()))
+            }
+            None => check(),
+        });
+        match checked {
             Ok(of_unit) => results.append(of_unit),
             Err(reason) => results
                 .failures

@@ -34,6 +34,7 @@ pub struct ObjectChecker<'a> {
 }
 
 /// What became of an object.
+#[derive(Clone)]
 pub struct Checked {
     pub findings: Findings,
     /// Whether it met a schema, or its API is known not to be served.
@@ -54,6 +55,7 @@ impl Checked {
     }
 }
 
+#[derive(Clone)]
 pub struct MissingSchema {
     pub group: String,
     pub kind: String,

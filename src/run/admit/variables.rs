@@ -2,8 +2,8 @@
 //! variable or a changed type where it is used.
 
 use super::object::ObjectChecker;
-use crate::deploy::Unit;
-use crate::deploy::flux::{Filled, Substituted};
+
+use crate::deploy::flux::{Filled, Substituted, Substitutions};
 use crate::finding::{Finding, Findings, Location, Related, Rule};
 use crate::text::code;
 use crate::tree::{Document, Edit, Node};
@@ -11,9 +11,14 @@ use crate::tree::{Document, Edit, Node};
 /// Where one of these in a variable's place mends a value, the fault is the variable's.
 const HARMLESS: [&str; 2] = ["a", "1"];
 
-pub fn explain(findings: &mut Findings, unit: &Unit, object: &Document, checker: ObjectChecker) {
+pub fn explain(
+    findings: &mut Findings,
+    substitutions: &Substitutions,
+    object: &Document,
+    checker: ObjectChecker,
+) {
     for finding in findings.iter_mut() {
-        match unit.substitutions.values.get(&finding.location) {
+        match substitutions.values.get(&finding.location) {
             Some(Substituted::Left(reason)) => {
                 finding.notes.push((*reason).into());
                 finding.help =
@@ -25,7 +30,7 @@ pub fn explain(findings: &mut Findings, unit: &Unit, object: &Document, checker:
         }
         // The other side of a mismatch may be a guess too.
         let places = finding.related.iter().map(|related| &related.location);
-        let is_unsure = |place| match unit.substitutions.values.get(place) {
+        let is_unsure = |place| match substitutions.values.get(place) {
             Some(Substituted::Filled(filled)) => {
                 filled.set.iter().any(|(_, it)| it.may_be_overridden)
             }

@@ -48,9 +48,7 @@ pub fn build<'a>(
     run.options.progress.expect(plan.roots.len());
     let build = |(id, root): (usize, Root<'a>)| {
         let (build, gap) = match root.of {
-            RootOf::Kustomization(kustomization) => {
-                (Arc::new(builder.build(&kustomization.path)), None)
-            }
+            RootOf::Kustomization(kustomization) => (builder.build(&kustomization.path), None),
             RootOf::Unit(_, unit) => (unit.build.clone(), None),
             RootOf::Release(release, _) => {
                 let (build, gap) =

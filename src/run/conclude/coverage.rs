@@ -63,11 +63,12 @@ fn left_out(roots: &[&BuiltRoot]) -> Gaps {
     }
     let mut gaps = Gaps::default();
     gaps.extend(roots.iter().filter_map(|built| built.gap).map(Unchecked::Release));
-    let units =
-        roots.iter().filter_map(|built| built.root.unit()).filter(|unit| unit.may_get_variables);
-    let has_unknown =
-        |unit: &&Unit| unit.build.objects.iter().any(|it| it.document.root().holds_opaque());
-    gaps.add(Unchecked::SuppliedElsewhere, units.filter(has_unknown).count());
+    let open =
+        roots.iter().filter(|built| built.root.unit().is_some_and(|unit| unit.may_get_variables));
+    let has_unknown = |built: &&&BuiltRoot| {
+        built.build.objects.iter().any(|it| it.document.root().holds_opaque())
+    };
+    gaps.add(Unchecked::SuppliedElsewhere, open.filter(has_unknown).count());
     gaps.extend(distinct.into_iter().map(|(left_out, _)| Unchecked::LeftOut(left_out.reason)));
     gaps
 }

@@ -50,7 +50,9 @@ pub fn conclude(
         only_new::apply(run, &profiles.project(project).root, &mut results, &mut outcome);
     }
     baseline::apply(run, profiles.project(project), &scan.inputs, &mut results, &mut outcome)?;
-    outcome.followed_branches = index.followed.deployment.branches();
+    if run.scope.is_partial() {
+        outcome.followed_branches = index.followed.deployment.branches();
+    }
     outcome.deny_warnings = profiles.denies_warnings();
     outcome.report = report::of(results);
     if !run.options.keeps_all_findings {

@@ -18,7 +18,6 @@ use super::build::BuiltRoot;
 use super::follow::Followed;
 use super::plan::{Plan, Unit};
 use super::scan::{self, CrdsByInput, Scan};
-use super::workers::on_spare_workers;
 use super::{Outcome, Run};
 use crate::catalog::{Crd, CrdSet, TreeCrds};
 use crate::cluster::units::Projects;
@@ -28,6 +27,7 @@ use crate::error::Result;
 use crate::finding::Rule;
 use crate::object::TypeMeta;
 use crate::source::{Source, paths};
+use crate::workers::on_spare_workers;
 
 pub struct Index<'a> {
     run: Run<'a>,
@@ -41,6 +41,8 @@ pub struct Index<'a> {
     /// The files in which releases were found.
     release_files: HashSet<&'a Path>,
     pub projects: Projects,
+    /// What Flux has taken from Secrets, today or in the base.
+    pub substituted_secrets: Vec<String>,
     pub policies: PolicyIndex,
     /// What the scan found, until `whole` takes it.
     scanned: Mutex<Vec<Crd>>,
@@ -76,7 +78,12 @@ impl<'a> Index<'a> {
         let wants_references =
             |unit: &Unit| unit.input.profile.suppressions.requests(Rule::DanglingReference);
         let base = BaseState::read(run, scan, followed, units, roots, outcome)?;
+        let deployments =
+            base.deployed.iter().map(|it| &it.deployment).chain([&followed.deployment]);
+        let substitutions =
+            deployments.flat_map(|it| &it.units).map(|unit| &unit.build.substitutions);
         Ok(Self {
+            substituted_secrets: substitutions.flat_map(|it| it.secrets.clone()).collect(),
             run,
             scan,
             followed,

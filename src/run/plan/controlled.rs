@@ -42,7 +42,7 @@ pub fn roots<'a>(
             || inputs.manifests.iter().chain(&inputs.ignored).any(|it| touched.contains(it))
             || run.scope.is_partial()
                 && inputs.folders.iter().any(|it| touched_folders.contains(it.as_path()));
-        if !is_reached && !run.scope.is_partial() {
+        if inputs.is_passed_over || !is_reached && !run.scope.is_partial() {
             continue;
         }
         let place = place_of(unit);

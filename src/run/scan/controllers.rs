@@ -11,9 +11,9 @@ use super::inputs::Inputs;
 use crate::apiserver::RULE_MARKS;
 use crate::config;
 use crate::deploy::written;
-use crate::run::workers::contained;
 use crate::run::{Base, Run};
 use crate::source::{self, Files, Ignored, Source, paths};
+use crate::workers::contained;
 
 /// The top of the repository, and its files that the command line does not lead to.
 pub fn rest_of_repository(run: Run, inputs: &Inputs) -> (Option<PathBuf>, Vec<PathBuf>) {
@@ -56,6 +56,6 @@ pub fn marked_among<'p>(
         listed.map(PathBuf::as_path).filter(|it| source::is_manifest_name(it)).collect();
     files.narrow(&mut paths, &[&written::MARKS[..], &RULE_MARKS].concat());
     files.prefetch(&mut paths.iter().copied());
-    let sources = paths.par_iter().filter_map(|path| contained(|| files.text(path)).ok()?.ok());
+    let sources = paths.par_iter().filter_map(|path| contained(|| files.manifest(path)).ok()?.ok());
     sources.filter(|source| is_marked(&source.text)).collect()
 }

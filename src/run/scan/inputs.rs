@@ -91,7 +91,7 @@ impl Inputs {
 
 impl Input {
     pub fn read(&self, files: &dyn Files) -> Content {
-        self.content.clone().unwrap_or_else(|| files.text(&self.path))
+        self.content.clone().unwrap_or_else(|| files.manifest(&self.path))
     }
 }
 

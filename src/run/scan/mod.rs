@@ -10,7 +10,6 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use self::inputs::{Input, Inputs};
-use super::workers::contained;
 use super::{Outcome, Profiles, Run};
 use crate::catalog::Crd;
 use crate::deploy::discover::Layout;
@@ -18,6 +17,7 @@ use crate::deploy::written;
 use crate::error::Result;
 use crate::finding::Findings;
 use crate::source::{self, Files, Source};
+use crate::workers::contained;
 
 pub struct Scan {
     pub inputs: Inputs,
@@ -86,6 +86,6 @@ pub fn crds_in(source: &Arc<Source>) -> Vec<Crd> {
 pub fn crds_of_unchecked(mut paths: Vec<&Path>, files: &dyn Files) -> Vec<Crd> {
     files.narrow(&mut paths, &crate::catalog::DEFINING_KINDS);
     files.prefetch(&mut paths.iter().copied());
-    let sources = paths.par_iter().filter_map(|path| files.text(path).ok());
+    let sources = paths.par_iter().filter_map(|path| files.manifest(path).ok());
     sources.flat_map_iter(|source| crds_in(&source)).collect()
 }

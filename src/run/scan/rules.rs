@@ -3,12 +3,10 @@
 
 use std::sync::LazyLock;
 
-use memchr::memmem::Finder;
-
 use crate::apiserver::RULE_MARKS;
+use crate::text::Marks;
 
 pub fn are_mentioned(text: &str) -> bool {
-    static FINDERS: LazyLock<[Finder; RULE_MARKS.len()]> =
-        LazyLock::new(|| RULE_MARKS.map(Finder::new));
-    FINDERS.iter().any(|finder| finder.find(text.as_bytes()).is_some())
+    static MARKS: LazyLock<Marks> = LazyLock::new(|| Marks::new(&RULE_MARKS));
+    MARKS.are_in(text)
 }

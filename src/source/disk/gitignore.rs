@@ -34,19 +34,29 @@ struct IgnoreFile {
     any_case: Gitignore,
 }
 
-/// Those of each work tree, by its top.
+/// All paths here are absolute.
 #[derive(Default)]
-pub struct WorkTrees(Cache<PathBuf, Arc<IgnoreFiles>>);
+pub struct WorkTrees {
+    tops: Cache<OsString, Option<PathBuf>>,
+    /// By a work tree's top.
+    ignore_files: Cache<PathBuf, Arc<IgnoreFiles>>,
+}
 
 impl WorkTrees {
+    pub fn top_of(&self, path: &Path) -> Option<PathBuf> {
+        self.tops.get(path.into(), || match path.join(".git").exists() {
+            true => Some(path.into()),
+            false => self.top_of(path.parent()?),
+        })
+    }
+
     /// Whether git ignores a file, which need not exist.
-    pub fn ignore(&self, path: &Path) -> bool {
-        let Some(top) = paths::repository_root(path) else { return false };
-        let ignore_files = self.0.get(top.clone(), || IgnoreFiles::for_walk_of(&top).into());
-        let path = paths::absolute(path);
+    pub fn ignore(&self, top: &Path, path: &Path) -> bool {
+        let ignore_files =
+            self.ignore_files.get(top.into(), || IgnoreFiles::for_walk_of(top).into());
         let mut places = path.ancestors().take_while(|place| *place != top);
         places.any(|place| ignore_files.exclude(place, place != path))
-            && Repository::at(&top).tracks(&path) != Ok(true)
+            && Repository::at(top).tracks(path) != Ok(true)
     }
 }
 

@@ -14,7 +14,10 @@ use std::sync::Arc;
 pub use self::seen::{Seen, SeenPaths};
 use super::boundary::Boundary;
 use super::git::Checkouts;
-use super::{Absence, Content, Destination, Entry, Files, Ignored, Listing, MAX_FILE_BYTES};
+use super::{
+    Absence, Content, Destination, Entry, Files, Ignored, Listing, MAX_FILE_BYTES, ReadError,
+    Source, paths,
+};
 
 /// The default has no boundary to speak of: every file is outside it.
 #[derive(Clone, Debug, Default)]
@@ -45,10 +48,12 @@ impl Disk {
     pub fn destination(&self, path: &Path) -> io::Result<Destination> {
         Destination::within(&self.boundary, path)
     }
-}
 
-impl Files for Disk {
-    fn read(&self, path: &Path) -> io::Result<Content> {
+    pub(super) fn note_setting(&self, path: &Path) {
+        self.seen.iter().for_each(|seen| seen.add(path, |all| &mut all.settings));
+    }
+
+    fn content(&self, path: &Path) -> io::Result<Content> {
         self.seen.iter().for_each(|seen| seen.add(path, |all| &mut all.files));
         let own = fs::symlink_metadata(path)?;
         let (metadata, is_inside) = if own.is_symlink() {
@@ -68,6 +73,21 @@ impl Files for Disk {
         let room = Vec::with_capacity(metadata.len() as usize);
         let bytes = read_limited(File::open(path)?.take(length), room)?;
         Ok(Content { bytes, is_outside: !is_inside })
+    }
+}
+
+impl Files for Disk {
+    fn read(&self, path: &Path) -> io::Result<Content> {
+        self.note_setting(path);
+        self.content(path)
+    }
+
+    fn manifest(&self, path: &Path) -> Result<Arc<Source>, ReadError> {
+        super::decode_content(path, self.content(path), None)
+    }
+
+    fn is_on_disk(&self, _: &Path) -> bool {
+        true
     }
 
     fn entry(&self, path: &Path) -> io::Result<Entry> {
@@ -105,8 +125,10 @@ impl Files for Disk {
     }
 
     fn absence(&self, path: &Path) -> Option<Absence> {
-        let absence = self.checkouts.absence(path);
-        absence.or_else(|| self.work_trees.ignore(path).then_some(Absence::Ignored))
+        let path = paths::absolute(path);
+        let top = self.work_trees.top_of(&path)?;
+        let absence = self.checkouts.absence(&top, &path);
+        absence.or_else(|| self.work_trees.ignore(&top, &path).then_some(Absence::Ignored))
     }
 }
 

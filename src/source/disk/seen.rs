@@ -11,9 +11,11 @@ use crate::source::paths;
 pub struct Seen(Mutex<SeenPaths>);
 
 /// All are absolute.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct SeenPaths {
     pub files: HashSet<PathBuf>,
+    /// The files that were read for anything but their objects.
+    pub settings: HashSet<PathBuf>,
     /// The folders whose entries were listed.
     pub listed: HashSet<PathBuf>,
     /// The folders that were searched to any depth.

@@ -34,14 +34,17 @@ impl Absence {
 }
 
 impl Checkouts {
-    pub fn absence(&self, path: &Path) -> Option<Absence> {
-        let (path, top) = (paths::absolute(path), paths::repository_root(path)?);
+    /// Both paths are absolute.
+    pub fn absence(&self, top: &Path, path: &Path) -> Option<Absence> {
         let mut checkouts = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let absent = checkouts.entry(top).or_insert_with_key(|top| absent_from(top));
+        let absent = checkouts.entry(top.into()).or_insert_with_key(|top| absent_from(top));
+        if absent.is_empty() {
+            return None;
+        }
         let above = path.ancestors().find_map(|place| absent.get(place));
         let below = || {
-            let (first, absence) = absent.range(path.clone()..).next()?;
-            first.starts_with(&path).then_some(absence)
+            let (first, absence) = absent.range(path.to_owned()..).next()?;
+            first.starts_with(path).then_some(absence)
         };
         above.or_else(below).copied()
     }
@@ -65,11 +68,11 @@ fn absent_from(top: &Path) -> BTreeMap<PathBuf, Absence> {
     // Each entry is `TAG MODE ID STAGE<tab>PATH`.
     for entry in index.split(|byte| *byte == 0) {
         let Some(tab) = memchr::memchr(b'\t', entry) else { continue };
-        let path = top.join(path_from(&entry[tab + 1..]));
-        if entry[2..].starts_with(SUBMODULE_MODE) && !path.join(".git").exists() {
-            absent.insert(path, Absence::Submodule);
-        } else if entry.starts_with(b"S") && !path.exists() {
-            absent.insert(path, Absence::Sparse);
+        let path = || top.join(path_from(&entry[tab + 1..]));
+        if entry[2..].starts_with(SUBMODULE_MODE) && !path().join(".git").exists() {
+            absent.insert(path(), Absence::Submodule);
+        } else if entry.starts_with(b"S") && !path().exists() {
+            absent.insert(path(), Absence::Sparse);
         }
     }
     absent

@@ -3,20 +3,17 @@
 use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
-use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::Result;
-use super::blobs::{BATCH, BlobReader};
+use super::blobs::Blobs;
 use super::{Absence, Repository, lfs, path_from};
 use crate::source::{Content, Disk, Entry, Files, Ignored, Listing, is_of_interest, paths};
 
 const LINK_MODE: &[u8] = b"120000";
 const MAX_LINKS: usize = 16;
-/// Past this, a prefetch leaves the rest to be read on demand.
-const PREFETCHED_BYTES: usize = 64 << 20;
 
 /// A commit, standing where the working tree does. Paths outside the repository are read from disk.
 pub struct Revision {
@@ -31,8 +28,8 @@ pub struct Revision {
     blobs: Vec<Blob>,
     submodules: Vec<Submodule>,
     lfs_store: OnceLock<Option<PathBuf>>,
-    reader: Mutex<Option<BlobReader>>,
-    prefetched: Mutex<HashMap<usize, Vec<u8>>>,
+    has_links: bool,
+    store: Arc<Blobs>,
 }
 
 struct Submodule {
@@ -89,12 +86,17 @@ impl Revision {
             commit: commit.to_owned(),
             label,
             listing,
+            has_links: blobs.iter().any(|blob| blob.is_link),
             blobs,
             submodules,
             lfs_store: OnceLock::new(),
-            reader: Mutex::default(),
-            prefetched: Mutex::default(),
+            store: Arc::default(),
         })
+    }
+
+    /// Has it read each blob that it shares with another commit of its repository once.
+    pub fn share_blobs_with(&mut self, other: &Self) {
+        self.store = other.store.clone();
     }
 
     /// Whether the commit has a file or a link at this path from the repository's top.
@@ -147,7 +149,7 @@ impl Revision {
 
     /// The path from the repository's top, as it is spelled.
     fn inside(&self, path: &Path) -> Option<PathBuf> {
-        Some(paths::absolute(path).strip_prefix(&self.repository.root).ok()?.to_owned())
+        Some(paths::below(&paths::absolute(path), &self.repository.root)?.to_owned())
     }
 
     /// Follows the commit's links.
@@ -162,6 +164,9 @@ impl Revision {
                     Some(revision) => Place::Submodule(revision, path),
                     None => Place::Disk(path),
                 });
+            }
+            if !self.has_links {
+                return Ok(Place::Own(inside));
             }
             let nearest = inside
                 .ancestors()
@@ -196,27 +201,17 @@ impl Revision {
     }
 
     fn blob(&self, index: usize) -> io::Result<Vec<u8>> {
-        if let Some(bytes) =
-            self.prefetched.lock().unwrap_or_else(PoisonError::into_inner).get(&index)
-        {
-            return Ok(bytes.clone());
-        }
-        self.with_reader(|reader| {
-            reader.request([self.id(index)])?;
-            reader.reply()
-        })
+        self.store.get(&self.repository, self.id(index))
     }
 
     fn id(&self, index: usize) -> &[u8] {
         &self.listing[self.blobs[index].id.clone()]
     }
 
-    fn with_reader<T>(&self, talk: impl FnOnce(&mut BlobReader) -> io::Result<T>) -> io::Result<T> {
-        let mut reader = self.reader.lock().unwrap_or_else(PoisonError::into_inner);
-        match &mut *reader {
-            Some(reader) => talk(reader),
-            None => talk(reader.insert(BlobReader::start(&self.repository)?)),
-        }
+    /// The blobs at these paths that have not been fetched.
+    fn unfetched(&self, paths: &mut dyn Iterator<Item = &Path>) -> Vec<&[u8]> {
+        let positions = paths.filter_map(|path| self.position(&git_path(&self.inside(path)?)).ok());
+        self.store.unfetched(positions.collect::<Vec<_>>().into_iter().map(|index| self.id(index)))
     }
 }
 
@@ -309,8 +304,8 @@ impl Files for Revision {
     }
 
     fn narrow(&self, paths: &mut Vec<&Path>, words: &[&str]) {
-        /// git searches on all cores, which repays its start only in a large tree.
-        const WORTH_A_SEARCH: usize = 1000;
+        /// A smaller tree is read whole, since each search would take about as long as that.
+        const WORTH_A_SEARCH: usize = 10_000;
         if paths.len() < WORTH_A_SEARCH {
             return;
         }
@@ -348,22 +343,7 @@ impl Files for Revision {
     }
 
     fn prefetch(&self, paths: &mut dyn Iterator<Item = &Path>) {
-        let wanted: Vec<_> =
-            paths.filter_map(|path| self.position(&git_path(&self.inside(path)?)).ok()).collect();
-        let mut room = PREFETCHED_BYTES;
-        for batch in wanted.chunks(BATCH) {
-            let replies = self.with_reader(|reader| {
-                reader.request(batch.iter().map(|index| self.id(*index)))?;
-                Ok(batch.iter().filter_map(|index| Some((*index, reader.reply().ok()?))).collect())
-            });
-            // A blob that failed here fails again, with its message, when it is read.
-            let replies: Vec<_> = replies.unwrap_or_default();
-            room = room.saturating_sub(replies.iter().map(|(_, bytes)| bytes.len()).sum());
-            self.prefetched.lock().unwrap_or_else(PoisonError::into_inner).extend(replies);
-            if room == 0 {
-                break;
-            }
-        }
+        self.store.prefetch(&self.repository, &self.unfetched(paths));
     }
 }
 

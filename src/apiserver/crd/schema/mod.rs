@@ -45,7 +45,7 @@ pub(super) fn check_all(crd: Crd, cluster: Cluster, findings: &mut Findings) {
         let mut structure = Structure::new(crd.is_v1beta1, is_structural, cluster, findings);
         structure.check_root(root, has_status);
         let survey = structure.finish();
-        if survey.has_values && !crd.is_v1beta1 {
+        if !survey.above_values.is_empty() && !crd.is_v1beta1 {
             values::check(root, &survey, cluster, findings);
         }
     }

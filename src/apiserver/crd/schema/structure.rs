@@ -24,8 +24,18 @@ const TYPES: [&str; 6] = ["object", "array", "string", "integer", "number", "boo
 pub struct Survey {
     /// The schemas that have a mistake or a placeholder in them, at any depth.
     pub unsound: HashSet<NodeId>,
-    /// Whether there is any default or rule.
-    pub has_values: bool,
+    /// The nodes that have a default or a rule in them, at any depth.
+    pub above_values: HashSet<NodeId>,
+}
+
+impl Survey {
+    fn add_value(&mut self, keyword: Node) {
+        for holder in keyword.ancestors() {
+            if !self.above_values.insert(holder.id()) {
+                break;
+            }
+        }
+    }
 }
 
 pub struct Structure<'a> {
@@ -91,7 +101,7 @@ impl<'a> Structure<'a> {
         }
         is_sound &= self.findings.len() == before;
         if let Some(rules) = schema.get(VALIDATIONS).filter(|_| !at.in_branch) {
-            self.survey.has_values = true;
+            self.survey.add_value(rules);
             validations::check_entries(rules, schema, self.cluster, self.findings);
         }
         is_sound &= self.descend(schema, at);
@@ -139,7 +149,7 @@ impl<'a> Structure<'a> {
         let finding = match keyword.key() {
             "type" if is_judged => return self.check_type(keyword),
             "default" if is_judged => {
-                self.survey.has_values = true;
+                self.survey.add_value(keyword);
                 let Some(reason) = at.no_defaults else { return };
                 invalid(
                     Place::key(keyword),

@@ -4,7 +4,7 @@
 //! (ValidateDefaults) and
 //! k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation/validation.go.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use super::budget::Budget;
 use super::keywords::{
@@ -22,14 +22,27 @@ use crate::object::Field;
 use crate::schema::{Additional, Schema, Type};
 use crate::tree::Node;
 
+static UNREAD: LazyLock<Arc<Schema>> = LazyLock::new(Arc::default);
+
 pub fn check(root: Node, survey: &Survey, cluster: Cluster, findings: &mut Findings) {
-    let schema = Schema::read(root);
+    let schema = read_where_needed(root, survey);
     let (budget, collections) = Default::default();
     let mut walk = Walk { survey, cluster, findings, budget, collections };
     let shape = Shape::new(&schema, true, cluster.release);
     let at = Position { shape, is_in_rule: false, judges_defaults: true, uncorrelated: None };
     walk.visit(root, &schema, at);
     walk.budget.check_total(root, walk.findings);
+}
+
+/// Most of a large schema has no default or rule in it or above it, and stays unread.
+fn read_where_needed(node: Node, survey: &Survey) -> Schema {
+    if node.get("default").is_some() || node.get(VALIDATIONS).is_some() {
+        return Schema::read(node);
+    }
+    Schema::read_with(node, &mut |child| match survey.above_values.contains(&child.id()) {
+        true => Arc::new(read_where_needed(child, survey)),
+        false => UNREAD.clone(),
+    })
 }
 
 struct Walk<'a, 'n, 's> {
@@ -54,6 +67,9 @@ struct Position<'n, 's> {
 impl<'n, 's> Walk<'_, 'n, 's> {
     /// Says whether every rule at or below the schema compiles.
     fn visit(&mut self, node: Node<'n>, schema: &'s Schema, at: Position<'n, 's>) -> bool {
+        if std::ptr::eq(schema, &**UNREAD) {
+            return true;
+        }
         let is_sound = !self.survey.unsound.contains(&node.id());
         let mut compiles = self.descend(node, schema, at);
         if is_sound && self.cluster.release.since(RULES_SINCE) {

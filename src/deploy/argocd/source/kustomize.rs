@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use super::SourceBuild;
 use super::images::set_images;
-use crate::deploy::Reason;
 use crate::deploy::argocd::merge_patch::put_field;
 use crate::deploy::argocd::setting::{field, is_filled, is_true, items};
+use crate::deploy::{Build, Reason};
 use crate::finding::{Finding, Place, Rule};
 use crate::source::{Files, paths};
 use crate::text::code;
@@ -29,7 +29,11 @@ impl SourceBuild<'_, '_> {
                 edit(kustomization, options, &mut findings);
                 add_components(kustomization, options, self.files(), folder);
             }),
-            None => self.builder.build_alone(&file),
+            None if (self.is_needed)(&file) => Build::clone(&self.builder.build_alone(&file)),
+            None => {
+                self.inputs.is_passed_over = true;
+                Build::default()
+            }
         };
         self.inputs.kustomizations.push(file);
         self.build.objects = built.objects;

@@ -77,7 +77,8 @@ impl SourceBuild<'_, '_> {
     }
 
     fn is_hollow(&self, folder: &Path) -> bool {
-        self.files().absence(folder) == Some(Absence::Submodule)
+        self.kustomization_in(folder).is_none()
+            && self.files().absence(folder) == Some(Absence::Submodule)
             && self.files().list(folder).is_empty()
     }
 

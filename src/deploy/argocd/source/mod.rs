@@ -15,7 +15,7 @@ use foldhash::HashSet;
 
 pub use self::directory::skips_file;
 pub use self::locate::{follows_default_branch, inside};
-use super::setting::{Setting, is_filled, is_unknown_at, sources};
+use super::setting::{Setting, is_filled, is_unknown_at, items, sources};
 use super::{RootOf, destination};
 use crate::deploy::kustomize::{Builder, FILE_NAMES};
 use crate::deploy::{Build, BuiltObject, Inputs, LeftOut, Reason};
@@ -32,12 +32,20 @@ struct SourceBuild<'a, 'b> {
     application: Node<'a>,
     builder: &'a Builder<'b>,
     root_of: RootOf<'a>,
+    is_needed: &'a dyn Fn(&Path) -> bool,
     inputs: &'a mut Inputs,
     build: Build,
 }
 
 /// The destination's namespace is not written into the objects.
-pub fn build(application: &Document, builder: &Builder, root_of: RootOf) -> (Build, Inputs) {
+///
+/// Where all that it does is to build one kustomization as it is, `is_needed` may pass that over.
+pub fn build(
+    application: &Document,
+    builder: &Builder,
+    root_of: RootOf,
+    is_needed: &dyn Fn(&Path) -> bool,
+) -> (Build, Inputs) {
     let application = application.root();
     let (mut whole, mut inputs) = (Build::default(), Inputs::default());
     let sources = sources(application);
@@ -45,11 +53,13 @@ pub fn build(application: &Document, builder: &Builder, root_of: RootOf) -> (Bui
         let location = Location::of_key(application);
         whole.left_out.push(LeftOut { location, reason: Reason::Placeholder });
     }
-    for source in sources {
+    let is_needed = &|file: &Path| sources.len() > 1 || is_needed(file);
+    for source in sources.iter().copied() {
         let build = Build::default();
-        let mut one = SourceBuild { application, builder, root_of, inputs: &mut inputs, build };
+        let mut one =
+            SourceBuild { application, builder, root_of, is_needed, inputs: &mut inputs, build };
         one.run(source);
-        let Build { objects, findings, left_out, unapplied_patches } = one.build;
+        let Build { objects, findings, left_out, unapplied_patches, .. } = one.build;
         drop_repeated(&mut whole.objects, &objects, application);
         whole.objects.extend(objects);
         whole.findings.extend(findings);
@@ -57,6 +67,16 @@ pub fn build(application: &Document, builder: &Builder, root_of: RootOf) -> (Bui
         whole.unapplied_patches.extend(unapplied_patches);
     }
     (whole, inputs)
+}
+
+/// Whether its settings bring in files that its kustomization does not name.
+pub fn names_further_files(application: Node) -> bool {
+    let mut settings =
+        sources(application).into_iter().filter_map(|source| source.get("kustomize"));
+    settings.any(|it| {
+        it.get("components").is_some()
+            || items(it, "patches").any(|patch| patch.get("path").is_some())
+    })
 }
 
 /// The settings that choose a tool. Argo CD drops those that say nothing.

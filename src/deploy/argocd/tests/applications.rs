@@ -26,7 +26,7 @@ fn application(spec: &str) -> Document {
 }
 
 fn built(files: &[(&str, &str)], spec: &str) -> Build {
-    build(&application(spec), &Builder::new(&repository(files)), &root_of).0
+    build(&application(spec), &Builder::new(&repository(files)), &root_of, &|_| true).0
 }
 
 fn names(build: &Build) -> Vec<&str> {
@@ -78,7 +78,7 @@ fn a_directory_reports_what_is_no_object() {
 fn applications_share_the_objects_of_one_path() {
     let files = repository(&[("app/a.yaml", &config_map("a"))]);
     let (builder, application) = (Builder::new(&files), application("source: {URL, path: app}"));
-    let [one, other] = [(); 2].map(|()| build(&application, &builder, &root_of).0);
+    let [one, other] = [(); 2].map(|()| build(&application, &builder, &root_of, &|_| true).0);
     assert!(std::sync::Arc::ptr_eq(&one.objects[0].document, &other.objects[0].document));
 }
 

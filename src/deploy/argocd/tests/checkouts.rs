@@ -40,7 +40,13 @@ fn a_working_tree_gives_what_its_commit_gives() {
         let expansion = expand(&crate::yaml::document(SET), files, &root_of);
         assert_eq!(each(&expansion, NAME), ["mail", "program"]);
         let built = |index: usize| {
-            build(&expansion.applications[index].application, &Builder::new(files), &root_of).0
+            build(
+                &expansion.applications[index].application,
+                &Builder::new(files),
+                &root_of,
+                &|_| true,
+            )
+            .0
         };
         assert_eq!(built(0).objects.len(), 1);
         assert_eq!(built(1).left_out[0].reason, Reason::Program);

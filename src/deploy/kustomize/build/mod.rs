@@ -19,6 +19,8 @@ mod tests;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use foldhash::HashSet;
+
 pub use self::read::described::kustomization_schema;
 
 use self::graph::Graph;
@@ -41,6 +43,8 @@ pub struct Builder<'a> {
     graph: Graph,
     inflater: Option<Inflater<'a>>,
     layers: Cache<(PathBuf, Context), Arc<Layered>>,
+    /// Those of the kustomizations that were built as they are.
+    builds: Cache<PathBuf, Arc<Build>>,
     plain_files: PlainFiles<'a>,
 }
 
@@ -60,12 +64,13 @@ impl<'a> Builder<'a> {
             graph: Graph::default(),
             inflater: None,
             layers: Cache::default(),
+            builds: Cache::default(),
             plain_files: PlainFiles::new(files),
         }
     }
 
     /// Builds a kustomization file, whose path is absolute. A component is applied to unknown objects.
-    pub fn build(&self, file: &Path) -> Build {
+    pub fn build(&self, file: &Path) -> Arc<Build> {
         let kustomization = self.root(file);
         if !kustomization.is_component {
             return self.build_root(&kustomization);
@@ -73,19 +78,18 @@ impl<'a> Builder<'a> {
         let mut layer = Layer::new(self, kustomization.file.clone(), Context::default());
         layer.is_open = true;
         layer.apply(&kustomization);
-        finish::finish(self, &kustomization, &layer.close())
+        Arc::new(finish::finish(self, &kustomization, &layer.close()))
     }
 
     /// As `kustomize build` does, which applies a component to no objects.
-    pub fn build_alone(&self, file: &Path) -> Build {
+    pub fn build_alone(&self, file: &Path) -> Arc<Build> {
         self.build_root(&self.root(file))
     }
 
     /// Builds a kustomization file as a controller does, which first changes its settings. The
     /// file may be absent or empty, and `edit` then starts from a map that is written at `spot`.
     pub fn build_edited(&self, file: &Path, spot: Spot, edit: impl FnOnce(&mut Document)) -> Build {
-        let folder = self.reader.files.real_folder(file.parent().unwrap_or(file));
-        let file = folder.join(file.file_name().unwrap_or_default());
+        let file = self.real_file(file);
         let written = self.reader.files.is_file(&file).then(|| self.root(&file));
         let edited = Kustomization::edited(&self.reader, &file, written.as_deref(), spot, edit);
         for child in &edited.children {
@@ -119,6 +123,24 @@ impl<'a> Builder<'a> {
         build.objects = layer.objects.into_vec().into_iter().map(built).collect();
     }
 
+    /// Forgets some edited files, and the kustomizations that `reach` them. The result is what
+    /// those had built. All paths are absolute.
+    pub fn forget(&self, edited: &[PathBuf], reach: &[&Path]) -> Vec<(PathBuf, Arc<Build>)> {
+        let stale: HashSet<_> = reach.iter().map(|file| self.real_file(file)).collect();
+        self.reader.forget(edited);
+        self.plain_files.forget(edited);
+        // An `openapi` file reaches down to the bases too.
+        self.layers.forget(|(file, context)| stale.contains(file) || context.openapi.is_some());
+        self.builds.forget(|file| stale.contains(file))
+    }
+
+    fn real_file(&self, file: &Path) -> PathBuf {
+        self.reader
+            .files
+            .real_folder(file.parent().unwrap_or(file))
+            .join(file.file_name().unwrap_or_default())
+    }
+
     pub fn files(&self) -> &'a dyn Files {
         self.reader.files
     }
@@ -129,16 +151,16 @@ impl<'a> Builder<'a> {
     }
 
     fn root(&self, file: &Path) -> Arc<Kustomization> {
-        let folder = self.reader.files.real_folder(file.parent().unwrap_or(file));
-        let kustomization =
-            self.reader.kustomization(&folder.join(file.file_name().unwrap_or_default()));
+        let kustomization = self.reader.kustomization(&self.real_file(file));
         self.graph.explore(&self.reader, &kustomization);
         kustomization
     }
 
-    fn build_root(&self, kustomization: &Kustomization) -> Build {
-        let layered = self.layered(kustomization, &Context::of_root(kustomization));
-        finish::finish(self, kustomization, &layered)
+    fn build_root(&self, kustomization: &Kustomization) -> Arc<Build> {
+        self.builds.get(kustomization.file.to_path_buf(), || {
+            let layered = self.layered(kustomization, &Context::of_root(kustomization));
+            Arc::new(finish::finish(self, kustomization, &layered))
+        })
     }
 
     /// Waits for a thread that is building it. `graph` has cut the cycles, so the wait ends.

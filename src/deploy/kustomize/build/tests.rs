@@ -16,7 +16,7 @@ fn files(top: &str) -> InMemory {
 }
 
 fn built(builder: &Builder, folder: &str) -> Build {
-    builder.build(&paths::absolute(&Path::new(folder).join("kustomization.yaml")))
+    Build::clone(&builder.build(&paths::absolute(&Path::new(folder).join("kustomization.yaml"))))
 }
 
 fn build(top: &str) -> Build {

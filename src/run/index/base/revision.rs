@@ -52,6 +52,12 @@ impl Comparison {
         })
     }
 
+    /// Has it read the blobs that it has in common with a later commit once.
+    pub fn sharing_blobs_with(mut self, later: &Revision) -> Self {
+        self.earlier.inner_mut().share_blobs_with(later);
+        self
+    }
+
     /// Compares the working tree that holds `path` with `name`, or with where `HEAD` left it.
     pub fn with_working_tree(name: &str, is_exact: bool, path: &Path, disk: &Disk) -> Result<Self> {
         let repository = Repository::containing(path).map_err(|error| {
@@ -60,6 +66,12 @@ impl Comparison {
         let base =
             if is_exact { repository.exact_base(name)? } else { repository.merge_base(name)? };
         Self::new(&repository, &base, None, disk)
+    }
+
+    /// The absolute paths that only one of the two states has.
+    pub fn added_and_deleted(&self) -> impl Iterator<Item = PathBuf> {
+        let moves = self.changes.files.iter().filter(|change| change.old != change.new);
+        moves.flat_map(|change| change.old.iter().chain(&change.new)).map(|key| self.root.join(key))
     }
 
     /// What could not be compared so far.

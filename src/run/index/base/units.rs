@@ -81,8 +81,9 @@ impl EarlierDeployment {
             excluded: &followed.excluded.iter().map(|it| locate(it)).collect(),
             sources: &followed.sources.iter().map(moved).collect::<Vec<_>>(),
             entry_points: &followed.entry_points.iter().map(|it| locate(it)).collect::<Vec<_>>(),
+            needed: followed.needed.as_ref(),
         };
-        let deployment = follow::follow(&repository);
+        let (deployment, _) = follow::follow(&repository, files);
         let mut releases = charts.map(|_| helm::find(&repository, &deployment)).unwrap_or_default();
         if let Some(charts) = charts.filter(|_| run.renders_a_commit()) {
             releases.extend(helm::of_unused_charts(&layout, charts, &releases));

@@ -14,8 +14,8 @@ use crate::run::Run;
 use crate::run::given_policies::objects_in;
 use crate::run::plan::{Plan, Unit};
 use crate::run::scan::Scan;
-use crate::run::workers::contained;
 use crate::source::paths;
+use crate::workers::contained;
 use crate::yaml;
 
 /// `test` counts only at the top, since further down it is as often the name of an environment.

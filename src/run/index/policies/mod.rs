@@ -12,11 +12,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
 
 pub use self::changed::Changed;
 use super::base::BaseState;
 use crate::apiserver::{
-    Dependencies, Held, Policies, Reader, Standing, is_of_one_namespace, sets_rules,
+    Dependencies, Held, Policies, Reader, Standing, is_of_one_namespace, one_of_each, sets_rules,
 };
 use crate::cache::Cache;
 use crate::catalog::Lookup;
@@ -30,7 +31,7 @@ use crate::run::profile::Profile;
 use crate::run::scan::Scan;
 use crate::source::paths;
 use crate::text::listed;
-use crate::tree::Document;
+use crate::tree::{Document, Node};
 
 const MAY_BE_ELSEWHERE: Standing = Standing::InDoubt(
     "the files do not show that the object and this rule are for the same cluster",
@@ -68,8 +69,12 @@ pub struct PolicyIndex {
     scopes: Vec<Scope>,
     of_roots: Vec<ScopeId>,
     of_files: HashMap<PathBuf, ScopeId>,
-    /// What the files hold as it is written, and whether some cluster is known to get each.
-    written: Vec<(Held, bool)>,
+    /// What the files hold as it is written, and the part of it that no cluster is known to get.
+    written: Vec<Held>,
+    unplaced: Vec<Held>,
+    dependencies: Dependencies,
+    /// Whether what loose files hold decides which of them share a scope.
+    pub compares_loose_files: bool,
     /// By the address of a profile, with those of the scope's `others`.
     shared: Cache<(usize, Strangers, Vec<usize>), Arc<Policies>>,
     complete: Cache<(usize, ScopeId), Arc<Policies>>,
@@ -90,7 +95,11 @@ impl PolicyIndex {
             .iter()
             .map(|it| &it.build)
             .chain(followed.deployment.units.iter().map(|it| &it.build));
-        let built = builds.flat_map(|build| &build.objects).map(|object| object.document.root());
+        let mut seen = HashSet::default();
+        let built = builds
+            .flat_map(|build| &build.objects)
+            .filter(|object| seen.insert(Arc::as_ptr(&object.document)));
+        let built: Vec<_> = built.map(|object| object.document.root()).collect();
         let profiles = scan
             .inputs
             .files
@@ -104,8 +113,10 @@ impl PolicyIndex {
             .iter()
             .chain(given.iter().map(|held| &held.document))
             .map(|it| it.root())
-            .chain(built);
-        let all: Vec<_> = all.filter(|it| sets_rules(*it)).collect();
+            .filter(|it| sets_rules(*it));
+        let all: Vec<_> = all
+            .chain(built.par_iter().copied().filter(|it| sets_rules(*it)).collect::<Vec<_>>())
+            .collect();
         if all.is_empty() {
             return Self::default();
         }
@@ -116,27 +127,41 @@ impl PolicyIndex {
             given.iter().map(|held| paths::absolute(&held.document.source().path)).collect();
         rules.retain(|rule| !given_files.contains(&paths::absolute(&rule.source().path)));
         let mut index = Self { scopes: vec![Scope::default()], ..Self::default() };
-        index.add_roots(followed, roots, &dependencies);
+        let with_say =
+            built.par_iter().filter(|it| sets_rules(**it) || dependencies.includes(**it));
+        index.add_roots(
+            followed,
+            roots,
+            with_say.map(|it| std::ptr::from_ref(it.document()).addr()).collect(),
+        );
         index.add_files(run, scan, plan, &rules, &given_files);
         let placed: HashSet<PathBuf> = applied(followed)
             .flat_map(|unit| &unit.build.objects)
             .map(|it| paths::absolute(&it.written.source().path))
             .collect();
-        for document in rules.into_iter().filter(|it| !it.source().is_rendered) {
-            let is_placed = placed.contains(&paths::absolute(&document.source().path));
-            index.written.push((Held { document, standing: MAY_BE_ELSEWHERE }, is_placed));
-        }
+        let written = rules.into_iter().filter(|it| !it.source().is_rendered);
+        let written: Vec<_> =
+            written.map(|document| Held { document, standing: MAY_BE_ELSEWHERE }).collect();
+        let unplaced = written
+            .iter()
+            .filter(|it| !placed.contains(&paths::absolute(&it.document.source().path)));
+        index.unplaced = one_of_each(unplaced.cloned().collect());
+        index.written = one_of_each(written);
         changed::mark(&mut index, run, roots, base, &given, &dependencies);
-        index
+        Self { dependencies, ..index }
     }
 
-    fn add_roots(&mut self, followed: &Followed, roots: &[BuiltRoot], dependencies: &Dependencies) {
+    /// Whether an object would bear on how others are judged.
+    pub fn gives_say_to(&self, object: Node) -> bool {
+        sets_rules(object) || !self.scopes.is_empty() && self.dependencies.includes(object)
+    }
+
+    /// `with_say` are the addresses of the built objects that have a say.
+    fn add_roots(&mut self, followed: &Followed, roots: &[BuiltRoot], with_say: HashSet<usize>) {
         // Units that build an object alike share it, and so can share what is made of it.
         let mut documents: HashMap<*const Document, Arc<Document>> = HashMap::default();
         let mut held_in = |objects: &[BuiltObject], unit: Option<&Unit>| -> Vec<Held> {
-            let has_say = |it: &&BuiltObject| {
-                sets_rules(it.document.root()) || dependencies.includes(it.document.root())
-            };
+            let has_say = |it: &&BuiltObject| with_say.contains(&Arc::as_ptr(&it.document).addr());
             let mut hold = |object: &BuiltObject| {
                 let document = documents
                     .entry(Arc::as_ptr(&object.document))
@@ -165,7 +190,7 @@ impl PolicyIndex {
             .iter()
             .map(|held| self.add_scope(held.clone(), Strangers::Unplaced))
             .collect();
-        let without_own = self.add_scope(Vec::new(), Strangers::All);
+        let mut by_content = HashMap::default();
         for built in roots {
             let unit = built.root.unit();
             let scope = match built
@@ -175,10 +200,14 @@ impl PolicyIndex {
                 .and_then(|unit| unit.cluster)
             {
                 Some(cluster) => clusters[cluster],
-                None => match held_in(&built.build.objects, unit) {
-                    own if own.is_empty() => without_own,
-                    own => self.add_scope(own, Strangers::All),
-                },
+                None => {
+                    let own = held_in(&built.build.objects, unit);
+                    let content: Vec<_> =
+                        own.iter().map(|it| (Arc::as_ptr(&it.document), it.standing)).collect();
+                    *by_content
+                        .entry(content)
+                        .or_insert_with(|| self.add_scope(own, Strangers::All))
+                }
             };
             self.of_roots.push(scope);
         }
@@ -219,7 +248,8 @@ impl PolicyIndex {
         let (loose, alone): (Vec<_>, Vec<_>) =
             files.into_iter().partition(|file| loose::is_loose(&plan.units[*file]));
         let mut groups: Vec<_> = alone.into_iter().map(|file| vec![file]).collect();
-        if loose.iter().any(|file| held_in(*file).next().is_some()) {
+        self.compares_loose_files = loose.iter().any(|file| held_in(*file).next().is_some());
+        if self.compares_loose_files {
             groups.extend(loose::groups(run, plan, &loose));
         } else {
             groups.push(loose);
@@ -269,14 +299,12 @@ impl PolicyIndex {
         Some(self.complete.get((address, id), || {
             let others = scope.others.iter().map(|it| Arc::as_ptr(&it.document).addr()).collect();
             let shared = self.shared.get((address, scope.strangers, others), || {
-                let strangers =
-                    self.written.iter().filter(|(_, is_placed)| match scope.strangers {
-                        Strangers::None => false,
-                        Strangers::Unplaced => !is_placed,
-                        Strangers::All => true,
-                    });
-                let held =
-                    profile.held.iter().chain(&scope.others).chain(strangers.map(|(held, _)| held));
+                let strangers = match scope.strangers {
+                    Strangers::None => &[][..],
+                    Strangers::Unplaced => &self.unplaced,
+                    Strangers::All => &self.written,
+                };
+                let held = profile.held.iter().chain(&scope.others).chain(strangers);
                 Policies::new(held.cloned().collect(), reader).into()
             });
             shared.with_namespaces(scope.namespaces.clone(), reader).into()
@@ -298,5 +326,5 @@ impl PolicyIndex {
 }
 
 fn applied<'a>(followed: &'a Followed) -> impl Iterator<Item = &'a Unit> {
-    followed.deployment.units.iter().filter(|unit| unit.is_applied() && unit.cluster.is_some())
+    followed.deployment.units.iter().filter(|unit| unit.is_in_a_cluster())
 }

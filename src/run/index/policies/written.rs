@@ -14,9 +14,10 @@ use crate::run::Run;
 use crate::run::given_policies::objects_in;
 use crate::run::plan::Plan;
 use crate::run::scan::{self, Scan};
-use crate::run::workers::contained;
 use crate::source::Source;
+use crate::text::Marks;
 use crate::tree::{Document, Node};
+use crate::workers::contained;
 use crate::yaml;
 
 pub fn rules(scan: &Scan, plan: &Plan) -> Vec<Arc<Document>> {
@@ -44,11 +45,10 @@ pub fn dependencies(
     run.files.narrow(&mut paths, &marks);
     run.files.prefetch(&mut paths.iter().copied());
     let mut sources: Vec<_> =
-        paths.par_iter().filter_map(|path| run.files.text(path).ok()).collect();
+        paths.par_iter().filter_map(|path| run.files.manifest(path).ok()).collect();
     sources.extend(given.iter().filter_map(|unit| unit.text(run.files).ok()));
-    let is_mentioned = |text: &str| {
-        marks.iter().any(|mark| memchr::memmem::find(text.as_bytes(), mark.as_bytes()).is_some())
-    };
+    let marks = Marks::new(&marks);
+    let is_mentioned = |text: &str| marks.are_in(text);
     objects(sources, scan, &is_mentioned, &|object| wanted.includes(object) && !sets_rules(object))
 }
 
@@ -75,9 +75,11 @@ fn objects(
                 && !tests.include(&source.path)
     });
     let of_source = |source: &Arc<Source>| {
-        let spans = yaml::split(&source.text)
-            .into_iter()
-            .filter(|span| is_mentioned(&source.text[span.range()]));
+        let spans = yaml::split(&source.text).into_iter().filter(|span| {
+            let text = &source.text[span.range()];
+            // A CRD is long, and mentions much.
+            is_mentioned(text) && !text.contains("\nkind: CustomResourceDefinition\n")
+        });
         let documents =
             spans.filter_map(|span| yaml::parse(source, span, &mut Findings::default()));
         let mut found: Vec<_> =

@@ -56,7 +56,13 @@ pub fn finish(builder: &Builder, kustomization: &Kustomization, layered: &Layere
     }
     let unapplied_patches =
         notes.unapplied_patches.iter().map(|patch| Document::clone(patch)).collect();
-    Build { objects, findings: notes.findings, left_out: notes.left_out, unapplied_patches }
+    Build {
+        objects,
+        findings: notes.findings,
+        left_out: notes.left_out,
+        unapplied_patches,
+        ..Build::default()
+    }
 }
 
 /// Whether it is there only for replacements and plugins to read.

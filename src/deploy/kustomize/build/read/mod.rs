@@ -44,7 +44,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn parsed(&self, path: &Path) -> Result<Arc<Parsed>, Unread> {
-        self.parsed.get(path.to_owned(), || match self.files.text(&paths::relative(path)) {
+        self.parsed.get(path.to_owned(), || match self.files.manifest(&paths::relative(path)) {
             Ok(source) if source.is_outside => Err(Unread::LeftOut(Reason::Outside)),
             Ok(source) => Ok(Arc::new(Parsed::of(&source, path.into()))),
             Err(ReadError::Filtered { .. }) => Err(Unread::LeftOut(Reason::Filtered)),
@@ -56,6 +56,13 @@ impl<'a> Reader<'a> {
     pub fn inline(&self, string: Node, text: &str, file: &Arc<Path>) -> Arc<Parsed> {
         let key = (Location::new(string.source(), string.span()), text.to_owned());
         self.inline.get(key, || Arc::new(inline::parse(string, text, file.clone())))
+    }
+
+    pub fn forget(&self, edited: &[PathBuf]) {
+        let named: Vec<_> = edited.iter().map(|file| paths::relative(file)).collect();
+        self.parsed.forget(|file| edited.contains(file));
+        self.inline.forget(|(place, _)| named.contains(&place.source.path));
+        self.kustomizations.forget(|file| edited.contains(file));
     }
 
     pub fn kustomization(&self, file: &Path) -> Arc<Kustomization> {

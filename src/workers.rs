@@ -16,14 +16,14 @@ const ADDRESS_SPACE_PER_WORKER: usize = 1 << 30;
 type Pool = LazyLock<std::result::Result<ThreadPool, ThreadPoolBuildError>>;
 
 /// Runs on threads whose stacks are large enough.
-pub(crate) fn on_workers<T: Send>(job: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+pub fn on_workers<T: Send>(job: impl FnOnce() -> Result<T> + Send) -> Result<T> {
     static POOL: Pool = LazyLock::new(start_pool);
     run_in(&POOL, job)?
 }
 
 /// Runs parallel work that every worker may be waiting for. Rayon would have the calling worker
 /// take up other jobs meanwhile, and one of those could wait for the very result that it owes.
-pub(super) fn on_spare_workers<T: Send>(job: impl FnOnce() -> T + Send) -> Result<T> {
+pub fn on_spare_workers<T: Send>(job: impl FnOnce() -> T + Send) -> Result<T> {
     static POOL: Pool = LazyLock::new(start_pool);
     thread::scope(|scope| {
         let started = thread::Builder::new().spawn_scoped(scope, || run_in(&POOL, job));
@@ -43,7 +43,7 @@ fn run_in<T: Send>(pool: &Pool, job: impl FnOnce() -> T + Send) -> Result<T> {
 }
 
 /// Turns a panic into a reason for a message, so that other work can go on.
-pub(super) fn contained<T>(job: impl FnOnce() -> T) -> std::result::Result<T, &'static str> {
+pub fn contained<T>(job: impl FnOnce() -> T) -> std::result::Result<T, &'static str> {
     panic::catch_unwind(AssertUnwindSafe(job))
         .map_err(|_| "crdlint met a bug of its own; please report it")
 }

@@ -1,0 +1,25 @@
+//! The verdicts that `--watch` keeps from one check to the next.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
+use super::builds::Verdict;
+use crate::cache::Cache;
+use crate::run::results::RunResults;
+
+#[derive(Default)]
+pub struct Kept {
+    /// By a file's path, as its input has it.
+    pub(super) of_files: Cache<PathBuf, Arc<RunResults>>,
+    /// By a built object's address and the ids of its roots, which keep the address in use.
+    pub(super) of_objects: Cache<(usize, Vec<usize>), Verdict>,
+}
+
+impl Kept {
+    pub fn forget(&self, files: &[PathBuf], roots: &HashSet<usize>) {
+        self.of_files.forget(|file| files.contains(file));
+        self.of_objects.forget(|(_, own)| own.iter().any(|root| roots.contains(root)));
+    }
+}

@@ -1,0 +1,149 @@
+//! Which built objects are checked. One that several roots build alike is checked once.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
+
+use crate::apply::Delivery;
+use crate::catalog::CrdSet;
+use crate::deploy::discover::Role;
+use crate::deploy::kustomize::Kustomization;
+use crate::deploy::{BuiltObject, Tool};
+use crate::object::TypeMeta;
+use crate::run::Run;
+use crate::run::build::BuiltRoot;
+use crate::run::index::Index;
+use crate::run::index::policies::Changed;
+use crate::run::plan::{Plan, Root};
+use crate::source::{Source, paths};
+use crate::tree::Document;
+
+pub struct Task<'a> {
+    pub object: &'a BuiltObject,
+    pub old: Option<&'a Arc<Document>>,
+    pub roots: Vec<&'a BuiltRoot<'a>>,
+    /// What a push has changed in its policies, where that alone makes it worth checking.
+    pub due_to: Option<&'a Changed>,
+}
+
+/// One object of one root.
+#[derive(Clone, Copy)]
+struct Wanted<'a> {
+    built: &'a BuiltRoot<'a>,
+    object: &'a BuiltObject,
+    old: Option<&'a Arc<Document>>,
+    due_to: Option<&'a Changed>,
+    delivery: Delivery<'a>,
+    /// The addresses of the CRDs that its build, its cluster and its cluster's charts have for it.
+    crds: [usize; 3],
+    profile: usize,
+}
+
+pub fn all<'a>(run: Run, plan: &Plan, index: &'a Index, roots: &'a [BuiltRoot]) -> Vec<Task<'a>> {
+    let is_all_reached = |built: &BuiltRoot| !run.scope.is_partial() && built.root.is_touched;
+    let reached = if roots.iter().all(is_all_reached) {
+        HashSet::default()
+    } else {
+        reached_files(run, plan, index)
+    };
+    let of_roots: Vec<Vec<_>> =
+        roots.par_iter().map(|built| wanted_in(run, index, built, &reached)).collect();
+    let (mut tasks, mut positions) = (Vec::<Task>::new(), HashMap::default());
+    for Wanted { built, object, old, due_to, delivery, crds, profile } in
+        of_roots.into_iter().flatten()
+    {
+        let sameness = (
+            (Arc::as_ptr(&object.document), old.map(Arc::as_ptr)),
+            (object.is_uncertain, built.root.is_final, due_to.is_some()),
+            // Flux's settings and variables differ from unit to unit.
+            built.root.applier().filter(|unit| unit.tool == Tool::Flux).map(|_| built.id),
+            (index.policies.scope_of_root(built), delivery, crds, profile),
+        );
+        let position = *positions.entry(sameness).or_insert(tasks.len());
+        if position == tasks.len() {
+            tasks.push(Task { object, old, roots: Vec::new(), due_to });
+        }
+        tasks[position].roots.push(built);
+    }
+    tasks
+}
+
+fn wanted_in<'a>(
+    run: Run,
+    index: &'a Index,
+    built: &'a BuiltRoot,
+    reached: &HashSet<&Path>,
+) -> Vec<Wanted<'a>> {
+    let (root, mut all) = (&built.root, Vec::new());
+    let is_reached =
+        |source: &Arc<Source>| reached.contains(paths::absolute(&source.path).as_path());
+    let changed_policies = index.policies.changed_in(index.policies.scope_of_root(built));
+    for object in &built.build.objects {
+        let new = object.document.root();
+        let (old, meta) = (index.base.in_build(built.id, new), TypeMeta::of(new));
+        let is_wanted = if run.scope.is_partial() {
+            // The base's build gives no earlier self of an uncertain object.
+            old.map_or(root.is_reached || !object.is_uncertain, |old| old.root() != new)
+                || root.is_touched && index.base.is_delivered_otherwise(built, new)
+                || is_reached(object.written.source())
+                || run.scope.has_changed_crd_of(meta)
+        } else {
+            root.is_touched || object.document.sources().any(is_reached)
+        };
+        let due_to = changed_policies.filter(|_| !is_wanted);
+        if !is_wanted && due_to.is_none() {
+            continue;
+        }
+        let crds = [
+            address(built.changed_crds.named(meta.kind).next()),
+            address(root.host().and_then(|unit| index.cluster_crds.find(unit, meta))),
+            address(crds_of_chart(root, meta, index)),
+        ];
+        let profile = address(Some(&**root.profile_of(object.written.source())));
+        all.push(Wanted {
+            built,
+            object,
+            old,
+            due_to,
+            delivery: Delivery::of(root.applier(), new),
+            crds,
+            profile,
+        });
+    }
+    all
+}
+
+fn address<T>(value: Option<&T>) -> usize {
+    value.map_or(0, |value| std::ptr::from_ref(value).addr())
+}
+
+/// Those of the chart that installs a kind in a root's cluster.
+pub fn crds_of_chart<'i>(root: &Root, meta: TypeMeta, index: &'i Index) -> Option<&'i CrdSet> {
+    index.chart_crds.installed(Some(root.host()?.cluster?), meta)
+}
+
+/// The touched files and, outside a push, all that the touched kustomizations build on.
+fn reached_files<'a>(run: Run, plan: &'a Plan, index: &'a Index) -> HashSet<&'a Path> {
+    let mut reached: HashSet<_> = plan.touched.iter().map(AsRef::as_ref).collect();
+    if !run.scope.is_partial() {
+        let mut below = HashSet::default();
+        for touched in plan.touched.iter().filter_map(|path| index.graph().get(path)) {
+            for layer in index.graph().add_below(touched, &mut below) {
+                reached.extend(layer.files.iter().map(|(path, _)| path.as_path()));
+            }
+        }
+        reached.extend(below);
+        // What a generator reads is placed on its entry.
+        let reads_touched = |layer: &&Kustomization| {
+            layer
+                .files
+                .iter()
+                .any(|(path, role)| matches!(role, Role::Skipped(_)) && plan.touched.contains(path))
+        };
+        reached
+            .extend(index.graph().iter().filter(reads_touched).map(|layer| layer.path.as_path()));
+    }
+    reached
+}
