@@ -10,6 +10,8 @@ use crate::tree::{Document, LAST_APPLIED, Node};
 
 const MAX_ANNOTATION_BYTES: usize = 256 << 10;
 
+static NOTHING: LazyLock<Document> = LazyLock::new(|| Document::supplied(&serde_json::Value::Null));
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 enum Mode {
     #[default]
@@ -35,11 +37,15 @@ pub struct Delivery<'a> {
 }
 
 impl<'a> Delivery<'a> {
+    /// Units for which this is equal deliver each object alike.
+    pub fn settings_of(unit: &'a Unit) -> (Self, argocd::SyncOptions, bool) {
+        let options = argocd::sync_options(unit.definition.root(), NOTHING.root());
+        (Self::of(Some(unit), NOTHING.root()), options, unit.doubt.is_none())
+    }
+
     pub fn of(unit: Option<&'a Unit>, object: Node) -> Self {
-        static NO_APPLICATION: LazyLock<Document> =
-            LazyLock::new(|| Document::supplied(&serde_json::Value::Null));
         let Some(unit) = unit else {
-            let by_annotation = Self::by_argo_cd(NO_APPLICATION.root(), object);
+            let by_annotation = Self::by_argo_cd(NOTHING.root(), object);
             return if by_annotation.mode == Mode::ClientSide {
                 Self::default()
             } else {

@@ -35,9 +35,14 @@ pub fn load(files: &dyn Files, path: &Path) -> Result<Loaded> {
         vec![path.to_owned()]
     };
     files.prefetch(&mut paths.iter().map(PathBuf::as_path));
-    let index =
-        |path: &PathBuf| index(files, path, entry == Entry::Folder && files.is_on_disk(path));
-    let indexed: Vec<_> = paths.par_iter().map(index).collect();
+    let index = |room: &mut Vec<u8>, path: &PathBuf| match files.disk() {
+        _ if source::is_archive(path) => index_archive(files, path),
+        disk if entry == Entry::Folder && files.is_on_disk(path) => {
+            disk.lend(path, room, |text| index_file(text, Some(disk)))
+        }
+        _ => index_file(files.text(path), None),
+    };
+    let indexed: Vec<_> = paths.par_iter().map_init(Vec::new, index).collect();
     assemble(path, indexed)
 }
 
@@ -65,14 +70,18 @@ fn assemble(path: &Path, indexed: Vec<Result<(Vec<Crd>, Findings)>>) -> Result<L
     Ok(Loaded { crds: crds.into_iter().collect(), findings })
 }
 
-fn index(files: &dyn Files, path: &Path, can_be_read_again: bool) -> Result<(Vec<Crd>, Findings)> {
-    if !source::is_archive(path) {
-        let disk = can_be_read_again.then(|| files.disk());
-        return match disk.map_or_else(|| files.text(path), |disk| disk.text(path)) {
-            Err(ReadError::Io { message, .. }) => Err(message.into()),
-            text => Ok(index_sources([text], disk)),
-        };
+/// With `disk`, the text is not kept.
+fn index_file(
+    text: std::result::Result<Arc<Source>, ReadError>,
+    disk: Option<&Disk>,
+) -> Result<(Vec<Crd>, Findings)> {
+    match text {
+        Err(ReadError::Io { message, .. }) => Err(message.into()),
+        text => Ok(index_sources([text], disk)),
     }
+}
+
+fn index_archive(files: &dyn Files, path: &Path) -> Result<(Vec<Crd>, Findings)> {
     let unreadable = |error| source::unreadable(path, &error);
     let content = files.read(path).map_err(unreadable)?;
     let members = if source::is_stand_in(&content.bytes) {

@@ -93,18 +93,23 @@ pub fn findings<'e>(
     findings
 }
 
+fn check_application(unit: &Unit, projects: &Projects) -> Vec<Finding> {
+    argocd::check_application(unit.definition.root(), &projects.for_application(unit))
+        .into_iter()
+        .collect()
+}
+
 fn of_applications(deployment: &Deployment) -> Vec<(usize, Finding)> {
     let (projects, units) = (Projects::of(deployment), &deployment.units);
     let mut findings = Vec::new();
     // How many of a parent's Applications there are, and how many have a finding at each place.
     let (mut children, mut faulty) =
         (HashMap::<_, usize>::default(), HashMap::<_, usize>::default());
-    for (position, unit) in units.iter().enumerate().filter(|(_, it)| it.tool == Tool::Application)
-    {
+    let applications = units.par_iter().enumerate().filter(|(_, it)| it.tool == Tool::Application);
+    let check = |(position, unit)| (position, unit, check_application(unit, &projects));
+    for (position, unit, of_unit) in applications.map(check).collect::<Vec<_>>() {
         *children.entry(unit.parent).or_default() += 1;
-        for finding in
-            argocd::check_application(unit.definition.root(), &projects.for_application(unit))
-        {
+        for finding in of_unit {
             *faulty.entry((unit.parent, finding.location.clone())).or_default() += 1;
             findings.push((position, finding));
         }

@@ -108,7 +108,7 @@ pub struct Inputs {
     /// The folders whose listings it depends on.
     pub folders: Vec<PathBuf>,
     pub charts: Vec<ChartSource>,
-    /// Whether its kustomization was left unbuilt, because the run has no use for its objects.
+    /// Whether it was left unbuilt, because the run has no use for its objects.
     pub is_passed_over: bool,
 }
 

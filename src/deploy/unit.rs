@@ -36,6 +36,7 @@ impl Standing {
 }
 
 /// Units and clusters refer to each other by their positions in a `Deployment`.
+#[derive(Clone)]
 pub struct Unit {
     pub tool: Tool,
     pub name: String,

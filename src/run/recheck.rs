@@ -97,7 +97,7 @@ impl<'a> Recheck<'a> {
             .then_some(())?;
 
         let reached: HashSet<_> = reached.into_iter().collect();
-        let units = index.followed.deployment.units.iter().enumerate();
+        let units = index.followed.deployment.units.par_iter().enumerate();
         let mut units: HashSet<_> = units
             .filter(|(_, unit)| self.reaches(unit, &reached))
             .map(|(position, _)| position)

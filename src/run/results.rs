@@ -60,7 +60,7 @@ pub struct Written {
     pub place: Option<Location>,
     pub is_judged: bool,
     pub findings: Vec<Finding>,
-    pub missing_schema: Option<MissingSchema>,
+    pub missing_schema: Option<Box<MissingSchema>>,
     pub unchecked: BTreeSet<Unchecked>,
     pub trace: Option<String>,
 }
@@ -78,12 +78,14 @@ impl Written {
     }
 
     /// Adds what one more build has made of the object.
-    pub fn add(&mut self, checked: Checked) {
+    pub fn add(&mut self, checked: &Checked) {
         self.is_judged |= checked.is_judged;
-        self.missing_schema = self.missing_schema.take().or(checked.missing_schema);
-        self.unchecked.extend(checked.unchecked);
-        self.trace = self.trace.take().or(checked.trace);
-        self.findings.extend(checked.findings);
+        if self.missing_schema.is_none() {
+            self.missing_schema = checked.missing_schema.clone();
+        }
+        self.unchecked.extend(&checked.unchecked);
+        self.trace = self.trace.take().or_else(|| checked.trace.clone());
+        self.findings.extend_from_slice(&checked.findings);
     }
 
     /// One line that breaks many overlays is one finding that names them. Fields that an alias

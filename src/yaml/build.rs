@@ -101,10 +101,14 @@ struct Duplicate {
     severity: Severity,
 }
 
+const MAX_RESERVED_NODES: usize = 1 << 15;
+
 impl Builder {
     pub fn new(source: &Arc<Source>, span: Span) -> Self {
         let mut document = Document::empty(source.clone());
-        document.slots.reserve((span.range().len() / 16).min(1 << 12) + 4);
+        // Most lines hold one node. A line of comment holds none, so a guess has a bound.
+        let lines = memchr::memchr_iter(b'\n', source.text[span.range()].as_bytes()).count();
+        document.slots.reserve((lines + lines / 4).min(MAX_RESERVED_NODES) + 16);
         let pending = Vec::with_capacity(16);
         Self {
             document,

@@ -22,7 +22,7 @@ pub use destination::{Destination, destination};
 pub use project::check_object;
 pub use set::{Generated, expand};
 pub use source::{build, names_further_files, skips_file};
-pub use sync_options::sync_options;
+pub use sync_options::{SyncOptions, sync_options};
 
 use crate::object::TypeMeta;
 use crate::tree::Node;

@@ -1,10 +1,12 @@
 //! What each file is, judged by its place among the others.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use foldhash::{HashMap, HashSet};
 
 use ignore::gitignore::Gitignore;
+use rayon::prelude::*;
 
 use crate::deploy::helm::helmignore;
 use crate::deploy::kustomize::{self, Graph};
@@ -40,7 +42,7 @@ pub struct Layout {
     pub kustomizations: Graph,
     pub charts: HashSet<PathBuf>,
     helmignores: HashMap<PathBuf, Gitignore>,
-    roles: HashMap<PathBuf, Role>,
+    roles: HashMap<OsString, Role>,
 }
 
 impl Layout {
@@ -76,22 +78,30 @@ impl Layout {
             markers
                 .extend(rest.iter().filter(|path| is_marker(path)).map(|it| paths::absolute(it)));
         }
-        markers.sort();
+        markers.sort_unstable_by(|one, other| one.as_os_str().cmp(other.as_os_str()));
         markers.dedup();
 
-        let named = |name: &'static str| markers.iter().filter(move |path| path.ends_with(name));
+        let named = |name: &'static str| {
+            markers.iter().filter(move |path| path.file_name().is_some_and(|own| own == name))
+        };
         let charts = named(CHART_FILE).filter_map(|path| Some(path.parent()?.to_owned())).collect();
         let mut layout = Self { charts, ..Self::default() };
         layout.helmignores =
             layout.charts.iter().map(|it| (it.clone(), helmignore(files, it))).collect();
         let starts = markers
-            .iter()
+            .par_iter()
             .filter(|path| kustomize::is_file_name(path) && layout.chart_role(path).is_none());
         layout.kustomizations = Graph::read(files, starts.cloned().collect());
         let inputs = named(KPT_FILE).flat_map(|path| kpt_inputs(files, path));
         let inputs = inputs.map(|path| (path, Role::Skipped("it is the input of a kpt function")));
-        for (path, role) in layout.kustomizations.roles().chain(inputs) {
-            layout.roles.entry(path).and_modify(|known| *known = role.max(*known)).or_insert(role);
+        let roles: Vec<_> = layout.kustomizations.roles().collect();
+        layout.roles.reserve(roles.len());
+        for (path, role) in roles.into_iter().chain(inputs) {
+            layout
+                .roles
+                .entry(path.into())
+                .and_modify(|known| *known = role.max(*known))
+                .or_insert(role);
         }
         layout
     }
@@ -101,7 +111,7 @@ impl Layout {
             return Role::Unlisted;
         }
         let path = paths::absolute(path);
-        let role = self.roles.get(&path).copied().or_else(|| self.chart_role(&path));
+        let role = self.roles.get(path.as_os_str()).copied().or_else(|| self.chart_role(&path));
         match role {
             None | Some(Role::SwitchedOff) if self.kustomizations.is_unlisted_patch(&path) => {
                 Role::UnappliedPatch
@@ -112,7 +122,8 @@ impl Layout {
 
     /// The nearest chart that holds a file.
     pub fn chart_of<'a>(&self, absolute: &'a Path) -> Option<&'a Path> {
-        absolute.ancestors().skip(1).find(|folder| self.charts.contains(*folder))
+        let mut folders = absolute.ancestors().skip(1).take_while(|_| !self.charts.is_empty());
+        folders.find(|folder| self.charts.contains(*folder))
     }
 
     /// Whether another chart, or a kustomization's `helmCharts`, has the chart in this folder as a part.

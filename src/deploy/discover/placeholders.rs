@@ -32,7 +32,10 @@ fn mask_document(document: &mut Document, has_variables: bool) {
     let root = document.root();
     let sops = root.get("sops").filter(|sops| sops.is_map());
     let is_generated = root.style() == Style::Supplied;
-    if sops.is_none() && !is_generated && !document.may_hold(has_marks) {
+    // What an alias or a build has brought in is not in the object's own text.
+    let is_as_written = !root.is_aliased() && document.sources().count() == 1;
+    let is_plain = is_as_written && memchr::memchr2(b'$', b'<', root.raw().as_bytes()).is_none();
+    if sops.is_none() && !is_generated && (is_plain || !document.may_hold(has_marks)) {
         return;
     }
     let mut edits: Vec<_> = sops.map(|sops| Edit::Remove(sops.id())).into_iter().collect();

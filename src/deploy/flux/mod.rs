@@ -27,7 +27,7 @@ pub const GROUP: &str = "kustomize.toolkit.fluxcd.io";
 const MAX_LABEL_BYTES: usize = 63;
 
 /// What a Kustomization takes from other objects.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Recipe {
     /// `None` where its source is not this repository.
     pub artifact: Option<Artifact>,

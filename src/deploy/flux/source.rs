@@ -13,6 +13,7 @@ use crate::source::paths;
 use crate::tree::{Document, Node};
 
 /// The files that a source hands to its Kustomizations.
+#[derive(Clone)]
 pub struct Artifact {
     /// Absolute.
     pub root: PathBuf,

@@ -23,7 +23,7 @@ pub struct Variable {
     pub may_be_overridden: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Variables {
     pub known: HashMap<String, Variable>,
     /// Whether there may be others.

@@ -51,6 +51,7 @@ impl Repository<'_> {
         self.needed.is_none_or(|needed| {
             needed.contains(kustomization)
                 || self.layout.kustomizations.get(kustomization).is_none()
+                    && self.builder.files().is_file(kustomization)
         })
     }
 }
@@ -60,7 +61,7 @@ pub struct Deployment {
     /// A parent comes before its children.
     pub units: Vec<Unit>,
     pub clusters: Vec<ClusterKey>,
-    pub written: WrittenObjects,
+    pub written: Arc<WrittenObjects>,
     /// The AppProjects that no unit builds.
     pub loose_projects: Vec<Arc<Document>>,
     /// The files and the kustomizations that define units, and that no unit builds.
@@ -132,7 +133,16 @@ pub fn follow<'a>(repository: &Repository, files: &'a dyn Files) -> (Deployment,
     let entry_files = entries.iter().map(|entry| entry.file.clone()).collect();
     let loose_projects =
         entries.into_iter().flat_map(|entry| entry.projects).map(|it| it.document).collect();
-    (Deployment { units, clusters: clusters.keys, written, loose_projects, entry_files }, sources)
+    (
+        Deployment {
+            units,
+            clusters: clusters.keys,
+            written: written.into(),
+            loose_projects,
+            entry_files,
+        },
+        sources,
+    )
 }
 
 /// The open entries that no other open one may build. Of several that may build each other, the first.

@@ -72,8 +72,8 @@ impl Graph {
         Some(&self.all[*self.positions.get(path.as_os_str())?])
     }
 
-    pub fn roles(&self) -> impl Iterator<Item = (PathBuf, Role)> {
-        self.iter().flat_map(|one| {
+    pub fn roles(&self) -> impl ParallelIterator<Item = (PathBuf, Role)> {
+        self.all.par_iter().flat_map_iter(|one| {
             let switched_off = one.switched_off().map(|path| (path, Role::SwitchedOff));
             one.files
                 .iter()

@@ -30,13 +30,14 @@ pub fn of_builds<'r>(
     let mut findings = Vec::new();
     for built in roots {
         let is_wanted = |finding: &&Finding| {
-            let is_touched = plan.touched.contains(&paths::absolute(&finding.location.source.path));
+            let is_touched =
+                || plan.touched.contains(&paths::absolute(&finding.location.source.path));
             match (finding.severity, run.scope.is_partial()) {
                 _ if finding.rule == Rule::UnusedSetting && !unused.contains(&finding.location) => {
                     false
                 }
                 (Severity::Error, true) => {
-                    is_touched
+                    is_touched()
                         || !index.base.build_failed_with(
                             built.id,
                             finding.rule,
@@ -44,19 +45,24 @@ pub fn of_builds<'r>(
                         )
                 }
                 (Severity::Error, false) => true,
-                (_, true) => is_touched,
-                (_, false) => is_touched || built.root.is_touched,
+                (_, true) => is_touched(),
+                (_, false) => built.root.is_touched || is_touched(),
             }
         };
+        let is_excused = may_be_absent(built, &with_present_child);
+        let earlier = earlier_self(built, index).filter(|unit| !is_absent(unit));
+        let is_news = |finding: &&Finding| {
+            !is_excused || earlier.is_some() || finding.rule != Rule::MissingFile
+        };
         let mut own = Findings::default();
-        own.extend(built.build.findings.iter().filter(is_wanted).cloned());
+        own.extend(built.build.findings.iter().filter(is_news).filter(is_wanted).cloned());
         if own.is_empty() {
             continue;
         }
         if let Some(unit) = built.root.unit() {
             allow_for_doubt(&mut own, unit);
-            if with_present_child.contains(&unit.parent) {
-                allow_for_absent_cluster(&mut own, built, index);
+            if is_excused && earlier.is_some() {
+                own.iter_mut().for_each(|finding| finding.downgrade(Standing::IF_GENERATED));
             }
         }
         let definition = built.root.release().and_then(|it| Some(&it.resource.as_ref()?.1));
@@ -79,19 +85,17 @@ fn is_absent(unit: &Unit) -> bool {
 
 /// A set lists clusters that only some Argo CDs have, so a folder may rightly be absent, unless all
 /// of the set's are. It is worth a word where the base had the folder.
-fn allow_for_absent_cluster(findings: &mut Findings, built: &BuiltRoot, index: &Index) {
-    let RootOf::Unit(position, unit) = built.root.of else { return };
+fn may_be_absent(built: &BuiltRoot, with_present_child: &HashSet<Option<usize>>) -> bool {
+    built.root.unit().is_some_and(|unit| {
+        unit.standing == Standing::Possible
+            && is_absent(unit)
+            && with_present_child.contains(&unit.parent)
+    })
+}
 
-    if unit.standing != Standing::Possible || !is_absent(unit) {
-        return;
-    }
-    let earlier = index.base.deployed.as_ref().and_then(|deployed| deployed.unit(position));
-    if earlier.is_none_or(is_absent) {
-        return findings.retain(|finding| finding.rule != Rule::MissingFile);
-    }
-    for finding in findings.iter_mut() {
-        finding.downgrade(Standing::IF_GENERATED);
-    }
+fn earlier_self<'i>(built: &BuiltRoot, index: &'i Index) -> Option<&'i Unit> {
+    let RootOf::Unit(position, _) = built.root.of else { return None };
+    index.base.deployed.as_ref()?.unit(position)
 }
 
 /// A setting of a base or a component is of use if any build has a use for it.

@@ -23,10 +23,13 @@ use crate::run::build::BuiltRoot;
 use crate::run::index::Index;
 
 use crate::run::plan::Plan;
-use crate::run::results::{RunResults, Written};
+use crate::run::results::{Counts, RunResults, Written};
 use crate::workers::contained;
 
 use crate::tree::Document;
+
+/// A few CRDs in a row may take as long as all else, so the work is divided finely.
+const OBJECTS_PER_JOB: usize = 16;
 
 /// The outer error says why the check broke off, and the inner one why the object is none.
 pub type Verdict = (Result<Result<Checked, &'static str>, &'static str>, Facts);
@@ -42,11 +45,11 @@ pub fn check(
 ) {
     let tasks = tasks::all(run, plan, index, roots);
     run.options.progress.expect(tasks.len());
-    let judge = |task: &Task| -> Verdict {
+    let judge = |task: &Task| -> Arc<Verdict> {
         let mut facts = Facts::default();
         let checked = contained(|| check_task(task, index, &mut facts));
         run.options.progress.advance();
-        (checked, facts)
+        Arc::new((checked, facts))
     };
     let verdict = |task: &Task| match kept {
         Some(kept) => {
@@ -55,35 +58,45 @@ pub fn check(
         }
         None => judge(task),
     };
-    let outcomes: Vec<_> = tasks.par_iter().map(verdict).collect();
+    let outcomes: Vec<_> = tasks.par_iter().with_max_len(OBJECTS_PER_JOB).map(verdict).collect();
 
     let mut positions = HashMap::default();
-    for (task, (checked, facts)) in tasks.iter().zip(outcomes) {
-        results.facts.append(facts);
-        let root = task.object.written.root();
-        let place = Location::new(root.source(), root.span());
+    // Many tasks have one written object, whose address finds it quicker than its place.
+    let mut positions_by_address = HashMap::default();
+    let mut counts = vec![Counts::default(); roots.len()];
+    for (task, verdict) in tasks.iter().zip(&outcomes) {
+        let ((checked, facts), written) = (&**verdict, &task.object.written);
+        results.facts.append(facts.clone());
+        let file = || &written.root().source().path;
         match checked {
             Ok(Ok(checked)) => {
                 for built in &task.roots {
-                    let counts = results.of_roots.entry(built.id).or_default();
-                    counts.objects += 1;
-                    counts.gaps.extend(checked.unchecked.iter().copied());
+                    counts[built.id].objects += 1;
+                    counts[built.id].gaps.extend(checked.unchecked.iter().copied());
                 }
-                let position = *positions.entry(place.clone()).or_insert(results.written.len());
-                if position == results.written.len() {
-                    results.written.push(Written::new(Some(place)));
-                }
+                let position =
+                    *positions_by_address.entry(Arc::as_ptr(written)).or_insert_with(|| {
+                        let place = Location::new(written.root().source(), written.root().span());
+                        *positions.entry(place).or_insert_with_key(|place| {
+                            results.written.push(Written::new(Some(place.clone())));
+                            results.written.len() - 1
+                        })
+                    });
                 results.written[position].add(checked);
             }
             Ok(Err(reason)) if index.is_verbose() => {
-                results.trace.push((place.source.path.clone(), format!("skipped: {reason}")))
+                results.trace.push((file().clone(), format!("skipped: {reason}")))
             }
             Ok(Err(_)) => {}
-            Err(reason) => results
-                .failures
-                .push(format!("cannot check {}: {reason}", place.source.path.display())),
+            Err(reason) => {
+                results.failures.push(format!("cannot check {}: {reason}", file().display()))
+            }
         }
     }
+    results
+        .of_roots
+        .extend(counts.into_iter().enumerate().filter(|(_, counts)| counts.objects > 0));
+    rayon::spawn(|| drop(outcomes));
     let mut of_builds = Written::new(None);
     for (definition, finding) in build_findings::of_builds(run, plan, index, roots) {
         match definition.and_then(|place| positions.get(place)) {
@@ -104,7 +117,11 @@ pub fn check(
         .findings
         .retain(|it| it.rule != Rule::UndefinedVariable || !refused.contains(&it.location));
     results.written.push(of_builds);
-    results.written.par_iter_mut().for_each(Written::merge_repeats);
+    results
+        .written
+        .par_iter_mut()
+        .filter(|it| it.findings.len() > 1)
+        .for_each(Written::merge_repeats);
 }
 
 /// Flux has settled the variables of its units' objects.

@@ -35,7 +35,11 @@ pub fn all(
     roots: &[BuiltRoot],
     kept: Option<&Kept>,
 ) -> RunResults {
-    let mut results = check_units(run, layout, index, &plan.units, kept);
+    let of_files = || check_units(run, layout, index, &plan.units, kept);
+    let mut results = match kept {
+        Some(kept) => RunResults::clone(&kept.of_all_files.get((), || of_files().into())),
+        None => of_files(),
+    };
     builds::check(run, plan, index, roots, kept, &mut results);
     results
 }

@@ -39,7 +39,7 @@ pub struct Checked {
     pub findings: Findings,
     /// Whether it met a schema, or its API is known not to be served.
     pub is_judged: bool,
-    pub missing_schema: Option<MissingSchema>,
+    pub missing_schema: Option<Box<MissingSchema>>,
     /// `None` where the scope of its kind is unknown.
     pub is_namespaced: Option<bool>,
     pub unchecked: Vec<Unchecked>,
@@ -125,7 +125,7 @@ impl ObjectChecker<'_> {
         self.note_facts(object.root(), schema, kind, facts);
         let mut missing_schema = None;
         if matches!(schema, Resolution::Missing) {
-            missing_schema = Some(self.missing_schema(object.root(), &mut findings));
+            missing_schema = Some(self.missing_schema(object.root(), &mut findings).into());
         }
         let is_judged = !matches!(schema, Resolution::Missing | Resolution::Unusable(_));
         unchecked.extend((!is_judged).then_some(Unchecked::NoSchema));

@@ -29,16 +29,12 @@ pub struct Task<'a> {
 }
 
 /// One object of one root.
-#[derive(Clone, Copy)]
 struct Wanted<'a> {
-    built: &'a BuiltRoot<'a>,
     object: &'a BuiltObject,
     old: Option<&'a Arc<Document>>,
     due_to: Option<&'a Changed>,
-    delivery: Delivery<'a>,
-    /// The addresses of the CRDs that its build, its cluster and its cluster's charts have for it.
-    crds: [usize; 3],
-    profile: usize,
+    /// The addresses of its profile, and of the CRDs that its build, its cluster and its cluster's charts have for it.
+    schemas: [usize; 4],
 }
 
 pub fn all<'a>(run: Run, plan: &Plan, index: &'a Index, roots: &'a [BuiltRoot]) -> Vec<Task<'a>> {
@@ -48,24 +44,34 @@ pub fn all<'a>(run: Run, plan: &Plan, index: &'a Index, roots: &'a [BuiltRoot]) 
     } else {
         reached_files(run, plan, index)
     };
-    let of_roots: Vec<Vec<_>> =
-        roots.par_iter().map(|built| wanted_in(run, index, built, &reached)).collect();
-    let (mut tasks, mut positions) = (Vec::<Task>::new(), HashMap::default());
-    for Wanted { built, object, old, due_to, delivery, crds, profile } in
-        of_roots.into_iter().flatten()
-    {
-        let sameness = (
-            (Arc::as_ptr(&object.document), old.map(Arc::as_ptr)),
-            (object.is_uncertain, built.root.is_final, due_to.is_some()),
-            // Flux's settings and variables differ from unit to unit.
-            built.root.applier().filter(|unit| unit.tool == Tool::Flux).map(|_| built.id),
-            (index.policies.scope_of_root(built), delivery, crds, profile),
+    let of_root = |built: &'a BuiltRoot| {
+        let unit = built.root.applier();
+        // Flux's settings and variables differ from unit to unit.
+        let of_flux = unit.filter(|unit| unit.tool == Tool::Flux).map(|_| built.id);
+        let setting = (
+            index.policies.scope_of_root(built),
+            built.root.is_final,
+            of_flux,
+            unit.map(Delivery::settings_of),
         );
-        let position = *positions.entry(sameness).or_insert(tasks.len());
-        if position == tasks.len() {
-            tasks.push(Task { object, old, roots: Vec::new(), due_to });
+        (built, setting, wanted_in(run, index, built, &reached))
+    };
+    let of_roots: Vec<_> =
+        roots.par_iter().filter(|built| !built.build.objects.is_empty()).map(of_root).collect();
+    let (mut tasks, mut settings, mut positions) =
+        (Vec::<Task>::new(), HashMap::default(), HashMap::default());
+    for (built, setting, wanted) in of_roots {
+        let known = settings.len();
+        let setting = *settings.entry(setting).or_insert(known);
+        for Wanted { object, old, due_to, schemas } in wanted {
+            let versions = (Arc::as_ptr(&object.document), old.map(Arc::as_ptr));
+            let sameness = (versions, object.is_uncertain, due_to.is_some(), setting, schemas);
+            let position = *positions.entry(sameness).or_insert(tasks.len());
+            if position == tasks.len() {
+                tasks.push(Task { object, old, roots: Vec::new(), due_to });
+            }
+            tasks[position].roots.push(built);
         }
-        tasks[position].roots.push(built);
     }
     tasks
 }
@@ -76,43 +82,48 @@ fn wanted_in<'a>(
     built: &'a BuiltRoot,
     reached: &HashSet<&Path>,
 ) -> Vec<Wanted<'a>> {
-    let (root, mut all) = (&built.root, Vec::new());
+    let (root, mut all) = (&built.root, Vec::with_capacity(built.build.objects.len()));
     let is_reached =
         |source: &Arc<Source>| reached.contains(paths::absolute(&source.path).as_path());
     let changed_policies = index.policies.changed_in(index.policies.scope_of_root(built));
+    // Without any, an object need not even be looked at.
+    let has_own_schemas = !built.changed_crds.is_empty()
+        || root.host().is_some_and(|it| it.cluster.is_some())
+        || !root.file_profiles.is_empty();
     for object in &built.build.objects {
-        let new = object.document.root();
-        let (old, meta) = (index.base.in_build(built.id, new), TypeMeta::of(new));
+        let new = || object.document.root();
+        let old = index.base.in_build(built.id, &object.document);
         let is_wanted = if run.scope.is_partial() {
             // The base's build gives no earlier self of an uncertain object.
-            old.map_or(root.is_reached || !object.is_uncertain, |old| old.root() != new)
-                || root.is_touched && index.base.is_delivered_otherwise(built, new)
+            old.map_or(root.is_reached || !object.is_uncertain, |old| {
+                !Arc::ptr_eq(old, &object.document) && old.root() != new()
+            }) || root.is_touched && index.base.is_delivered_otherwise(built, new())
                 || is_reached(object.written.source())
-                || run.scope.has_changed_crd_of(meta)
+                || run.scope.has_changed_crd_of(TypeMeta::of(new()))
         } else {
             root.is_touched || object.document.sources().any(is_reached)
         };
         let due_to = changed_policies.filter(|_| !is_wanted);
-        if !is_wanted && due_to.is_none() {
-            continue;
+        if is_wanted || due_to.is_some() {
+            let schemas = if has_own_schemas {
+                schemas_for(object, built, index)
+            } else {
+                [address(Some(&*root.profile)), 0, 0, 0]
+            };
+            all.push(Wanted { object, old, due_to, schemas });
         }
-        let crds = [
-            address(built.changed_crds.named(meta.kind).next()),
-            address(root.host().and_then(|unit| index.cluster_crds.find(unit, meta))),
-            address(crds_of_chart(root, meta, index)),
-        ];
-        let profile = address(Some(&**root.profile_of(object.written.source())));
-        all.push(Wanted {
-            built,
-            object,
-            old,
-            due_to,
-            delivery: Delivery::of(root.applier(), new),
-            crds,
-            profile,
-        });
     }
     all
+}
+
+fn schemas_for(object: &BuiltObject, built: &BuiltRoot, index: &Index) -> [usize; 4] {
+    let (root, meta) = (&built.root, TypeMeta::of(object.document.root()));
+    [
+        address(Some(&**root.profile_of(object.written.source()))),
+        address(built.changed_crds.named(meta.kind).next()),
+        address(root.host().and_then(|unit| index.cluster_crds.find(unit, meta))),
+        address(crds_of_chart(root, meta, index)),
+    ]
 }
 
 fn address<T>(value: Option<&T>) -> usize {

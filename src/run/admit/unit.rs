@@ -215,7 +215,8 @@ impl<'a> UnitChecker<'a> {
             sink.results.of_loose_files.gaps.add(Unchecked::TestFile, 1);
         }
         sink.trace(|| checked.trace.unwrap_or_default());
-        if let Some(MissingSchema { group, kind, shared_warning }) = checked.missing_schema {
+        if let Some(missing) = checked.missing_schema {
+            let MissingSchema { group, kind, shared_warning } = *missing;
             let warning = shared_warning.and_then(|warning| sink.unless_suppressed(warning));
             sink.results.missing_schemas.add(&group, &kind, warning);
         }

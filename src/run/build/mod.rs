@@ -6,8 +6,10 @@
 mod documents;
 mod render;
 
+use std::path::Path;
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use rayon::prelude::*;
 
 pub use documents::{Built, Documents};
@@ -18,10 +20,11 @@ use super::plan::{Plan, Root, RootOf};
 use super::{Outcome, Run};
 use crate::catalog::defined::Definer;
 use crate::catalog::{Crd, CrdSet};
-use crate::deploy::discover::Layout;
+use crate::deploy::discover::{Layout, Role};
 use crate::deploy::helm;
-use crate::deploy::kustomize::Builder;
+use crate::deploy::kustomize::{self, Builder};
 use crate::deploy::{Build, BuiltObject};
+use crate::source;
 
 pub struct BuiltRoot<'a> {
     pub root: Root<'a>,
@@ -46,6 +49,7 @@ pub fn build<'a>(
     outcome: &mut Outcome,
 ) -> Vec<BuiltRoot<'a>> {
     run.options.progress.expect(plan.roots.len());
+    builder.read_ahead(&resources_of(&plan.roots, layout));
     let build = |(id, root): (usize, Root<'a>)| {
         let (build, gap) = match root.of {
             RootOf::Kustomization(kustomization) => (builder.build(&kustomization.path), None),
@@ -59,12 +63,29 @@ pub fn build<'a>(
         run.options.progress.advance();
         BuiltRoot { root, id, changed_crds: changed_crds(&build), build, gap, is_rendered: false }
     };
-    let mut built: Vec<_> =
-        std::mem::take(&mut plan.roots).into_par_iter().enumerate().map(build).collect();
+    let mut built: Vec<_> = std::mem::take(&mut plan.roots)
+        .into_par_iter()
+        .with_max_len(1)
+        .enumerate()
+        .map(build)
+        .collect();
     if let Some(rendering) = run.options.render.as_ref().filter(|_| !run.renders_a_commit()) {
         render::render(run, rendering, layout, &mut plan.units, &mut built, outcome);
     }
     built
+}
+
+/// The files from which the kustomizations among some roots take objects.
+fn resources_of<'l>(roots: &[Root<'l>], layout: &'l Layout) -> Vec<&'l Path> {
+    let mut seen = HashSet::default();
+    let tops = roots.iter().filter_map(Root::kustomization);
+    let files = tops
+        .flat_map(|top| layout.kustomizations.add_below(top, &mut seen))
+        .flat_map(|it| &it.files);
+    let resources = files.filter(|(file, role)| {
+        *role == Role::Resource && source::is_manifest_name(file) && !kustomize::is_file_name(file)
+    });
+    resources.map(|(file, _)| file.as_path()).collect()
 }
 
 fn changed_crds(build: &Build) -> CrdSet {

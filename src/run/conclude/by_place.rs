@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use foldhash::HashSet;
+use rayon::prelude::*;
 
 use crate::config::Comments;
 use crate::deploy::kustomize;
@@ -69,20 +70,24 @@ pub fn add(
             file_it(Owner::MissingSchema(position), warning);
         }
     }
-    let mut checked = HashSet::default();
-    for unit in plan.units.iter().filter(|unit| unit.is_part_of_builds()) {
-        let path = paths::absolute(&unit.input.path);
-        if run.scope.covers(&unit.input.path)
-            && let Ok(source) = unit.text(run.files)
-            && Comments::may_be_in(&source.text)
-        {
-            files.entry(path.clone()).or_default().commented = Some(source);
+    let in_builds = plan.units.par_iter().filter(|unit| unit.is_part_of_builds());
+    let in_builds = in_builds.map(|unit| {
+        let source =
+            run.scope.covers(&unit.input.path).then(|| unit.text(run.files).ok()).flatten();
+        (paths::absolute(&unit.input.path), source.filter(|it| Comments::may_be_in(&it.text)))
+    });
+    let (mut checked, mut has_comments) = (HashSet::default(), false);
+    for (path, commented) in in_builds.collect::<Vec<_>>() {
+        if commented.is_some() {
+            (files.entry(path.clone()).or_default().commented, has_comments) = (commented, true);
         }
-        checked.insert(path);
+        checked.insert(path.into_os_string());
     }
 
-    let judged =
-        written.iter().filter(|object| object.is_judged).filter_map(|object| object.place.as_ref());
+    let judged = written
+        .iter()
+        .filter(|object| has_comments && object.is_judged)
+        .filter_map(|object| object.place.as_ref());
     let mut judged: Vec<_> =
         judged.map(|place| (paths::absolute(&place.source.path), place.span.start)).collect();
     judged.sort();
@@ -90,7 +95,9 @@ pub fn add(
     let run = Run { scope: &ReportScope::Everything, ..run };
     for (path, FileFindings { mut findings, commented }) in files {
         let file = paths::relative(&path);
-        if !checked.contains(&path) && inputs.profile_unless_excluded(&file, profiles)?.is_none() {
+        if !checked.contains(path.as_os_str())
+            && inputs.profile_unless_excluded(&file, profiles)?.is_none()
+        {
             findings.retain(|(owner, _)| matches!(owner, Owner::Relation));
         }
         findings.sort_by(|(_, one), (_, other)| one.order(other));
@@ -142,14 +149,14 @@ pub fn add(
         results.append(sink.results);
     }
 
-    let mut other_files = HashSet::default();
+    let sources = written.par_iter().filter_map(|object| Some(&object.place.as_ref()?.source));
+    let other_files =
+        sources.map(|it| paths::absolute(&it.path)).filter(|path| !plan.touched.contains(path));
+    results.files += other_files.collect::<HashSet<_>>().len();
     for object in written {
         if let Some(Location { source, .. }) = &object.place {
             *if object.is_judged { &mut results.judged } else { &mut results.skipped } += 1;
-            let path = paths::absolute(&source.path);
-            if !plan.touched.contains(&path) {
-                other_files.insert(path);
-            }
+
             results.trace.extend(object.trace.map(|trace| (source.path.clone(), trace)));
         }
         let is_gap = |sort: &Unchecked| *sort != Unchecked::NoSchema || !object.is_judged;
@@ -157,10 +164,12 @@ pub fn add(
         if let Some(missing) = object.missing_schema {
             results.missing_schemas.add(&missing.group, &missing.kind, missing.shared_warning);
         }
-        results
-            .groups
-            .push(Group { is_judged_object: object.is_judged, findings: object.findings });
+        if !object.findings.is_empty() {
+            results
+                .groups
+                .push(Group { is_judged_object: object.is_judged, findings: object.findings });
+        }
     }
-    results.files += other_files.len();
+
     Ok(())
 }

@@ -30,6 +30,7 @@ struct Patterns {
 
 /// A file's patterns for either value of `core.ignorecase`, which only git knows.
 struct IgnoreFile {
+    folder: PathBuf,
     exact: Gitignore,
     any_case: Gitignore,
 }
@@ -89,7 +90,9 @@ impl IgnoreFiles {
                 verdict = any_case;
             }
             if !verdict.is_none() {
-                return verdict.is_ignore();
+                // It has no say within another work tree.
+                let mut between = patterns.folder.ancestors().take_while(|it| *it != file.folder);
+                return verdict.is_ignore() && !between.any(|folder| folder.join(".git").exists());
             }
         }
         false
@@ -102,9 +105,11 @@ impl IgnoreFiles {
             return known.clone();
         }
         let folder = paths::absolute(spelled);
-        let is_top = folder == self.top || folder.join(".git").exists();
+
         let mut files = match folder.parent() {
-            Some(parent) if !is_top => self.patterns_in(&paths::relative(parent)).files.clone(),
+            Some(parent) if folder != self.top => {
+                self.patterns_in(&paths::relative(parent)).files.clone()
+            }
             _ => Vec::new(),
         };
         files.extend(IgnoreFile::read(&folder).map(Arc::new));
@@ -140,7 +145,7 @@ impl IgnoreFile {
             }
             builder.build().ok()
         };
-        Some(Self { exact: matcher(false)?, any_case: matcher(true)? })
+        Some(Self { folder: folder.into(), exact: matcher(false)?, any_case: matcher(true)? })
     }
 }
 

@@ -53,7 +53,22 @@ impl Disk {
         self.seen.iter().for_each(|seen| seen.add(path, |all| &mut all.settings));
     }
 
-    fn content(&self, path: &Path) -> io::Result<Content> {
+    /// Hands a file's text to `take`. Unless that keeps it, its memory serves again through `room`.
+    pub fn lend<T>(
+        &self,
+        path: &Path,
+        room: &mut Vec<u8>,
+        take: impl FnOnce(Result<Arc<Source>, ReadError>) -> T,
+    ) -> T {
+        self.note_setting(path);
+        let text = super::decode_content(path, self.content(path, std::mem::take(room)), None);
+        let taken = take(text.clone());
+        *room =
+            text.ok().and_then(Arc::into_inner).map(|it| it.text.into_bytes()).unwrap_or_default();
+        taken
+    }
+
+    fn content(&self, path: &Path, mut room: Vec<u8>) -> io::Result<Content> {
         self.seen.iter().for_each(|seen| seen.add(path, |all| &mut all.files));
         let own = fs::symlink_metadata(path)?;
         let (metadata, is_inside) = if own.is_symlink() {
@@ -70,7 +85,8 @@ impl Disk {
         }
         // A file that gives its length needs no second read to find its end.
         let length = if metadata.len() == 0 { u64::MAX } else { metadata.len() };
-        let room = Vec::with_capacity(metadata.len() as usize);
+        room.clear();
+        room.reserve_exact(metadata.len() as usize);
         let bytes = read_limited(File::open(path)?.take(length), room)?;
         Ok(Content { bytes, is_outside: !is_inside })
     }
@@ -79,11 +95,11 @@ impl Disk {
 impl Files for Disk {
     fn read(&self, path: &Path) -> io::Result<Content> {
         self.note_setting(path);
-        self.content(path)
+        self.content(path, Vec::new())
     }
 
     fn manifest(&self, path: &Path) -> Result<Arc<Source>, ReadError> {
-        super::decode_content(path, self.content(path), None)
+        super::decode_content(path, self.content(path, Vec::new()), None)
     }
 
     fn is_on_disk(&self, _: &Path) -> bool {

@@ -45,6 +45,8 @@ pub struct Structure<'a> {
     cluster: Cluster<'a>,
     findings: &'a mut Findings,
     survey: Survey,
+    /// A schema repeats a few, such as that of a quantity.
+    valid_patterns: HashSet<String>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -65,7 +67,14 @@ impl<'a> Structure<'a> {
         cluster: Cluster<'a>,
         findings: &'a mut Findings,
     ) -> Self {
-        Self { is_v1beta1, is_structural, cluster, findings, survey: Survey::default() }
+        Self {
+            is_v1beta1,
+            is_structural,
+            cluster,
+            findings,
+            survey: Survey::default(),
+            valid_patterns: HashSet::default(),
+        }
     }
 
     pub fn finish(self) -> Survey {
@@ -159,7 +168,13 @@ impl<'a> Structure<'a> {
             }
             "pattern" if self.is_structural => {
                 let pattern = keyword.as_str().unwrap_or_default();
-                let Err(reason) = go::regex::check_syntax(pattern) else { return };
+                if self.valid_patterns.contains(pattern) {
+                    return;
+                }
+                let Err(reason) = go::regex::check_syntax(pattern) else {
+                    self.valid_patterns.insert(pattern.into());
+                    return;
+                };
                 let help = "patterns are Go's (RE2), with no lookaround and no backreferences";
                 invalid(keyword, format!("the pattern is not valid: {reason}"), help)
             }

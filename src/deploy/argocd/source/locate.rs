@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use super::SourceBuild;
 use crate::deploy::Reason;
 use crate::deploy::argocd::setting::Setting;
+use crate::deploy::kustomize::FILE_NAMES;
 use crate::deploy::sources::{is_default_branch, similar};
 use crate::finding::{Finding, Rule};
 use crate::source::{Absence, Entry, Files, paths};
@@ -71,7 +72,13 @@ impl SourceBuild<'_, '_> {
                     .findings
                     .push(Finding::error(Rule::MissingFile, path, message).help(help));
             }
-            _ => self.report_missing(source, path, &folder),
+            _ if (self.is_needed)(&folder.join(FILE_NAMES[0])) => {
+                self.report_missing(source, path, &folder)
+            }
+            _ => {
+                self.inputs.is_passed_over = true;
+                self.leave_out(path, Reason::Absent);
+            }
         }
         None
     }

@@ -20,6 +20,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::HashSet;
+use rayon::prelude::*;
 
 pub use self::read::described::kustomization_schema;
 
@@ -36,6 +37,9 @@ use crate::deploy::{Build, BuiltObject, LeftOut, Reason};
 use crate::finding::{Finding, Place, Rule};
 use crate::source::{Files, Source, paths};
 use crate::tree::{Document, Node, Spot};
+
+/// Their sizes differ a thousandfold, so the work is divided finely.
+const FILES_PER_TASK: usize = 4;
 
 /// Builds kustomizations, and remembers each one's result and each parsed file.
 pub struct Builder<'a> {
@@ -121,6 +125,14 @@ impl<'a> Builder<'a> {
             is_uncertain: object.is_uncertain,
         };
         build.objects = layer.objects.into_vec().into_iter().map(built).collect();
+    }
+
+    /// Parses files that builds will need. Otherwise threads wait in turn for one that parses a shared base.
+    pub fn read_ahead(&self, files: &[&Path]) {
+        files
+            .par_iter()
+            .with_max_len(FILES_PER_TASK)
+            .for_each(|file| drop(self.reader.parsed(&self.real_file(file))));
     }
 
     /// Forgets some edited files, and the kustomizations that `reach` them. The result is what

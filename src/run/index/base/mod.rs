@@ -280,8 +280,8 @@ impl BaseState {
     }
 
     /// What a root's earlier build held in the place of an object.
-    pub fn in_build(&self, root: usize, object: Node) -> Option<&Arc<Document>> {
-        self.of_roots.get(&root)?.objects.get(&Identity::of(object)?)
+    pub fn in_build(&self, root: usize, object: &Document) -> Option<&Arc<Document>> {
+        self.of_roots.get(&root)?.objects.get(&Identity::of(object.root())?)
     }
 
     /// Whether a unit sends an object in another way than it did in the base.

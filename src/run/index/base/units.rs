@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
 
 use super::{BaseState, Earlier, EarlierBuild, FileBase, Locator};
 use crate::deploy::discover::Layout;
@@ -11,7 +12,7 @@ use crate::deploy::follow::{self, ClusterKey, Deployment, Repository};
 use crate::deploy::helm::{self, Charts, Owner, Release};
 use crate::deploy::kustomize::Builder;
 use crate::deploy::sources::DeclaredSource;
-use crate::deploy::{Tool, Unit};
+use crate::deploy::{Tool, Unit, written};
 use crate::object::Identity;
 use crate::run::Run;
 use crate::run::follow::Followed;
@@ -57,6 +58,11 @@ impl EarlierDeployment {
             return None;
         }
         let files = builder.files();
+        if charts.is_none()
+            && let Some(same) = Self::with_same_definitions(run, followed, builder)
+        {
+            return Some(same);
+        }
         let (top, ignored) = match earlier {
             Earlier::Commit(_) => (scan.top.clone()?, Ignored::Skip),
             Earlier::Folder(folder) => {
@@ -95,6 +101,26 @@ impl EarlierDeployment {
         Some(Self { releases, ..Self::pair(deployment, &followed.deployment, locate) })
     }
 
+    /// Most pushes change no definition, and then the base need not be searched for its own.
+    fn with_same_definitions(run: Run, followed: &Followed, builder: &Builder) -> Option<Self> {
+        followed.needed.as_ref()?;
+        let mut changed =
+            run.scope.changed_files()?.iter().filter_map(|file| builder.files().text(file).ok());
+        if changed.any(|source| written::is_marked(&source.text)) {
+            return None;
+        }
+        let deployment = followed.deployment.with_files_of(builder, followed.located.as_ref()?)?;
+        let [clusters, units] = [deployment.clusters.len(), deployment.units.len()]
+            .map(|count| (0..count).map(Some).collect());
+        Some(Self {
+            covered: covered_by(&deployment),
+            deployment,
+            clusters,
+            units,
+            releases: HashMap::default(),
+        })
+    }
+
     fn pair(deployment: Deployment, today: &Deployment, locate: &Locator) -> Self {
         let positions: HashMap<_, _> = deployment.clusters.iter().zip(0..).collect();
         let find = |cluster: usize| {
@@ -131,10 +157,8 @@ impl EarlierDeployment {
                 .get(&UnitKey { home: then(key.home)?, cluster: then(key.cluster)?, ..key })
                 .copied()
         };
-        let units = today.units.iter().map(find).collect();
-        let inputs = deployment.units.iter().filter(|it| !it.is_stand_in).map(|unit| &unit.inputs);
-        let covered =
-            inputs.flat_map(|it| it.kustomizations.iter().chain(&it.manifests)).cloned().collect();
+        let units = today.units.par_iter().map(find).collect();
+        let covered = covered_by(&deployment);
         Self { deployment, clusters, units, covered, releases: HashMap::default() }
     }
 
@@ -161,6 +185,11 @@ impl EarlierDeployment {
     pub fn unit(&self, today: usize) -> Option<&Unit> {
         Some(&self.deployment.units[self.units[today]?])
     }
+}
+
+fn covered_by(deployment: &Deployment) -> HashSet<PathBuf> {
+    let inputs = deployment.units.iter().filter(|it| !it.is_stand_in).map(|unit| &unit.inputs);
+    inputs.flat_map(|it| it.kustomizations.iter().chain(&it.manifests)).cloned().collect()
 }
 
 impl<'a> UnitKey<'a> {

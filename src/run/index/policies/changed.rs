@@ -104,7 +104,9 @@ pub fn mark(
             built.build.objects.iter().filter(|it| !it.is_uncertain).map(|it| it.document.root())
         {
             let has_say = sets_rules(object) || dependencies.includes(object);
-            if has_say && base.in_build(built.id, object).is_none_or(|old| old.root() != object) {
+            if has_say
+                && base.in_build(built.id, object.document()).is_none_or(|old| old.root() != object)
+            {
                 index.scopes[scope.0].changed.add(object);
             }
         }

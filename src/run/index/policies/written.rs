@@ -58,7 +58,10 @@ fn objects(
     is_mentioned: &(dyn Fn(&str) -> bool + Sync),
     is_wanted: &(dyn Fn(Node) -> bool + Sync),
 ) -> Vec<Arc<Document>> {
-    sources.retain(|source| !source.is_outside && is_mentioned(&source.text));
+    sources = sources
+        .into_par_iter()
+        .filter(|source| !source.is_outside && is_mentioned(&source.text))
+        .collect();
     if sources.is_empty() {
         return Vec::new();
     }

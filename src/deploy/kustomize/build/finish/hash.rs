@@ -56,11 +56,16 @@ fn hash(object: &Object) -> String {
 /// Go's JSON also escapes what is special in HTML.
 pub fn escaped_as_in_go(json: &str) -> String {
     let (mut escaped, mut done) = (String::with_capacity(json.len()), 0);
-    let json = &json.replace('\u{2028}', r"\u2028").replace('\u{2029}', r"\u2029");
+
     for at in memchr::memchr3_iter(b'<', b'>', b'&', json.as_bytes()) {
         escaped += &json[done..at];
         escaped += &format!("\\u{:04x}", json.as_bytes()[at]);
         done = at + 1;
     }
-    escaped + &json[done..]
+    escaped += &json[done..];
+    if escaped.is_ascii() {
+        escaped
+    } else {
+        escaped.replace('\u{2028}', r"\u2028").replace('\u{2029}', r"\u2029")
+    }
 }

@@ -68,7 +68,12 @@ impl Gvk {
 
     /// The order of field specs.
     pub fn sort_key(&self) -> (isize, String) {
-        let among = |kinds: &str| kinds.split(' ').position(|kind| kind == self.kind);
+        let among = |kinds: &str| {
+            kinds
+                .as_bytes()
+                .split(|byte| *byte == b' ')
+                .position(|kind| kind == self.kind.as_bytes())
+        };
         let rank = match (among(FIRST_KINDS), among(LAST_KINDS)) {
             (Some(position), _) => isize::MIN + position as isize,
             (_, Some(position)) => 1 + position as isize,

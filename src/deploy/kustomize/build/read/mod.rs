@@ -60,9 +60,10 @@ impl<'a> Reader<'a> {
 
     pub fn forget(&self, edited: &[PathBuf]) {
         let named: Vec<_> = edited.iter().map(|file| paths::relative(file)).collect();
-        self.parsed.forget(|file| edited.contains(file));
+        let is_edited = |file: &PathBuf| edited.iter().any(|it| it.as_os_str() == file.as_os_str());
+        self.parsed.forget(is_edited);
         self.inline.forget(|(place, _)| named.contains(&place.source.path));
-        self.kustomizations.forget(|file| edited.contains(file));
+        self.kustomizations.forget(is_edited);
     }
 
     pub fn kustomization(&self, file: &Path) -> Arc<Kustomization> {
