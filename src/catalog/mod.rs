@@ -51,6 +51,7 @@ pub trait TreeCrds: Sync {
 }
 
 /// The catalog as one manifest sees it.
+#[derive(Clone, Copy)]
 pub struct Lookup<'a> {
     catalog: &'a Catalog,
     tree: &'a dyn TreeCrds,

@@ -134,7 +134,17 @@ fn run(folder: &Path, arguments: &[&str]) -> std::result::Result<String, String>
     command.args(SETTINGS.iter().flat_map(|setting| ["-c", setting])).args(arguments);
     let output = command.output().map_err(|error| format!("cannot run git: {error}"))?;
     let text = |bytes| String::from_utf8_lossy(bytes).trim().to_owned();
-    if output.status.success() { Ok(text(&output.stdout)) } else { Err(text(&output.stderr)) }
+    if output.status.success() {
+        return Ok(text(&output.stdout));
+    }
+    // A warning, such as that a server cannot filter, is not why git failed.
+    let said = text(&output.stderr);
+    let reasons: Vec<_> = said.lines().filter(|line| !line.starts_with("warning:")).collect();
+    Err(if reasons.is_empty() {
+        "git failed, and gave no reason".into()
+    } else {
+        reasons.join("\n")
+    })
 }
 
 #[cfg(test)]

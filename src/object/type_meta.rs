@@ -18,9 +18,14 @@ pub struct TypeMeta<'a> {
 
 impl<'a> TypeMeta<'a> {
     pub fn of(object: Node<'a>) -> Self {
-        let api_version = object.str_at(&["apiVersion"]).unwrap_or_default();
+        let api_version =
+            object.get_inlined("apiVersion").and_then(Node::as_str).unwrap_or_default();
         let (group, version) = split_api_version(api_version);
-        Self { group, version, kind: object.str_at(&["kind"]).unwrap_or_default() }
+        Self {
+            group,
+            version,
+            kind: object.get_inlined("kind").and_then(Node::as_str).unwrap_or_default(),
+        }
     }
 }
 

@@ -238,6 +238,10 @@ impl Progress {
     }
 
     pub(super) fn advance(&self) {
-        self.done.fetch_add(1, Ordering::Relaxed);
+        self.advance_by(1);
+    }
+
+    pub(super) fn advance_by(&self, steps: usize) {
+        self.done.fetch_add(steps, Ordering::Relaxed);
     }
 }

@@ -72,3 +72,31 @@ fn no_file_is_read_twice() {
         assert_eq!(reads, [1; 6], "{named}");
     }
 }
+
+#[test]
+fn a_watch_checks_again_only_what_an_edit_reaches() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name: &str, text: &str| {
+        let file = paths::resolved(&folder.path().join(name));
+        std::fs::create_dir_all(file.parent().unwrap()).unwrap();
+        std::fs::write(&file, text).map(|()| file).unwrap()
+    };
+    let config_map =
+        |name| format!("{{apiVersion: v1, kind: ConfigMap, metadata: {{name: {name}}}}}");
+    for app in ["a", "b", "c"] {
+        write(&format!("{app}/kustomization.yaml"), "resources: [map.yaml]");
+        write(&format!("{app}/map.yaml"), &config_map(app));
+    }
+    let options = &Options { paths: vec![paths::resolved(folder.path())], ..Options::default() };
+    let mut rounds = Vec::new();
+    let report = |outcome: Outcome| {
+        rounds.push((outcome.report.summary.errors, options.progress.steps().0));
+        match rounds.len() {
+            1 => Next::Edited(vec![write("b/map.yaml", &config_map("B"))]),
+            _ => Next::Anew,
+        }
+    };
+    watch(options, report).unwrap();
+    let [(0, before), (1, after)] = rounds[..] else { panic!("{rounds:?}") };
+    assert_eq!(after - before, 1, "one object is checked");
+}

@@ -141,12 +141,20 @@ impl<'a> Node<'a> {
     /// A map's value, null or not. It searches, so iterate instead of calling it for each key.
     #[inline]
     pub fn get(self, key: &str) -> Option<Node<'a>> {
+        self.get_inlined(key)
+    }
+
+    /// For the few keys that every object is asked for again and again. A constant is quicker to compare.
+    #[inline(always)]
+    pub fn get_inlined(self, key: &str) -> Option<Node<'a>> {
         let Data::Map(children) = self.slot().data else { return None };
-        let is_wanted = |slot: &Slot| {
-            slot.key.len as usize == key.len() && self.document.bytes(slot.key) == key.as_bytes()
-        };
-        let offset = self.document.slots[children.range()].iter().position(is_wanted)?;
-        Some(Node { index: children.first + offset as u32, ..self })
+        for (index, slot) in (children.first..).zip(&self.document.slots[children.range()]) {
+            if slot.key.len as usize == key.len() && self.document.bytes(slot.key) == key.as_bytes()
+            {
+                return Some(Node { index, ..self });
+            }
+        }
+        None
     }
 
     /// Follows several keys.

@@ -1,6 +1,6 @@
 //! Which policies judge which objects, and what a run says of those that it cannot run.
 
-use crate::gitops::flux;
+use crate::gitops::{claim, findings, flux};
 use crate::support::Project;
 
 pub const ENFORCING: &str = "apiVersion: v1\nkind: Namespace\nmetadata:\n  name: shop\n  labels: {pod-security.kubernetes.io/enforce: baseline}\n";
@@ -217,4 +217,101 @@ fn a_packs_cel_rule_sees_defaults() {
     let project =
         Project::new(&[("team.toml", pack), ("a.yaml", POD), ("b.yaml", &POD.replace(":1", ""))]);
     assert_eq!(project.findings("a.yaml b.yaml --pack team.toml"), ["b.yaml:1: error cel-rule"]);
+}
+
+const SAFE_MODE: &str = "apiVersion: kyverno.io/v1\nkind: ClusterPolicy\nmetadata: {name: safe}\nspec:\n  validationFailureAction: Enforce\n  rules:\n  \
+    - {name: mode, match: {any: [{resources: {kinds: [ConfigMap]}}]}, validate: {allowExistingViolations: false, pattern: {data: {mode: safe}}}}\n";
+const EXCEPTION: &str = "apiVersion: kyverno.io/v2\nkind: PolicyException\nmetadata: {name: settings, namespace: shop}\nspec:\n  \
+    exceptions: [{policyName: safe, ruleNames: [mode]}]\n  match: {any: [{resources: {kinds: [ConfigMap]}}]}\n";
+
+#[test]
+fn an_exception_that_may_be_elsewhere_leaves_a_warning() {
+    let project = Project::repository(&[
+        ("app/kustomization.yaml", "resources: [policy.yaml, settings.yaml]\n"),
+        ("app/policy.yaml", SAFE_MODE),
+        ("app/settings.yaml", SETTINGS),
+        ("other/exception.yaml", EXCEPTION),
+    ]);
+    assert_eq!(findings(&project, "."), ["app/settings.yaml:4: warning policy-violation"]);
+}
+
+#[test]
+fn a_push_that_takes_an_exception_away_has_its_objects_judged() {
+    for text in [None, Some(EXCEPTION.replace("[ConfigMap]", "[Job]"))] {
+        let project = Project::repository(&[
+            ("policy.yaml", SAFE_MODE),
+            ("settings.yaml", SETTINGS),
+            ("exception.yaml", EXCEPTION),
+        ]);
+        project.commit();
+        assert_eq!(
+            project.push_of("exception.yaml", text.as_deref()),
+            ["settings.yaml:4: error policy-violation"]
+        );
+    }
+}
+
+#[test]
+fn a_push_that_changes_a_loose_parameter_has_its_objects_judged() {
+    let rule = "paramKind: {apiVersion: v1, kind: ConfigMap}, validations: [{expression: 'object.data.mode == params.data.mode'}]";
+    let parameter = SETTINGS.replace("name: settings", "name: allowed");
+    let project = Project::repository(&[
+        (
+            "policy.yaml",
+            &policy(
+                "mode",
+                rule,
+                "paramRef: {name: allowed, namespace: shop, parameterNotFoundAction: Deny}",
+            ),
+        ),
+        ("settings.yaml", SETTINGS),
+        ("allowed.yaml", &parameter),
+    ]);
+    project.commit();
+    assert_eq!(
+        project.push_of("allowed.yaml", Some(&parameter.replace("fast", "safe"))),
+        ["settings.yaml:4: error policy-violation"]
+    );
+}
+
+#[test]
+fn a_quota_stops_an_update_only_where_it_grows() {
+    let quota = "apiVersion: v1\nkind: ResourceQuota\nmetadata: {name: disks, namespace: shop}\nspec: {hard: {requests.storage: 10Gi}}\n";
+    let project =
+        Project::repository(&[("quota.yaml", quota), ("claim.yaml", &claim("fast", "5Gi"))]);
+    project.commit();
+    assert_eq!(
+        project.push_of("claim.yaml", Some(&claim("fast", "20Gi"))),
+        ["claim.yaml:7: error quota-violation"]
+    );
+    let labelled = claim("fast", "20Gi").replace("name: data", "name: data, labels: {a: b}");
+    assert_eq!(project.push_of("claim.yaml", Some(&labelled)), [""; 0]);
+}
+
+#[test]
+fn a_policy_sees_the_labels_that_flux_adds() {
+    let rule = "validations: [{expression: \"'kustomize.toolkit.fluxcd.io/name' in object.metadata.?labels.orValue({})\"}]";
+    let project = Project::repository(&[
+        ("app/policy.yaml", &policy("owned", rule, "")),
+        ("app/settings.yaml", SETTINGS),
+    ]);
+    assert_eq!(project.run(".").code, 1);
+    project.write("cluster/app.yaml", flux("app", "./app", ""));
+    assert_eq!(findings(&project, "."), [""; 0]);
+}
+
+#[test]
+fn a_policy_among_examples_is_in_doubt() {
+    let project =
+        Project::new(&[("examples/safe.yaml", &refusing("safe")), ("settings.yaml", SETTINGS)]);
+    assert_eq!(project.findings("."), ["settings.yaml:4: warning policy-violation"]);
+}
+
+#[test]
+fn a_baseline_covers_only_the_policy_that_it_was_written_for() {
+    let project = Project::new(&[("policy.yaml", &refusing("first")), ("settings.yaml", SETTINGS)]);
+    project.run("--write-baseline .");
+    assert_eq!(project.findings("."), [""; 0]);
+    project.write("policy.yaml", refusing("second"));
+    assert_eq!(project.findings("."), ["settings.yaml:4: error policy-violation"]);
 }

@@ -106,6 +106,20 @@ impl Project {
         run.stdout.trim().into()
     }
 
+    /// Commits a file's new text, or its removal, and returns what the hook finds in a push of that commit.
+    pub fn push_of(&self, path: &str, text: Option<&str>) -> Vec<String> {
+        match text {
+            Some(text) => self.write(path, text),
+            None => std::fs::remove_file(self.path().join(path)).unwrap(),
+        }
+        self.commit();
+        let (new, old) = (self.git("rev-parse HEAD"), self.git("rev-parse HEAD~"));
+        let pushed = format!("refs/heads/main {new} refs/heads/main {old}\n");
+        let mut findings = self.run_with_input("pre-push origin --format json", &pushed).findings();
+        findings.retain(|finding| !finding.ends_with("missing-schema"));
+        findings
+    }
+
     pub fn commit(&self) {
         self.git("add -A");
         self.git("commit -q --allow-empty -m change");

@@ -1,10 +1,12 @@
 //! `--watch` sees all that a run reads, and reports what a fresh run would.
 
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, PipeReader};
 use std::process::{Child, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
+use crate::admission::{ENFORCING, LAX, POD};
+use crate::gitops::{application, claim, flux};
 use crate::support::{CRDLINT, Project};
 
 /// Only a failing test waits this long.
@@ -18,13 +20,18 @@ struct Watch<'a> {
     latest: String,
 }
 
+/// Both of its streams go into one pipe.
+fn spawn(project: &Project, arguments: &str) -> (Child, PipeReader) {
+    let (output, input) = std::io::pipe().unwrap();
+    let mut command = project.command(CRDLINT);
+    command.args(arguments.split(' ')).stdin(Stdio::null());
+    (command.stdout(input.try_clone().unwrap()).stderr(input).spawn().unwrap(), output)
+}
+
 impl<'a> Watch<'a> {
     fn start(project: &'a Project, path: &str) -> Self {
-        let (arguments, (output, input)) =
-            (format!("--format short {path}"), std::io::pipe().unwrap());
-        let mut command = project.command(CRDLINT);
-        command.arg("--watch").args(arguments.split(' ')).stdin(Stdio::null());
-        let child = command.stdout(input.try_clone().unwrap()).stderr(input).spawn().unwrap();
+        let arguments = format!("--format short --coverage {path}");
+        let (child, output) = spawn(project, &format!("--watch {arguments}"));
         let (sender, reports) = mpsc::channel();
         std::thread::spawn(move || {
             let mut report = String::new();
@@ -43,7 +50,9 @@ impl<'a> Watch<'a> {
     /// Waits until its report is that of a fresh run, and gives that.
     #[track_caller]
     fn settled(&mut self) -> String {
-        let fresh = self.project.run(&self.arguments).text();
+        let (mut child, output) = spawn(self.project, &self.arguments);
+        let fresh = std::io::read_to_string(output).unwrap();
+        child.wait().unwrap();
         self.latest = self.reports.try_iter().last().unwrap_or(self.latest.clone());
         while self.latest != fresh {
             let next = self.reports.recv_timeout(PATIENCE);
@@ -74,7 +83,7 @@ fn it_sees_a_folder_that_is_made_again_and_one_that_is_moved_in() {
     std::fs::remove_dir_all(project.path().join("out")).unwrap();
     assert!(watch.settled().contains("cannot read out"));
     project.write("out/a.yaml", config_map("b"));
-    assert_eq!(watch.settled(), "");
+    assert!(!watch.settled().contains("error"));
     project.write("out/a.yaml", config_map("Edited"));
     assert!(watch.settled().contains("Edited"));
     std::fs::rename(project.path().join("v1.2"), project.path().join("out/v1.2")).unwrap();
@@ -115,10 +124,7 @@ fn after_random_edits_it_reports_what_a_fresh_run_does() {
         ("loose/deep/c.yaml", [config_map("c"), "kind: [".into()]),
         (
             "cluster/apps.yaml",
-            [
-                crate::gitops::flux("apps", "./prod", ""),
-                crate::gitops::flux("apps", "./loose", "targetNamespace: a"),
-            ],
+            [flux("apps", "./prod", ""), flux("apps", "./loose", "targetNamespace: a")],
         ),
         ("crdlint.toml", ["".into(), "exclude = [\"loose\"]\n".into()]),
     ];
@@ -137,4 +143,87 @@ fn after_random_edits_it_reports_what_a_fresh_run_does() {
         reports.insert(watch.settled());
     }
     assert!(reports.len() > 10, "the edits are too tame");
+}
+
+/// No file comes or goes here, so most of these edits are followed without a new run.
+#[test]
+fn after_random_edits_in_place_it_reports_what_a_fresh_run_does() {
+    let overlay =
+        |more: &str| format!("resources: [../base]\npatches: [{{path: patch.yaml}}]\n{more}\n");
+    let patch = |size: &str| {
+        format!(
+            "apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: {{name: data, namespace: shop}}\nspec: {{resources: {{requests: {{storage: {size}}}}}}}\n"
+        )
+    };
+    let service = |port: &str| {
+        format!(
+            "apiVersion: v1\nkind: Service\nmetadata: {{name: web, namespace: shop}}\nspec: {{ports: [{{port: {port}}}]}}\n"
+        )
+    };
+    let unknown =
+        "apiVersion: toys.example.com/v1\nkind: Kite\nmetadata: {name: a, namespace: shop}\n";
+    let files: [(&str, Vec<String>); 9] = [
+        (
+            "base/claim.yaml",
+            vec![
+                claim("fast", "1Gi"),
+                claim("Fast!", "1Gi"),
+                format!("# moved\n{}", claim("Fast!", "1Gi")),
+                "kind: [".into(),
+            ],
+        ),
+        (
+            "base/pod.yaml",
+            vec![
+                POD.into(),
+                POD.replace("true", "false"),
+                POD.replace("true", "true # crdlint: ignore pod-security-violation"),
+                unknown.into(),
+            ],
+        ),
+        ("base/namespace.yaml", vec![ENFORCING.into(), LAX.into()]),
+        (
+            "argo/kustomization.yaml",
+            vec![
+                overlay(""),
+                overlay("namePrefix: A-"),
+                overlay("images: [{name: shell, newTag: '2'}]"),
+            ],
+        ),
+        ("argo/patch.yaml", vec![patch("2Gi"), patch("2GB"), patch("2Gi").replace("data", "gone")]),
+        (
+            "own/kustomization.yaml",
+            vec!["resources: [../base]\n".into(), "resources: [../base]\nnameSuffix: _b\n".into()],
+        ),
+        ("plain/service.yaml", vec![service("80"), service("0"), "just: settings\n".into()]),
+        (
+            "flux/service.yaml",
+            vec![service("${PORT}"), service("${WIDE}"), service("80"), service("${NONE}")],
+        ),
+        ("loose/service.yaml", vec![service("80"), service("-1"), unknown.into()]),
+    ];
+    for with_flux in [false, true] {
+        let project = Project::repository(&[
+            ("base/kustomization.yaml", "resources: [claim.yaml, pod.yaml, namespace.yaml]\n"),
+            ("apps/argo.yaml", &application("argo", "argo", "")),
+            ("apps/plain.yaml", &application("plain", "plain", "")),
+        ]);
+        if with_flux {
+            project.write(
+                "cluster/web.yaml",
+                flux("web", "./flux", "postBuild: {substitute: {PORT: '80', WIDE: '99999'}}"),
+            );
+        }
+        files.iter().for_each(|(path, texts)| project.write(path, &texts[0]));
+        let (mut watch, mut random) = (Watch::start(&project, "."), fastrand::Rng::with_seed(11));
+        let mut reports = std::collections::HashSet::new();
+        for _ in 0..60 {
+            let (path, texts) = random.choice(&files).unwrap();
+            // An editor puts the whole file in its place at once.
+            project.write("saved.tmp", random.choice(texts).unwrap());
+            std::fs::rename(project.path().join("saved.tmp"), project.path().join(path)).unwrap();
+            reports.insert(watch.settled());
+        }
+        assert!(reports.len() > 20, "the edits are too tame");
+    }
 }

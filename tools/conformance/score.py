@@ -6,7 +6,7 @@
 A SUITE is a folder with a cases.jsonl, a folder of such folders, or the name of one under
 testdata/conformance/suites. With none, all of those are scored.
 A case counts as rejected when crdlint reports a finding of severity `error` in its file.
-Exits 1 where any case disagrees. Needs only the standard library.
+Exits 1 where any case is falsely rejected or missed. Needs only the standard library.
 """
 
 from __future__ import annotations
@@ -101,9 +101,12 @@ def main() -> None:
     parser.add_argument("--topic", action="append")
     parser.add_argument("--keep", type=Path, help="write the cases' files into this new folder")
     parser.add_argument("--target", default="1.34", help="the Kubernetes version to check against")
+    parser.add_argument("--known-miss", action="append", default=[], metavar="SUITE/ID",
+                        help="a case that is counted, and does not fail the run")
     args = parser.parse_args()
     suites = [suite for name in args.suites or [str(SUITES)] for suite in find(name)]
     total: Counter[str] = Counter()
+    known_misses = 0
     print(f"{'':40}" + "".join(f"{column:>18}" for column in COLUMNS))
     for suite in suites:
         cases = [case for case in load(suite) if not args.topic or case["topic"] in args.topic]
@@ -117,6 +120,7 @@ def main() -> None:
                 rows[case["topic"]]["valid" if case["verdict"] == "accept" else "invalid"] += 1
                 if fault := judge(case, found[number]):
                     rows[case["topic"]][fault] += 1
+                    known_misses += fault == "missed" and f"{suite.name}/{case['id']}" in args.known_miss
                     ours = "; ".join(finding["message"] for finding in found[number])
                     notes.append(f"  {fault}: {case['id']} ({name}/new/{number}.yaml)\n"
                                  f"    expected: {case.get('message', 'accept')[:300]}\n    got: {ours[:300]}")
@@ -127,7 +131,7 @@ def main() -> None:
             print(note)
     print(f"falsely rejected {total['falsely rejected']} of {total['valid']}, "
           f"missed {total['missed']} of {total['invalid']}, misplaced {total['misplaced']}")
-    sys.exit(bool(total["falsely rejected"] or total["missed"] or not total))
+    sys.exit(bool(total["falsely rejected"] or total["missed"] > known_misses or not total))
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@
 
 mod program;
 mod search;
+mod small;
 #[cfg(test)]
 mod tests;
 mod translate;

@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use regex_syntax::ParserBuilder;
 use regex_syntax::hir::{self, Hir, HirKind, Look, Repetition};
 
+use super::small::Small;
 use super::translate::{MAX_DEPTH, Translation};
 
 #[derive(Debug)]
@@ -15,6 +16,7 @@ pub struct Regex {
     pub(super) entry: u32,
     /// Whether a match can start only where the text does.
     pub(super) is_anchored: bool,
+    pub(super) small: Option<Small>,
     size: usize,
 }
 
@@ -43,13 +45,15 @@ impl Regex {
         let mut compiler = Compiler::default();
         let end = compiler.push(Instruction::Match);
         let entry = compiler.emit(&tree, end);
-        Some(Self {
+        let regex = Self {
+            small: None,
             instructions: compiler.instructions,
             classes: compiler.classes,
             entry,
             is_anchored: tree.properties().look_set_prefix().contains(Look::Start),
             size: translation.size,
-        })
+        };
+        Some(Self { small: Small::of(&regex), ..regex })
     }
 
     /// The effort of compiling it, in steps. It is at least the number of instructions.
@@ -61,6 +65,7 @@ impl Regex {
         let of_class = |class: &Class| size_of::<Class>() + size_of_val(&*class.ranges);
         self.instructions.capacity() * size_of::<Instruction>()
             + self.classes.iter().map(of_class).sum::<usize>()
+            + self.small.as_ref().map_or(0, Small::bytes)
     }
 }
 

@@ -11,6 +11,8 @@ use super::program::{Instruction, Regex};
 /// Getting ready for a search takes one step for this much of the pattern's size.
 const SIZE_PER_STEP: usize = 8;
 const USUAL_THREADS: usize = 16;
+/// Only the full search stops where no match can follow, which pays in a longer text.
+const SHORT_TEXT: usize = 512;
 
 /// How many more steps searches may take.
 #[derive(Clone, Copy, Debug)]
@@ -28,6 +30,14 @@ impl Steps {
 
 impl Regex {
     pub fn is_match(&self, text: &str, steps: &mut Steps) -> Result<bool, OutOfSteps> {
+        if let Some(small) = self
+            .small
+            .as_ref()
+            .filter(|_| (1..=SHORT_TEXT).contains(&text.len()) && text.is_ascii())
+        {
+            steps.take(text.len())?;
+            return Ok(small.is_match(text));
+        }
         Ok(Search::new(self, text, steps)?.run(0, Goal::AnyMatch)?.is_some())
     }
 

@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::object::{MissingSchema, ObjectChecker, allow_for_unknown_changes};
+use crate::apiserver::Policies;
 use crate::cluster::duplicate_objects::ObjectRef;
 use crate::deploy::argocd;
 use crate::deploy::discover::{Layout, Role};
@@ -24,79 +23,71 @@ use crate::source::{ReadError, Source, Span};
 use crate::tree::{Document, Node};
 use crate::yaml;
 
-/// A stream's documents go to other threads in runs of this many.
-const DOCUMENTS_PER_TASK: usize = 32;
-
-struct UnitChecker<'a> {
+pub struct UnitChecker<'a> {
     run: Run<'a>,
+    index: &'a Index<'a>,
     unit: &'a Unit<'a>,
-    source: &'a Arc<Source>,
-    checker: ObjectChecker<'a>,
-    base: FileBase<'a>,
     documents: Documents<'a>,
-    origins: Option<&'a Origins<'a>>,
+    policies: Option<Arc<Policies>>,
+    base: FileBase<'a>,
+    origins: Option<Origins<'a>>,
     changed_policies: Option<&'a Changed>,
 }
 
-pub fn check(run: Run, layout: &Layout, index: &Index, unit: &Unit) -> RunResults {
+/// The error is all that there is to say of a unit whose documents are not checked here.
+pub fn open<'a>(
+    run: Run<'a>,
+    layout: &'a Layout,
+    index: &'a Index,
+    unit: &'a Unit,
+) -> Result<UnitChecker<'a>, Box<RunResults>> {
     let input = unit.input;
-    let mut sink = FindingSink::new(run, &input.profile, &input.path);
-    let is_covered = run.scope.covers(&input.path);
-    if let Role::Skipped(reason) = unit.role {
-        sink.skip(reason);
-    } else {
-        match unit.text(run.files) {
-            Ok(_) if unit.is_part_of_builds() => {
-                sink.trace(|| "checked in the builds that use it".into())
-            }
-            Ok(source) if argocd::skips_file(&source.text) => {
-                sink.skip("it tells Argo CD to pass it over")
-            }
-            Ok(source) => {
-                let lookup = &input.profile.catalog.lookup(index, &input.path);
-                let scope = index.policies.scope_of_file(&input.path);
-                let policies = index.policies.policies(scope, &input.profile, lookup);
-                let origins = unit.rendered.as_ref().map(|_| Origins::new(&input.path, run.files));
-                let checker = UnitChecker {
-                    run,
-                    unit,
-                    source: &source,
-                    checker: ObjectChecker {
-                        index,
-                        profile: &input.profile,
-                        lookup,
-                        unit: None,
-                        is_installed_by_helm: false,
-                        stamps: None,
-                        policies: policies.as_deref(),
-                    },
-                    base: index.base.of_file(&input.path),
-                    documents: Documents::new(input, &source, layout, lookup),
-                    origins: origins.as_ref(),
-                    changed_policies: index.policies.changed_in(scope),
-                };
-                sink.results = checker.check_text();
-                if input.is_placeless && sink.results.is_empty() {
-                    sink.report([empty_input(&source)]);
-                }
-            }
-            Err(ReadError::Io { message, .. }) => {
-                sink.results.failures.push(message);
-                return sink.results;
-            }
-            Err(ReadError::Filtered { state, .. }) => {
-                if is_covered {
-                    sink.results.filtered.insert((state, input.path.clone()));
-                }
-                sink.skip(&format!("it is {state}"));
-            }
-            Err(_) if unit.is_part_of_builds() => {}
-            Err(error) => sink.report(Finding::of_unreadable(&error)),
-        }
+    let text = match unit.role {
+        Role::Skipped(reason) => Err(reason),
+        _ => Ok(unit.text(run.files)),
+    };
+    if let Ok(Ok(source)) = &text
+        && !unit.is_part_of_builds()
+        && !argocd::skips_file(&source.text)
+    {
+        let (lookup, scope) = (
+            input.profile.catalog.lookup(index, &input.path),
+            index.policies.scope_of_file(&input.path),
+        );
+        return Ok(UnitChecker {
+            run,
+            index,
+            unit,
+            documents: Documents::new(input, source.clone(), layout, lookup),
+            policies: index.policies.policies(scope, &input.profile, &lookup),
+            base: index.base.of_file(&input.path),
+            origins: unit.rendered.as_ref().map(|_| Origins::new(&input.path, run.files)),
+            changed_policies: index.policies.changed_in(scope),
+        });
     }
-    let mut results = sink.results;
-    results.files = usize::from(is_covered || results.judged + results.skipped > 0);
-    results
+    let (mut sink, is_covered) =
+        (FindingSink::new(run, &input.profile, &input.path), run.scope.covers(&input.path));
+    sink.results.files = usize::from(is_covered);
+    match text {
+        Err(reason) => sink.skip(reason),
+        Ok(Ok(_)) if unit.is_part_of_builds() => {
+            sink.trace(|| "checked in the builds that use it".into())
+        }
+        Ok(Ok(_)) => sink.skip("it tells Argo CD to pass it over"),
+        Ok(Err(ReadError::Io { message, .. })) => {
+            sink.results.files = 0;
+            sink.results.failures.push(message);
+        }
+        Ok(Err(ReadError::Filtered { state, .. })) => {
+            if is_covered {
+                sink.results.filtered.insert((state, input.path.clone()));
+            }
+            sink.skip(&format!("it is {state}"));
+        }
+        Ok(Err(_)) if unit.is_part_of_builds() => {}
+        Ok(Err(error)) => sink.report(Finding::of_unreadable(&error)),
+    }
+    Err(sink.results.into())
 }
 
 fn empty_input(source: &Source) -> Finding {
@@ -105,42 +96,55 @@ fn empty_input(source: &Source) -> Finding {
         .help("see whether the command that feeds it failed")
 }
 
-impl<'a> UnitChecker<'a> {
-    fn check_text(&self) -> RunResults {
-        let spans = yaml::split(&self.source.text);
-        let mut results = if spans.len() <= DOCUMENTS_PER_TASK {
-            self.check_documents(&spans)
-        } else {
-            let parts =
-                spans.par_chunks(DOCUMENTS_PER_TASK).map(|spans| self.check_documents(spans));
-            parts.reduce(RunResults::default, RunResults::followed_by)
-        };
-        results.facts.forget_lone_object();
-        results
+impl UnitChecker<'_> {
+    pub fn source(&self) -> &Arc<Source> {
+        &self.documents.source
     }
 
-    fn check_documents(&self, spans: &[Span]) -> RunResults {
-        let (mut sink, role) = (
-            FindingSink::new(self.run, &self.unit.input.profile, &self.unit.input.path),
-            self.unit.role,
-        );
-        for span in spans {
-            let mut syntax = Findings::default();
-            let document = yaml::parse(self.source, *span, &mut syntax);
-            sink.open_document(self.source, *span, document.as_ref().map(Document::root));
-            let (judged, skipped) = (sink.results.judged, sink.results.skipped);
-            match document {
-                Some(document) => {
-                    sink.rendered = self.origins.map(|origins| (origins, document.clone()));
-                    self.documents.build(document, role, syntax, &mut |built| {
-                        self.check_built(built, role, &mut sink)
-                    });
-                }
-                None => self.check_built(self.documents.unparsed(role, syntax), role, &mut sink),
-            }
-            let was_fully_checked = sink.results.judged > judged && sink.results.skipped == skipped;
-            sink.close_document(was_fully_checked && self.origins.is_none());
+    fn sink(&self) -> FindingSink<'_> {
+        FindingSink::new(self.run, &self.unit.input.profile, &self.unit.input.path)
+    }
+
+    fn checker(&self) -> ObjectChecker<'_> {
+        ObjectChecker {
+            index: self.index,
+            profile: &self.unit.input.profile,
+            lookup: &self.documents.lookup,
+            unit: None,
+            is_installed_by_helm: false,
+            stamps: None,
+            policies: self.policies.as_deref(),
         }
+    }
+
+    /// Completes the results of all its documents.
+    pub fn close(&self, results: &mut RunResults) {
+        let input = self.unit.input;
+        results.facts.forget_lone_object();
+        if input.is_placeless && results.is_empty() {
+            let mut sink = self.sink();
+            sink.report([empty_input(self.source())]);
+            results.append(sink.results);
+        }
+        results.files =
+            usize::from(self.run.scope.covers(&input.path) || results.judged + results.skipped > 0);
+    }
+
+    pub fn check_document(&self, span: Span) -> RunResults {
+        let (mut sink, role, mut syntax) = (self.sink(), self.unit.role, Findings::default());
+        let document = yaml::parse(self.source(), span, &mut syntax);
+        sink.open_document(self.source(), span, document.as_ref().map(Document::root));
+        match document {
+            Some(document) => {
+                sink.rendered = self.origins.as_ref().map(|origins| (origins, document.clone()));
+                self.documents.build(document, role, syntax, &mut |built| {
+                    self.check_built(built, role, &mut sink)
+                });
+            }
+            None => self.check_built(self.documents.unparsed(role, syntax), role, &mut sink),
+        }
+        let was_fully_checked = sink.results.judged > 0 && sink.results.skipped == 0;
+        sink.close_document(was_fully_checked && self.origins.is_none());
         sink.results
     }
 
@@ -153,7 +157,7 @@ impl<'a> UnitChecker<'a> {
                 {
                     self.check_object(object, kind, role, findings, None, sink);
                 } else if self.changed_policies.is_some()
-                    && self.checker.meets_policies(object.root())
+                    && self.checker().meets_policies(object.root())
                 {
                     self.check_object(
                         object,
@@ -190,7 +194,8 @@ impl<'a> UnitChecker<'a> {
         let written =
             if kind == DocumentKind::Object { ObjectRef::of(object.root()) } else { None };
         let mut checked =
-            match self.checker.check(&mut object, kind, role, operation, &mut sink.results.facts) {
+            match self.checker().check(&mut object, kind, role, operation, &mut sink.results.facts)
+            {
                 Ok(checked) => checked,
                 Err(reason) => return sink.skip(reason),
             };
@@ -211,7 +216,7 @@ impl<'a> UnitChecker<'a> {
         findings.extend(checked.findings);
         sink.results.of_loose_files.objects += 1;
         sink.results.of_loose_files.gaps.extend(checked.unchecked);
-        if self.checker.index.policies.passes_over(&self.unit.input.path) {
+        if self.index.policies.passes_over(&self.unit.input.path) {
             sink.results.of_loose_files.gaps.add(Unchecked::TestFile, 1);
         }
         sink.trace(|| checked.trace.unwrap_or_default());

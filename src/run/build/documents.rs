@@ -31,9 +31,9 @@ pub enum Built {
 
 pub struct Documents<'a> {
     input: &'a Input,
-    source: &'a Arc<Source>,
+    pub source: Arc<Source>,
     layout: &'a Layout,
-    lookup: &'a Lookup<'a>,
+    pub lookup: Lookup<'a>,
     /// These take a look at the whole text, so they are kept for the next broken document.
     template_marks: OnceLock<TemplateMarks>,
     looks_like_manifest: OnceLock<bool>,
@@ -43,9 +43,9 @@ pub struct Documents<'a> {
 impl<'a> Documents<'a> {
     pub fn new(
         input: &'a Input,
-        source: &'a Arc<Source>,
+        source: Arc<Source>,
         layout: &'a Layout,
-        lookup: &'a Lookup<'a>,
+        lookup: Lookup<'a>,
     ) -> Self {
         let (template_marks, looks_like_manifest, first_object) = Default::default();
         Self { input, source, layout, lookup, template_marks, looks_like_manifest, first_object }
@@ -91,7 +91,7 @@ impl<'a> Documents<'a> {
                 take(Built::Untyped { object, findings });
             }
             Shape::Fragment => {
-                let first = self.first_object.get_or_init(|| discover::first_object(self.source));
+                let first = self.first_object.get_or_init(|| discover::first_object(&self.source));
                 match first.and_then(|first| discover::untyped_document(root, first)) {
                     Some(finding) => take(Built::from(finding)),
                     None => take(Built::Skipped(discover::NO_OBJECT)),

@@ -3,6 +3,7 @@
 mod argo_cd;
 mod clusters;
 mod coverage;
+mod few_files;
 mod flux_build;
 mod flux_sources;
 mod flux_variables;
