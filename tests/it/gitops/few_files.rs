@@ -20,8 +20,6 @@ fn shop() -> Project {
         ("web/base/kustomization.yaml", "resources: [claim.yaml]\n"),
         ("web/base/claim.yaml", &claim("fast", "1Gi")),
         ("web/prod/kustomization.yaml", "resources: [../base]\n"),
-        ("web/next/kustomization.yaml", "resources: [claim.yaml]\n"),
-        ("web/next/claim.yaml", &claim("slow", "1Gi")),
         ("db/kustomization.yaml", "resources: [claim.yaml]\n"),
         ("db/claim.yaml", &claim("Broken!", "1Gi")),
     ]);
@@ -53,11 +51,11 @@ fn a_push_is_compared_with_its_base_in_the_applications_that_it_reaches() {
 #[test]
 fn a_push_that_changes_a_definition_has_its_application_built() {
     let project = shop();
-    let patch = "patches:\n- target: {name: web}\n  patch: '- {op: replace, path: /spec/template/spec/source/path, value: web/next}'\n";
+    let patch = "patches:\n- target: {name: web}\n  patch: '- {op: replace, path: /spec/template/spec/source/path, value: db}'\n";
     let mut found = project.push_of(
         "sets/kustomization.yaml",
         Some(&format!("resources: [web.yaml, db.yaml]\n{patch}")),
     );
     found.retain(|it| it.contains("error"));
-    assert_eq!(found, ["web/next/claim.yaml:6: error immutable-field"]);
+    assert_eq!(found, ["db/claim.yaml:6: error invalid-name"]);
 }
