@@ -28,6 +28,9 @@ inputs:
   render:
     description: Run Helm on each chart, and Kustomize for what a build leaves out
     default: "false"
+  fetch-charts:
+    description: Run `crdlint import --charts` first, which fetches the charts that releases name
+    default: "false"
   sarif-file:
     description: Where to write a SARIF report
     default: ""
@@ -112,6 +115,7 @@ runs:
         INPUT_BASE: ${{ inputs.base }}
         INPUT_ONLY_NEW: ${{ inputs.only-new }}
         INPUT_RENDER: ${{ inputs.render }}
+        INPUT_FETCH_CHARTS: ${{ inputs.fetch-charts }}
         INPUT_SARIF_FILE: ${{ inputs.sarif-file }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}

@@ -16,6 +16,12 @@ cd -P -- "$(working_directory)" || fail "working-directory names no folder"
 type -P -- "$CRDLINT" >/dev/null || fail "binary names no program"
 open_checkout
 
+case ${INPUT_FETCH_CHARTS:-} in
+  true) "$CRDLINT" import --charts </dev/null || fail "the charts could not all be fetched; the log says why" ;;
+  false | '') ;;
+  *) fail "fetch-charts must be true or false" ;;
+esac
+
 report=$(mktemp "$RUNNER_TEMP/crdlint-report.XXXXXX")
 add --output=json= "$report"
 add_options

@@ -20,7 +20,8 @@ impl<K: Send, V: Send + Sync> Default for Cache<K, V> {
 }
 
 impl<K: Eq + Hash + Send, V: Clone + Send + Sync> Cache<K, V> {
-    /// Only those who ask for the same key wait while `compute` runs.
+    /// Only those who ask for the same key wait while `compute` runs. If several may ask, it must not
+    /// use rayon, whose thread could take up one of them meanwhile, and so wait for itself.
     pub fn get(&self, key: K, compute: impl FnOnce() -> V) -> V {
         let cell = self.cells().entry(key).or_default().clone();
         cell.get_or_init(compute).clone()
@@ -29,6 +30,10 @@ impl<K: Eq + Hash + Send, V: Clone + Send + Sync> Cache<K, V> {
     /// Those that have been computed, in no order.
     pub fn values(&self) -> Vec<V> {
         self.cells().values().filter_map(|cell| cell.get().cloned()).collect()
+    }
+
+    pub fn has_key(&self, is_wanted: impl Fn(&K) -> bool) -> bool {
+        self.cells().keys().any(is_wanted)
     }
 
     /// Takes out the entries that are stale, so that they are computed anew.

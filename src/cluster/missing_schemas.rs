@@ -25,10 +25,11 @@ pub fn warning(object: Node) -> Finding {
     let TypeMeta { group, kind, .. } = TypeMeta::of(object);
     let message =
         format!("no CRD for {} in {}, so only its metadata is checked", code(kind), code(group));
-    let help = if projects::knows_group(group) {
-        "run `crdlint import --missing`, or pass the CRD with --crds"
-    } else {
-        "run `kubectl get crds -o yaml | crdlint import --missing -`, or pass the CRD with --crds"
+    let help = match projects::defining(group).first() {
+        // `--missing` renders nothing.
+        Some(project) if object.source().is_rendered => format!("run `crdlint import {}`, or pass the CRD with --crds", project.name),
+        Some(_) => "run `crdlint import --missing`, or pass the CRD with --crds".into(),
+        None => "run `kubectl get crds -o yaml | crdlint import --missing -`, or pass the CRD with --crds".into(),
     };
     let mut finding =
         Finding::warning(Rule::MissingSchema, object.get("kind").unwrap_or(object), message)

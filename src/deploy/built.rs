@@ -108,6 +108,8 @@ pub struct Inputs {
     /// The folders whose listings it depends on.
     pub folders: Vec<PathBuf>,
     pub charts: Vec<ChartSource>,
+    /// Whether its settings bring in components or patch files that are not named here.
+    pub has_further_files: bool,
     /// Whether it was left unbuilt, because the run has no use for its objects.
     pub is_passed_over: bool,
 }

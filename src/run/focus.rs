@@ -4,14 +4,16 @@
 use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
+use rayon::prelude::*;
 
 use super::Run;
 use super::report_scope::ReportScope;
 use super::scan::Scan;
 use crate::deploy::discover::Role;
 use crate::deploy::follow::Deployment;
-use crate::deploy::{Tool, Unit, kustomize};
-use crate::source::{self, paths};
+use crate::deploy::kustomize::{self, Graph, Kustomization};
+use crate::deploy::{Tool, Unit, written};
+use crate::source::{self, Files, paths};
 
 /// All paths here are absolute.
 pub struct Focus {
@@ -38,7 +40,7 @@ impl Focus {
             }
             _ => return None,
         };
-        let marked: Vec<_> =
+        let marked: HashSet<_> =
             scan.marked.iter().map(|source| paths::absolute(&source.path)).collect();
         if marked.is_empty() || marked.iter().any(|file| touched.contains(file)) {
             return None;
@@ -53,6 +55,15 @@ impl Focus {
         };
         let reached = reached_by(&mut touched.iter());
         let mut needed = reached_by(&mut marked.iter().chain(&unsearched_resources(run, scan)));
+        let leads_to_definitions = |file: &PathBuf| needed.contains(file) || marked.contains(file);
+        if let Some(base) = run.comparison
+            && (has_links(run, graph)
+                || touched
+                    .iter()
+                    .any(|file| defined_units(base.files(), file, &leads_to_definitions)))
+        {
+            return None;
+        }
         needed.extend(reached.iter().cloned());
         // A file beside a kustomization, such as `.argocd-source.yaml`, may change its unit.
         let folders: HashSet<_> =
@@ -85,6 +96,37 @@ impl Focus {
         let parents: HashSet<_> = units.iter().filter_map(|unit| unit.parent).collect();
         deployment.entry_files.iter().any(is_reached)
             || parents.into_iter().any(|parent| has_reached_input(&units[parent]))
+    }
+}
+
+/// git names a changed file by its real path, under which the graph may not know it.
+fn has_links(run: Run, graph: &Graph) -> bool {
+    let named =
+        graph.iter().flat_map(|it| it.files.iter().map(|(file, _)| file).chain(&it.children));
+    named
+        .collect::<Vec<_>>()
+        .into_par_iter()
+        .any(|file| run.files.real_folder(file).as_os_str() != file.as_os_str())
+}
+
+/// Whether the base's version of a file had a part in defining units, which today's may no longer show.
+fn defined_units(
+    base: &dyn Files,
+    file: &Path,
+    leads_to_definitions: &dyn Fn(&PathBuf) -> bool,
+) -> bool {
+    let earlier = kustomize::is_file_name(file).then(|| Kustomization::read(base, file)).flatten();
+    match earlier {
+        Some(earlier) => earlier
+            .files
+            .iter()
+            .map(|(file, _)| file)
+            .chain(&earlier.children)
+            .any(leads_to_definitions),
+        None => {
+            source::is_manifest_name(file)
+                && base.text(&paths::relative(file)).is_ok_and(|it| written::is_marked(&it.text))
+        }
     }
 }
 

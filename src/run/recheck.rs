@@ -56,12 +56,16 @@ pub fn watch(options: &Options, mut report: impl FnMut(Outcome) -> Next + Send) 
     })
 }
 
-/// A broken CRD is reported for as long as it has been asked for, though the edit may end the need for it.
-fn can_recheck(Prepared { run, index, .. }: &Prepared, profiles: &Profiles) -> bool {
+fn can_recheck(Prepared { run, index, builder, .. }: &Prepared, profiles: &Profiles) -> bool {
+    // It would stay in the report, though the edit may end the need for it.
     let mut crds = profiles.loaded().map(|loaded| &loaded.crds).chain(index.consulted_crds());
+    let has_unusable_crd = crds.any(|it| it.problems().next().is_some());
+    // A unit may name a folder that no walk lists, and then nothing says which files that reaches.
+    let has_unlisted_kustomization = builder.has_used(|file| index.graph().get(file).is_none());
     run.options.base.is_none()
         && run.options.render.is_none()
-        && crds.all(|it| it.problems().next().is_none())
+        && !has_unusable_crd
+        && !has_unlisted_kustomization
 }
 
 /// Each step gives `None` where a new run is needed.
@@ -133,7 +137,8 @@ impl<'a> Recheck<'a> {
         // Argo CD decides by a file's content whether to take it.
         let may_list =
             |folder: &PathBuf| self.edited.iter().any(|file| paths::below(file, folder).is_some());
-        let is_application = unit.tool == Tool::Application;
+        let takes_plain_files =
+            unit.tool == Tool::Application && inputs.folders.len() > inputs.kustomizations.len();
         !inputs.is_passed_over
             && (inputs.kustomizations.iter().any(|file| reached.contains(file.as_path()))
                 || inputs
@@ -141,10 +146,8 @@ impl<'a> Recheck<'a> {
                     .iter()
                     .chain(&inputs.ignored)
                     .any(|file| self.edited.contains(file))
-                || is_application
-                    && inputs.folders.len() > inputs.kustomizations.len()
-                    && inputs.folders.iter().any(may_list)
-                || is_application && argocd::names_further_files(unit.definition.root()))
+                || takes_plain_files && inputs.folders.iter().any(may_list)
+                || inputs.has_further_files)
     }
 
     /// Whether neither the scan nor the index takes anything from it.

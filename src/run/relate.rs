@@ -26,13 +26,23 @@ pub fn findings(
     let mut findings = duplicate_objects::in_files(&facts.objects);
     findings.extend(crd_names::name_conflicts(&facts.crd_names));
     findings.extend(facts.references.dangling());
-    findings.extend(between_units(run, plan, roots, index));
+    findings.extend(without_foreseen(between_units(run, plan, roots, index), results));
     findings.extend(facts.schema_problems);
     findings.extend(unusable_crds(results, index, profiles));
     findings.extend(profiles.of_imports.iter().cloned());
     // The report need not wait while a long stream's are freed.
     rayon::spawn(|| drop(facts.objects));
     findings
+}
+
+/// A unit's warning that a name may fail says nothing more where an object has failed by it.
+fn without_foreseen(mut of_units: Vec<Finding>, results: &RunResults) -> Vec<Finding> {
+    let of_objects = results.written.iter().flat_map(|written| &written.findings);
+    let failed =
+        of_objects.filter(|it| it.rule == Rule::InvalidName && it.severity == Severity::Error);
+    let failed: HashSet<_> = failed.map(|it| &it.location).collect();
+    of_units.retain(|it| it.rule != Rule::InvalidName || !failed.contains(&it.location));
+    of_units
 }
 
 /// A push is told only of what its base lacks, and any other run only of what its files reach.

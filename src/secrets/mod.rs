@@ -50,7 +50,7 @@ struct Stream {
 }
 
 impl Secrets {
-    /// Has read the documents at these places already, on all threads.
+    /// Reads the documents at these places ahead, in parallel.
     pub fn around<'a>(places: impl Iterator<Item = &'a Location>) -> Self {
         let mut by_source: HashMap<_, Vec<_>> = HashMap::new();
         places.for_each(|place| {

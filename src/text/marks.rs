@@ -13,6 +13,7 @@ impl<'a> Marks<'a> {
         Self(words.iter().map(|word| Finder::new(word.as_bytes())).collect())
     }
 
+    /// It searches a long text in parallel, so it must not fill a shared `Cache`.
     pub fn are_in(&self, text: &str) -> bool {
         let text = text.as_bytes();
         let start_in_part = |part: usize| {

@@ -315,3 +315,12 @@ fn a_baseline_covers_only_the_policy_that_it_was_written_for() {
     project.write("policy.yaml", refusing("second"));
     assert_eq!(project.findings("."), ["settings.yaml:4: error policy-violation"]);
 }
+
+#[test]
+fn kyverno_passes_over_its_own_namespace() {
+    let project = Project::new(&[
+        ("policy.yaml", SAFE_MODE),
+        ("settings.yaml", &SETTINGS.replace("shop", "kyverno")),
+    ]);
+    assert_eq!(findings(&project, "."), ["settings.yaml:4: warning policy-violation"]);
+}

@@ -237,3 +237,11 @@ fn watch_checks_again_after_a_save() {
     child.kill().and_then(|()| child.wait()).unwrap();
     assert!(started && noticed);
 }
+
+#[test]
+fn a_built_in_kind_is_explained_by_its_group() {
+    let project = Project::new(&[]);
+    let by_version = project.run("explain batch/v1/Job.spec");
+    assert!(by_version.stdout.contains("backoffLimit"));
+    assert_eq!(project.run("explain batch/Job.spec").stdout, by_version.stdout);
+}

@@ -107,6 +107,24 @@ fn it_sees_a_links_target_and_the_configs_packs() {
 }
 
 #[test]
+fn it_follows_an_edit_that_no_listed_kustomization_leads_to() {
+    let component =
+        "apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\nresources: [a.yaml]\n";
+    for (path, kustomization) in [(".hidden", "resources: [a.yaml]\n"), ("extra", component)] {
+        let project = Project::repository(&[
+            ("app.yaml", &application("web", if path == "extra" { "web" } else { path }, "")),
+            ("web/kustomization.yaml", "resources: []\n"),
+            ("web/.argocd-source.yaml", "kustomize: {components: [../extra]}\n"),
+            (&format!("{path}/kustomization.yaml"), kustomization),
+            (&format!("{path}/a.yaml"), &config_map("a")),
+        ]);
+        let mut watch = Watch::start(&project, ".");
+        project.write(format!("{path}/a.yaml"), config_map("Edited"));
+        assert!(watch.settled().contains("error: "), "{path}");
+    }
+}
+
+#[test]
 fn after_random_edits_it_reports_what_a_fresh_run_does() {
     let generator = "resources: [../base]\nconfigMapGenerator: [{name: settings, envs: [a.env]}]\n";
     let files = [

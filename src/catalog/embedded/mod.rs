@@ -96,7 +96,8 @@ fn preferred(
     release: Release,
 ) -> Option<Arc<KindSchema>> {
     let is_wanted = |api: &&api::Api| {
-        is_named(api) && api_version.is_none_or(|wanted| wanted == api.api_version)
+        is_named(api)
+            && api_version.is_none_or(|wanted| wanted == api.api_version || wanted == api.group)
     };
     api::preferred(api::all().iter().filter(is_wanted), release)?.schema(release)
 }

@@ -1,5 +1,6 @@
 //! The paths that a check's result rests on.
 
+use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -56,7 +57,7 @@ impl<'a> Inputs<'a> {
         self.seen.files.contains(path)
             && !self.seen.settings.contains(path)
             && !self.linked.contains(path)
-            && path.symlink_metadata().is_ok_and(|it| it.is_file())
+            && path.symlink_metadata().is_ok_and(|it| it.is_file() && !is_hard_linked(&it))
     }
 
     /// Folders, not files, since an editor replaces the file that it saves.
@@ -97,4 +98,14 @@ impl<'a> Inputs<'a> {
         };
         self.seen.files.iter().any(|file| file.is_file() && self.include(file) && is_later(file))
     }
+}
+
+#[cfg(unix)]
+fn is_hard_linked(file: &Metadata) -> bool {
+    std::os::unix::fs::MetadataExt::nlink(file) > 1
+}
+
+#[cfg(not(unix))]
+fn is_hard_linked(_: &Metadata) -> bool {
+    false
 }

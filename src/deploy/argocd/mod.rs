@@ -21,7 +21,7 @@ pub use claims::claims;
 pub use destination::{Destination, destination};
 pub use project::check_object;
 pub use set::{Generated, expand};
-pub use source::{build, names_further_files, skips_file};
+pub use source::{build, skips_file};
 pub use sync_options::{SyncOptions, sync_options};
 
 use crate::object::TypeMeta;

@@ -86,7 +86,7 @@ impl Deployment {
     }
 }
 
-/// The sources serve to [`rebuild`] a unit.
+/// `files` are the builder's. The sources, which outlive that with them, serve to [`rebuild`] a unit.
 pub fn follow<'a>(repository: &Repository, files: &'a dyn Files) -> (Deployment, Sources<'a>) {
     let written = WrittenObjects::read(repository.marked);
     let mut entries = entries::find(repository, &written);

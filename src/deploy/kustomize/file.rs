@@ -67,12 +67,13 @@ impl Kustomization {
             && self.comments().eq(other.comments())
     }
 
-    /// Those that may name a file which is switched off, and the headings that make it a patch.
-    fn comments(&self) -> impl Iterator<Item = &str> {
-        let is_telling = |line: &&str| {
-            if line.contains('#') { line.contains(['.', ':']) } else { line.starts_with("patches") }
-        };
-        self.source.text.lines().filter(is_telling)
+    /// Those that may name a file which is switched off, each with the heading above it.
+    fn comments(&self) -> impl Iterator<Item = (&str, &str)> {
+        let mut heading = "";
+        self.source.text.lines().filter_map(move |line| {
+            heading = as_heading(line).unwrap_or(heading);
+            (line.contains('#') && line.contains('.')).then_some((heading, line))
+        })
     }
 
     /// The files whose entries are commented out.
@@ -176,6 +177,12 @@ impl Kustomization {
         let is_inline = text.is_empty() || text.contains('\n') || text.starts_with('{');
         (!is_inline).then(|| paths::normalized(&self.folder().join(text)))
     }
+}
+
+/// A line that opens a list, though it may be commented out.
+pub(super) fn as_heading(line: &str) -> Option<&str> {
+    Some(line.trim_start_matches('#').trim())
+        .filter(|line| line.ends_with(':') && !line.contains(' '))
 }
 
 /// Whether a kustomization's settings may pick an object by its group or version.

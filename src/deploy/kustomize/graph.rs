@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
+use super::file::as_heading;
 use super::{FILE_NAMES, Kustomization};
 use crate::deploy::discover::Role;
 use crate::source::Files;
@@ -92,9 +93,7 @@ impl Graph {
         let name = path.strip_prefix(nearest.folder()).unwrap_or(path).to_string_lossy();
         let text = &nearest.source.text;
         let is_commented_patch = text.find(&*name).is_some_and(|start| {
-            let mut lines_above =
-                text[..start].lines().rev().map(|line| line.trim_start_matches('#').trim());
-            let heading = lines_above.find(|line| line.ends_with(':') && !line.contains(' '));
+            let heading = text[..start].lines().rev().find_map(as_heading);
             heading.is_some_and(|heading| heading.starts_with("patches"))
         });
         is_commented_patch

@@ -85,6 +85,8 @@ pub fn import_charts(
             }
         }
     }
+    // Two ranges may lead to one version.
+    account.lines.dedup();
     let key = |pin: &ChartPin| (pin.name.clone(), pin.repository.clone(), pin.requested.clone());
     after.pins.sort_by_key(key);
     after.pins.dedup_by_key(|pin| key(pin));

@@ -9,6 +9,7 @@ use super::builds::Verdict;
 use crate::cache::Cache;
 use crate::run::results::RunResults;
 
+/// Each key is asked for once in a check, so its value may be computed in parallel.
 #[derive(Default)]
 pub struct Kept {
     /// By a file's path, as its input has it.

@@ -47,6 +47,17 @@ pub fn of_moved_charts(roots: &[BuiltRoot], charts: &Charts) -> Option<String> {
     ))
 }
 
+pub fn of_unfetched_charts(roots: &[BuiltRoot]) -> Option<String> {
+    let unfetched =
+        roots.iter().filter(|built| built.gap == Some(Gap::Chart(Unavailable::NotRestored)));
+    let names: BTreeSet<_> = unfetched.map(|built| built.root.name.clone()).collect();
+    names.first()?;
+    Some(format!(
+        "a release whose pinned chart is not in the cache is not checked: {}; run `crdlint import --charts`",
+        listed(names, "and")
+    ))
+}
+
 /// One notice for each sort of thing that builds have left out, with the files that name one.
 pub fn of_partial_builds(run: Run, roots: &[BuiltRoot]) -> Vec<String> {
     const NAMED: usize = 3;

@@ -5,7 +5,6 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
 
 use ignore::{DirEntry, WalkBuilder, WalkState};
-use rayon::slice::ParallelSliceMut;
 
 use super::sieve::Sieve;
 use crate::source::{Ignored, Listing, is_manifest_name, is_of_interest, paths, unreadable};
@@ -65,7 +64,8 @@ pub fn walk(folder: &Path, ignored: Ignored) -> Listing {
         }
     }
     listing.notices.extend(sieve.iter().flat_map(|sieve| sieve.notices()));
-    listing.files.par_sort_unstable_by(|one, other| one.as_os_str().cmp(other.as_os_str()));
+    // Not in parallel, since a caller may be filling a `Cache`.
+    listing.files.sort_unstable_by(|one, other| one.as_os_str().cmp(other.as_os_str()));
     listing.failures.sort();
     listing.notices.sort();
     listing

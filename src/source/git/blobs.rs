@@ -70,6 +70,7 @@ impl Blobs {
         // A caller may hold a lock, so a thread of the pool must not take up other work meanwhile.
         let (first, second) = ids.split_at(ids.len() / 2);
         std::thread::scope(|scope| {
+            // If it cannot start, its blobs are read on demand.
             let _ = std::thread::Builder::new().spawn_scoped(scope, || fetch_all(first));
             fetch_all(second);
         });

@@ -17,6 +17,7 @@ fn inputs_are_never_read_as_shell_or_options() {
     for input in [
         "INPUT_BASE",
         "INPUT_RENDER",
+        "INPUT_FETCH_CHARTS",
         "INPUT_ONLY_NEW",
         "INPUT_KUBERNETES_VERSION",
         "INPUT_CRDS",
@@ -69,4 +70,14 @@ fn only_new_needs_a_base_to_have_an_effect() {
     assert_eq!(check(&workspace, &[only_new]).run.code, 1);
     assert_eq!(check(&workspace, &[("INPUT_BASE", "HEAD")]).run.code, 1);
     assert_eq!(check(&workspace, &[only_new, ("INPUT_BASE", "HEAD")]).run.code, 0);
+}
+
+#[test]
+fn charts_are_fetched_only_on_request() {
+    let workspace = Project::new(&[]);
+    write_program(&workspace, "echo", r#"printf '%s|' "$1""#);
+    for (fetches, expected) in [("true", "import|--format|"), ("false", "--format|")] {
+        let step = check(&workspace, &[("CRDLINT", "./echo"), ("INPUT_FETCH_CHARTS", fetches)]);
+        assert_eq!(step.run.stdout, expected, "{}", step.run.stderr);
+    }
 }

@@ -138,3 +138,10 @@ fn a_set_below_an_application_starts_no_cluster_of_its_own() {
     ]);
     assert_eq!(project.run("--format json").json()["coverage"]["checked"]["units"], 3);
 }
+
+#[test]
+fn a_bad_destination_namespace_is_one_finding() {
+    let misnamed = application("web", "web", "").replace("namespace: shop", "namespace: X_");
+    let project = Project::repository(&[("app.yaml", &misnamed), ("web/a.yaml", &config_map("a"))]);
+    assert_eq!(findings(&project, "."), ["app.yaml:9: error invalid-name"]);
+}

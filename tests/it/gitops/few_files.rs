@@ -59,3 +59,27 @@ fn a_push_that_changes_a_definition_has_its_application_built() {
     found.retain(|it| it.contains("error"));
     assert_eq!(found, ["db/claim.yaml:6: error invalid-name"]);
 }
+
+#[test]
+fn a_push_that_unlists_a_definition_has_its_application_built() {
+    let project = shop();
+    project.write("sets/web.yaml", set("web", "db"));
+    let patch = "patches:\n- target: {name: web}\n  patch: '- {op: replace, path: /spec/template/spec/source/path, value: web/prod}'\n";
+    project.write("sets/kustomization.yaml", format!("resources: [web.yaml, db.yaml]\n{patch}"));
+    project.commit();
+    assert_eq!(
+        project.push_of("sets/kustomization.yaml", None),
+        ["db/claim.yaml:6: error invalid-name"]
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_push_reaches_an_application_through_a_link() {
+    let project = shop();
+    project.link("web/prod/shared", "../base");
+    project.write("web/prod/kustomization.yaml", "resources: [shared]\n");
+    project.commit();
+    let found = project.push_of("web/base/claim.yaml", Some(&claim("slow", "1Gi")));
+    assert_eq!(found, ["web/base/claim.yaml:6: error immutable-field"]);
+}

@@ -73,6 +73,7 @@ fn a_pinned_chart_judges_values_without_its_archive_and_renders_once_that_is_res
         project.write("apps/web.yaml", release(&registry, "1.0.0", "values:\n  memory: 4GB"));
         project.commit();
         assert_eq!(gaps(&project, "--render"), ["helm-not-restored"]);
+        assert!(project.run("--render --format short").stderr.contains("not in the cache"));
         assert_eq!(import(&project, &[]).stdout, "fetched web 1.0.0\n1 chart pinned\n");
         assert_eq!(project.git("status --porcelain"), "");
         assert_eq!(findings(&project, "--render"), ["apps/web.yaml:7: error invalid-format"]);

@@ -34,9 +34,9 @@ use crate::finding::{Finding, Gap, Severity};
 use crate::object::{Field, TypeMeta};
 use crate::text::code;
 
-/// What a default installation leaves alone, by its `resourceFilters`. It leaves ReplicaSets
-/// alone too, but not their pods.
-const FILTERED_NAMESPACES: [&str; 3] = ["kube-system", "kube-public", "kube-node-lease"];
+/// What a default installation leaves alone, by its `resourceFilters` and its webhooks' selector.
+/// It leaves ReplicaSets alone too, but not their pods.
+const FILTERED_NAMESPACES: [&str; 4] = ["kube-system", "kube-public", "kube-node-lease", "kyverno"];
 const FILTERED_KINDS: [&str; 3] = ["APIService", "Event", "Node"];
 
 #[derive(Default)]
@@ -94,7 +94,7 @@ impl Kyverno {
         for finding in
             findings[before..].iter_mut().filter(|it| is_filtered && it.severity == Severity::Error)
         {
-            finding.downgrade("Kyverno passes over this namespace or kind, unless its `resourceFilters` are changed");
+            finding.downgrade("Kyverno passes over this namespace or kind, unless its default settings are changed");
             finding.policy.iter_mut().for_each(|policy| policy.gap = Some(Gap::EngineSettings));
         }
     }

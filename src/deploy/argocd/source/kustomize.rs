@@ -36,6 +36,10 @@ impl SourceBuild<'_, '_> {
             }
         };
         self.inputs.kustomizations.push(file);
+        self.inputs.has_further_files |= options.is_some_and(|it| {
+            it.get("components").is_some()
+                || items(it, "patches").any(|patch| patch.get("path").is_some())
+        });
         self.build.objects = built.objects;
         self.build.unapplied_patches = built.unapplied_patches;
         self.build.findings.extend(findings.into_iter().chain(built.findings));

@@ -15,7 +15,7 @@ use foldhash::HashSet;
 
 pub use self::directory::skips_file;
 pub use self::locate::{follows_default_branch, inside};
-use super::setting::{Setting, is_filled, is_unknown_at, items, sources};
+use super::setting::{Setting, is_filled, is_unknown_at, sources};
 use super::{RootOf, destination};
 use crate::deploy::kustomize::{Builder, FILE_NAMES};
 use crate::deploy::{Build, BuiltObject, Inputs, LeftOut, Reason};
@@ -67,16 +67,6 @@ pub fn build(
         whole.unapplied_patches.extend(unapplied_patches);
     }
     (whole, inputs)
-}
-
-/// Whether its settings bring in files that its kustomization does not name.
-pub fn names_further_files(application: Node) -> bool {
-    let mut settings =
-        sources(application).into_iter().filter_map(|source| source.get("kustomize"));
-    settings.any(|it| {
-        it.get("components").is_some()
-            || items(it, "patches").any(|patch| patch.get("path").is_some())
-    })
 }
 
 /// The settings that choose a tool. Argo CD drops those that say nothing.

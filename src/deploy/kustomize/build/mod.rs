@@ -135,6 +135,11 @@ impl<'a> Builder<'a> {
             .for_each(|file| drop(self.reader.parsed(&self.real_file(file))));
     }
 
+    /// Whether a build has used a kustomization that a test accepts.
+    pub fn has_used(&self, is_wanted: impl Fn(&PathBuf) -> bool) -> bool {
+        self.reader.has_read(is_wanted)
+    }
+
     /// Forgets some edited files, and the kustomizations that `reach` them. The result is what
     /// those had built. All paths are absolute.
     pub fn forget(&self, edited: &[PathBuf], reach: &[&Path]) -> Vec<(PathBuf, Arc<Build>)> {

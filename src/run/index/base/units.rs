@@ -12,7 +12,7 @@ use crate::deploy::follow::{self, ClusterKey, Deployment, Repository};
 use crate::deploy::helm::{self, Charts, Owner, Release};
 use crate::deploy::kustomize::Builder;
 use crate::deploy::sources::DeclaredSource;
-use crate::deploy::{Tool, Unit, written};
+use crate::deploy::{Tool, Unit};
 use crate::object::Identity;
 use crate::run::Run;
 use crate::run::follow::Followed;
@@ -59,7 +59,7 @@ impl EarlierDeployment {
         }
         let files = builder.files();
         if charts.is_none()
-            && let Some(same) = Self::with_same_definitions(run, followed, builder)
+            && let Some(same) = Self::with_same_definitions(followed, builder)
         {
             return Some(same);
         }
@@ -101,14 +101,9 @@ impl EarlierDeployment {
         Some(Self { releases, ..Self::pair(deployment, &followed.deployment, locate) })
     }
 
-    /// Most pushes change no definition, and then the base need not be searched for its own.
-    fn with_same_definitions(run: Run, followed: &Followed, builder: &Builder) -> Option<Self> {
+    /// A push has a focus only if it changes no definition, so the base need not be searched for its own.
+    fn with_same_definitions(followed: &Followed, builder: &Builder) -> Option<Self> {
         followed.needed.as_ref()?;
-        let mut changed =
-            run.scope.changed_files()?.iter().filter_map(|file| builder.files().text(file).ok());
-        if changed.any(|source| written::is_marked(&source.text)) {
-            return None;
-        }
         let deployment = followed.deployment.with_files_of(builder, followed.located.as_ref()?)?;
         let [clusters, units] = [deployment.clusters.len(), deployment.units.len()]
             .map(|count| (0..count).map(Some).collect());

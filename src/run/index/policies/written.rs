@@ -10,6 +10,7 @@ use super::loose;
 use crate::apiserver::{Dependencies, sets_rules};
 use crate::deploy::discover;
 use crate::finding::Findings;
+use crate::object::CRD_KIND;
 use crate::run::Run;
 use crate::run::given_policies::objects_in;
 use crate::run::plan::Plan;
@@ -23,7 +24,7 @@ use crate::yaml;
 pub fn rules(scan: &Scan, plan: &Plan) -> Vec<Arc<Document>> {
     let rendered = plan.units.iter().filter_map(|unit| unit.rendered.as_ref());
     let sources: Vec<_> = scan.with_rules.iter().chain(rendered).cloned().collect();
-    objects(sources, scan, &scan::rules::are_mentioned, &sets_rules)
+    objects(sources, scan, [&scan::rules::are_mentioned; 2], &sets_rules)
 }
 
 /// What the rules read, and what may mutate an object before they do.
@@ -47,15 +48,23 @@ pub fn dependencies(
     let mut sources: Vec<_> =
         paths.par_iter().filter_map(|path| run.files.manifest(path).ok()).collect();
     sources.extend(given.iter().filter_map(|unit| unit.text(run.files).ok()));
+    let reads_crds = marks.contains(&CRD_KIND);
     let marks = Marks::new(&marks);
     let is_mentioned = |text: &str| marks.are_in(text);
-    objects(sources, scan, &is_mentioned, &|object| wanted.includes(object) && !sets_rules(object))
+    // A CRD is long, and mentions much.
+    let may_be_one = |text: &str| {
+        is_mentioned(text) && (reads_crds || !text.contains("\nkind: CustomResourceDefinition\n"))
+    };
+    objects(sources, scan, [&is_mentioned, &may_be_one], &|object| {
+        wanted.includes(object) && !sets_rules(object)
+    })
 }
 
+/// A file is searched if one `is_mentioned` in it, and a document is parsed if it `may_be_one`.
 fn objects(
     mut sources: Vec<Arc<Source>>,
     scan: &Scan,
-    is_mentioned: &(dyn Fn(&str) -> bool + Sync),
+    [is_mentioned, may_be_one]: [&(dyn Fn(&str) -> bool + Sync); 2],
     is_wanted: &(dyn Fn(Node) -> bool + Sync),
 ) -> Vec<Arc<Document>> {
     sources = sources
@@ -78,11 +87,9 @@ fn objects(
                 && !tests.include(&source.path)
     });
     let of_source = |source: &Arc<Source>| {
-        let spans = yaml::split(&source.text).into_iter().filter(|span| {
-            let text = &source.text[span.range()];
-            // A CRD is long, and mentions much.
-            is_mentioned(text) && !text.contains("\nkind: CustomResourceDefinition\n")
-        });
+        let spans = yaml::split(&source.text)
+            .into_iter()
+            .filter(|span| may_be_one(&source.text[span.range()]));
         let documents =
             spans.filter_map(|span| yaml::parse(source, span, &mut Findings::default()));
         let mut found: Vec<_> =

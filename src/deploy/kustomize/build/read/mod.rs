@@ -58,6 +58,10 @@ impl<'a> Reader<'a> {
         self.inline.get(key, || Arc::new(inline::parse(string, text, file.clone())))
     }
 
+    pub fn has_read(&self, is_wanted: impl Fn(&PathBuf) -> bool) -> bool {
+        self.kustomizations.has_key(is_wanted)
+    }
+
     pub fn forget(&self, edited: &[PathBuf]) {
         let named: Vec<_> = edited.iter().map(|file| paths::relative(file)).collect();
         let is_edited = |file: &PathBuf| edited.iter().any(|it| it.as_os_str() == file.as_os_str());
