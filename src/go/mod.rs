@@ -10,4 +10,5 @@ pub mod quantity;
 pub mod regex;
 pub mod template;
 pub mod time;
+pub mod time_zone;
 pub mod url;

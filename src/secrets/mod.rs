@@ -58,8 +58,11 @@ impl Secrets {
         });
         let read = |(address, places): (usize, Vec<&Location>)| {
             let mut stream = Stream::new(&places[0].source);
-            let documents: BTreeSet<_> =
-                places.iter().map(|it| stream.index_at(it.span.start as usize)).collect();
+            let documents: BTreeSet<_> = places
+                .iter()
+                .filter(|it| !stream.is_in_plain_head(it.span.range()))
+                .map(|it| stream.index_at(it.span.start as usize))
+                .collect();
             stream.hidden = documents
                 .into_par_iter()
                 .map(|index| (index, merged(stream.search(index))))
@@ -77,6 +80,9 @@ impl Secrets {
     pub fn within(&mut self, source: &Arc<Source>, range: Range<usize>) -> Vec<Range<usize>> {
         let stream =
             self.streams.entry(Arc::as_ptr(source).addr()).or_insert_with(|| Stream::new(source));
+        if stream.is_in_plain_head(range.clone()) {
+            return Vec::new();
+        }
         let mut found = Vec::new();
         for index in stream.index_at(range.start)..=stream.index_at(range.end.saturating_sub(1)) {
             let hidden = stream.hidden_in(index);
@@ -140,6 +146,21 @@ impl Stream {
 
     fn text(&self, index: usize) -> &str {
         self.source.text.get(self.region(index)).unwrap_or_default()
+    }
+
+    /// Whether a range lies above a CRD's `spec`, and nothing there speaks of Secrets. That spares parsing its long schemas.
+    fn is_in_plain_head(&self, range: Range<usize>) -> bool {
+        const LONGEST_HEAD: usize = 2000;
+        let (index, source) = (self.index_at(range.start), &self.source);
+        let text = self.text(index);
+        let start = &text[..text.floor_char_boundary(LONGEST_HEAD)];
+        start.split_once("\nspec:\n").is_some_and(|(head, _)| {
+            range.end <= self.region(index).start + head.len()
+                && head.lines().any(|line| line == "kind: CustomResourceDefinition")
+                && !source.feeds_secret
+                && source.only_public.is_none()
+                && !words::mentions_secrets(head)
+        })
     }
 
     fn hidden_in(&mut self, index: usize) -> &[Range<usize>] {

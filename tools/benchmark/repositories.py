@@ -15,7 +15,7 @@ from pathlib import Path
 from timing import Job, git, measure, run
 
 NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
-ENTRY = re.compile(r"""^\s*-\s+["']?([^\s"'#:]+)["']?\s*(?:#.*)?$""", re.M)
+ENTRY = re.compile(r"""^\s*-\s+["']?([^\s"'#:]+)["']?\s*(?:#.*)?$""", re.MULTILINE)
 EDIT = "\n# edited\n"
 
 

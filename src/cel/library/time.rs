@@ -54,7 +54,8 @@ fn local<'a>(arguments: &[Value<'a>], run: &Run<'a>) -> Outcome<'a, NaiveDateTim
 
 fn in_zone(time: Time, zone: &str) -> Option<NaiveDateTime> {
     let Some((hours, minutes)) = zone.split_once(':') else {
-        return Some(time.utc.with_timezone(&zone.parse::<chrono_tz::Tz>().ok()?).naive_local());
+        let offset = crate::go::time_zone::offset(zone, time.utc.timestamp())?;
+        return time.utc.naive_utc().checked_add_signed(TimeDelta::seconds(offset.into()));
     };
     let (hours, minutes) = (hours.parse::<i32>().ok()?, minutes.parse::<i32>().ok()?);
     let sign = if zone.starts_with('-') { -1 } else { 1 };

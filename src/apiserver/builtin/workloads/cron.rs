@@ -2,11 +2,9 @@
 //!
 //! Upstream: pkg/apis/batch/validation/validation.go.
 
-use chrono_tz::{TZ_VARIANTS, Tz};
-
 use crate::apiserver::rules::Rules;
 use crate::finding::{Finding, Rule};
-use crate::go::cron;
+use crate::go::{cron, time_zone};
 use crate::object::Field;
 use crate::text::{nearest, quoted};
 
@@ -41,7 +39,7 @@ fn is_time_zone(name: &str) -> bool {
     // The system database that a server reads has a placeholder, and all zones again in two folders.
     let name =
         ["posix/", "right/"].iter().find_map(|folder| name.strip_prefix(folder)).unwrap_or(name);
-    name.parse::<Tz>().is_ok() || name == "Factory"
+    time_zone::exists(name) || name == "Factory"
 }
 
 pub fn check_time_zone(zone: Field, rules: &mut Rules) {
@@ -49,7 +47,7 @@ pub fn check_time_zone(zone: Field, rules: &mut Rules) {
     if !zone.is_set() || is_time_zone(name) {
         return;
     }
-    let zones = || TZ_VARIANTS.iter().map(|zone| zone.name());
+    let zones = || time_zone::names().iter().map(String::as_str);
     let typed = name.replace(' ', "_");
     let by_name = zones().find(|zone| {
         let city = zone.rsplit('/').next().unwrap_or(zone);
