@@ -143,7 +143,18 @@ impl<F: Files> Files for ReadOnce<F> {
     }
 
     fn real_folder(&self, folder: &Path) -> PathBuf {
-        self.real_folders.get(folder.into(), || self.files.real_folder(folder))
+        self.real_folders.get(folder.into(), || {
+            // The disk would be asked about each step again, for every folder. Other systems also correct its case.
+            if let (Some(parent), Some(name)) = (folder.parent(), folder.file_name())
+                && cfg!(target_os = "linux")
+                && folder.is_absolute()
+                && self.files.is_on_disk(folder)
+                && !folder.is_symlink()
+            {
+                return self.real_folder(parent).join(name);
+            }
+            self.files.real_folder(folder)
+        })
     }
 
     fn disk(&self) -> &Disk {

@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use memchr::memmem::Finder;
 use regex::{Captures, Regex};
 use serde_json::Value as Json;
 
@@ -35,7 +34,10 @@ fn mask_document(document: &mut Document, has_variables: bool) {
     // What an alias or a build has brought in is not in the object's own text.
     let is_as_written = !root.is_aliased() && document.sources().count() == 1;
     let is_plain = is_as_written && memchr::memchr2(b'$', b'<', root.raw().as_bytes()).is_none();
-    if sops.is_none() && !is_generated && (is_plain || !document.may_hold(has_marks)) {
+    if sops.is_none()
+        && !is_generated
+        && (is_plain || !uses_vault(root) && !document.may_hold(has_marks))
+    {
         return;
     }
     let mut edits: Vec<_> = sops.map(|sops| Edit::Remove(sops.id())).into_iter().collect();
@@ -44,9 +46,10 @@ fn mask_document(document: &mut Document, has_variables: bool) {
 }
 
 fn has_marks(text: &[u8]) -> bool {
-    static MARKS: LazyLock<[Finder; 4]> =
-        LazyLock::new(|| ["${", "<path:", "<<", VAULT_PATH].map(Finder::new));
-    MARKS.iter().any(|mark| mark.find(text).is_some())
+    let mut starts = memchr::memchr2_iter(b'$', b'<', text);
+    starts.any(|start| {
+        ["${", "<path:", "<<"].iter().any(|mark| text[start..].starts_with(mark.as_bytes()))
+    })
 }
 
 fn mask(node: Node, is_encrypted: bool, has_variables: bool, edits: &mut Vec<Edit>) {
@@ -94,12 +97,16 @@ fn encodes_placeholder(node: Node, text: &str) -> bool {
 
 fn is_bracketed(node: Node, text: &str) -> bool {
     let root = node.document().root();
-    let uses_vault = || root.at(&["metadata", "annotations", VAULT_PATH]).is_some();
+
     text.contains('<')
         && text.contains('>')
         && (text.contains("<path:")
             || text.contains("<<") && root.str_at(&["kind"]) == Some("ResourceSet")
-            || uses_vault())
+            || uses_vault(root))
+}
+
+fn uses_vault(object: Node) -> bool {
+    object.at(&["metadata", "annotations", VAULT_PATH]).is_some()
 }
 
 /// Any text is valid there, so leaving it as written lets a change to it be seen.
