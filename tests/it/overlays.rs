@@ -214,3 +214,24 @@ fn a_baseline_of_the_first_release_covers_its_patches() {
     project.write(".crdlint/baseline.json", baseline);
     assert_eq!(project.findings(""), NONE);
 }
+
+#[test]
+fn a_builds_own_crd_wins_over_a_nearer_one() {
+    let crd = |colour: &str| {
+        format!(
+            "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {{name: kites.toys.example.com}}\nspec:\n  \
+             group: toys.example.com\n  names: {{kind: Kite, plural: kites}}\n  scope: Namespaced\n  versions:\n  - {{name: v1, served: true, storage: true, \
+             schema: {{openAPIV3Schema: {{type: object, properties: {{colour: {{type: string, enum: [{colour}]}}}}}}}}}}\n"
+        )
+    };
+    let kite = "apiVersion: toys.example.com/v1\nkind: Kite\nmetadata: {name: a}\ncolour: red\n";
+    let project = Project::repository(&[
+        ("apps/crd.yaml", &crd("blue")),
+        ("apps/web/kite.yaml", kite),
+        ("apps/web/kustomization.yaml", "resources: [kite.yaml, ../../crds/kite.yaml]\n"),
+        ("crds/kite.yaml", &crd("red")),
+    ]);
+    assert_eq!(project.findings("."), [""; 0]);
+    project.write("apps/web/kite.yaml", kite.replace("red", "blue"));
+    assert_eq!(project.findings("."), ["apps/web/kite.yaml:4: error invalid-enum-value"]);
+}

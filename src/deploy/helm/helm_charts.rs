@@ -5,6 +5,7 @@
 use std::path::Path;
 
 use super::release::{is_true, items, known};
+use super::values::Values;
 use super::values::text_of;
 use super::{ChartRef, Owner, Release, ReleaseTool, RemoteChart};
 use crate::deploy::discover;
@@ -32,14 +33,26 @@ pub fn release(entry: Node, file: &Path, files: &dyn Files) -> Release {
         (entry.get("valuesInline"), entry.str_at(&["valuesMerge"]).unwrap_or("override"));
     let main = entry.get("valuesFile").filter(|_| merge != "replace" || inline.is_none());
     let in_order = if merge == "merge" { [inline, main] } else { [main, inline] };
-    for layer in in_order.into_iter().flatten().chain(items(entry, &["additionalValuesFiles"])) {
-        match known(Some(layer)).filter(|path| !path.contains("://")) {
-            Some(path) => {
-                values.add_required_file(files, &paths::normalized(&folder.join(path)), layer)
+    let add = |values: &mut Values, layer: Node| match known(Some(layer))
+        .filter(|path| !path.contains("://"))
+    {
+        Some(path) => {
+            values.add_required_file(files, &paths::normalized(&folder.join(path)), layer)
+        }
+        None => values.add(layer),
+    };
+    in_order.into_iter().flatten().for_each(|layer| add(values, layer));
+    // The chart's own values stand in for `valuesFile`, and so win over inline ones.
+    if let (Some(inline), None, "merge") = (inline, main, merge) {
+        match &release.chart {
+            ChartRef::Local(chart) if files.is_file(&chart.join("values.yaml")) => {
+                values.add_required_file(files, &chart.join("values.yaml"), inline)
             }
-            None => values.add(layer),
+            ChartRef::Local(_) => {}
+            _ => values.add_unknown(),
         }
     }
+    items(entry, &["additionalValuesFiles"]).for_each(|layer| add(values, layer));
     release
 }
 

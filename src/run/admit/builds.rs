@@ -158,7 +158,10 @@ fn check_task(task: &Task, index: &Index, facts: &mut Facts) -> Result<Checked, 
     let own_crds = crds_of_chart(root, meta, index).filter(|_| !has_own_crd).unwrap_or(own_crds);
     let lookup = &match of_cluster {
         Some(crd) => profile.catalog.lookup(index, &crd.source.path).in_build(&crd.changed),
-        None => profile.catalog.lookup(index, &written.source().path).in_build(own_crds),
+        None => {
+            let near = task.roots[0].crd_file(meta).unwrap_or(written.source());
+            profile.catalog.lookup(index, &near.path).in_build(own_crds)
+        }
     };
     let policies =
         index.policies.policies(index.policies.scope_of_root(task.roots[0]), profile, lookup);

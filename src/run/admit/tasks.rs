@@ -87,7 +87,7 @@ fn wanted_in<'a>(
         |source: &Arc<Source>| reached.contains(paths::absolute(&source.path).as_path());
     let changed_policies = index.policies.changed_in(index.policies.scope_of_root(built));
     // Without any, an object need not even be looked at.
-    let has_own_schemas = !built.changed_crds.is_empty()
+    let has_own_schemas = built.has_crds()
         || root.host().is_some_and(|it| it.cluster.is_some())
         || !root.file_profiles.is_empty();
     for object in &built.build.objects {
@@ -120,7 +120,10 @@ fn schemas_for(object: &BuiltObject, built: &BuiltRoot, index: &Index) -> [usize
     let (root, meta) = (&built.root, TypeMeta::of(object.document.root()));
     [
         address(Some(&**root.profile_of(object.written.source()))),
-        address(built.changed_crds.named(meta.kind).next()),
+        match built.changed_crds.named(meta.kind).next() {
+            Some(changed) => address(Some(changed)),
+            None => address(built.crd_file(meta).map(Arc::as_ref)),
+        },
         address(root.host().and_then(|unit| index.cluster_crds.find(unit, meta))),
         address(crds_of_chart(root, meta, index)),
     ]

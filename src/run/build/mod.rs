@@ -9,7 +9,7 @@ mod render;
 use std::path::Path;
 use std::sync::Arc;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 pub use documents::{Built, Documents};
@@ -18,13 +18,15 @@ pub use render::{render_base, rendered_objects};
 use super::follow::Followed;
 use super::plan::{Plan, Root, RootOf};
 use super::{Outcome, Run};
-use crate::catalog::defined::Definer;
+use crate::catalog::defined::{Definer, crds_made_of};
 use crate::catalog::{Crd, CrdSet};
 use crate::deploy::discover::{Layout, Role};
 use crate::deploy::helm;
 use crate::deploy::kustomize::{self, Builder};
 use crate::deploy::{Build, BuiltObject};
-use crate::source;
+use crate::object::{self, TypeMeta};
+use crate::source::{self, Source};
+use crate::tree::Node;
 
 pub struct BuiltRoot<'a> {
     pub root: Root<'a>,
@@ -35,6 +37,8 @@ pub struct BuiltRoot<'a> {
     pub is_rendered: bool,
     /// The CRDs whose schemas the build has patched.
     pub changed_crds: CrdSet,
+    /// The files of all its CRDs, by kind and group. They win over those that are merely near an object.
+    crd_files: HashMap<String, Vec<(String, Arc<Source>)>>,
     /// Why a release's objects are not all there.
     pub gap: Option<helm::Gap>,
 }
@@ -61,7 +65,15 @@ pub fn build<'a>(
             }
         };
         run.options.progress.advance();
-        BuiltRoot { root, id, changed_crds: changed_crds(&build), build, gap, is_rendered: false }
+        BuiltRoot {
+            root,
+            id,
+            changed_crds: changed_crds(&build),
+            crd_files: crd_files(&build),
+            build,
+            gap,
+            is_rendered: false,
+        }
     };
     let mut built: Vec<_> = std::mem::take(&mut plan.roots)
         .into_par_iter()
@@ -88,6 +100,28 @@ fn resources_of<'l>(roots: &[Root<'l>], layout: &'l Layout) -> Vec<&'l Path> {
     resources.map(|(file, _)| file.as_path()).collect()
 }
 
+impl BuiltRoot<'_> {
+    pub fn has_crds(&self) -> bool {
+        !self.crd_files.is_empty() || !self.changed_crds.is_empty()
+    }
+
+    pub fn crd_file(&self, meta: TypeMeta) -> Option<&Arc<Source>> {
+        let (_, file) =
+            self.crd_files.get(meta.kind)?.iter().find(|(group, _)| group == meta.group)?;
+        Some(file)
+    }
+}
+
+fn crd_files(build: &Build) -> HashMap<String, Vec<(String, Arc<Source>)>> {
+    let mut files: HashMap<_, Vec<_>> = HashMap::default();
+    for built in &build.objects {
+        for (group, kind) in kinds_defined_by(built.document.root()) {
+            files.entry(kind).or_default().push((group, built.written.source().clone()));
+        }
+    }
+    files
+}
+
 fn changed_crds(build: &Build) -> CrdSet {
     let changed = build.objects.iter().filter(|object| is_changed_crd(object));
     changed.flat_map(|object| Crd::of_built(&object.document)).collect()
@@ -105,4 +139,18 @@ pub fn is_changed_crd(object: &BuiltObject) -> bool {
         && ["versions", "validation", "names", "scope"]
             .iter()
             .any(|key| built.at(&["spec", key]) != written.at(&["spec", key]))
+}
+
+/// Each group and kind.
+pub fn kinds_defined_by(object: Node) -> Vec<(String, String)> {
+    let names = |crd: Node| {
+        Some((
+            crd.str_at(&["spec", "group"])?.into(),
+            crd.str_at(&["spec", "names", "kind"])?.into(),
+        ))
+    };
+    if object::is_crd(object) {
+        return names(object).into_iter().collect();
+    }
+    crds_made_of(object).iter().filter_map(|crd| names(crd.root())).collect()
 }

@@ -4,14 +4,12 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use crate::catalog::defined::crds_made_of;
 use crate::catalog::{Crd, CrdSet};
 use crate::deploy::Unit;
 use crate::deploy::follow::Deployment;
-use crate::object::{self, TypeMeta};
-use crate::run::build::is_changed_crd;
+use crate::object::TypeMeta;
+use crate::run::build::{is_changed_crd, kinds_defined_by};
 use crate::source::Source;
-use crate::tree::Node;
 
 /// By cluster and kind.
 #[derive(Default)]
@@ -56,17 +54,4 @@ impl ClusterCrds {
     pub fn sources(&self) -> impl Iterator<Item = &Arc<Source>> {
         self.0.values().flat_map(HashMap::values).flatten().map(|crd| &crd.source)
     }
-}
-
-fn kinds_defined_by(object: Node) -> Vec<(String, String)> {
-    let names = |crd: Node| {
-        Some((
-            crd.str_at(&["spec", "group"])?.into(),
-            crd.str_at(&["spec", "names", "kind"])?.into(),
-        ))
-    };
-    if object::is_crd(object) {
-        return names(object).into_iter().collect();
-    }
-    crds_made_of(object).iter().filter_map(|crd| names(crd.root())).collect()
 }

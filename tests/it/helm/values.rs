@@ -161,3 +161,19 @@ fn a_required_value_is_missing_where_its_default_is_null_or_replaced() {
     project.write("chart/values.yaml", "memory:\n");
     assert_eq!(findings(&project, ""), ["apps/web.yaml:5: error missing-field"]);
 }
+
+#[test]
+fn a_charts_own_values_win_over_inline_ones_that_kustomize_merges() {
+    let entry = |merge: &str| {
+        format!("helmCharts:\n- {{name: web, valuesMerge: {merge}, valuesInline: {{mode: odd}}}}\n")
+    };
+    let project = crate::support::Project::repository(&[
+        ("charts/web/Chart.yaml", "apiVersion: v2\nname: web\nversion: 1.0.0\n"),
+        ("charts/web/values.yaml", "mode: safe\n"),
+        ("charts/web/values.schema.json", r#"{"properties": {"mode": {"enum": ["safe"]}}}"#),
+        ("kustomization.yaml", &entry("merge")),
+    ]);
+    assert_eq!(project.findings("."), [""; 0]);
+    project.write("kustomization.yaml", entry("override"));
+    assert_eq!(project.findings("."), ["kustomization.yaml:2: error invalid-enum-value"]);
+}
