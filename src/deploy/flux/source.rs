@@ -1,6 +1,6 @@
 //! What a Kustomization's `sourceRef` leads to.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -9,7 +9,7 @@ use super::list;
 use crate::deploy::sources::{self, BOOTSTRAP, Claim, Sources};
 use crate::deploy::written::WrittenObjects;
 use crate::object::TypeMeta;
-use crate::source::paths;
+use crate::source::{is_manifest_name, paths};
 use crate::tree::{Document, Node};
 
 /// The files that a source hands to its Kustomizations.
@@ -29,7 +29,7 @@ struct Source<'a> {
     name: &'a str,
     spec: Option<Node<'a>>,
     /// The folder of it that a generated artifact consists of.
-    part: &'a str,
+    part: &'a Path,
     /// Whether it is a generated artifact whose layout is no folder's.
     is_rearranged: bool,
 }
@@ -82,7 +82,7 @@ impl<'a> Source<'a> {
             kind,
             name,
             spec: object.and_then(|it| it.get("spec")),
-            part: "",
+            part: Path::new(""),
             is_rearranged: false,
         })
     }
@@ -93,12 +93,10 @@ impl<'a> Source<'a> {
         for copy in list(artifact, &["copy"]) {
             let to = copy.str_at(&["to"])?.strip_prefix("@artifact/")?;
             let (alias, from) = copy.str_at(&["from"])?.strip_prefix('@')?.split_once('/')?;
-            let part = from.trim_end_matches("**").strip_suffix(to)?;
-            if copy.get("exclude").or(copy.get("strategy")).is_some()
-                || !part.is_empty() && !part.ends_with('/')
-            {
+            if copy.get("exclude").or(copy.get("strategy")).is_some() {
                 return None;
             }
+            let part = top_of_copy(from, to)?;
             origins.push((alias, part));
         }
         origins.dedup();
@@ -117,9 +115,15 @@ impl<'a> Source<'a> {
             url: self.spec.and_then(|spec| spec.str_at(&["url"])).map(String::from),
             is_git: self.kind == "GitRepository",
             is_guessable: !self.is_rearranged,
-            path: format!("{}{path}", self.part),
+            path: self.way_to(path),
             file: paths::absolute(&kustomization.source().path),
         }
+    }
+
+    /// From the source's top, for a path within the artifact.
+    fn way_to(&self, path: &str) -> String {
+        let steps = self.part.iter().map(|step| format!("{}/", step.display()));
+        steps.chain([path.into()]).collect()
     }
 
     fn doubt(&self) -> Option<&'static str> {
@@ -143,6 +147,26 @@ impl<'a> Source<'a> {
     }
 }
 
+/// The folder of the source that a copy makes the artifact's top, if what it copies keeps its name and place.
+///
+/// Upstream: internal/builder/builder.go in fluxcd/source-watcher.
+fn top_of_copy<'a>(from: &'a str, to: &str) -> Option<&'a Path> {
+    let is_pattern = |text: &str| text.contains(['*', '?', '[', ']']);
+    let mut placed = paths::normalized(Path::new(to));
+    let copied = match from.strip_suffix("/**").filter(|folder| !is_pattern(folder)) {
+        // Only this form copies what a folder holds. Any other pattern's matches keep their whole paths.
+        Some(folder) => Path::new(folder),
+        None if is_pattern(from) => Path::new(""),
+        None => {
+            let is_renamed_file = is_manifest_name(Path::new(from)) && is_manifest_name(&placed);
+            placed.extend(Path::new(from).file_name().filter(|_| !is_renamed_file));
+            Path::new(from)
+        }
+    };
+    let copied = copied.strip_prefix(".").unwrap_or(copied);
+    copied.ancestors().nth(placed.iter().count()).filter(|_| copied.ends_with(&placed))
+}
+
 pub fn claim(kustomization: Node, known: Known) -> Option<Claim> {
     Some(Source::of(kustomization, known)?.claim(kustomization))
 }
@@ -156,8 +180,34 @@ pub fn artifact<'a>(
     let source = Source::of(kustomization, known)?;
     let located = sources.locate(&source.claim(kustomization))?;
     Some(Artifact {
-        root: sources::below(&located.root, source.part),
+        root: sources::below(&located.root, &source.way_to("")),
         ignore: source.spec.and_then(|spec| spec.str_at(&["ignore"])).map(String::from),
         doubt: source.doubt().or(located.doubt),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_copy_is_placed_as_source_watcher_places_it() {
+        for (from, to, top) in [
+            ("apps/**", "", Some("apps")),
+            ("apps/**", "apps/", Some("")),
+            ("./k8s/apps/**", "apps", Some("k8s")),
+            ("apps/**", "other/", None),
+            ("apps/", "", Some("")),
+            ("k8s/apps", "", Some("k8s")),
+            ("apps/", "apps/", None),
+            ("**", "", Some("")),
+            ("apps/*.yaml", "", Some("")),
+            ("apps/*.yaml", "apps/", None),
+            ("k8s/a.yaml", "", Some("k8s")),
+            ("k8s/apps/a.yaml", "apps/a.yaml", Some("k8s")),
+            ("k8s/a.yaml", "b.yaml", None),
+        ] {
+            assert_eq!(top_of_copy(from, to), top.map(Path::new), "{from} to {to}");
+        }
+    }
 }
