@@ -152,7 +152,15 @@ impl<'a> Admission<'a> {
     /// What stands against the object, and against the pods that it makes.
     fn refusals(&self, is_valid: bool) -> Vec<Finding> {
         let mut found = self.validate(is_valid, None);
-        found.extend(template::judge_pods(self, is_valid));
+        let mut of_pods = template::judge_pods(self, is_valid);
+        // A policy with rules for both would say it twice.
+        let policy = |finding: &Finding| finding.policy.as_ref().map(|it| it.name.clone());
+        of_pods.retain(|own| {
+            own.policy.is_none()
+                || is_error(own)
+                || !found.iter().any(|it| it.location == own.location && policy(it) == policy(own))
+        });
+        found.extend(of_pods);
         found
     }
 

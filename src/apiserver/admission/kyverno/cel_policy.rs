@@ -74,6 +74,11 @@ impl CelPolicy {
             && self.variants.iter().any(|variant| variant.may_concern(kind))
     }
 
+    /// Whether autogen makes a variant for a kind of workload.
+    pub fn is_repeated_for(&self, kind: &Kind) -> bool {
+        self.variants.iter().skip(1).any(|variant| variant.may_concern(kind))
+    }
+
     fn is_in_namespace(&self, review: &Review) -> Known {
         self.namespace.as_ref().map_or(Ok(true), |own| review.namespace().map(|it| it == own))
     }

@@ -35,9 +35,8 @@ use crate::object::{Field, TypeMeta};
 use crate::text::code;
 
 /// What a default installation leaves alone, by its `resourceFilters` and its webhooks' selector.
-/// It leaves ReplicaSets alone too, but not their pods.
 const FILTERED_NAMESPACES: [&str; 4] = ["kube-system", "kube-public", "kube-node-lease", "kyverno"];
-const FILTERED_KINDS: [&str; 3] = ["APIService", "Event", "Node"];
+const FILTERED_KINDS: [&str; 4] = ["APIService", "Event", "Node", "ReplicaSet"];
 
 #[derive(Default)]
 pub struct Kyverno {
@@ -66,36 +65,42 @@ impl Kyverno {
         }
     }
 
-    /// A policy that is for `workload` too does not count.
+    /// A policy that autogen repeats for `workload` does not count.
     pub fn may_concern(&self, kind: &Kind, workload: Option<&Kind>) -> bool {
-        self.with_rules
-            .iter()
-            .any(|it| it.may_concern(kind) && !workload.is_some_and(|kind| it.may_concern(kind)))
-            || self.with_cel.iter().any(|it| {
-                it.may_concern(kind) && !workload.is_some_and(|kind| it.may_concern(kind))
-            })
+        let by_rules = |it: &Arc<RulePolicy>| {
+            it.may_concern(kind) && !workload.is_some_and(|kind| it.is_repeated_for(kind))
+        };
+        let by_cel = |it: &CelPolicy| {
+            it.may_concern(kind) && !workload.is_some_and(|kind| it.is_repeated_for(kind))
+        };
+        self.with_rules.iter().any(by_rules) || self.with_cel.iter().any(by_cel)
     }
 
-    /// For a pod of `workload`, the policies that have judged the workload itself are left out.
+    /// For a pod of `workload`, the policies that autogen repeats for the workload are left out.
     pub fn validate(&self, review: &Review, workload: Option<&Kind>, findings: &mut Vec<Finding>) {
-        let (request, before) = (&Request::new(review), findings.len());
-        for policy in self.with_rules.iter().filter(|it| {
-            review.asks(&it.author) && !workload.is_some_and(|kind| it.may_concern(kind))
-        }) {
-            policy.validate(request, &self.exceptions, findings);
+        let request = &Request::new(review);
+        for policy in &self.with_rules {
+            if review.asks(&policy.author) && !workload.is_some_and(|it| policy.is_repeated_for(it))
+            {
+                let before = findings.len();
+                policy.validate(request, &self.exceptions, findings);
+                allow_for_filters(
+                    review,
+                    policy.is_repeated_for(review.kind),
+                    &mut findings[before..],
+                );
+            }
         }
-        for policy in
-            self.with_cel.iter().filter(|it| !workload.is_some_and(|kind| it.may_concern(kind)))
-        {
-            policy.validate(review, &self.exceptions, findings);
-        }
-        let is_filtered = review.namespace().is_ok_and(|name| FILTERED_NAMESPACES.contains(&name))
-            || review.kind.go_type.is_some() && FILTERED_KINDS.contains(&review.kind.name.as_str());
-        for finding in
-            findings[before..].iter_mut().filter(|it| is_filtered && it.severity == Severity::Error)
-        {
-            finding.downgrade("Kyverno passes over this namespace or kind, unless its default settings are changed");
-            finding.policy.iter_mut().for_each(|policy| policy.gap = Some(Gap::EngineSettings));
+        for policy in &self.with_cel {
+            if !workload.is_some_and(|it| policy.is_repeated_for(it)) {
+                let before = findings.len();
+                policy.validate(review, &self.exceptions, findings);
+                allow_for_filters(
+                    review,
+                    policy.is_repeated_for(review.kind),
+                    &mut findings[before..],
+                );
+            }
         }
     }
 
@@ -107,5 +112,19 @@ impl Kyverno {
             self.with_cel.iter().find_map(|it| it.mutator(review, is_about_an_image))
         })?;
         Some(format!("Kyverno's policy {} may change the object first", code(&author.name)))
+    }
+}
+
+/// A policy that `is_for_pods` still meets those of a ReplicaSet that is passed over.
+fn allow_for_filters(review: &Review, is_for_pods: bool, findings: &mut [Finding]) {
+    let is_filtered_kind =
+        || review.kind.go_type.is_some() && FILTERED_KINDS.contains(&review.kind.name.as_str());
+    for finding in findings.iter_mut().filter(|it| it.severity == Severity::Error) {
+        if review.namespace().is_ok_and(|name| FILTERED_NAMESPACES.contains(&name))
+            || is_filtered_kind() && !is_for_pods
+        {
+            finding.downgrade("Kyverno passes over this namespace or kind, unless its default settings are changed");
+            finding.policy.iter_mut().for_each(|policy| policy.gap = Some(Gap::EngineSettings));
+        }
     }
 }

@@ -82,6 +82,11 @@ impl RulePolicy {
             .any(|(rule, _)| rule.purpose != Purpose::Mutate && self.is_for(rule, kind))
     }
 
+    /// Whether autogen makes rules for a kind of workload.
+    pub fn is_repeated_for(&self, kind: &Kind) -> bool {
+        self.rules.iter().any(|(rule, _)| rule.workloads.is_some() && self.is_for(rule, kind))
+    }
+
     pub fn applies(&self, rule: &Rule, review: &Review) -> Known {
         if !self.is_for(rule, review.kind) {
             return Ok(false);
