@@ -71,6 +71,8 @@ impl Rules<'_> {
                 &range.masked().to_string(),
                 strict,
             );
+        } else if strict == Strict::Always && range.to_string() != text {
+            self.invalid(field, format_args!("must be spelled {range}"));
         }
         Some(range)
     }

@@ -136,8 +136,17 @@ fn check_request(request: Field, rules: &mut Rules) {
 pub fn check_taint_rule(rule: Field, rules: &mut Rules) {
     let [selector, taint] = rule.get("spec").fields(["deviceSelector", "taint"]);
     rules.name_if_set(selector.get("driver"), Grammar::DriverName);
+    check_pool_name(selector.get("pool"), rules);
     rules.name_if_set(selector.get("device"), Grammar::DnsLabel);
+    rules.name_if_set(selector.get("deviceClassName"), Grammar::Subdomain);
+    check_selectors(selector.get("selectors"), rules);
     check_taint(taint, rules);
+}
+
+fn check_pool_name(name: Field, rules: &mut Rules) {
+    if name.is_set() && !name.str().split('/').all(|part| Grammar::Subdomain.accepts(part)) {
+        rules.invalid(name, "must be lower-case DNS names, joined by `/`");
+    }
 }
 
 fn check_taint(taint: Field, rules: &mut Rules) {
@@ -183,10 +192,8 @@ pub fn check_slice(slice: Field, rules: &mut Rules) {
     let spec = slice.get("spec");
     let [pool, devices, selector] = spec.fields(["pool", "devices", "nodeSelector"]);
     rules.required_name(spec.get("driver"), Grammar::DriverName);
-    if rules.required(pool.get("name"))
-        && !pool.get("name").str().split('/').all(|part| Grammar::Subdomain.accepts(part))
-    {
-        rules.invalid(pool.get("name"), "must be lower-case DNS names, joined by `/`");
+    if rules.required(pool.get("name")) {
+        check_pool_name(pool.get("name"), rules);
     }
     rules.max_bytes(pool.get("name"), 253);
     rules.non_negative(pool.get("generation"));

@@ -81,12 +81,15 @@ fn check_slice_address(address: Field, address_type: &str, rules: &mut Rules) {
         rules.name_if_set(address, Grammar::Domain);
     } else if matches!(address_type, "IPv4" | "IPv6")
         && let Some(value) = check_routable(address, rules)
-        && value.is_ipv4() != (address_type == "IPv4")
     {
-        rules.invalid(
-            address,
-            format_args!("must be an {address_type} address, as `addressType` says"),
-        );
+        if value.is_ipv4() != (address_type == "IPv4") {
+            let demand = format_args!("must be an {address_type} address, as `addressType` says");
+            rules.invalid(address, demand);
+        } else if value.is_ipv6() && value.to_string() != address.str() {
+            rules.refused_since(33, |rules| {
+                rules.invalid(address, format_args!("must be spelled {value}"));
+            });
+        }
     }
 }
 
