@@ -161,7 +161,7 @@ impl Import<'_> {
             "take those from the cluster: kubectl get crds -o yaml | crdlint import --missing -"
                 .into()
         }));
-        self.account.extend(missing.is_empty().then(|| "every object has a schema".into()));
+        self.account.extend(missing.is_empty().then(|| "no CRD is missing".into()));
         Ok(())
     }
 

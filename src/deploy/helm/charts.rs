@@ -198,6 +198,11 @@ impl<'a> Charts<'a> {
         Some(loaded)
     }
 
+    /// Whether a committed file of a pin is there, and no pointer of Git LFS in its place.
+    pub fn keeps(&self, path: &Path) -> bool {
+        self.kept(path).is_some_and(|bytes| !source::is_stand_in(&bytes))
+    }
+
     fn kept(&self, path: &Path) -> Option<Vec<u8>> {
         keeper(self.files, path).read(path).ok().filter(|it| !it.is_outside).map(|it| it.bytes)
     }

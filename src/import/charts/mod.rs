@@ -132,7 +132,8 @@ impl Import<'_> {
             keep(remote, &archive, releases, self.kubernetes)?;
         let mut files = Vec::from_iter((!is_cached).then(|| (places.archive(&pin), archive)));
         let is_whole = |old: &&ChartPin| {
-            places.values(old).is_file() && (old.crds.is_empty() || places.crds(old).is_file())
+            self.charts.keeps(&places.values(old))
+                && (old.crds.is_empty() || self.charts.keeps(&places.crds(old)))
         };
         if let Some(old) = pinned.filter(is_whole).filter(|old| **old == pin || is_unrendered) {
             return Ok(Fetched { pin: old.clone(), files, is_unrendered });

@@ -48,6 +48,10 @@ impl Puller {
         match scheme {
             "oci" if version.starts_with("sha256:") => reference = format!("{reference}@{version}"),
             "oci" if is_word => reference = format!("{reference}:{version}"),
+            // A tag cannot hold the `+` of a version.
+            "oci" if version.contains('_') => {
+                arguments.push(format!("--version={}", version.replace('_', "+")));
+            }
             _ => arguments.extend((!version.is_empty()).then(|| format!("--version={version}"))),
         }
         arguments.extend(["--".into(), reference]);

@@ -105,6 +105,35 @@ fn a_version_past_its_pin_is_never_checked_against_the_old_chart() {
 }
 
 #[test]
+fn a_pointer_of_git_lfs_in_place_of_a_kept_file_is_replaced() {
+    if !has("helm") {
+        return;
+    }
+    let registry = registry();
+    let project = project(&from_repository(&registry, "1.0.0", "values:\n  replicas: 0"));
+    import(&project, &[]);
+    let oid = "0".repeat(64);
+    let pointer = format!("version https://git-lfs.github.com/spec/v1\noid sha256:{oid}\nsize 9\n");
+    for kept in std::fs::read_dir(project.path().join(".crdlint/charts")).unwrap() {
+        std::fs::write(kept.unwrap().path(), &pointer).unwrap();
+    }
+    assert_eq!(gaps(&project, ""), ["helm-not-restored"]);
+    import(&project, &[]);
+    assert_eq!(findings(&project, ""), ["apps/web.yaml:7: error out-of-range"]);
+}
+
+#[test]
+fn an_underscore_in_an_oci_tag_stands_for_the_plus_of_a_version() {
+    if !has("helm") {
+        return;
+    }
+    let mut registry = registry();
+    registry.publish("1.1.0_b1", &chart("1.1.0+b1"));
+    let run = import(&project(&from_registry(&registry, "1.1.0_b1", "")), &[]);
+    assert!(run.stdout.starts_with("pinned web 1.1.0+b1 from"), "{}", run.text());
+}
+
+#[test]
 fn a_range_stays_at_its_pin_until_it_is_updated() {
     if !has("helm") {
         return;
