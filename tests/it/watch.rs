@@ -106,6 +106,31 @@ fn it_sees_a_links_target_and_the_configs_packs() {
     assert_ne!(watch.settled(), before);
 }
 
+#[cfg(unix)]
+#[test]
+fn an_edit_to_a_file_shows_under_each_of_its_hard_links() {
+    let project = Project::repository(&[("a.yaml", &config_map("a"))]);
+    std::fs::hard_link(project.path().join("a.yaml"), project.path().join("b.yaml")).unwrap();
+    let mut watch = Watch::start(&project, ".");
+    project.write("a.yaml", config_map("Edited"));
+    assert!(watch.settled().contains("b.yaml:3"));
+}
+
+#[test]
+fn a_commented_entry_that_comes_under_another_heading_changes_its_files_role() {
+    let partial = "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web}\n";
+    let listing = |heading| format!("resources: [a.yaml]\n# {heading}:\n# - off.yaml\n");
+    let project = Project::repository(&[
+        ("kustomization.yaml", &listing("patchesStrategicMerge")),
+        ("a.yaml", &config_map("a")),
+        ("off.yaml", partial),
+    ]);
+    let mut watch = Watch::start(&project, ".");
+    assert!(!watch.settled().contains("off.yaml"));
+    project.write("kustomization.yaml", listing("bases"));
+    assert!(watch.settled().contains("off.yaml"));
+}
+
 #[test]
 fn it_follows_an_edit_that_no_listed_kustomization_leads_to() {
     let component =
