@@ -35,14 +35,14 @@ pub fn load(files: &dyn Files, path: &Path) -> Result<Loaded> {
         vec![path.to_owned()]
     };
     files.prefetch(&mut paths.iter().map(PathBuf::as_path));
-    let index = |room: &mut Vec<u8>, path: &PathBuf| match files.disk() {
+    let index = |path: &PathBuf| match files.disk() {
         _ if source::is_archive(path) => index_archive(files, path),
         disk if entry == Entry::Folder && files.is_on_disk(path) => {
-            disk.lend(path, room, |text| index_file(text, Some(disk)))
+            disk.lend(path, |text| index_file(text, Some(disk)))
         }
         _ => index_file(files.text(path), None),
     };
-    let indexed: Vec<_> = paths.par_iter().map_init(Vec::new, index).collect();
+    let indexed: Vec<_> = paths.par_iter().map(index).collect();
     assemble(path, indexed)
 }
 

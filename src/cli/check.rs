@@ -40,10 +40,11 @@ fn run(args: &CheckArgs) -> Result<u8> {
         (true, ..) => watch::watch(&options, &args.output),
         (_, true, _) => fix(&options, args),
         (.., true) => diff(&options),
-        _ => Ok(output::present(
-            progress::showing(&options.progress, || run::check(&options))?,
-            &args.output,
-        )),
+        _ => {
+            options.is_last = true;
+            let outcome = progress::showing(&options.progress, || run::check(&options))?;
+            Ok(output::present(outcome, &args.output))
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::dependencies::Dependencies;
@@ -44,10 +44,12 @@ impl Projects {
     }
 }
 
-/// Each finding comes with the position of its unit. `earlier` gives a cluster's objects in the base.
+/// Each finding comes with the position of its unit, and those of the units that are not wanted may
+/// be left out. `earlier` gives a cluster's objects in the base.
 pub fn findings<'e>(
     deployment: &Deployment,
     builds: &[&Build],
+    is_wanted: &dyn Fn(usize) -> bool,
     earlier: &(dyn Fn(usize) -> Option<Vec<Node<'e>>> + Sync),
 ) -> Vec<(usize, Finding)> {
     let of_cluster = |(cluster, members): (usize, &Vec<Member>)| {
@@ -89,24 +91,27 @@ pub fn findings<'e>(
         .enumerate()
         .flat_map_iter(of_cluster)
         .collect();
-    findings.extend(of_applications(deployment));
+    findings.extend(of_applications(deployment, is_wanted));
     findings
 }
 
-fn check_application(unit: &Unit, projects: &Projects) -> Vec<Finding> {
-    argocd::check_application(unit.definition.root(), &projects.for_application(unit))
-        .into_iter()
-        .collect()
-}
-
-fn of_applications(deployment: &Deployment) -> Vec<(usize, Finding)> {
+fn of_applications(
+    deployment: &Deployment,
+    is_wanted: &dyn Fn(usize) -> bool,
+) -> Vec<(usize, Finding)> {
     let (projects, units) = (Projects::of(deployment), &deployment.units);
     let mut findings = Vec::new();
     // How many of a parent's Applications there are, and how many have a finding at each place.
     let (mut children, mut faulty) =
         (HashMap::<_, usize>::default(), HashMap::<_, usize>::default());
-    let applications = units.par_iter().enumerate().filter(|(_, it)| it.tool == Tool::Application);
-    let check = |(position, unit)| (position, unit, check_application(unit, &projects));
+    let wanted = (0..units.len()).filter(|position| is_wanted(*position));
+    let parents: HashSet<_> = wanted.map(|position| units[position].parent).collect();
+    let applications = (units.par_iter().enumerate())
+        .filter(|(_, it)| it.tool == Tool::Application && parents.contains(&it.parent));
+    let check = |(position, unit): (usize, _)| {
+        let projects = projects.for_application(unit);
+        (position, unit, argocd::check_application(unit.definition.root(), &projects))
+    };
     for (position, unit, of_unit) in applications.map(check).collect::<Vec<_>>() {
         *children.entry(unit.parent).or_default() += 1;
         for finding in of_unit {

@@ -13,7 +13,8 @@ pub use list::list_items;
 pub use names::Grammar;
 pub use release::{Release, TargetRelease};
 pub use type_meta::{
-    CRD_GROUP, CRD_KIND, TYPE_KEYS, TypeMeta, home_group, is_crd, plural_of, split_api_version,
+    CRD_GROUP, CRD_KIND, TYPE_KEYS, TypeMeta, home_group, is_crd, is_of_type, kind_of, plural_of,
+    split_api_version,
 };
 
 /// Whether a document is all of an object, or a patch to one.

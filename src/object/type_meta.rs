@@ -21,27 +21,32 @@ impl<'a> TypeMeta<'a> {
         let api_version =
             object.get_inlined("apiVersion").and_then(Node::as_str).unwrap_or_default();
         let (group, version) = split_api_version(api_version);
-        Self {
-            group,
-            version,
-            kind: object.get_inlined("kind").and_then(Node::as_str).unwrap_or_default(),
-        }
+        Self { group, version, kind: kind_of(object) }
     }
 }
 
 /// The group and the version in an `apiVersion`.
 #[inline]
 pub fn split_api_version(api_version: &str) -> (&str, &str) {
-    // It is short, and a plain loop starts quicker than a search.
-    match api_version.bytes().position(|byte| byte == b'/') {
+    match memchr::memchr(b'/', api_version.as_bytes()) {
         Some(slash) => (&api_version[..slash], &api_version[slash + 1..]),
         None => ("", api_version),
     }
 }
 
 pub fn is_crd(object: Node) -> bool {
-    let meta = TypeMeta::of(object);
-    meta.kind == CRD_KIND && meta.group == CRD_GROUP
+    is_of_type(object, CRD_GROUP, CRD_KIND)
+}
+
+/// Most objects are of another kind, and their group then need not be read.
+#[inline]
+pub fn is_of_type(object: Node, group: &str, kind: &str) -> bool {
+    kind_of(object) == kind && TypeMeta::of(object).group == group
+}
+
+/// Empty where it is absent.
+pub fn kind_of(object: Node<'_>) -> &str {
+    object.get_inlined("kind").and_then(Node::as_str).unwrap_or_default()
 }
 
 /// The kinds of `extensions` moved to other groups, and are the same objects there.

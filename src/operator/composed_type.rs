@@ -2,14 +2,13 @@
 
 use crate::catalog::Lookup;
 use crate::finding::{Finding, Severity};
-use crate::object::TypeMeta;
+use crate::object::{TypeMeta, is_of_type};
 use crate::text::code;
 use crate::tree::Node;
 
 /// The XRD may be in another repository, so only a near miss of one that is at hand counts.
 pub fn misspelled_composite(object: Node, lookup: &Lookup) -> Option<Finding> {
-    let own = TypeMeta::of(object);
-    if (own.group, own.kind) != ("apiextensions.crossplane.io", "Composition") {
+    if !is_of_type(object, "apiextensions.crossplane.io", "Composition") {
         return None;
     }
     let reference = object.at(&["spec", "compositeTypeRef"]).filter(|it| !it.holds_opaque())?;

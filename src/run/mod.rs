@@ -80,7 +80,6 @@ fn on_working_tree<T>(
 ) -> Result<T> {
     let mut files = ReadOnce::new(options.disk());
     options.unsaved_texts().for_each(|source| files.add_unsaved(source));
-    let files = &files;
     let comparison = match &options.base {
         Some(Base::Revision(name)) => Some(Comparison::with_working_tree(
             name,
@@ -90,10 +89,11 @@ fn on_working_tree<T>(
         )?),
         _ => None,
     };
-    job(
-        Run { options, files, comparison: comparison.as_ref(), scope: &ReportScope::Everything },
-        files,
-    )
+    let scope = &ReportScope::Everything;
+    let result =
+        job(Run { options, files: &files, comparison: comparison.as_ref(), scope }, &files);
+    options.let_go((files, comparison));
+    result
 }
 
 fn stages(run: Run) -> Result<Outcome> {
@@ -120,7 +120,15 @@ fn prepare<T>(
     outcome.failures.extend(setup.failures());
     let prepared =
         Prepared { run, scan: &scan, builder: &builder, plan: &plan, index: &index, outcome };
-    then(&prepared, &mut roots, &mut profiles)
+    let result = then(&prepared, &mut roots, &mut profiles);
+    // Each borrows from those after it.
+    run.options.let_go(index);
+    run.options.let_go(roots);
+    run.options.let_go(plan);
+    run.options.let_go(followed);
+    run.options.let_go(builder);
+    run.options.let_go((scan, profiles));
+    result
 }
 
 struct Prepared<'a> {

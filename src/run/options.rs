@@ -53,6 +53,8 @@ pub struct Options {
     pub(crate) keeps_all_findings: bool,
     /// Takes the paths that the run asks about.
     pub(crate) seen: Option<Arc<Seen>>,
+    /// Whether the program ends after this run.
+    pub(crate) is_last: bool,
 }
 
 /// The earlier state that objects are updates of.
@@ -110,6 +112,14 @@ pub struct Outcome {
 }
 
 impl Options {
+    /// Freeing what a run has made takes a tenth of its time, and the system does it at once.
+    /// A render has temporary folders to remove.
+    pub(super) fn let_go<T>(&self, made: T) {
+        if self.is_last && self.render.is_none() {
+            std::mem::forget(made);
+        }
+    }
+
     /// The texts that stand in for files: an editor's buffer, and then what `--fix` has corrected.
     pub(super) fn unsaved_texts(&self) -> impl Iterator<Item = Arc<Source>> {
         let buffer = self.stdin_filename.clone().zip(self.stdin.clone());

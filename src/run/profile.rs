@@ -256,11 +256,3 @@ impl<'a> Profiles<'a> {
         self.loaded.iter().map(|(_, loaded)| &**loaded)
     }
 }
-
-impl Drop for Profiles<'_> {
-    /// Freeing every schema takes a while, and the report need not wait for it.
-    fn drop(&mut self) {
-        let schemas = (std::mem::take(&mut self.profiles), std::mem::take(&mut self.loaded));
-        rayon::spawn(|| drop(schemas));
-    }
-}

@@ -93,15 +93,13 @@ fn check_against(
         // A walk of a commit leaves its submodules out.
         let moved = comparison.changes.moved_submodules.iter();
         options.paths.extend(moved.map(|folder| paths::relative(&repository.root.join(folder))));
-        match scope_of(&options, repository, &comparison, &files)? {
-            Some(scope) => stages(Run {
-                options: &options,
-                files: &files,
-                comparison: Some(&comparison),
-                scope: &scope,
-            }),
-            None => Ok(Outcome { notices: comparison.notices(), ..Outcome::default() }),
-        }
+        let Some(scope) = &scope_of(&options, repository, &comparison, &files)? else {
+            return Ok(Outcome { notices: comparison.notices(), ..Outcome::default() });
+        };
+        let outcome =
+            stages(Run { options: &options, files: &files, comparison: Some(&comparison), scope });
+        options.let_go((files, comparison));
+        outcome
     })
 }
 

@@ -30,8 +30,7 @@ pub fn findings(
     findings.extend(facts.schema_problems);
     findings.extend(unusable_crds(results, index, profiles));
     findings.extend(profiles.of_imports.iter().cloned());
-    // The report need not wait while a long stream's are freed.
-    rayon::spawn(|| drop(facts.objects));
+    run.options.let_go(facts.objects);
     findings
 }
 
@@ -71,10 +70,11 @@ fn between_units(run: Run, plan: &Plan, roots: &[BuiltRoot], index: &Index) -> V
     };
     let known = earlier
         .filter(|_| run.scope.is_partial())
-        .map(|it| units::findings(&it.deployment, &it.deployment.builds(), &|_| None));
+        .map(|it| units::findings(&it.deployment, &it.deployment.builds(), &|_| true, &|_| None));
     let known: HashSet<_> = known.iter().flatten().map(|(_, finding)| key(finding)).collect();
     let (secrets, mut findings) = (GeneratedSecrets::substituted(index), Vec::new());
-    for (unit, mut finding) in units::findings(deployment, &builds, &earlier_objects) {
+    let is_checked = |unit| by_unit.contains_key(&unit);
+    for (unit, mut finding) in units::findings(deployment, &builds, &is_checked, &earlier_objects) {
         let Some(root) = by_unit.get(&unit) else { continue };
         let places = finding.related.iter().map(|it| &it.location).chain([&finding.location]);
         let is_touched =

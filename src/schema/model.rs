@@ -227,15 +227,24 @@ impl Schema {
     }
 
     /// The schema of a field or an item of the value that this schema describes.
+    #[inline]
     pub fn child(&self, child: Node) -> Option<&Arc<Schema>> {
-        if child.position().is_some() { self.items.as_ref() } else { self.field(child.key()) }
+        if child.parent().is_some_and(Node::is_list) {
+            return self.items.as_ref();
+        }
+        self.properties.get_bytes(child.key_bytes()).or_else(|| self.other_fields())
     }
 
     /// The schema of a map's value: its property, or else that of all other keys.
+    #[inline]
     pub fn field(&self, key: &str) -> Option<&Arc<Schema>> {
-        self.properties.get(key).or(match &self.additional {
+        self.properties.get(key).or_else(|| self.other_fields())
+    }
+
+    pub(super) fn other_fields(&self) -> Option<&Arc<Schema>> {
+        match &self.additional {
             Additional::Schema(schema) => Some(schema),
             _ => None,
-        })
+        }
     }
 }

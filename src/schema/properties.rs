@@ -6,6 +6,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::Schema;
+use crate::text::same_bytes;
 
 /// Above this many fields, a hash table is cheaper than a search.
 const SEARCHED: usize = 48;
@@ -20,7 +21,7 @@ pub struct Properties {
 }
 
 #[derive(Debug)]
-struct Index(HashMap<Box<str>, usize>);
+struct Index(HashMap<Box<[u8]>, usize>);
 
 #[derive(Debug)]
 struct Entry {
@@ -31,20 +32,24 @@ struct Entry {
 
 impl Properties {
     pub fn get(&self, name: &str) -> Option<&Arc<Schema>> {
-        let entry = match &self.index {
-            Some(index) => &self.entries[*index.0.get(name)?],
-            None => {
-                let wanted = sketch(name);
-                self.entries
-                    .iter()
-                    .find(|entry| entry.sketch == wanted && self.name(entry) == name)?
+        self.get_bytes(name.as_bytes())
+    }
+
+    pub(super) fn get_bytes(&self, name: &[u8]) -> Option<&Arc<Schema>> {
+        if let Some(index) = &self.index {
+            return Some(&self.entries[*index.0.get(name)?].schema);
+        }
+        let (wanted, names) = (sketch(name), self.names.as_bytes());
+        for entry in &self.entries {
+            if entry.sketch == wanted && same_bytes(&names[entry.name()], name) {
+                return Some(&entry.schema);
             }
-        };
-        Some(&entry.schema)
+        }
+        None
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Arc<Schema>)> {
-        self.entries.iter().map(|entry| (self.name(entry), &entry.schema))
+        self.entries.iter().map(|entry| (&self.names[entry.name()], &entry.schema))
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -54,15 +59,17 @@ impl Properties {
     pub fn is_empty(&self) -> bool {
         self.entries.is_empty()
     }
+}
 
-    fn name(&self, entry: &Entry) -> &str {
-        &self.names[entry.name.start as usize..entry.name.end as usize]
+impl Entry {
+    fn name(&self) -> Range<usize> {
+        self.name.start as usize..self.name.end as usize
     }
 }
 
 /// A name's length and three of its bytes, which tell nearly all siblings apart.
-fn sketch(name: &str) -> u32 {
-    let byte = |index: usize| name.as_bytes().get(index).copied().unwrap_or_default();
+fn sketch(name: &[u8]) -> u32 {
+    let byte = |index: usize| name.get(index).copied().unwrap_or_default();
     u32::from_le_bytes([
         name.len() as u8,
         byte(0),
@@ -77,13 +84,14 @@ impl FromIterator<(Box<str>, Arc<Schema>)> for Properties {
         let entry = |(name, schema): (Box<str>, Arc<Schema>)| {
             let start = names.len() as u32;
             names.push_str(&name);
-            Entry { sketch: sketch(&name), name: start..names.len() as u32, schema }
+            Entry { sketch: sketch(name.as_bytes()), name: start..names.len() as u32, schema }
         };
         let entries = fields.into_iter().map(entry).collect();
         let mut properties = Self { entries, names: names.into(), index: None };
         if properties.entries.len() > SEARCHED {
-            properties.index =
-                Some(Box::new(Index(properties.names().map(Box::from).zip(0..).collect())));
+            properties.index = Some(Box::new(Index(
+                properties.names().map(|name| name.as_bytes().into()).zip(0..).collect(),
+            )));
         }
         properties
     }

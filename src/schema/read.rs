@@ -33,11 +33,11 @@ impl Schema {
 
     /// The schemas of this value's fields and items.
     pub fn children(&self) -> impl Iterator<Item = &Arc<Self>> {
-        let others = match &self.additional {
-            Additional::Schema(schema) => Some(schema),
-            _ => None,
-        };
-        self.properties.iter().map(|(_, schema)| schema).chain(others).chain(&self.items)
+        self.properties
+            .iter()
+            .map(|(_, schema)| schema)
+            .chain(self.other_fields())
+            .chain(&self.items)
     }
 
     /// A CRD has no type for a quantity. controller-gen writes a pattern that lists the suffixes.

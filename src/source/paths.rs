@@ -11,7 +11,7 @@ static WORKING_DIRECTORY: LazyLock<PathBuf> =
 
 /// The path from the file system's root, without `.` or `..`.
 pub fn absolute(path: &Path) -> PathBuf {
-    let joined = WORKING_DIRECTORY.join(path);
+    let joined = joined(&WORKING_DIRECTORY, path);
     // Most paths come from a walk, and taking them apart is the slow step.
     let bytes = joined.as_os_str().as_encoded_bytes();
     let is_normal = cfg!(unix)
@@ -19,6 +19,15 @@ pub fn absolute(path: &Path) -> PathBuf {
         && memchr::memchr_iter(b'/', bytes)
             .all(|at| !matches!(bytes.get(at + 1), None | Some(b'.' | b'/')));
     if is_normal { joined } else { normalized(&joined) }
+}
+
+/// As [`Path::join`], which allocates twice.
+pub fn joined(folder: &Path, path: impl AsRef<Path>) -> PathBuf {
+    let path = path.as_ref();
+    let mut joined = PathBuf::with_capacity(folder.as_os_str().len() + 1 + path.as_os_str().len());
+    joined.push(folder);
+    joined.push(path);
+    joined
 }
 
 pub fn normalized(path: &Path) -> PathBuf {
@@ -88,12 +97,20 @@ fn text_below<'a>(path: &'a Path, folder: &Path) -> Option<&'a Path> {
     Some(Path::new(path.to_str()?.strip_prefix(folder.to_str()?)?.strip_prefix('/')?))
 }
 
+/// Whether a file has this name. Most do not end so, which shows without taking the path apart.
+pub fn is_called(file: &Path, name: &str) -> bool {
+    file.as_os_str().as_encoded_bytes().ends_with(name.as_bytes()) && file.ends_with(name)
+}
+
 /// How many leading components two paths have in common.
 pub fn shared_depth(one: &Path, other: &Path) -> usize {
     one.components().zip(other.components()).take_while(|(one, other)| one == other).count()
 }
 
 pub fn without_leading_dot(path: PathBuf) -> PathBuf {
+    if !path.as_os_str().as_encoded_bytes().starts_with(b".") {
+        return path;
+    }
     match path.strip_prefix(".") {
         Ok(rest) if !rest.as_os_str().is_empty() => rest.to_owned(),
         _ => path,

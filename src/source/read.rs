@@ -63,7 +63,7 @@ pub fn decode(path: PathBuf, mut bytes: Vec<u8>) -> Result<Source, ReadError> {
         }
         _ => utf8(bytes, Encoding::Utf8),
     };
-    Ok(Source { encoding, ..Source::new(path, text) })
+    Ok(Source { path, encoding, ..Source::new("", text) })
 }
 
 fn utf8(bytes: Vec<u8>, encoding: Encoding) -> (String, Encoding) {

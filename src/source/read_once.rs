@@ -33,7 +33,7 @@ pub struct ReadOnce<F> {
     entries: Cache<OsString, Result<Entry, Arc<io::Error>>>,
     lists: Cache<OsString, Vec<(OsString, Entry)>>,
     /// Texts that stand in for their files, by absolute path.
-    unsaved: HashMap<PathBuf, Arc<Source>>,
+    unsaved: HashMap<OsString, Arc<Source>>,
 }
 
 impl<F> ReadOnce<F> {
@@ -47,11 +47,14 @@ impl<F> ReadOnce<F> {
     pub fn add_unsaved(&mut self, source: Arc<Source>) {
         let absolute = paths::absolute(&source.path);
         self.shard_of(&absolute).insert(absolute.clone().into(), Ok(source.clone()));
-        self.unsaved.insert(absolute, source);
+        self.unsaved.insert(absolute.into(), source);
     }
 
     fn unsaved(&self, path: &Path) -> Option<&Arc<Source>> {
-        if self.unsaved.is_empty() { None } else { self.unsaved.get(&paths::absolute(path)) }
+        if self.unsaved.is_empty() {
+            return None;
+        }
+        self.unsaved.get(paths::absolute(path).as_os_str())
     }
 
     pub fn inner(&self) -> &F {
@@ -175,13 +178,5 @@ impl<F: Files> Files for ReadOnce<F> {
 
     fn absence(&self, path: &Path) -> Option<Absence> {
         self.absences.get(path.into(), || self.files.absence(path))
-    }
-}
-
-impl<F> Drop for ReadOnce<F> {
-    /// Freeing every text takes a while, and the report need not wait for it.
-    fn drop(&mut self) {
-        let shards = std::mem::take(&mut self.shards);
-        rayon::spawn(|| drop(shards));
     }
 }

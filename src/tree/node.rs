@@ -6,6 +6,7 @@ use super::storage::{Data, Flag, NO_PARENT, Origin, Slot};
 use super::{Document, NodeId, Style};
 use crate::go::quantity::Quantity;
 use crate::source::{Source, Span};
+use crate::text::same_bytes;
 
 /// A cheap handle on one value of a [`Document`].
 #[derive(Clone, Copy)]
@@ -149,7 +150,8 @@ impl<'a> Node<'a> {
     pub fn get_inlined(self, key: &str) -> Option<Node<'a>> {
         let Data::Map(children) = self.slot().data else { return None };
         for (index, slot) in (children.first..).zip(&self.document.slots[children.range()]) {
-            if slot.key.len as usize == key.len() && self.document.bytes(slot.key) == key.as_bytes()
+            if slot.key.len as usize == key.len()
+                && same_bytes(self.document.bytes(slot.key), key.as_bytes())
             {
                 return Some(Node { index, ..self });
             }
@@ -182,6 +184,12 @@ impl<'a> Node<'a> {
     #[inline]
     pub fn key(self) -> &'a str {
         self.document.text(self.slot().key)
+    }
+
+    /// As [`key`](Self::key), for a comparison. It reads no text.
+    #[inline]
+    pub(crate) fn key_bytes(self) -> &'a [u8] {
+        self.document.bytes(self.slot().key)
     }
 
     /// The index at which a list holds this node.

@@ -14,7 +14,7 @@ use super::problem::{Cause, Limit, Read};
 use super::scalar::{self, Plain};
 use crate::finding::{Finding, Findings, Location, MAX_HELD_FINDINGS, Place, Rule, Severity};
 use crate::source::{Source, Span};
-use crate::text::code;
+use crate::text::{code, same_bytes};
 use crate::tree::storage::{Children, Data, Flag, Slot, Text};
 use crate::tree::{Document, NodeId, Style};
 
@@ -102,6 +102,7 @@ struct Duplicate {
 }
 
 const MAX_RESERVED_NODES: usize = 1 << 15;
+const USUAL_PENDING_NODES: usize = 40;
 
 impl Builder {
     pub fn new(source: &Arc<Source>, span: Span) -> Self {
@@ -109,7 +110,7 @@ impl Builder {
         // Most lines hold one node. A line of comment holds none, so a guess has a bound.
         let lines = memchr::memchr_iter(b'\n', source.text[span.range()].as_bytes()).count();
         document.slots.reserve((lines + lines / 4).min(MAX_RESERVED_NODES) + 16);
-        let pending = Vec::with_capacity(16);
+        let pending = Vec::with_capacity(USUAL_PENDING_NODES);
         Self {
             document,
             pending,
@@ -140,9 +141,17 @@ impl Builder {
     }
 
     /// JSON has only string keys, so Kubernetes prints the others: `on` becomes `true`.
-    #[inline]
+    #[inline(always)]
     pub fn key(&mut self, Scalar { meaning, text, span, .. }: Scalar) -> Read<Key> {
         self.written_nodes += 1;
+        match meaning {
+            Plain::Str => Ok(Key { text, span }),
+            _ => self.printed_key(meaning, text, span),
+        }
+    }
+
+    #[cold]
+    fn printed_key(&mut self, meaning: Plain, text: Text, span: Span) -> Read<Key> {
         let printed = match meaning {
             Plain::Str => return Ok(Key { text, span }),
             Plain::Null => return Err(Cause::NullKey.at(span)),
@@ -272,8 +281,9 @@ impl Builder {
     }
 
     fn repeats_a_key(&self, fields: &[Slot]) -> bool {
-        let same =
-            |a: Text, b: Text| a.len == b.len && self.document.text(a) == self.document.text(b);
+        let same = |a: Text, b: Text| {
+            a.len == b.len && same_bytes(self.document.bytes(a), self.document.bytes(b))
+        };
         if fields.len() > SEARCHED_KEYS {
             let mut keys = HashSet::with_capacity(fields.len());
             return !fields.iter().all(|field| keys.insert(self.document.text(field.key)));

@@ -34,6 +34,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
+    #[cold]
     fn give_up<T>(&self) -> Read<T> {
         Err(Cause::Unusual.at_offset(self.at))
     }
@@ -71,7 +72,7 @@ impl Reader<'_> {
     }
 
     /// Moves to the first character, from the line at `line` on, that is not in a comment.
-    #[inline]
+    #[inline(always)]
     fn find_content(&mut self, line: usize) {
         self.line = line;
         loop {
@@ -83,7 +84,7 @@ impl Reader<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn finish_line(&mut self) -> Read<()> {
         let end = match self.peek(0) {
             b'\n' | b'\r' => self.at,
@@ -144,7 +145,7 @@ impl Reader<'_> {
     }
 
     /// Takes the scalar just read as a key, and moves past its colon.
-    #[inline]
+    #[inline(always)]
     fn key(&mut self, scalar: Scalar) -> Read<Key> {
         let start = scalar.span.start as usize;
         if !self.at_colon() || start < self.line || self.at - start > MAX_KEY_CHARS {
@@ -154,7 +155,7 @@ impl Reader<'_> {
         self.builder.key(scalar)
     }
 
-    #[inline]
+    #[inline(always)]
     fn field_value(&mut self, column: usize, key: Key) -> Read<Slot> {
         if !self.at_line_end() {
             return self.value(column + 1);
@@ -170,7 +171,7 @@ impl Reader<'_> {
     }
 
     /// Any value but an indented collection.
-    #[inline]
+    #[inline(always)]
     fn value(&mut self, min_indent: usize) -> Read<Slot> {
         match self.peek(0) {
             b'[' | b'{' => {
@@ -193,22 +194,27 @@ impl Reader<'_> {
     }
 
     /// Ends the line of a scalar, and reads the lines that continue an unquoted one.
-    #[inline]
-    fn finish_scalar(&mut self, mut scalar: Scalar, min_indent: usize) -> Read<Slot> {
+    #[inline(always)]
+    fn finish_scalar(&mut self, scalar: Scalar, min_indent: usize) -> Read<Slot> {
         self.finish_line()?;
         if scalar.style == Style::Plain && self.column() >= Some(min_indent) {
-            let start = scalar.span.start as usize;
-            let (end, _) = scan::plain(self.text, start, min_indent, false)?;
-            let value = scan::fold_plain(&self.text[start..end]);
-            scalar = Scalar::plain(&value, self.builder.own(&value), Span::new(start, end));
-            self.at = scan::skip_spaces(self.text, end);
-            self.finish_line()?;
+            return self.folded_scalar(scalar.span.start as usize, min_indent);
         }
         scalar.into_slot()
     }
 
+    #[inline(never)]
+    fn folded_scalar(&mut self, start: usize, min_indent: usize) -> Read<Slot> {
+        let (end, _) = scan::plain(self.text, start, min_indent, false)?;
+        let value = scan::fold_plain(&self.text[start..end]);
+        let scalar = Scalar::plain(&value, self.builder.own(&value), Span::new(start, end));
+        self.at = scan::skip_spaces(self.text, end);
+        self.finish_line()?;
+        scalar.into_slot()
+    }
+
     /// A quoted scalar, or the first line of an unquoted one.
-    #[inline]
+    #[inline(always)]
     fn scalar(&mut self, in_flow: bool) -> Read<Scalar> {
         let start = self.at;
         match self.peek(0) {

@@ -16,13 +16,16 @@ pub(super) enum Plain {
     Str,
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn resolve(text: &str) -> Plain {
     match text.as_bytes().first() {
         None => Plain::Null,
         Some(b'0'..=b'9' | b'+' | b'-' | b'.') => number(text).unwrap_or(Plain::Str),
         Some(_) if text.len() > "false".len() => Plain::Str,
-        Some(_) => word(text),
+        Some(b'~' | b'y' | b'Y' | b'n' | b'N' | b'o' | b'O' | b't' | b'T' | b'f' | b'F') => {
+            word(text)
+        }
+        Some(_) => Plain::Str,
     }
 }
 

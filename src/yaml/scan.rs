@@ -86,27 +86,23 @@ const STOPS: [u8; 256] = {
     stops
 };
 
-/// Moves toward the next `:`, `#` or control character, eight bytes at a time.
-#[inline]
+/// Moves toward the next `:`, `#` or control character, sixteen bytes at a time.
+#[inline(always)]
 fn skip_words(text: &str, mut at: usize) -> usize {
-    const EACH: u64 = u64::from_le_bytes([1; 8]);
-    // It sets the top bit of the first byte that is less than `limit`, and of none before that.
-    let below =
-        |word: u64, limit: u8| word.wrapping_sub(EACH * u64::from(limit)) & !word & (EACH * 0x80);
-    let equal = |word: u64, byte: u8| below(word ^ (EACH * u64::from(byte)), 1);
-    while let Some(word) = text.as_bytes().get(at..).and_then(<[u8]>::first_chunk) {
-        let word = u64::from_le_bytes(*word);
-        let stops = below(word, b' ') | equal(word, b':') | equal(word, b'#');
+    while let Some(chunk) = text.as_bytes().get(at..).and_then(<[u8]>::first_chunk::<16>) {
+        // With no branch, this becomes a few vector instructions.
+        let is_stop = |byte: u8| (byte < b' ') | (byte == b':') | (byte == b'#');
+        let stops = u128::from_le_bytes(chunk.map(|byte| if is_stop(byte) { 0xff } else { 0 }));
         if stops != 0 {
             return at + stops.trailing_zeros() as usize / 8;
         }
-        at += 8;
+        at += 16;
     }
     at
 }
 
 /// The end of an unquoted scalar's text on one line, and the offset of what stops it.
-#[inline]
+#[inline(always)]
 pub(super) fn plain_line(text: &str, start: usize, in_flow: bool) -> (usize, usize) {
     let stops = if in_flow { STOPS_ANYWHERE | STOPS_IN_FLOW } else { STOPS_ANYWHERE };
     let mut stop = start;
@@ -114,12 +110,13 @@ pub(super) fn plain_line(text: &str, start: usize, in_flow: bool) -> (usize, usi
         if !in_flow {
             stop = skip_words(text, stop);
         }
-        stop = skip_while(text, stop, |byte| STOPS[usize::from(byte)] & stops == 0);
         match byte(text, stop) {
-            b':' if !is_space(byte(text, stop + 1)) => stop += 1,
-            b'#' if stop > start && !is_space(byte(text, stop - 1)) => stop += 1,
+            b':' if !is_space(byte(text, stop + 1)) => {}
+            b'#' if stop > start && !is_space(byte(text, stop - 1)) => {}
+            found if STOPS[usize::from(found)] & stops == 0 => {}
             _ => break,
         }
+        stop += 1;
     }
     (start + text.as_bytes()[start..stop].trim_ascii_end().len(), stop)
 }

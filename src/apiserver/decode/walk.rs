@@ -117,7 +117,7 @@ impl<'a> Decoder<'a> {
                 }
                 _ => reading,
             };
-            match (schema.field(field.key()), inner) {
+            match (schema.child(field), inner) {
                 (None, _) => corrected.extend(self.undeclared(field, schema, reading)),
                 (Some(declared), _) if !field.is_null() => self.value(field, declared, inner),
                 (Some(declared), Reading::Structural(inner)) => {

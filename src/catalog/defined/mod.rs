@@ -53,8 +53,8 @@ static DEFINERS: [Definer; 3] = [
 
 impl Definer {
     pub fn of(object: Node) -> Option<&'static Self> {
-        let TypeMeta { group, kind, .. } = TypeMeta::of(object);
-        DEFINERS.iter().find(|definer| definer.kind == kind && definer.group == group)
+        let kind = crate::object::kind_of(object);
+        DEFINERS.iter().find(|it| it.kind == kind && it.group == TypeMeta::of(object).group)
     }
 
     /// The CRDs in a fixed order. What the operator could not read goes to `findings`.

@@ -65,7 +65,9 @@ fn check(args: &PrePushArgs, options: &Options) -> Result<u8> {
         output::say("warning: ", &warning);
     }
     let mut outcome = Outcome::default();
-    for push in protocol::pushes(repository, args.remote.as_deref())? {
+    let pushes = protocol::pushes(repository, args.remote.as_deref())?;
+    let options = &Options { is_last: pushes.len() == 1, ..options.clone() };
+    for push in pushes {
         outcome = outcome.merge(progress::showing(&options.progress, || {
             run::check_push(options, repository, &push)
         })?);

@@ -24,7 +24,7 @@ pub use set::{Generated, expand};
 pub use source::{build, skips_file};
 pub use sync_options::{SyncOptions, sync_options};
 
-use crate::object::TypeMeta;
+use crate::object::{self, TypeMeta};
 use crate::tree::Node;
 
 const GROUP: &str = "argoproj.io";
@@ -41,11 +41,11 @@ pub enum Kind {
 pub type RootOf<'a> = &'a (dyn Fn(&str, Option<&str>) -> Option<PathBuf> + Sync);
 
 pub fn kind_of(object: Node) -> Option<Kind> {
-    let TypeMeta { group, kind, .. } = TypeMeta::of(object);
-    match (group, kind) {
-        (GROUP, "Application") => Some(Kind::Application),
-        (GROUP, "ApplicationSet") => Some(Kind::ApplicationSet),
-        (GROUP, "AppProject") => Some(Kind::AppProject),
-        _ => None,
-    }
+    let kind = match object::kind_of(object) {
+        "Application" => Kind::Application,
+        "ApplicationSet" => Kind::ApplicationSet,
+        "AppProject" => Kind::AppProject,
+        _ => return None,
+    };
+    (TypeMeta::of(object).group == GROUP).then_some(kind)
 }

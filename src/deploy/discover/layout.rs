@@ -81,9 +81,8 @@ impl Layout {
         markers.sort_unstable_by(|one, other| one.as_os_str().cmp(other.as_os_str()));
         markers.dedup();
 
-        let named = |name: &'static str| {
-            markers.iter().filter(move |path| path.file_name().is_some_and(|own| own == name))
-        };
+        let named =
+            |name: &'static str| markers.iter().filter(move |path| paths::is_called(path, name));
         let charts = named(CHART_FILE).filter_map(|path| Some(path.parent()?.to_owned())).collect();
         let mut layout = Self { charts, ..Self::default() };
         layout.helmignores =
@@ -167,7 +166,8 @@ impl Role {
 
 fn is_marker(path: &Path) -> bool {
     kustomize::is_file_name(path)
-        || path.file_name().is_some_and(|name| name == CHART_FILE || name == KPT_FILE)
+        || paths::is_called(path, CHART_FILE)
+        || paths::is_called(path, KPT_FILE)
 }
 
 /// The files that a kpt package's functions read.

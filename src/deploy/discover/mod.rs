@@ -9,4 +9,4 @@ mod tools;
 pub use document::{NO_OBJECT, Shape, classify, looks_like_manifest};
 pub use fragments::{first_object, untyped_document, untyped_item};
 pub use layout::{CHART_FILE, Layout, Role};
-pub use placeholders::{is_script, mask_all_but_variables, mask_placeholders};
+pub use placeholders::{is_script, mask_all_but_variables, mask_placeholders, mask_shared};

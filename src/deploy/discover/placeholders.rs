@@ -1,7 +1,7 @@
 //! Values that are filled in on the way to the cluster: Flux's `${VAR}`, the Flux Operator's
 //! `<< inputs.x >>`, the Argo CD Vault Plugin's `<path:…>`, and what SOPS has encrypted.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -19,15 +19,23 @@ static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Puts a variable's default in its place, and marks every other placeholder as a value that cannot be judged.
 pub fn mask_placeholders(document: &mut Document) {
-    mask_document(document, true);
+    document.apply(masks(document, true));
+}
+
+/// As [`mask_placeholders`]. Most documents have none, and then stay shared.
+pub fn mask_shared(document: &mut Arc<Document>) {
+    let edits = masks(document, true);
+    if !edits.is_empty() {
+        Arc::make_mut(document).apply(edits);
+    }
 }
 
 /// As [`mask_placeholders`], where Flux's substitution has already settled each `${VAR}`.
 pub fn mask_all_but_variables(document: &mut Document) {
-    mask_document(document, false);
+    document.apply(masks(document, false));
 }
 
-fn mask_document(document: &mut Document, has_variables: bool) {
+fn masks(document: &Document, has_variables: bool) -> Vec<Edit> {
     let root = document.root();
     let sops = root.get("sops").filter(|sops| sops.is_map());
     let is_generated = root.style() == Style::Supplied;
@@ -38,11 +46,11 @@ fn mask_document(document: &mut Document, has_variables: bool) {
         && !is_generated
         && (is_plain || !uses_vault(root) && !document.may_hold(has_marks))
     {
-        return;
+        return Vec::new();
     }
     let mut edits: Vec<_> = sops.map(|sops| Edit::Remove(sops.id())).into_iter().collect();
     mask(root, sops.is_some(), has_variables, &mut edits);
-    document.apply(edits);
+    edits
 }
 
 fn has_marks(text: &[u8]) -> bool {

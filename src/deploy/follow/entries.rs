@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
@@ -74,9 +73,7 @@ pub fn find(repository: &Repository, written: &WrittenObjects) -> Vec<Entry> {
         objects.retain(|it| {
             is_of_a_controller(it.document.root()) || flux::source::is_source(it.document.root())
         });
-        objects
-            .iter_mut()
-            .for_each(|it| discover::mask_placeholders(Arc::make_mut(&mut it.document)));
+        objects.iter_mut().for_each(|it| discover::mask_shared(&mut it.document));
         Entry::new(root.path.clone(), objects, false)
     };
     let mut entries: Vec<_> = roots.par_iter().map(of_root).collect();

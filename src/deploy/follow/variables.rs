@@ -103,7 +103,7 @@ fn plain_objects(build: &Build, kustomization: Node) -> Store {
             .is_some_and(|name| names.contains(&name))
         {
             let mut document = object.document.clone();
-            discover::mask_placeholders(Arc::make_mut(&mut document));
+            discover::mask_shared(&mut document);
             store.add(&document);
         }
     }

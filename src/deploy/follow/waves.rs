@@ -339,7 +339,7 @@ impl<'a> Follower<'a> {
             }
             let mut object = object.clone();
             if !has_settled_variables {
-                discover::mask_placeholders(Arc::make_mut(&mut object.document));
+                discover::mask_shared(&mut object.document);
             }
             self.add(&object, Some(position), cluster, standing);
         }

@@ -13,13 +13,11 @@ use super::{ChartRef, Owner, Release, ReleaseTool, RemoteChart, Values};
 use crate::deploy::sources::{self, Claim, Sources};
 use crate::deploy::written::WrittenObjects;
 use crate::finding::{Finding, Location, Rule, Severity};
-use crate::object::TypeMeta;
 use crate::source::{Files, paths};
 use crate::tree::{Document, Node};
 
 pub fn is_helm_release(object: Node) -> bool {
-    let meta = TypeMeta::of(object);
-    meta.kind == "HelmRelease" && meta.group == "helm.toolkit.fluxcd.io"
+    crate::object::is_of_type(object, "helm.toolkit.fluxcd.io", "HelmRelease")
 }
 
 #[derive(Clone, Copy)]

@@ -133,7 +133,7 @@ impl Kustomization {
         if files.is_file(&path) {
             return self.files.push((path, role));
         }
-        let candidates = FILE_NAMES.map(|name| path.join(name));
+        let candidates = FILE_NAMES.map(|name| paths::joined(&path, name));
         match candidates.iter().find(|file| files.is_file(file)) {
             Some(child) => self.children.push(child.clone()),
             // A push that has deleted any of these reaches this kustomization.
@@ -175,7 +175,7 @@ impl Kustomization {
     /// `None` for an entry that holds a patch or a config itself.
     fn locate(&self, text: &str) -> Option<PathBuf> {
         let is_inline = text.is_empty() || text.contains('\n') || text.starts_with('{');
-        (!is_inline).then(|| paths::normalized(&self.folder().join(text)))
+        (!is_inline).then(|| paths::normalized(&paths::joined(self.folder(), text)))
     }
 }
 

@@ -13,5 +13,5 @@ pub use graph::Graph;
 pub const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
 pub fn is_file_name(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| FILE_NAMES.iter().any(|known| name == *known))
+    FILE_NAMES.iter().any(|name| crate::source::paths::is_called(path, name))
 }

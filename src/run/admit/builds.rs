@@ -96,7 +96,7 @@ pub fn check(
     results
         .of_roots
         .extend(counts.into_iter().enumerate().filter(|(_, counts)| counts.objects > 0));
-    rayon::spawn(|| drop(outcomes));
+    run.options.let_go(outcomes);
     let mut of_builds = Written::new(None);
     for (definition, finding) in build_findings::of_builds(run, plan, index, roots) {
         match definition.and_then(|place| positions.get(place)) {

@@ -7,7 +7,7 @@ use std::hash::BuildHasher;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use foldhash::fast::FixedState;
+use foldhash::fast::RandomState;
 use memchr::memmem::Finder;
 use rayon::prelude::*;
 
@@ -30,7 +30,7 @@ const BATCHES_PER_THREAD: usize = 12;
 const FEW_DOCUMENTS: usize = 32;
 
 #[derive(Clone, Copy)]
-struct Files<'a> {
+struct FileChecker<'a> {
     run: Run<'a>,
     layout: &'a Layout,
     index: &'a Index<'a>,
@@ -43,17 +43,17 @@ pub fn check(
     units: &[Unit],
     kept: Option<&Kept>,
 ) -> RunResults {
-    let files = Files { run, layout, index };
+    let checker = FileChecker { run, layout, index };
     let in_scope: Vec<_> = units.iter().filter(|unit| run.scope.reads(unit.input)).collect();
     run.options.progress.expect(in_scope.len());
     let Some(kept) = kept else {
         let batches = in_scope.par_chunks(batch_size(in_scope.len())).with_max_len(1);
-        return batches.map(|units| files.check_batch(units)).reduce(RunResults::default, joined);
+        return batches.map(|units| checker.check_batch(units)).reduce(RunResults::default, joined);
     };
     let of_unit = |unit: &&Unit| match unit.is_part_of_builds() {
-        true => files.check_batch(&[unit]),
+        true => checker.check_batch(&[unit]),
         false => RunResults::clone(
-            &kept.of_files.get(unit.input.path.clone(), || files.check_batch(&[unit]).into()),
+            &kept.of_files.get(unit.input.path.clone(), || checker.check_batch(&[unit]).into()),
         ),
     };
     RunResults::clone(
@@ -72,7 +72,7 @@ fn joined(mut results: RunResults, later: RunResults) -> RunResults {
     results
 }
 
-impl<'a> Files<'a> {
+impl<'a> FileChecker<'a> {
     fn open(self, unit: &'a Unit) -> Result<(Vec<Span>, UnitChecker<'a>), Box<RunResults>> {
         let opened = contained(|| {
             let checker = unit::open(self.run, self.layout, self.index, unit)?;
@@ -127,8 +127,12 @@ fn check_by_kind(documents: &[(&UnitChecker, Span)]) -> impl Iterator<Item = Run
         contained(|| checker.check_document(span))
             .unwrap_or_else(|reason| failure(&checker.source().path, reason))
     };
-    let kinds =
-        documents.iter().map(|(checker, span)| kind_hint(&checker.source().text[span.range()]));
+    // Each batch has its own order, or its thread would wait for the schema that another is reading.
+    let hasher = RandomState::default();
+    let kind = |(checker, span): &(&UnitChecker, Span)| {
+        hasher.hash_one(kind_hint(&checker.source().text[span.range()]))
+    };
+    let kinds = documents.iter().map(kind);
     let mut order: Vec<_> = kinds.zip(0..).collect();
     order.sort_unstable();
     let (mut results, mut held) = (vec![None; documents.len()], 0);
@@ -146,11 +150,11 @@ fn check_by_kind(documents: &[(&UnitChecker, Span)]) -> impl Iterator<Item = Run
 }
 
 /// Equal for most documents of one kind. It decides only the order of the work.
-fn kind_hint(text: &str) -> u64 {
+fn kind_hint(text: &str) -> &[u8] {
     static KIND: LazyLock<Finder> = LazyLock::new(|| Finder::new("\nkind:"));
     let rest =
         KIND.find(text.as_bytes()).map_or(text.as_bytes(), |start| &text.as_bytes()[start + 1..]);
-    FixedState::default().hash_one(&rest[..memchr::memchr(b'\n', rest).unwrap_or(0)])
+    &rest[..memchr::memchr(b'\n', rest).unwrap_or(0)]
 }
 
 fn failure(file: &Path, reason: &str) -> RunResults {

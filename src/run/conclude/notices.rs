@@ -97,7 +97,7 @@ pub fn unrendered_charts(run: Run, inputs: &Inputs) -> usize {
     inputs
         .files
         .iter()
-        .filter(|input| !input.is_named && input.path.ends_with("Chart.yaml"))
+        .filter(|input| !input.is_named && paths::is_called(&input.path, "Chart.yaml"))
         .count()
 }
 

@@ -168,14 +168,6 @@ impl<'a> Index<'a> {
     }
 }
 
-impl Drop for Whole {
-    /// Freeing every schema takes a while, and the report need not wait for it.
-    fn drop(&mut self) {
-        let crds = std::mem::take(&mut self.crds);
-        rayon::spawn(|| drop(crds));
-    }
-}
-
 impl TreeCrds for Index<'_> {
     fn crds(&self) -> &CrdSet {
         &self.whole().crds

@@ -30,6 +30,11 @@ pub fn roots<'a>(
     let (mut roots, mut are_touched) = (Vec::new(), Vec::<bool>::new());
     for (position, unit) in followed.deployment.units.iter().enumerate() {
         let inputs = &unit.inputs;
+        // It defines no unit, so no other asks about it.
+        if inputs.is_passed_over {
+            are_touched.push(false);
+            continue;
+        }
         let is_defined_here = !unit.is_stand_in
             && (unit.definition.sources().chain(&unit.variable_files).any(has_touched)
                 // A folder stands for all that it leads to, and a file only for what it changes.
@@ -42,7 +47,7 @@ pub fn roots<'a>(
             || inputs.manifests.iter().chain(&inputs.ignored).any(|it| touched.contains(it))
             || run.scope.is_partial()
                 && inputs.folders.iter().any(|it| touched_folders.contains(it.as_path()));
-        if inputs.is_passed_over || !is_reached && !run.scope.is_partial() {
+        if !is_reached && !run.scope.is_partial() {
             continue;
         }
         let place = place_of(unit);

@@ -191,10 +191,7 @@ impl Collector<'_, '_> {
         self.outcome.failures.extend(listing.failures);
         self.outcome.notices.extend(listing.notices);
         let project = self.profiles.project_at(&folder)?;
-        let configs = listing
-            .files
-            .iter()
-            .filter(|path| path.file_name().is_some_and(|name| name == CONFIG_FILE));
+        let configs = listing.files.iter().filter(|path| paths::is_called(path, CONFIG_FILE));
         let mut nested = Vec::new();
         for config in configs {
             // A config in a folder that is excluded, such as a vendored one, is not this run's concern.

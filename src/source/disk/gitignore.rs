@@ -80,7 +80,7 @@ impl IgnoreFiles {
         if patterns.files.is_empty() {
             return false;
         }
-        let path = patterns.folder.join(name);
+        let path = paths::joined(&patterns.folder, name);
         for file in patterns.files.iter().rev() {
             let mut verdict = file.exact.matched(&path, is_folder);
             let any_case = file.any_case.matched(&path, is_folder);
@@ -131,7 +131,7 @@ impl IgnoreFiles {
 impl IgnoreFile {
     /// git passes over a file that is a link or unreadable, and a line that is no pattern.
     fn read(folder: &Path) -> Option<Self> {
-        let path = folder.join(".gitignore");
+        let path = paths::joined(folder, ".gitignore");
         if !fs::symlink_metadata(&path).ok()?.is_file() {
             return None;
         }

@@ -5,6 +5,7 @@ mod seen;
 mod sieve;
 mod walk;
 
+use std::cell::Cell;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -18,6 +19,9 @@ use super::{
     Absence, Content, Destination, Entry, Files, Ignored, Listing, MAX_FILE_BYTES, ReadError,
     Source, paths,
 };
+
+/// Few CRDs are larger. Only the part that is used takes memory.
+const LENT_BYTES: usize = 2 << 20;
 
 /// The default has no boundary to speak of: every file is outside it.
 #[derive(Clone, Debug, Default)]
@@ -53,18 +57,21 @@ impl Disk {
         self.seen.iter().for_each(|seen| seen.add(path, |all| &mut all.settings));
     }
 
-    /// Hands a file's text to `take`. Unless that keeps it, its memory serves again through `room`.
+    /// Hands a file's text to `take`. Unless that keeps it, its memory serves the thread's next file.
     pub fn lend<T>(
         &self,
         path: &Path,
-        room: &mut Vec<u8>,
         take: impl FnOnce(Result<Arc<Source>, ReadError>) -> T,
     ) -> T {
+        thread_local! {
+            static ROOM: Cell<Vec<u8>> = Cell::new(Vec::with_capacity(LENT_BYTES));
+        }
         self.note_setting(path);
-        let text = super::decode_content(path, self.content(path, std::mem::take(room)), None);
+        let text = super::decode_content(path, self.content(path, ROOM.take()), None);
         let taken = take(text.clone());
-        *room =
-            text.ok().and_then(Arc::into_inner).map(|it| it.text.into_bytes()).unwrap_or_default();
+        if let Some(source) = text.ok().and_then(Arc::into_inner) {
+            ROOM.set(source.text.into_bytes());
+        }
         taken
     }
 

@@ -3,7 +3,9 @@
 //! Upstream: reposerver/repository/repository.go (findManifests) in Argo CD.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
+
+use memchr::memmem::Finder;
 
 use super::SourceBuild;
 use crate::deploy::argocd::setting::{Setting, is_true};
@@ -20,7 +22,8 @@ const SKIP_MARKER: &str = "+argocd:skip-file-rendering";
 
 /// Whether a file tells a directory source to pass over it.
 pub fn skips_file(text: &str) -> bool {
-    memchr::memmem::find(text.as_bytes(), SKIP_MARKER.as_bytes()).is_some()
+    static SEARCH: LazyLock<Finder> = LazyLock::new(|| Finder::new(SKIP_MARKER));
+    SEARCH.find(text.as_bytes()).is_some()
 }
 
 impl SourceBuild<'_, '_> {

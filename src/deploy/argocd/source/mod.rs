@@ -21,7 +21,7 @@ use crate::deploy::kustomize::{Builder, FILE_NAMES};
 use crate::deploy::{Build, BuiltObject, Inputs, LeftOut, Reason};
 use crate::finding::{Finding, Location, Place, Rule};
 use crate::object::TypeMeta;
-use crate::source::Files;
+use crate::source::{Files, paths};
 use crate::tree::{Document, Node};
 
 /// A plugin that Argo CD has been given finds these by itself.
@@ -164,6 +164,9 @@ impl SourceBuild<'_, '_> {
     }
 
     fn kustomization_in(&self, folder: &Path) -> Option<PathBuf> {
-        FILE_NAMES.iter().map(|name| folder.join(name)).find(|file| self.files().is_file(file))
+        FILE_NAMES
+            .iter()
+            .map(|name| paths::joined(folder, name))
+            .find(|file| self.files().is_file(file))
     }
 }
