@@ -1,5 +1,6 @@
 //! Flux's Kustomizations, as kustomize-controller builds them.
 
+mod artifact_copy;
 mod build;
 mod envsubst;
 mod quoting;

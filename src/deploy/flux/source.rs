@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::artifact_copy::CopyOperation;
 use super::list;
 use crate::deploy::sources::{self, BOOTSTRAP, Claim, Sources};
 use crate::deploy::written::WrittenObjects;
 use crate::object::TypeMeta;
-use crate::source::{is_manifest_name, paths};
+use crate::source::paths;
 use crate::tree::{Document, Node};
 
 /// The files that a source hands to its Kustomizations.
@@ -64,7 +65,9 @@ impl<'a> Source<'a> {
         let source = Self::named(kustomization.at(&["spec", "sourceRef"])?, kustomization, known)?;
         match known.written.artifact(source.name).filter(|_| source.kind == "ExternalArtifact") {
             Some(artifact) => {
-                Self::generated(artifact, known).or(Some(Self { is_rearranged: true, ..source }))
+                let path = kustomization.str_at(&["spec", "path"]).unwrap_or_default();
+                Self::generated(artifact, path, known)
+                    .or(Some(Self { is_rearranged: true, ..source }))
             }
             None => Some(source),
         }
@@ -87,18 +90,13 @@ impl<'a> Source<'a> {
         })
     }
 
-    /// An ArtifactGenerator's artifact is followed where all that it copies keeps its place below one folder.
-    fn generated(artifact: Node<'a>, known: Known<'a>) -> Option<Self> {
-        let mut origins = Vec::new();
-        for copy in list(artifact, &["copy"]) {
-            let to = copy.str_at(&["to"])?.strip_prefix("@artifact/")?;
-            let (alias, from) = copy.str_at(&["from"])?.strip_prefix('@')?.split_once('/')?;
-            if copy.get("exclude").or(copy.get("strategy")).is_some() {
-                return None;
-            }
-            let part = top_of_copy(from, to)?;
-            origins.push((alias, part));
-        }
+    /// An ArtifactGenerator's artifact is followed where all that it copies keeps its place below one
+    /// folder, and a copy supplies the Kustomization's `path`.
+    fn generated(artifact: Node<'a>, path: &str, known: Known<'a>) -> Option<Self> {
+        let copies: Vec<_> =
+            list(artifact, &["copy"]).map(CopyOperation::read).collect::<Option<_>>()?;
+        copies.iter().find(|copy| copy.supplies(path))?;
+        let mut origins: Vec<_> = copies.iter().map(|copy| (copy.alias, copy.top)).collect();
         origins.dedup();
         let ([(alias, part)], generator) = (&origins[..], artifact.document().root()) else {
             return None;
@@ -147,26 +145,6 @@ impl<'a> Source<'a> {
     }
 }
 
-/// The folder of the source that a copy makes the artifact's top, if what it copies keeps its name and place.
-///
-/// Upstream: internal/builder/builder.go in fluxcd/source-watcher.
-fn top_of_copy<'a>(from: &'a str, to: &str) -> Option<&'a Path> {
-    let is_pattern = |text: &str| text.contains(['*', '?', '[', ']']);
-    let mut placed = paths::normalized(Path::new(to));
-    let copied = match from.strip_suffix("/**").filter(|folder| !is_pattern(folder)) {
-        // Only this form copies what a folder holds. Any other pattern's matches keep their whole paths.
-        Some(folder) => Path::new(folder),
-        None if is_pattern(from) => Path::new(""),
-        None => {
-            let is_renamed_file = is_manifest_name(Path::new(from)) && is_manifest_name(&placed);
-            placed.extend(Path::new(from).file_name().filter(|_| !is_renamed_file));
-            Path::new(from)
-        }
-    };
-    let copied = copied.strip_prefix(".").unwrap_or(copied);
-    copied.ancestors().nth(placed.iter().count()).filter(|_| copied.ends_with(&placed))
-}
-
 pub fn claim(kustomization: Node, known: Known) -> Option<Claim> {
     Some(Source::of(kustomization, known)?.claim(kustomization))
 }
@@ -184,30 +162,4 @@ pub fn artifact<'a>(
         ignore: source.spec.and_then(|spec| spec.str_at(&["ignore"])).map(String::from),
         doubt: source.doubt().or(located.doubt),
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_copy_is_placed_as_source_watcher_places_it() {
-        for (from, to, top) in [
-            ("apps/**", "", Some("apps")),
-            ("apps/**", "apps/", Some("")),
-            ("./k8s/apps/**", "apps", Some("k8s")),
-            ("apps/**", "other/", None),
-            ("apps/", "", Some("")),
-            ("k8s/apps", "", Some("k8s")),
-            ("apps/", "apps/", None),
-            ("**", "", Some("")),
-            ("apps/*.yaml", "", Some("")),
-            ("apps/*.yaml", "apps/", None),
-            ("k8s/a.yaml", "", Some("k8s")),
-            ("k8s/apps/a.yaml", "apps/a.yaml", Some("k8s")),
-            ("k8s/a.yaml", "b.yaml", None),
-        ] {
-            assert_eq!(top_of_copy(from, to), top.map(Path::new), "{from} to {to}");
-        }
-    }
 }
