@@ -153,13 +153,16 @@ impl<'a> Admission<'a> {
     fn refusals(&self, is_valid: bool) -> Vec<Finding> {
         let mut found = self.validate(is_valid, None);
         let mut of_pods = template::judge_pods(self, is_valid);
-        // A policy with rules for both would say it twice.
-        let policy = |finding: &Finding| finding.policy.as_ref().map(|it| it.name.clone());
-        of_pods.retain(|own| {
-            own.policy.is_none()
-                || is_error(own)
-                || !found.iter().any(|it| it.location == own.location && policy(it) == policy(own))
-        });
+        // A Kyverno policy with rules for both would say it twice.
+        let is_said = |own: &Finding| {
+            let Some(policy) = own.policy.as_ref().filter(|_| !is_error(own)) else { return false };
+            found.iter().any(|other| {
+                other.location == own.location
+                    && other.severity >= own.severity
+                    && other.policy.as_ref().is_some_and(|it| it.name == policy.name)
+            })
+        };
+        of_pods.retain(|own| !is_said(own));
         found.extend(of_pods);
         found
     }
@@ -176,7 +179,7 @@ impl<'a> Admission<'a> {
         more
     }
 
-    /// For a pod of `workload`, the policies that have judged the workload itself are left out.
+    /// For a pod of `workload`, the policies that have judged it through the workload are left out.
     fn validate(&self, is_valid: bool, workload: Option<&Kind>) -> Vec<Finding> {
         let (review, mut found) = (self.review(self.object.root(), is_valid), Vec::new());
         limit_range::validate(&review, &mut found);

@@ -15,7 +15,7 @@ spec:
 ---
 apiVersion: kyverno.io/v1
 kind: ClusterPolicy
-metadata: {name: replicas}
+metadata: {name: with-autogen}
 spec:
   validationFailureAction: Enforce
   rules:
@@ -23,13 +23,6 @@ spec:
       match: {any: [{resources: {kinds: [ReplicaSet]}}]}
       validate:
         pattern: {spec: {replicas: ">1"}}
----
-apiVersion: kyverno.io/v1
-kind: ClusterPolicy
-metadata: {name: with-autogen}
-spec:
-  validationFailureAction: Enforce
-  rules:
     - name: own-network
       match: {any: [{resources: {kinds: [Pod]}}]}
       validate:

@@ -82,13 +82,7 @@ impl Kyverno {
         for policy in &self.with_rules {
             if review.asks(&policy.author) && !workload.is_some_and(|it| policy.is_repeated_for(it))
             {
-                let before = findings.len();
                 policy.validate(request, &self.exceptions, findings);
-                allow_for_filters(
-                    review,
-                    policy.is_repeated_for(review.kind),
-                    &mut findings[before..],
-                );
             }
         }
         for policy in &self.with_cel {
@@ -115,7 +109,7 @@ impl Kyverno {
     }
 }
 
-/// A policy that `is_for_pods` still meets those of a ReplicaSet that is passed over.
+/// A rule that `is_for_pods` still meets those of a ReplicaSet that is passed over.
 fn allow_for_filters(review: &Review, is_for_pods: bool, findings: &mut [Finding]) {
     let is_filtered_kind =
         || review.kind.go_type.is_some() && FILTERED_KINDS.contains(&review.kind.name.as_str());

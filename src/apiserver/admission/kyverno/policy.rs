@@ -137,6 +137,8 @@ impl RulePolicy {
                 if is_refusal && !is_sure {
                     finding.downgrade("Kyverno counts a rule that fails against the object, unless `failurePolicy` is Ignore");
                 }
+                let is_for_pods = rule.workloads.is_some();
+                super::allow_for_filters(review, is_for_pods, std::slice::from_mut(&mut finding));
                 findings.push(finding);
             }
             if self.stops_at_first_rule {
