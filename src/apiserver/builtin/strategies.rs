@@ -109,7 +109,8 @@ pub const TABLE: &[(&str, &str, Strategy)] = &[
         "discovery.k8s.io",
         "EndpointSlice",
         Strategy::new(endpoints::check_slice)
-            .on_update(|object, rules| fixed_fields::at_top(object, &["addressType"], rules)),
+            .on_update(|object, rules| fixed_fields::at_top(object, &["addressType"], rules))
+            .tolerating(endpoints::stored_spellings),
     ),
     (
         "events.k8s.io",

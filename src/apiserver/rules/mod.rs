@@ -84,13 +84,17 @@ impl<'r> Rules<'r> {
         }
     }
 
-    /// Applies rules, of which those that forbid one of these fields give only a warning.
+    /// Applies rules, of which those that forbid one of these fields or its value give only a warning.
     pub fn tolerating(&mut self, fields: &[Field], reason: &str, apply: impl FnOnce(&mut Rules)) {
         let places: HashSet<_> = fields.iter().map(|field| Place::from(*field).location).collect();
         for mut finding in self.apart(apply) {
-            if matches!(finding.rule, Rule::ForbiddenField | Rule::ConflictingFields)
-                && places.contains(&finding.location)
-            {
+            let forbidding = [
+                Rule::ForbiddenField,
+                Rule::ConflictingFields,
+                Rule::InvalidFormat,
+                Rule::InvalidValue,
+            ];
+            if forbidding.contains(&finding.rule) && places.contains(&finding.location) {
                 finding.downgrade(reason);
             }
             self.push(finding);

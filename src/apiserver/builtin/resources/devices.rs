@@ -147,6 +147,7 @@ fn check_pool_name(name: Field, rules: &mut Rules) {
     if name.is_set() && !name.str().split('/').all(|part| Grammar::Subdomain.accepts(part)) {
         rules.invalid(name, "must be lower-case DNS names, joined by `/`");
     }
+    rules.max_bytes(name, 253);
 }
 
 fn check_taint(taint: Field, rules: &mut Rules) {
@@ -195,7 +196,6 @@ pub fn check_slice(slice: Field, rules: &mut Rules) {
     if rules.required(pool.get("name")) {
         check_pool_name(pool.get("name"), rules);
     }
-    rules.max_bytes(pool.get("name"), 253);
     rules.non_negative(pool.get("generation"));
     rules.required(pool.get("resourceSliceCount"));
     rules.positive(pool.get("resourceSliceCount"));

@@ -6,8 +6,9 @@
 use std::net::IpAddr;
 
 use crate::apiserver::metadata;
-use crate::apiserver::rules::Rules;
+use crate::apiserver::rules::{Pair, Rules};
 use crate::finding::Rule;
+use crate::go::ip;
 use crate::object::{Field, Grammar};
 
 pub const PROTOCOLS: [&str; 3] = ["TCP", "UDP", "SCTP"];
@@ -74,6 +75,19 @@ fn check_hints(hints: Field, rules: &mut Rules) {
                 .for_each(|hint| rules.name_as(Rule::InvalidName, hint.get("name"), grammar));
         }
     }
+}
+
+/// Earlier releases stored other spellings of an address, so unchanged endpoints are not judged again.
+pub fn stored_spellings(slice: Pair<'_>) -> Vec<Field<'_>> {
+    let endpoints = slice.get("endpoints");
+    if endpoints.new.node() != endpoints.old.node() {
+        return Vec::new();
+    }
+    let is_unusual = |address: &Field| {
+        let value = ip::parse_lenient(address.str());
+        value.is_some_and(|value| value.to_canonical().to_string() != address.str())
+    };
+    endpoints.new.items().flat_map(|it| it.get("addresses").items()).filter(is_unusual).collect()
 }
 
 fn check_slice_address(address: Field, address_type: &str, rules: &mut Rules) {

@@ -112,3 +112,10 @@ apiVersion: node.k8s.io/v1
 kind: RuntimeClass
 metadata: {name: changed}
 handler: kata  # error immutable-field
+---
+apiVersion: discovery.k8s.io/v1
+kind: EndpointSlice
+metadata: {name: stored-spelling, labels: {round: two}}
+addressType: IPv6
+endpoints:
+  - addresses: ["2001:DB8::2"]  # warning invalid-value

@@ -104,3 +104,10 @@ apiVersion: node.k8s.io/v1
 kind: RuntimeClass
 metadata: {name: changed}
 handler: runc
+---
+apiVersion: discovery.k8s.io/v1
+kind: EndpointSlice
+metadata: {name: stored-spelling, labels: {round: one}}
+addressType: IPv6
+endpoints:
+  - addresses: ["2001:DB8::2"]
