@@ -22,7 +22,7 @@ use crate::workers::on_workers;
 use crate::yaml;
 
 pub use messages::hide_values;
-pub use words::FILE_EXTENSIONS;
+pub use words::{FILE_EXTENSIONS, looks_like_a_secret};
 
 /// What stands for a hidden value. It does not give the length away.
 pub const MASK: &str = "<hidden>";

@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell};
 
 use super::{List, Map, Run, Value};
 use crate::object::TYPE_KEYS;
+use crate::secrets::looks_like_a_secret;
 use crate::tree::{Document, Node};
 
 const MAX_TRACED: usize = 8;
@@ -37,10 +38,14 @@ impl<'a> Trace<'a> {
         if node.is_map() || node.is_list() {
             return false;
         }
-        self.has_read_secret.set(self.has_read_secret.get() || node.is_secret());
         let mut read = self.read.borrow_mut();
-        if read.len() < MAX_TRACED && !read.iter().any(|other| is_same_node(*other, node)) {
-            read.push(node);
+        if !read.iter().any(|other| is_same_node(*other, node)) {
+            // A string may hold a Secret's whole manifest.
+            let is_secret = || node.is_secret() || node.as_str().is_some_and(looks_like_a_secret);
+            self.has_read_secret.set(self.has_read_secret.get() || is_secret());
+            if read.len() < MAX_TRACED {
+                read.push(node);
+            }
         }
         self.is_judged(node) && node.is_failed() && !node.span().is_empty()
     }

@@ -63,6 +63,13 @@ fn no_message_holds_a_value_of_a_secret() {
 }
 
 #[test]
+fn no_message_holds_a_secrets_manifest_from_a_string() {
+    let rule = "{rule: 'false', message: refused, messageExpression: self.manifest}";
+    let object = "{manifest: '{kind: Secret, stringData: {key: hunter2}}'}";
+    assert!(findings(rule, object, None)[0].message.ends_with("refused"));
+}
+
+#[test]
 fn a_rule_past_the_servers_cost_limit_is_an_error() {
     let rule = "rule: self.all(a, self.all(b, a + b >= 0))";
     assert!(findings(rule, &numbers(377), None).is_empty());
