@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::ChartFiles;
 use super::release::items;
-use crate::finding::Findings;
+use crate::finding::{Finding, Findings, Rule, Severity};
 use crate::schema::json_schema::WholeSchema;
 use crate::source::{self, Source};
 use crate::tree::{Document, Node};
@@ -18,6 +18,8 @@ pub struct Chart {
     /// Its `Chart.yaml`, and the file that lists its dependencies.
     metadata: Vec<Document>,
     pub defaults: Option<Document>,
+    /// Why its `values.yaml` cannot be read.
+    pub syntax_error: Option<Finding>,
     schema_text: Option<Arc<Source>>,
     schema: OnceLock<Result<WholeSchema, &'static str>>,
     pub subcharts: Vec<Chart>,
@@ -53,6 +55,11 @@ impl Chart {
             yaml::documents(&read(&folder.join(name))?, &mut Findings::default()).into_iter().next()
         };
         let own = parse("Chart.yaml")?;
+        let mut problems = Findings::default();
+        let defaults = read(&folder.join("values.yaml"))
+            .and_then(|text| yaml::documents(&text, &mut problems).into_iter().next());
+        let is_fatal = |it: &Finding| it.rule == Rule::YamlSyntax && it.severity == Severity::Error;
+        let syntax_error = problems.into_iter().find(is_fatal).filter(|_| defaults.is_none());
         let below = folder.join("charts");
         let is_subchart = |path: &&PathBuf| {
             path.ends_with("Chart.yaml") && path.ancestors().nth(2) == Some(&below)
@@ -66,7 +73,8 @@ impl Chart {
                 .chain(parse("requirements.yaml"))
                 .chain(parse("Chart.lock"))
                 .collect(),
-            defaults: parse("values.yaml"),
+            defaults,
+            syntax_error,
             schema_text: read(&folder.join("values.schema.json"))
                 .filter(|it| !it.text.trim().is_empty()),
             schema: OnceLock::new(),

@@ -131,7 +131,7 @@ impl ChartFiles {
     }
 
     /// The templates that hold one of the `words`.
-    pub fn templates_with<'a>(&'a self, words: &'a [&str]) -> impl Iterator<Item = &'a Path> {
+    pub fn templates_with<'a>(&'a self, words: &[&str]) -> impl Iterator<Item = &'a Path> {
         let has_word = |file: &ChartFile| {
             words.iter().any(|word| memchr::memmem::find(&file.bytes, word.as_bytes()).is_some())
         };

@@ -36,6 +36,10 @@ pub fn check_values(release: &Release, loaded: &Loaded) -> (Vec<Finding>, Extent
     let mut given = HashSet::default();
     add_places(release.values.document.root(), &mut given);
     for part in coalesce::coalesce(&mut values, &loaded.chart) {
+        if let Some(error) = &part.chart.syntax_error {
+            findings.push(error.clone());
+            continue;
+        }
         let Some(own) = coalesce::at(&values, &part.keys) else { continue };
         let found = match part.chart.schema().filter(|_| !release.skips_schema) {
             Some(Ok(schema)) => {

@@ -178,10 +178,10 @@ impl Finder<'_> {
                 && !self.repository.excluded.contains(&root.path)
         });
         let of_root = |root: &&Kustomization| {
-            let objects = self.repository.builder.build(&root.path).objects.clone();
+            let build = self.repository.builder.build(&root.path);
             let mut releases = self.of_objects(
-                &objects,
-                &Neighbours::of(&objects),
+                &build.objects,
+                &Neighbours::of(&build.objects),
                 &Owner::File(root.path.clone()),
                 false,
             );

@@ -14,6 +14,7 @@ mod find;
 mod flux;
 mod helm_charts;
 mod install;
+mod lookup;
 mod neighbours;
 pub mod pins;
 mod placement;

@@ -302,9 +302,8 @@ fn refusal(release: &Release, chart: &Loaded, reason: &str) -> Finding {
     finding.notes.extend(lines.map(String::from));
     if release.values.is_open || for_helm(&release.values).root().holds_opaque() {
         finding.downgrade("some of the values are not known, and the real ones may render");
-    } else if chart
-        .files
-        .templates_with(&["lookup "])
+    } else if super::lookup::templates_that_look_up(&chart.files)
+        .iter()
         .any(|template| reason.contains(&*template.to_string_lossy()))
     {
         finding.downgrade("the template calls `lookup`, which finds nothing without a cluster");

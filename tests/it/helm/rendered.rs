@@ -227,4 +227,16 @@ fn what_rests_on_lookup_is_only_a_warning() {
         secret("$old := lookup \"v1\" \"Secret\" \"shop\" \"a\" }}{{ $old.data.p"),
     );
     assert_eq!(findings(&project, "--render"), ["apps/web.yaml:5: warning failed-build"]);
+    project.write(
+        "chart/templates/_helpers.tpl",
+        r#"{{ define "outer" }}{{ include "stored" . }}{{ end }}
+{{- define "stored" }}{{ if lookup "v1" "Secret" "shop" "a" }}eA=={{ end }}{{ end }}
+{{- define "empty" }}{{ end }}"#,
+    );
+    for (name, severity) in [("outer", "warning"), ("empty", "error")] {
+        let value = format!("include \"{name}\" . | required \"it must exist\"");
+        project.write("chart/templates/secret.yaml", secret(&value));
+        let expected = format!("apps/web.yaml:5: {severity} failed-build");
+        assert_eq!(findings(&project, "--render"), [expected]);
+    }
 }

@@ -22,6 +22,13 @@ fn a_bad_value_is_on_its_own_line_with_no_helm_on_the_path() {
 }
 
 #[test]
+fn a_syntax_error_in_a_charts_own_values_is_reported() {
+    let project = with_local_chart("");
+    project.write("chart/values.yaml", "replicas: [\n");
+    assert_eq!(findings(&project, ""), ["chart/values.yaml:1: error yaml-syntax"]);
+}
+
+#[test]
 fn values_from_a_config_map_count_unless_inline_ones_replace_them() {
     let from = "valuesFrom: [{kind: ConfigMap, name: settings}]";
     let project = with_local_chart(from);
