@@ -355,3 +355,11 @@ fn a_changed_policy_judges_the_objects_that_the_push_leaves_alone() {
         assert!(!report.contains("unknown-field"), "{report}");
     }
 }
+
+#[test]
+fn without_a_terminal_or_any_ref_it_says_that_nothing_is_checked() {
+    let project = Project::repository(&[]);
+    let run = project.run("pre-push");
+    assert!(run.code == 0 && run.stderr.contains("nothing is checked"), "{}", run.text());
+    assert_eq!(project.run("pre-push origin").stderr, "");
+}

@@ -3,6 +3,7 @@
 use std::io::{self, IsTerminal};
 
 use super::base::Remote;
+use crate::cli::output;
 use crate::error::Result;
 use crate::run::Push;
 use crate::source::Repository;
@@ -35,7 +36,16 @@ pub fn pushes(repository: &Repository, remote: Option<&str>) -> Result<Vec<Push>
             remote: repository.commit("@{push}")?,
         }]
     } else {
-        parse(&String::from_utf8_lossy(&crate::cli::read_stdin()?))?
+        let input = crate::cli::read_stdin()?;
+        // git always names the remote.
+        if input.is_empty() && remote.is_none() {
+            let advice = "run it from a terminal, or use `crdlint --base @{push}`";
+            output::say(
+                "note: ",
+                &format!("no ref came on standard input, so nothing is checked; {advice}"),
+            );
+        }
+        parse(&String::from_utf8_lossy(&input))?
     };
     let remote = Remote { repository, name: remote.as_deref().unwrap_or("origin") };
     let mut pushes = Vec::new();
