@@ -27,7 +27,7 @@ jobs:
     runs-on: ${{ matrix.runner }}
     env:
       TARGET: ${{ matrix.target }}
-      BINARY: target/${{ matrix.target }}/dist/crdlint${{ matrix.suffix }}
+      BINARY: target/${{ matrix.target }}/release/crdlint${{ matrix.suffix }}
     steps:
       - uses: actions/checkout@v7
         with:
@@ -37,12 +37,12 @@ jobs:
       - name: Build the wheel
         run: |
           read -ra options <<<"$WHEEL_OPTIONS"
-          pipx run 'maturin>=1.9,<2' build --profile dist --target "$TARGET" --out dist "${options[@]}"
+          pipx run 'maturin>=1.9,<2' build --release --target "$TARGET" --out dist "${options[@]}"
         env:
           WHEEL_OPTIONS: ${{ matrix.wheel }}
       - name: Build the archive
         run: |
-          cargo build --locked --profile dist --target "$TARGET"
+          cargo build --locked --release --target "$TARGET"
           bash packaging/archive.sh "$BINARY" "$TARGET" dist
       - name: Check that the tag is the version
         if: github.ref_type == 'tag'
