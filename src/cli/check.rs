@@ -42,8 +42,10 @@ fn run(args: &CheckArgs) -> Result<u8> {
         (.., true) => diff(&options),
         _ => {
             options.is_last = true;
-            let outcome = progress::showing(&options.progress, || run::check(&options))?;
-            Ok(output::present(outcome, &args.output))
+            let mut outcome = progress::showing(&options.progress, || run::check(&options))?;
+            let status = output::present(&mut outcome, &args.output);
+            options.let_go(outcome);
+            Ok(status)
         }
     }
 }
@@ -66,7 +68,7 @@ fn fix(options: &Options, args: &CheckArgs) -> Result<u8> {
     };
     outcome.failures.extend(failures);
     outcome.notices.extend((!written.is_empty()).then(|| format!("fixed {}", extent(&written))));
-    Ok(output::present(outcome, &args.output))
+    Ok(output::present(&mut outcome, &args.output))
 }
 
 fn diff(options: &Options) -> Result<u8> {

@@ -50,7 +50,7 @@ fn import_crds(args: &ImportArgs, options: &Options, root: &Path) -> Result<Acco
         missing: args.missing.then(missing).transpose()?,
         update: args.update,
     };
-    run::on_workers(|| import::import(&request, root))
+    crate::workers::on_workers(|| import::import(&request, root))
 }
 
 /// Prints what was done, and gives back what failed.

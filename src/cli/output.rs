@@ -33,9 +33,9 @@ pub fn vet_files(args: &OutputArgs) -> Result<()> {
 }
 
 /// Writes everything that a run has to say, and returns its exit status.
-pub fn present(mut outcome: Outcome, args: &OutputArgs) -> u8 {
+pub fn present(outcome: &mut Outcome, args: &OutputArgs) -> u8 {
     outcome.trace.iter().for_each(|(file, what)| say("", &format!("{}: {what}", file.display())));
-    write_reports(&mut outcome, args);
+    write_reports(outcome, args);
     if let Some(coverage) =
         outcome.coverage.as_ref().filter(|_| !matches!(args.format, Format::Pretty | Format::Json))
     {

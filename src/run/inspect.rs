@@ -5,7 +5,7 @@ use std::path::Path;
 use super::follow::{self, Followed};
 use super::helm_setup::HelmSetup;
 use super::report_scope::ReportScope;
-use super::{Options, Outcome, Profiles, Run, on_workers, scan};
+use super::{Options, Outcome, Profiles, Run, scan};
 use crate::deploy::helm::{self, Charts};
 use crate::deploy::kustomize::Builder;
 use crate::deploy::{Build, Unit};
@@ -13,6 +13,7 @@ use crate::error::Result;
 use crate::object::Release;
 use crate::source::{ReadOnce, paths};
 use crate::text::{code, listed, nearest};
+use crate::workers::on_workers;
 
 /// The objects of one unit, as its controller would apply them. `wanted` is `[CLUSTER:][NAMESPACE/]NAME`.
 pub fn build_unit(options: &Options, wanted: &str) -> Result<Build> {

@@ -23,7 +23,6 @@ mod scan;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use crate::workers::on_workers;
 pub use fixing::plan_fixes;
 pub(crate) use inspect::{build_unit, with_releases};
 pub use options::{Base, BaselineUse, ConfigChoice, Options, Outcome, Progress};
@@ -46,6 +45,7 @@ use crate::deploy::kustomize::Builder;
 use crate::error::Result;
 use crate::source::{Disk, Files, ReadOnce};
 use crate::tree::Node;
+use crate::workers::on_workers;
 
 /// What every stage is given.
 #[derive(Clone, Copy)]
@@ -92,7 +92,7 @@ fn on_working_tree<T>(
     let scope = &ReportScope::Everything;
     let result =
         job(Run { options, files: &files, comparison: comparison.as_ref(), scope }, &files);
-    options.let_go((files, comparison));
+    options.let_go(files);
     result
 }
 

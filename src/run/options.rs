@@ -53,7 +53,7 @@ pub struct Options {
     pub(crate) keeps_all_findings: bool,
     /// Takes the paths that the run asks about.
     pub(crate) seen: Option<Arc<Seen>>,
-    /// Whether the program ends after this run.
+    /// Whether the program ends soon after this run.
     pub(crate) is_last: bool,
 }
 
@@ -113,8 +113,8 @@ pub struct Outcome {
 
 impl Options {
     /// Freeing what a run has made takes a tenth of its time, and the system does it at once.
-    /// A render has temporary folders to remove.
-    pub(super) fn let_go<T>(&self, made: T) {
+    /// It must own no process, and only a render has temporary folders.
+    pub(crate) fn let_go<T>(&self, made: T) {
         if self.is_last && self.render.is_none() {
             std::mem::forget(made);
         }

@@ -7,13 +7,14 @@ use foldhash::HashSet;
 use super::index::base::Comparison;
 use super::report_scope::ReportScope;
 use super::scan::{controllers, rules};
-use super::{Options, Outcome, Run, on_workers, stages};
+use super::{Options, Outcome, Run, stages};
 use crate::catalog;
 use crate::deploy::kustomize;
 use crate::error::Result;
 use crate::finding::{Finding, Severity};
 use crate::report::Report;
 use crate::source::{self, Files, ReadOnce, Repository, Revision, Source, paths};
+use crate::workers::on_workers;
 
 /// A commit on its way to a remote.
 #[derive(Clone, Debug)]
@@ -96,10 +97,7 @@ fn check_against(
         let Some(scope) = &scope_of(&options, repository, &comparison, &files)? else {
             return Ok(Outcome { notices: comparison.notices(), ..Outcome::default() });
         };
-        let outcome =
-            stages(Run { options: &options, files: &files, comparison: Some(&comparison), scope });
-        options.let_go((files, comparison));
-        outcome
+        stages(Run { options: &options, files: &files, comparison: Some(&comparison), scope })
     })
 }
 

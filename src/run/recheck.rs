@@ -14,7 +14,7 @@ use super::build::BuiltRoot;
 use super::given_policies::objects_in;
 use super::plan::RootOf;
 use super::scan::controllers;
-use super::{Options, Outcome, Prepared, Profiles, on_workers, on_working_tree, prepare};
+use super::{Options, Outcome, Prepared, Profiles, on_working_tree, prepare};
 use crate::catalog::{self, defined::Definer};
 use crate::deploy::discover::Role;
 use crate::deploy::kustomize::{self, Kustomization};
@@ -24,6 +24,7 @@ use crate::finding::Findings;
 use crate::object::{self, TypeMeta};
 use crate::source::{Disk, ReadOnce, Source, paths};
 use crate::tree::Node;
+use crate::workers::on_workers;
 use crate::yaml;
 
 /// What has happened since a report.

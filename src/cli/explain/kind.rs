@@ -11,11 +11,12 @@ use crate::deploy::kustomize;
 use crate::error::Result;
 use crate::finding::Findings;
 use crate::object::Release;
+use crate::run::Options;
 use crate::run::Profiles;
-use crate::run::{Options, on_workers};
 use crate::schema::{KindSchema, Origin, Schema};
 use crate::source::{self, Files, Ignored, Source, paths};
 use crate::text;
+use crate::workers::on_workers;
 use crate::yaml;
 
 /// Describes `[API-VERSION/]KIND[.FIELD...]`. The kind may be in any case or in the plural, and a

@@ -83,5 +83,5 @@ fn check(args: &PrePushArgs, options: &Options) -> Result<u8> {
     {
         return Ok(0);
     }
-    Ok(output::present(outcome, &args.output))
+    Ok(output::present(&mut outcome, &args.output))
 }

@@ -43,8 +43,8 @@ pub fn watch(options: &Options, args: &OutputArgs) -> Result<u8> {
     waiter.announce_check()?;
     loop {
         let mut failure = None;
-        let ended = run::watch(options, |outcome| {
-            output::present(outcome, args);
+        let ended = run::watch(options, |mut outcome| {
+            output::present(&mut outcome, args);
             waiter.wait().unwrap_or_else(|error| {
                 failure = Some(error);
                 Next::Anew

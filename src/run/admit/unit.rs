@@ -42,11 +42,19 @@ pub fn open<'a>(
     unit: &'a Unit,
 ) -> Result<UnitChecker<'a>, Box<RunResults>> {
     let input = unit.input;
-    let text = match unit.role {
-        Role::Skipped(reason) => Err(reason),
-        _ => Ok(unit.text(run.files)),
+    let is_covered = || run.scope.covers(&input.path);
+    let new_sink = || {
+        let mut sink = FindingSink::new(run, &input.profile, &input.path);
+        sink.results.files = usize::from(is_covered());
+        sink
     };
-    if let Ok(Ok(source)) = &text
+    if let Role::Skipped(reason) = unit.role {
+        let mut sink = new_sink();
+        sink.skip(reason);
+        return Err(sink.results.into());
+    }
+    let text = unit.text(run.files);
+    if let Ok(source) = &text
         && !unit.is_part_of_builds()
         && !argocd::skips_file(&source.text)
     {
@@ -65,27 +73,24 @@ pub fn open<'a>(
             changed_policies: index.policies.changed_in(scope),
         });
     }
-    let (mut sink, is_covered) =
-        (FindingSink::new(run, &input.profile, &input.path), run.scope.covers(&input.path));
-    sink.results.files = usize::from(is_covered);
+    let mut sink = new_sink();
     match text {
-        Err(reason) => sink.skip(reason),
-        Ok(Ok(_)) if unit.is_part_of_builds() => {
+        Ok(_) if unit.is_part_of_builds() => {
             sink.trace(|| "checked in the builds that use it".into())
         }
-        Ok(Ok(_)) => sink.skip("it tells Argo CD to pass it over"),
-        Ok(Err(ReadError::Io { message, .. })) => {
+        Ok(_) => sink.skip("it tells Argo CD to pass it over"),
+        Err(ReadError::Io { message, .. }) => {
             sink.results.files = 0;
             sink.results.failures.push(message);
         }
-        Ok(Err(ReadError::Filtered { state, .. })) => {
-            if is_covered {
+        Err(ReadError::Filtered { state, .. }) => {
+            if is_covered() {
                 sink.results.filtered.insert((state, input.path.clone()));
             }
             sink.skip(&format!("it is {state}"));
         }
-        Ok(Err(_)) if unit.is_part_of_builds() => {}
-        Ok(Err(error)) => sink.report(Finding::of_unreadable(&error)),
+        Err(_) if unit.is_part_of_builds() => {}
+        Err(error) => sink.report(Finding::of_unreadable(&error)),
     }
     Err(sink.results.into())
 }

@@ -21,7 +21,7 @@ enum Found {
 pub fn walk(folder: &Path, ignored: Ignored) -> Listing {
     let mut walk = WalkBuilder::new(folder);
     walk.standard_filters(false).hidden(true).follow_links(true);
-    // What is kept whole is a folder of CRDs or the like, and idle threads would only delay its end.
+    // Without ignore files an entry is little work, and idle threads would delay the end.
     walk.threads(if ignored == Ignored::Keep { 1 } else { rayon::current_num_threads() });
     let sieve = (ignored == Ignored::Skip).then(|| Arc::new(Sieve::for_walk_of(folder)));
     if let Some(sieve) = sieve.clone() {
