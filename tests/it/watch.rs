@@ -132,6 +132,22 @@ fn a_commented_entry_that_comes_under_another_heading_changes_its_files_role() {
 }
 
 #[test]
+fn with_render_it_sees_any_file_of_a_chart() {
+    if !crate::render::has("helm") {
+        return;
+    }
+    let project = Project::repository(&[
+        ("chart/Chart.yaml", "apiVersion: v2\nname: web\nversion: 1.0.0\n"),
+        ("chart/templates/a.yaml", &config_map("{{ .Files.Get \"name.txt\" | default \"a\" }} ")),
+    ]);
+    let mut watch = Watch::start(&project, ". --render");
+    project.write("chart/name.txt", "Added");
+    assert!(watch.settled().contains("Added"));
+    project.write("chart/name.txt", "Edited");
+    assert!(watch.settled().contains("Edited"));
+}
+
+#[test]
 fn it_follows_an_edit_that_no_listed_kustomization_leads_to() {
     let component =
         "apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\nresources: [a.yaml]\n";

@@ -7,6 +7,7 @@ use std::time::SystemTime;
 use foldhash::HashSet;
 use notify::RecursiveMode;
 
+use crate::deploy::discover::CHART_FILE;
 use crate::run::Options;
 use crate::source::{self, SeenPaths, paths};
 
@@ -19,6 +20,8 @@ pub struct Inputs<'a> {
     linked: HashSet<PathBuf>,
     /// The files that crdlint itself writes.
     reports: &'a [PathBuf],
+    /// Helm reads any file of a chart.
+    renders_charts: bool,
 }
 
 impl<'a> Inputs<'a> {
@@ -37,7 +40,7 @@ impl<'a> Inputs<'a> {
         let all = seen.files.iter().chain(&seen.listed).chain(&seen.walked);
         let above: HashSet<_> = all.flat_map(|path| path.ancestors().skip(1)).collect();
         let above = above.into_iter().map(Path::to_owned).collect();
-        Self { seen, above, linked, reports }
+        Self { seen, above, linked, reports, renders_charts: options.render.is_some() }
     }
 
     /// Adds what a later check has asked about. The result is all paths, if any is new.
@@ -85,8 +88,12 @@ impl<'a> Inputs<'a> {
         let is_in =
             |folders: &HashSet<PathBuf>| path.parent().is_some_and(|it| folders.contains(it));
         let is_walked = || path.ancestors().any(|folder| walked.contains(folder));
+        let is_rendered = || {
+            self.renders_charts && path.ancestors().any(|it| files.contains(&it.join(CHART_FILE)))
+        };
         [files, listed, walked, &self.above].iter().any(|all| all.contains(path))
             || path.ends_with(".gitignore")
+            || is_rendered()
             || (is_in(listed) || is_walked()) && (source::is_of_interest(path) || path.is_dir())
     }
 
