@@ -1,5 +1,6 @@
 //! What a chart says of itself: its defaults, its schema and its subcharts.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -18,6 +19,8 @@ pub struct Chart {
     /// Its `Chart.yaml`, and the file that lists its dependencies.
     metadata: Vec<Document>,
     pub defaults: Option<Document>,
+    /// Whether its `values.yaml` has more than was read. Helm 4 merges its later documents.
+    pub has_further_defaults: bool,
     /// Why its `values.yaml` cannot be read.
     pub syntax_error: Option<Finding>,
     schema_text: Option<Arc<Source>>,
@@ -56,13 +59,24 @@ impl Chart {
         };
         let own = parse("Chart.yaml")?;
         let mut problems = Findings::default();
-        let defaults = read(&folder.join("values.yaml"))
-            .and_then(|text| yaml::documents(&text, &mut problems).into_iter().next());
-        let is_fatal = |it: &Finding| it.rule == Rule::YamlSyntax && it.severity == Severity::Error;
-        let syntax_error = problems.into_iter().find(is_fatal).filter(|_| defaults.is_none());
+        let text = read(&folder.join("values.yaml"));
+        let mut defaults = text.map(|it| yaml::documents(&it, &mut problems)).unwrap_or_default();
+        // Only some versions of Helm refuse text after `---`.
+        let is_fatal = |it: &Finding| {
+            (it.rule, it.severity) == (Rule::YamlSyntax, Severity::Error)
+                && !it.location.text().starts_with("---")
+        };
+        let has_further_defaults =
+            defaults.len() > 1 || problems.iter().any(|it| it.rule == Rule::YamlSyntax);
+        defaults.truncate(1);
+        let syntax_error = problems.into_iter().find(is_fatal).filter(|_| defaults.is_empty());
         let below = folder.join("charts");
         let is_subchart = |path: &&PathBuf| {
-            path.ends_with("Chart.yaml") && path.ancestors().nth(2) == Some(&below)
+            // Helm passes over such folders.
+            let is_hidden = |name: &OsStr| matches!(name.as_encoded_bytes(), [b'_' | b'.', ..]);
+            path.ends_with("Chart.yaml")
+                && path.ancestors().nth(2) == Some(&below)
+                && !path.iter().nth_back(1).is_some_and(is_hidden)
         };
         let subcharts =
             files.0.keys().filter(is_subchart).filter(|_| folder.iter().count() < 2 * MAX_DEPTH);
@@ -73,7 +87,8 @@ impl Chart {
                 .chain(parse("requirements.yaml"))
                 .chain(parse("Chart.lock"))
                 .collect(),
-            defaults,
+            defaults: defaults.pop(),
+            has_further_defaults,
             syntax_error,
             schema_text: read(&folder.join("values.schema.json"))
                 .filter(|it| !it.text.trim().is_empty()),

@@ -66,6 +66,10 @@ pub fn check_values(release: &Release, loaded: &Loaded) -> (Vec<Finding>, Extent
         );
     }
     for finding in &mut findings {
+        // With no tree, nothing tells a password from another value.
+        if finding.rule == Rule::YamlSyntax {
+            hide_quoted_values(finding);
+        }
         secrets::hide_values(finding, release.values.secrets.iter().map(String::as_str));
     }
     (findings.into_iter().map(|finding| release.own(finding)).collect(), extent)
@@ -102,6 +106,13 @@ fn check_either_way(
     findings
 }
 
+fn hide_quoted_values(finding: &mut Finding) {
+    Arc::make_mut(&mut finding.location.source).feeds_secret = true;
+    if let Some(redacted) = Secrets::default().redacted(finding) {
+        *finding = redacted;
+    }
+}
+
 fn add_places(holder: Node, places: &mut HashSet<Location>) {
     for node in holder.children() {
         places.extend([Location::of_key(node), Location::of_value(node)]);
@@ -116,8 +127,8 @@ fn placed(
     release: &Release,
     part: &Part,
 ) -> Option<Finding> {
-    let (is_given, is_open) =
-        (given.contains(&finding.location), release.values.is_open || part.is_unsure);
+    let is_given = given.contains(&finding.location);
+    let is_open = release.values.is_open || part.is_unsure || part.chart.has_further_defaults;
     let path = finding.path.take().unwrap_or_default();
     if is_open && (!is_given || finding.rule == Rule::MissingField) {
         return None;
@@ -125,8 +136,7 @@ fn placed(
     let has_login =
         finding.location.text().split_once("://").is_some_and(|(_, rest)| rest.contains('@'));
     if has_login || SECRET_WORDS.iter().any(|word| path.to_ascii_lowercase().contains(word)) {
-        Arc::make_mut(&mut finding.location.source).feeds_secret = true;
-        finding = Secrets::default().redacted(&finding).unwrap_or(finding);
+        hide_quoted_values(&mut finding);
     }
     if is_given {
         if !finding.location.source.feeds_secret {

@@ -24,8 +24,26 @@ fn a_bad_value_is_on_its_own_line_with_no_helm_on_the_path() {
 #[test]
 fn a_syntax_error_in_a_charts_own_values_is_reported() {
     let project = with_local_chart("");
-    project.write("chart/values.yaml", "replicas: [\n");
-    assert_eq!(findings(&project, ""), ["chart/values.yaml:1: error yaml-syntax"]);
+    for line in ["x: {token: tangerine, y: [}", "password: tangerine: a", "password: \"tangerine"] {
+        project.write("chart/values.yaml", line);
+        assert_eq!(findings(&project, ""), ["chart/values.yaml:1: error yaml-syntax"]);
+        let shown = project.run("").text();
+        assert!(!shown.contains("tangerine"), "{shown}");
+    }
+}
+
+#[test]
+fn values_that_some_helm_takes_give_no_error() {
+    let project = with_local_chart("");
+    project.write("chart/values.schema.json", r#"{"required": ["b"]}"#);
+    project.write("chart/charts/_old/Chart.yaml", "apiVersion: v2\nname: old\nversion: 1.0.0\n");
+    project.write("chart/charts/_old/values.yaml", "a: [");
+    for text in ["a: 1\n---\nb: 2\n", "--- {b: 2}\n"] {
+        project.write("chart/values.yaml", text);
+        assert_eq!(findings(&project, ""), NONE, "{text}");
+    }
+    project.write("chart/values.yaml", "a: 1\n");
+    assert_eq!(findings(&project, ""), ["apps/web.yaml:5: error missing-field"]);
 }
 
 #[test]
