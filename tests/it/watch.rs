@@ -132,19 +132,20 @@ fn a_commented_entry_that_comes_under_another_heading_changes_its_files_role() {
 }
 
 #[test]
-fn with_render_it_sees_any_file_of_a_chart() {
+fn with_render_it_sees_any_file_among_a_charts_templates() {
     if !crate::render::has("helm") {
         return;
     }
     let project = Project::repository(&[
         ("chart/Chart.yaml", "apiVersion: v2\nname: web\nversion: 1.0.0\n"),
-        ("chart/templates/a.yaml", &config_map("{{ .Files.Get \"name.txt\" | default \"a\" }} ")),
+        ("chart/templates/a.yaml", &config_map("{{ template \"name\" }} ")),
     ]);
     let mut watch = Watch::start(&project, ". --render");
-    project.write("chart/name.txt", "Added");
-    assert!(watch.settled().contains("Added"));
-    project.write("chart/name.txt", "Edited");
-    assert!(watch.settled().contains("Edited"));
+    for name in ["Added", "Edited"] {
+        let helper = format!("{{{{ define \"name\" }}}}{name}{{{{ end }}}}");
+        project.write("chart/templates/_name.tpl", helper);
+        assert!(watch.settled().contains(name));
+    }
 }
 
 #[test]

@@ -20,7 +20,7 @@ pub struct Inputs<'a> {
     linked: HashSet<PathBuf>,
     /// The files that crdlint itself writes.
     reports: &'a [PathBuf],
-    /// Helm reads any file of a chart.
+    /// Helm reads any file among a chart's templates.
     renders_charts: bool,
 }
 
@@ -88,12 +88,12 @@ impl<'a> Inputs<'a> {
         let is_in =
             |folders: &HashSet<PathBuf>| path.parent().is_some_and(|it| folders.contains(it));
         let is_walked = || path.ancestors().any(|folder| walked.contains(folder));
-        let is_rendered = || {
-            self.renders_charts && path.ancestors().any(|it| files.contains(&it.join(CHART_FILE)))
+        let is_templates = |folder: &Path| {
+            folder.ends_with("templates") && folder.with_file_name(CHART_FILE).is_file()
         };
         [files, listed, walked, &self.above].iter().any(|all| all.contains(path))
             || path.ends_with(".gitignore")
-            || is_rendered()
+            || self.renders_charts && is_walked() && path.ancestors().any(is_templates)
             || (is_in(listed) || is_walked()) && (source::is_of_interest(path) || path.is_dir())
     }
 
