@@ -3,6 +3,7 @@
 mod args;
 mod build;
 mod check;
+mod completions;
 mod explain;
 mod import;
 mod kubeconform_flags;
@@ -16,7 +17,7 @@ mod watch;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 
 use self::args::{Cli, Command, OutputArgs};
 use crate::error::Result;
@@ -68,11 +69,7 @@ fn dispatch(cli: &Cli) -> Result<u8> {
             output::print(&explain::explain(subject.as_deref(), &schemas.options())?)?;
         }
         Some(Command::Import(args)) => import::import(args)?,
-        Some(Command::Completions { shell }) => {
-            let mut script = Vec::new();
-            clap_complete::generate(*shell, &mut Cli::command(), "crdlint", &mut script);
-            output::print_with(|out| out.write_all(&script))?;
-        }
+        Some(Command::Completions { shell }) => output::print(&completions::script(*shell))?,
         Some(Command::Man) => output::print_with(manual::write)?,
     }
     Ok(0)
