@@ -22,7 +22,7 @@ use crate::deploy::{Build, BuiltObject};
 use crate::finding::{Finding, Findings, Rule, Severity};
 use crate::object::{Grammar, Release as Kubernetes, list_items};
 use crate::source::{self, Source};
-use crate::text::quoted;
+use crate::text::{code, quoted};
 use crate::tree::{Document, Edit, New, Node, Spot, Value};
 use crate::yaml;
 
@@ -35,6 +35,7 @@ pub enum Failure {
     Refused(String),
     /// Helm could not be run.
     NoProgram(String),
+    TimedOut(String),
 }
 
 /// The chart's folder, the arguments and the values.
@@ -163,10 +164,12 @@ impl Renderer {
                 return Err(Some(refusal(release, chart, &reason).into()));
             }
             Err(Failure::NoProgram(reason)) => {
-                self.failures
-                    .lock()
-                    .unwrap_or_else(PoisonError::into_inner)
-                    .push(format!("cannot render Helm releases: {reason}"));
+                self.fail(format!("cannot render Helm releases: {reason}"));
+                return Err(None);
+            }
+            Err(Failure::TimedOut(reason)) => {
+                let (name, file) = (code(&release.name), release.place.source.path.display());
+                self.fail(format!("cannot render the release {name} in {file}: {reason}"));
                 return Err(None);
             }
         };
@@ -189,6 +192,10 @@ impl Renderer {
 
     /// A chart may refuse to render without an operator that the repository does not show. It is then
     /// given all that it asks for, and the second result says so.
+    fn fail(&self, failure: String) {
+        self.failures.lock().unwrap_or_else(PoisonError::into_inner).push(failure);
+    }
+
     fn template(
         &self,
         release: &Release,

@@ -160,7 +160,8 @@ impl Rendering {
 }
 
 fn reason(failure: Failure) -> String {
-    let (Failure::Refused(reason) | Failure::NoProgram(reason)) = failure;
+    let (Failure::Refused(reason) | Failure::NoProgram(reason) | Failure::TimedOut(reason)) =
+        failure;
     reason
 }
 

@@ -49,11 +49,10 @@ impl Tool {
                     if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {}
                 Err(error) => {
                     let reason = format!("`{}` failed: {error}", words.join(" "));
-                    let is_refusal = error.kind() == ErrorKind::InvalidInput;
-                    return Err(if is_refusal {
-                        Failure::Refused(reason)
-                    } else {
-                        Failure::NoProgram(reason)
+                    return Err(match error.kind() {
+                        ErrorKind::InvalidInput => Failure::Refused(reason),
+                        ErrorKind::TimedOut => Failure::TimedOut(reason),
+                        _ => Failure::NoProgram(reason),
                     });
                 }
                 Ok(output) => return Ok(output),
@@ -88,13 +87,17 @@ fn capture(command: &mut Command, limit: Duration, templates: &[PathBuf]) -> io:
         let is_late = start.elapsed() > limit;
         if is_late || output.metadata()?.len() + errors.metadata()?.len() > MAX_FILE_BYTES {
             child.kill().and_then(|()| child.wait())?;
-            return Err(io::Error::other(match is_late {
-                true => format!(
-                    "it ran for more than {} s; --render-timeout gives it longer",
-                    limit.as_secs()
-                ),
-                false => format!("it printed more than {} MiB", MAX_FILE_BYTES >> 20),
-            }));
+            let kind = if is_late { ErrorKind::TimedOut } else { ErrorKind::Other };
+            return Err(io::Error::new(
+                kind,
+                match is_late {
+                    true => format!(
+                        "it ran for more than {} s; --render-timeout gives it longer",
+                        limit.as_secs()
+                    ),
+                    false => format!("it printed more than {} MiB", MAX_FILE_BYTES >> 20),
+                },
+            ));
         }
         std::thread::sleep(POLL);
     };
