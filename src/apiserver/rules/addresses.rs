@@ -44,6 +44,14 @@ impl Rules<'_> {
         self.judge_cidr(field, text, Strict::InNewReleases)
     }
 
+    /// For a field that takes an address or a range only in its canonical form.
+    #[track_caller]
+    pub fn spelled_as(&mut self, field: Field, canonical: &str) {
+        if field.str() != canonical {
+            self.invalid(field, format_args!("must be spelled {canonical}"));
+        }
+    }
+
     fn judge_cidr(&mut self, field: Field, text: &str, strict: Strict) -> Option<Cidr> {
         if !field.is_set() && field.parent().is_none_or(|parent| !parent.is_list()) {
             return None;
@@ -71,8 +79,8 @@ impl Rules<'_> {
                 &range.masked().to_string(),
                 strict,
             );
-        } else if strict == Strict::Always && range.to_string() != text {
-            self.invalid(field, format_args!("must be spelled {range}"));
+        } else if strict == Strict::Always {
+            self.spelled_as(field, &range.to_string());
         }
         Some(range)
     }

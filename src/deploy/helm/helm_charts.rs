@@ -5,8 +5,7 @@
 use std::path::Path;
 
 use super::release::{is_true, items, known};
-use super::values::Values;
-use super::values::text_of;
+use super::values::{Values, text_of};
 use super::{ChartRef, Owner, Release, ReleaseTool, RemoteChart};
 use crate::deploy::discover;
 use crate::finding::Location;

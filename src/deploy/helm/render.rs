@@ -190,12 +190,12 @@ impl Renderer {
         Ok(Output { source, is_uncertain: release.values.is_open || has_guessed_apis })
     }
 
-    /// A chart may refuse to render without an operator that the repository does not show. It is then
-    /// given all that it asks for, and the second result says so.
     fn fail(&self, failure: String) {
         self.failures.lock().unwrap_or_else(PoisonError::into_inner).push(failure);
     }
 
+    /// A chart may refuse to render without an operator that the repository does not show. It is then
+    /// given all that it asks for, and the second result says so.
     fn template(
         &self,
         release: &Release,

@@ -87,17 +87,14 @@ fn capture(command: &mut Command, limit: Duration, templates: &[PathBuf]) -> io:
         let is_late = start.elapsed() > limit;
         if is_late || output.metadata()?.len() + errors.metadata()?.len() > MAX_FILE_BYTES {
             child.kill().and_then(|()| child.wait())?;
-            let kind = if is_late { ErrorKind::TimedOut } else { ErrorKind::Other };
-            return Err(io::Error::new(
-                kind,
-                match is_late {
-                    true => format!(
-                        "it ran for more than {} s; --render-timeout gives it longer",
-                        limit.as_secs()
-                    ),
-                    false => format!("it printed more than {} MiB", MAX_FILE_BYTES >> 20),
-                },
-            ));
+            return Err(if is_late {
+                let seconds = limit.as_secs();
+                let message =
+                    format!("it ran for more than {seconds} s; --render-timeout gives it longer");
+                io::Error::new(ErrorKind::TimedOut, message)
+            } else {
+                io::Error::other(format!("it printed more than {} MiB", MAX_FILE_BYTES >> 20))
+            });
         }
         std::thread::sleep(POLL);
     };

@@ -99,10 +99,8 @@ fn check_slice_address(address: Field, address_type: &str, rules: &mut Rules) {
         if value.is_ipv4() != (address_type == "IPv4") {
             let demand = format_args!("must be an {address_type} address, as `addressType` says");
             rules.invalid(address, demand);
-        } else if value.is_ipv6() && value.to_string() != address.str() {
-            rules.refused_since(33, |rules| {
-                rules.invalid(address, format_args!("must be spelled {value}"));
-            });
+        } else if value.is_ipv6() {
+            rules.refused_since(33, |rules| rules.spelled_as(address, &value.to_string()));
         }
     }
 }

@@ -101,9 +101,8 @@ pub fn check_ip_address(object: Field, rules: &mut Rules) {
     let name = object.at(&["metadata", "name"]);
     if let Some(address) = rules.strict_ip(name)
         && address.is_ipv6()
-        && address.to_string() != name.str()
     {
-        rules.invalid(name, format_args!("must be spelled {address}"));
+        rules.spelled_as(name, &address.to_string());
     }
     let parent = object.at(&["spec", "parentRef"]);
     rules.name(parent.get("group"), Grammar::Subdomain);
