@@ -144,12 +144,7 @@ fn what_keeps_a_render_from_working_is_named() {
 #[test]
 fn a_program_that_hangs_is_stopped() {
     let project = overlay_with_chart();
-    project.write("bin/kustomize", "#!/bin/sh\nexec /bin/sleep 600\n");
-    std::fs::set_permissions(
-        project.path().join("bin/kustomize"),
-        std::os::unix::fs::PermissionsExt::from_mode(0o755),
-    )
-    .unwrap();
+    project.write_executable("bin/kustomize", "#!/bin/sh\nexec /bin/sleep 600\n");
     let run = Run::of(
         project
             .command(CRDLINT)

@@ -60,6 +60,13 @@ impl Project {
     }
 
     #[cfg(unix)]
+    pub fn write_executable(&self, path: &str, text: &str) {
+        self.write(path, text);
+        let executable = std::os::unix::fs::PermissionsExt::from_mode(0o755);
+        std::fs::set_permissions(self.path().join(path), executable).unwrap();
+    }
+
+    #[cfg(unix)]
     pub fn link(&self, path: &str, target: impl AsRef<Path>) {
         let path = self.path().join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();

@@ -10,7 +10,6 @@ mod untrusted;
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use crate::support::{CRDLINT, Project, Run, in_repository};
@@ -48,8 +47,7 @@ fn check(workspace: &Project, variables: &[(&str, &str)]) -> Step {
 }
 
 fn write_program(project: &Project, path: &str, script: &str) {
-    project.write(path, format!("#!/bin/sh\n{script}\n"));
-    fs::set_permissions(project.path().join(path), fs::Permissions::from_mode(0o755)).unwrap();
+    project.write_executable(path, &format!("#!/bin/sh\n{script}\n"));
 }
 
 fn text_of(path: &Path) -> &str {

@@ -244,14 +244,11 @@ fn what_rests_on_lookup_is_only_a_warning() {
 #[cfg(unix)]
 #[test]
 fn a_release_that_takes_too_long_is_named() {
-    use std::os::unix::fs::PermissionsExt;
-
     use crate::support::{CRDLINT, Run};
 
     let project = with_local_chart("");
     let programs = project.path().join("bin");
-    project.write("bin/helm", "#!/bin/sh\nexec /bin/sleep 600\n");
-    std::fs::set_permissions(programs.join("helm"), PermissionsExt::from_mode(0o755)).unwrap();
+    project.write_executable("bin/helm", "#!/bin/sh\nexec /bin/sleep 600\n");
     let mut command = project.command(CRDLINT);
     let run =
         Run::of(command.args(["--render", "--render-timeout", "1"]).env("PATH", programs), "");
