@@ -105,11 +105,10 @@ const MAX_RESERVED_NODES: usize = 1 << 15;
 const USUAL_PENDING_NODES: usize = 40;
 
 impl Builder {
-    pub fn new(source: &Arc<Source>, span: Span) -> Self {
+    pub fn new(source: &Arc<Source>, lines: usize) -> Self {
         let mut document = Document::empty(source.clone());
         // Most lines hold one node. A line of comment holds none, so a guess has a bound.
-        let lines = memchr::memchr_iter(b'\n', source.text[span.range()].as_bytes()).count();
-        document.slots.reserve((lines + lines / 4).min(MAX_RESERVED_NODES) + 16);
+        document.slots = Vec::with_capacity((lines + lines / 4).min(MAX_RESERVED_NODES) + 16);
         let pending = Vec::with_capacity(USUAL_PENDING_NODES);
         Self {
             document,
@@ -140,18 +139,16 @@ impl Builder {
         self.document.write(append)
     }
 
-    /// JSON has only string keys, so Kubernetes prints the others: `on` becomes `true`.
-    #[inline(always)]
-    pub fn key(&mut self, Scalar { meaning, text, span, .. }: Scalar) -> Read<Key> {
+    /// A key that is a string as it is written.
+    #[inline]
+    pub fn string_key(&mut self, span: Span) -> Key {
         self.written_nodes += 1;
-        match meaning {
-            Plain::Str => Ok(Key { text, span }),
-            _ => self.printed_key(meaning, text, span),
-        }
+        Key { text: Text::in_source(span), span }
     }
 
-    #[cold]
-    fn printed_key(&mut self, meaning: Plain, text: Text, span: Span) -> Read<Key> {
+    /// JSON has only string keys, so Kubernetes prints the others: `on` becomes `true`.
+    pub fn key(&mut self, Scalar { meaning, text, span, .. }: Scalar) -> Read<Key> {
+        self.written_nodes += 1;
         let printed = match meaning {
             Plain::Str => return Ok(Key { text, span }),
             Plain::Null => return Err(Cause::NullKey.at(span)),
@@ -288,7 +285,16 @@ impl Builder {
             let mut keys = HashSet::with_capacity(fields.len());
             return !fields.iter().all(|field| keys.insert(self.document.text(field.key)));
         }
-        (1..fields.len()).any(|i| fields[..i].iter().any(|field| same(field.key, fields[i].key)))
+        // Most keys differ in length from all before them.
+        let mut lengths = 0u64;
+        for (index, field) in fields.iter().enumerate() {
+            let length = 1 << (field.key.len % u64::BITS);
+            if lengths & length != 0 && fields[..index].iter().any(|it| same(it.key, field.key)) {
+                return true;
+            }
+            lengths |= length;
+        }
+        false
     }
 
     fn keep_last_of_each_key(&mut self, map: &Open) {

@@ -17,12 +17,40 @@ pub(super) fn is_false_space(character: char) -> bool {
     !character.is_ascii() && character.is_whitespace() || character == '\u{200b}'
 }
 
-/// Whether the text is all printable ASCII and white space. It has no branches, so it vectorises.
-pub(super) fn is_ordinary(text: &str) -> bool {
-    let is_ordinary = |byte: u8| {
-        (byte.wrapping_sub(b' ') < 0x5f) | (byte == b'\n') | (byte == b'\r') | (byte == b'\t')
-    };
-    text.bytes().fold(true, |all, byte| all & is_ordinary(byte))
+/// What one pass over a document tells before it is parsed.
+#[derive(Clone, Copy)]
+pub(super) struct Survey {
+    /// Whether the text is all printable ASCII and white space.
+    pub is_ordinary: bool,
+    pub lines: usize,
+}
+
+impl Survey {
+    pub fn of(text: &str) -> Self {
+        let (chunks, rest) = text.as_bytes().as_chunks();
+        let mut last = [b' '; 64];
+        last[..rest.len()].copy_from_slice(rest);
+        let mut survey = Self { is_ordinary: true, lines: 0 };
+        for chunk in chunks {
+            survey.add(chunk);
+        }
+        survey.add(&last);
+        survey
+    }
+
+    /// It has no branches, so it vectorises.
+    #[inline(always)]
+    fn add(&mut self, chunk: &[u8; 64]) {
+        let (mut is_ordinary, mut lines) = (true, 0u8);
+        for &byte in chunk {
+            let is_break = byte == b'\n';
+            is_ordinary &=
+                (byte.wrapping_sub(b' ') < 0x5f) | is_break | (byte == b'\r') | (byte == b'\t');
+            lines += u8::from(is_break);
+        }
+        self.is_ordinary &= is_ordinary;
+        self.lines += usize::from(lines);
+    }
 }
 
 /// Kubernetes refuses a control character anywhere, in a comment too.

@@ -8,6 +8,7 @@ use std::borrow::Cow;
 use super::build::{Builder, Key, Scalar};
 use super::limits::MAX_KEY_CHARS;
 use super::problem::{Cause, Read};
+use super::scalar::{self, Plain};
 use super::scan::{self, is_space};
 use crate::source::Span;
 use crate::tree::Style;
@@ -31,6 +32,18 @@ struct Reader<'a> {
     /// The start of the line that holds `at`.
     line: usize,
     builder: &'a mut Builder,
+}
+
+/// The first line, from the one at `line` on, with more than a comment, and its first character.
+#[inline(always)]
+fn next_content(text: &str, mut line: usize) -> (usize, usize) {
+    loop {
+        let at = scan::skip_spaces(text, line);
+        if !matches!(text.as_bytes().get(at), Some(b'\n' | b'\r' | b'#')) {
+            return (line, at);
+        }
+        line = scan::after_break(text, scan::line_end(text, at));
+    }
 }
 
 impl Reader<'_> {
@@ -71,17 +84,9 @@ impl Reader<'_> {
         self.at = scan::skip_spaces(self.text, self.at + length);
     }
 
-    /// Moves to the first character, from the line at `line` on, that is not in a comment.
     #[inline(always)]
     fn find_content(&mut self, line: usize) {
-        self.line = line;
-        loop {
-            self.at = scan::skip_spaces(self.text, self.line);
-            if !self.at_line_end() || self.at == self.text.len() {
-                return;
-            }
-            self.line = scan::after_break(self.text, scan::line_end(self.text, self.at));
-        }
+        (self.line, self.at) = next_content(self.text, line);
     }
 
     #[inline(always)]
@@ -98,15 +103,24 @@ impl Reader<'_> {
     /// A value at a place where an indented collection may start.
     fn block_node(&mut self, min_indent: usize) -> Read<Slot> {
         let column = self.at - self.line;
+        if let Some(key) = self.usual_key() {
+            return self.map(column, key);
+        }
         if self.at_dash() {
             return self.list(column);
         }
+        self.other_node(column, min_indent)
+    }
+
+    #[inline(never)]
+    fn other_node(&mut self, column: usize, min_indent: usize) -> Read<Slot> {
         if matches!(self.peek(0), b'[' | b'{' | b'|' | b'>') {
             return self.value(min_indent);
         }
         let scalar = self.scalar(false)?;
         if self.at_colon() {
-            self.map(column, scalar)
+            let key = self.key(scalar)?;
+            self.map(column, key)
         } else {
             self.finish_scalar(scalar, min_indent)
         }
@@ -128,24 +142,70 @@ impl Reader<'_> {
         Ok(self.builder.close_list(list, None))
     }
 
-    fn map(&mut self, column: usize, mut key: Scalar) -> Read<Slot> {
+    fn map(&mut self, column: usize, mut key: Key) -> Read<Slot> {
         let map = self.builder.open(key.span.start as usize, Style::Plain)?;
         loop {
-            let field = self.key(key)?;
-            let value = self.field_value(column, field)?;
-            self.builder.push_field(field, value)?;
+            if let Some(span) = self.usual_string(column + 1) {
+                let value = Slot::new(Data::Str(Text::in_source(span)), span, Style::Plain);
+                self.builder.push_field(key, value)?;
+            } else {
+                let value = self.field_value(column, key)?;
+                self.builder.push_field(key, value)?;
+            }
             if self.column() < Some(column) {
                 return Ok(self.builder.close_map(map, None));
             }
             if self.column() > Some(column) {
                 return self.give_up();
             }
-            key = self.scalar(false)?;
+            key = match self.usual_key() {
+                Some(key) => key,
+                None => self.scalar(false).and_then(|scalar| self.key(scalar))?,
+            };
         }
     }
 
-    /// Takes the scalar just read as a key, and moves past its colon.
+    /// Reads a key that is one word, as nearly all are, and its colon. For any other it stays in place.
     #[inline(always)]
+    fn usual_key(&mut self) -> Option<Key> {
+        let (text, start) = (self.text, self.at);
+        if !self.peek(0).is_ascii_alphabetic() {
+            return None;
+        }
+        let end = scan::word_end(text, start);
+        let is_usual = matches!(text.as_bytes().get(end..end + 2), Some(b": " | b":\n"))
+            && end - start <= MAX_KEY_CHARS
+            && matches!(scalar::word(&text.as_bytes()[start..end]), Plain::Str);
+        if !is_usual {
+            return None;
+        }
+        self.at = scan::skip_spaces(text, end + 1);
+        Some(self.builder.string_key(Span::new(start, end)))
+    }
+
+    /// Reads an unquoted string that starts with a letter and ends with its line, as most values
+    /// do. For any other it stays in place.
+    #[inline(always)]
+    fn usual_string(&mut self, min_indent: usize) -> Option<Span> {
+        let (text, start) = (self.text, self.at);
+        if !self.peek(0).is_ascii_alphabetic() {
+            return None;
+        }
+        let (end, stop) = scan::plain_line(text, start, false);
+        let is_usual = text.as_bytes().get(stop) == Some(&b'\n')
+            && matches!(scalar::word(&text.as_bytes()[start..end]), Plain::Str);
+        if !is_usual {
+            return None;
+        }
+        let (line, at) = next_content(text, stop + 1);
+        if at < text.len() && at - line >= min_indent {
+            return None;
+        }
+        (self.line, self.at) = (line, at);
+        Some(Span::new(start, end))
+    }
+
+    /// Takes the scalar just read as a key, and moves past its colon.
     fn key(&mut self, scalar: Scalar) -> Read<Key> {
         let start = scalar.span.start as usize;
         if !self.at_colon() || start < self.line || self.at - start > MAX_KEY_CHARS {
@@ -171,7 +231,7 @@ impl Reader<'_> {
     }
 
     /// Any value but an indented collection.
-    #[inline(always)]
+    #[inline(never)]
     fn value(&mut self, min_indent: usize) -> Read<Slot> {
         match self.peek(0) {
             b'[' | b'{' => {
@@ -194,7 +254,6 @@ impl Reader<'_> {
     }
 
     /// Ends the line of a scalar, and reads the lines that continue an unquoted one.
-    #[inline(always)]
     fn finish_scalar(&mut self, scalar: Scalar, min_indent: usize) -> Read<Slot> {
         self.finish_line()?;
         if scalar.style == Style::Plain && self.column() >= Some(min_indent) {
@@ -203,7 +262,6 @@ impl Reader<'_> {
         scalar.into_slot()
     }
 
-    #[inline(never)]
     fn folded_scalar(&mut self, start: usize, min_indent: usize) -> Read<Slot> {
         let (end, _) = scan::plain(self.text, start, min_indent, false)?;
         let value = scan::fold_plain(&self.text[start..end]);
@@ -214,7 +272,6 @@ impl Reader<'_> {
     }
 
     /// A quoted scalar, or the first line of an unquoted one.
-    #[inline(always)]
     fn scalar(&mut self, in_flow: bool) -> Read<Scalar> {
         let start = self.at;
         match self.peek(0) {

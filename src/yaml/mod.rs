@@ -32,6 +32,7 @@ pub use stream::split;
 pub use template::{TemplateMarks, is_template};
 
 use build::Builder;
+use characters::Survey;
 use problem::{Cause, Limit, Read};
 
 use crate::finding::Findings;
@@ -62,11 +63,11 @@ fn parse_with(
     span: Span,
     findings: &mut Findings,
 ) -> Option<Document> {
-    let is_ordinary = characters::is_ordinary(&source.text[span.range()]);
-    match read(fast_path, source, span, is_ordinary) {
+    let survey = Survey::of(&source.text[span.range()]);
+    match read(fast_path, source, span, survey) {
         Ok((builder, root)) => {
             let document = builder.finish(root?, findings);
-            if !is_ordinary {
+            if !survey.is_ordinary {
                 if let Some(problem) = paste_artifacts::obscured_type(document.root(), span) {
                     findings.push(problem.explain(source, span));
                     return None;
@@ -86,7 +87,7 @@ fn read(
     fast_path: Option<Reader>,
     source: &Arc<Source>,
     span: Span,
-    is_ordinary: bool,
+    survey: Survey,
 ) -> Read<(Builder, Option<Slot>)> {
     let text = &source.text[..span.end as usize];
     let start = text.len() - text[span.range()].trim_start_matches(stream::BOM).len();
@@ -97,7 +98,7 @@ fn read(
         return Err(Cause::BadSeparator.at(Span::new(start, start + stream::SEPARATOR.len())));
     }
     let run = |reader: Reader| {
-        let mut builder = Builder::new(source, span);
+        let mut builder = Builder::new(source, survey.lines);
         reader(text, start, &mut builder).map(|root| (builder, root))
     };
     // A quick reader's mistakes are left to the general parser, which knows their causes.
@@ -110,7 +111,7 @@ fn read(
     {
         return outcome;
     }
-    if !is_ordinary {
+    if !survey.is_ordinary {
         characters::refuse_controls(text, span)?;
     }
     fast_path.and_then(attempt).unwrap_or_else(|| run(general::read))

@@ -16,16 +16,11 @@ pub(super) enum Plain {
     Str,
 }
 
-#[inline(always)]
+#[inline]
 pub(super) fn resolve(text: &str) -> Plain {
-    match text.as_bytes().first() {
-        None => Plain::Null,
-        Some(b'0'..=b'9' | b'+' | b'-' | b'.') => number(text).unwrap_or(Plain::Str),
-        Some(_) if text.len() > "false".len() => Plain::Str,
-        Some(b'~' | b'y' | b'Y' | b'n' | b'N' | b'o' | b'O' | b't' | b'T' | b'f' | b'F') => {
-            word(text)
-        }
-        Some(_) => Plain::Str,
+    match text.as_bytes() {
+        [b'0'..=b'9' | b'+' | b'-' | b'.', ..] => number(text).unwrap_or(Plain::Str),
+        other => word(other),
     }
 }
 
@@ -43,15 +38,15 @@ pub fn plain_value(text: &str) -> Value<'_> {
     }
 }
 
-fn word(text: &str) -> Plain {
+/// The meaning of a text that does not start as a number does.
+#[inline(always)]
+pub(super) fn word(text: &[u8]) -> Plain {
     match text {
-        "~" | "null" | "Null" | "NULL" => Plain::Null,
-        "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => {
-            Plain::Bool(true)
-        }
-        "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => {
-            Plain::Bool(false)
-        }
+        b"" | b"~" | b"null" | b"Null" | b"NULL" => Plain::Null,
+        b"y" | b"Y" | b"yes" | b"Yes" | b"YES" | b"on" | b"On" | b"ON" | b"true" | b"True"
+        | b"TRUE" => Plain::Bool(true),
+        b"n" | b"N" | b"no" | b"No" | b"NO" | b"off" | b"Off" | b"OFF" | b"false" | b"False"
+        | b"FALSE" => Plain::Bool(false),
         _ => Plain::Str,
     }
 }

@@ -38,7 +38,7 @@ pub(super) fn skip_while(text: &str, at: usize, wanted: impl Fn(u8) -> bool) -> 
 #[inline]
 pub(super) fn skip_spaces(text: &str, mut at: usize) -> usize {
     // Indentation is most of a CRD, so it is counted eight bytes at a time.
-    while let Some(word) = text.as_bytes().get(at..).and_then(<[u8]>::first_chunk) {
+    while let Some(word) = text.as_bytes().get(at..at + 8).and_then(<[u8]>::first_chunk) {
         let others = u64::from_le_bytes(*word) ^ u64::from_le_bytes([b' '; 8]);
         if others != 0 {
             return at + others.trailing_zeros() as usize / 8;
@@ -70,55 +70,46 @@ pub(super) fn is_end_marker(text: &str, at: usize) -> bool {
     text.as_bytes()[at..].starts_with(b"...") && is_space(byte(text, at + 3))
 }
 
-const STOPS_ANYWHERE: u8 = 1;
-const STOPS_IN_FLOW: u8 = 2;
-const STOPS: [u8; 256] = {
-    let mut stops = [0; 256];
-    let mut byte = 0;
-    while byte < stops.len() {
-        stops[byte] = match byte as u8 {
-            b'\n' | b'\r' | b':' | b'#' => STOPS_ANYWHERE,
-            b',' | b'?' | b'[' | b']' | b'{' | b'}' => STOPS_IN_FLOW,
-            _ => 0,
-        };
-        byte += 1;
-    }
-    stops
-};
-
-/// Moves toward the next `:`, `#` or control character, sixteen bytes at a time.
+/// The offset of the next byte that `is_stop`, or else the end. It tests sixteen bytes at a time,
+/// which takes a few vector instructions where `is_stop` has no branch.
 #[inline(always)]
-fn skip_words(text: &str, mut at: usize) -> usize {
-    while let Some(chunk) = text.as_bytes().get(at..).and_then(<[u8]>::first_chunk::<16>) {
-        // With no branch, this becomes a few vector instructions.
-        let is_stop = |byte: u8| (byte < b' ') | (byte == b':') | (byte == b'#');
-        let stops = u128::from_le_bytes(chunk.map(|byte| if is_stop(byte) { 0xff } else { 0 }));
-        if stops != 0 {
-            return at + stops.trailing_zeros() as usize / 8;
+fn find(text: &str, mut at: usize, is_stop: impl Fn(u8) -> bool) -> usize {
+    while let Some(chunk) = text.as_bytes().get(at..at + 16) {
+        let mut stops = [0; 16];
+        for (stop, byte) in stops.iter_mut().zip(chunk) {
+            *stop = if is_stop(*byte) { 0xff } else { 0 };
         }
-        at += 16;
+        match u128::from_le_bytes(stops) {
+            0 => at += 16,
+            stops => return at + stops.trailing_zeros() as usize / 8,
+        }
     }
-    at
+    skip_while(text, at, |byte| !is_stop(byte))
+}
+
+/// The offset of the next colon, white space or control character.
+#[inline(always)]
+pub(super) fn word_end(text: &str, at: usize) -> usize {
+    find(text, at, |byte| (byte <= b' ') | (byte == b':'))
 }
 
 /// The end of an unquoted scalar's text on one line, and the offset of what stops it.
 #[inline(always)]
 pub(super) fn plain_line(text: &str, start: usize, in_flow: bool) -> (usize, usize) {
-    let stops = if in_flow { STOPS_ANYWHERE | STOPS_IN_FLOW } else { STOPS_ANYWHERE };
+    let may_stop = |byte| (byte == b'\n') | (byte == b'\r') | (byte == b':') | (byte == b'#');
+    let stops_in_flow = |byte| matches!(byte, b',' | b'?' | b'[' | b']' | b'{' | b'}');
     let mut stop = start;
     loop {
-        if !in_flow {
-            stop = skip_words(text, stop);
-        }
+        stop = match in_flow {
+            true => skip_while(text, stop, |byte| !may_stop(byte) && !stops_in_flow(byte)),
+            false => find(text, stop, may_stop),
+        };
         match byte(text, stop) {
-            b':' if !is_space(byte(text, stop + 1)) => {}
-            b'#' if stop > start && !is_space(byte(text, stop - 1)) => {}
-            found if STOPS[usize::from(found)] & stops == 0 => {}
-            _ => break,
+            b':' if !is_space(byte(text, stop + 1)) => stop += 1,
+            b'#' if stop > start && !is_space(byte(text, stop - 1)) => stop += 1,
+            _ => return (start + text.as_bytes()[start..stop].trim_ascii_end().len(), stop),
         }
-        stop += 1;
     }
-    (start + text.as_bytes()[start..stop].trim_ascii_end().len(), stop)
 }
 
 /// The end of an unquoted scalar, and the end of the white space after it.
@@ -183,11 +174,11 @@ fn fold_breaks(text: &str, mut at: usize, joint: &str, value: &mut String) -> us
 pub(super) fn quoted(text: &str, start: usize) -> Read<(usize, Cow<'_, str>)> {
     let quote = byte(text, start);
     let escape = if quote == b'"' { b'\\' } else { quote };
-    let is_ordinary = |byte| byte != quote && byte != escape && !is_break(byte);
+    let is_stop = |byte| (byte == quote) | (byte == escape) | (byte == b'\n') | (byte == b'\r');
     let mut value = String::new();
     let mut at = start + 1;
     loop {
-        let stop = skip_while(text, at, is_ordinary);
+        let stop = find(text, at, is_stop);
         let run = &text[at..stop];
         if stop == text.len() {
             return Err(Cause::UnclosedQuote.at_offset(start));

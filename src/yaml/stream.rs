@@ -10,7 +10,7 @@ use serde::de::IgnoredAny;
 use crate::source::Span;
 
 pub(super) const SEPARATOR: &str = "---";
-pub(super) const BOM: &str = "\u{feff}";
+pub(super) const BOM: char = '\u{feff}';
 
 /// The documents of a stream, without their `---` lines.
 ///

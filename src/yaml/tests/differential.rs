@@ -23,7 +23,7 @@ const PIECES: [&str; 36] = [
 fn ordinary_manifests_take_the_fast_path() {
     for text in ORDINARY {
         let source = Arc::new(Source::new("test.yaml", text));
-        let root = fast::read(text, 0, &mut Builder::new(&source, source.whole()));
+        let root = fast::read(text, 0, &mut Builder::new(&source, 0));
         assert!(matches!(root, Ok(Some(_))), "{text:?}");
     }
 }
