@@ -2,16 +2,30 @@
 
 use std::sync::OnceLock;
 
-use super::format::Pack;
+use memchr::memmem;
+
+use super::format::{Pack, RuleSet};
 use super::kind_rules::{RuleSource, covers_group};
 use crate::schema::KindSchema;
+
+/// It ends a pack whose kinds are many, with rows such as `Kind.immutable = […]`. A run needs few
+/// of them, so each kind's rows are parsed apart.
+const TABLE_OF_KINDS: &str = "\n[kinds]\n";
 
 struct Embedded {
     groups: &'static [&'static str],
     /// The one kind that it covers, in a group that it shares with others.
     kind: Option<&'static str>,
     text: &'static str,
-    pack: OnceLock<Option<Pack>>,
+    /// The pack without its table of kinds, and that table.
+    pack: OnceLock<Option<(Pack, &'static str)>>,
+}
+
+/// The rule sets that cover a kind.
+#[derive(Default)]
+struct Covering {
+    shared: Vec<RuleSource<'static>>,
+    of_table: Vec<(&'static Pack, RuleSet)>,
 }
 
 macro_rules! pack {
@@ -51,31 +65,52 @@ static PACKS: [Embedded; 11] = [
 
 /// The rule sets that cover a kind, in order. Every object asks, so the kind remembers them.
 pub fn covering(kind: &KindSchema) -> impl Iterator<Item = RuleSource<'_>> {
-    let places = kind.embedded_rules.get_or_init(|| places_of_rules(kind));
-    places.iter().filter_map(|(pack, set)| {
-        let pack = PACKS[*pack].parsed()?;
-        Some(RuleSource { pack, set: pack.rules.get(*set).or_else(|| pack.kinds.get(&kind.kind))? })
-    })
+    let found = kind.embedded_rules.get_or_init(|| Box::new(Covering::of(kind)));
+    let (shared, of_table) = match found.downcast_ref() {
+        Some(Covering { shared, of_table }) => (&shared[..], &of_table[..]),
+        None => Default::default(),
+    };
+    shared.iter().copied().chain(of_table.iter().map(|(pack, set)| RuleSource { pack, set }))
 }
 
-fn places_of_rules(kind: &KindSchema) -> Vec<(usize, usize)> {
-    let mut places = Vec::new();
-    for (position, embedded) in PACKS.iter().enumerate() {
-        if covers_group(embedded.groups, &kind.group)
-            && embedded.kind.is_none_or(|own| own == kind.kind)
-            && let Some(pack) = embedded.parsed()
-        {
-            let sets = pack.sets_for(kind).enumerate().filter(|(_, set)| set.covers(kind));
-            places.extend(sets.map(|(set, _)| (position, set)));
+impl Covering {
+    fn of(kind: &KindSchema) -> Self {
+        let mut found = Self::default();
+        for embedded in &PACKS {
+            if covers_group(embedded.groups, &kind.group)
+                && embedded.kind.is_none_or(|own| own == kind.kind)
+                && let Some((pack, table)) = embedded.parsed()
+            {
+                let sets = pack.sets_for(kind).filter(|set| set.covers(kind));
+                found.shared.extend(sets.map(|set| RuleSource { pack, set }));
+                let own = set_in_table(table, &kind.kind).filter(|set| set.covers(kind));
+                found.of_table.extend(own.map(|set| (pack, set)));
+            }
         }
+        found
     }
-    places
 }
 
 impl Embedded {
-    fn parsed(&self) -> Option<&Pack> {
-        self.pack.get_or_init(|| Pack::embedded(self.text)).as_ref()
+    fn parsed(&self) -> Option<&(Pack, &'static str)> {
+        let parse = || {
+            let start = memmem::find(self.text.as_bytes(), TABLE_OF_KINDS.as_bytes());
+            let (rules, table) = self.text.split_at(start.unwrap_or(self.text.len()));
+            Some((Pack::embedded(rules)?, table))
+        };
+        self.pack.get_or_init(parse).as_ref()
     }
+}
+
+fn set_in_table(table: &str, kind: &str) -> Option<RuleSet> {
+    let mut rows = Vec::new();
+    for start in memmem::find_iter(table.as_bytes(), &format!("\n{kind}.")) {
+        let mut lines = table[start + 1..].lines();
+        rows.extend(lines.next());
+        rows.extend(lines.take_while(|line| line.starts_with([' ', ']'])));
+    }
+    rows.first()?;
+    Pack::embedded(&format!("{TABLE_OF_KINDS}{}", rows.join("\n")))?.kinds.remove(kind)
 }
 
 #[cfg(test)]
@@ -85,6 +120,21 @@ mod tests {
     use super::*;
     use crate::cel::engine::Program;
     use crate::source::Source;
+
+    #[test]
+    fn the_rows_of_a_kind_say_what_the_whole_pack_says_of_it() {
+        let spans = regex::Regex::new(r"\d+\.\.\d+").unwrap();
+        let shown = |set: &RuleSet| spans.replace_all(&format!("{set:?}"), "").into_owned();
+        for embedded in &PACKS {
+            let whole = Pack::embedded(embedded.text).unwrap();
+            let (pack, table) = embedded.parsed().unwrap();
+            assert_eq!(pack.rules.len(), whole.rules.len());
+            for (kind, set) in &whole.kinds {
+                let apart = set_in_table(table, kind);
+                assert_eq!(pack.kinds.get(kind).xor(apart.as_ref()).map(shown), Some(shown(set)));
+            }
+        }
+    }
 
     #[test]
     fn each_is_valid_and_covers_its_groups() {

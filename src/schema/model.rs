@@ -1,5 +1,6 @@
 //! The one model of a schema, whether it came from a CRD, OpenAPI or JSON Schema.
 
+use std::any::Any;
 use std::sync::{Arc, OnceLock};
 
 use serde_json::Value as Json;
@@ -36,8 +37,8 @@ pub struct KindSchema {
     pub scale: Option<Scale>,
     /// The labels of the CRD, by which packs tell a vendor's families apart.
     pub crd_labels: Vec<(String, String)>,
-    /// Where `pack` has found the embedded rules for it: a pack's position, and a rule set's in that.
-    pub embedded_rules: OnceLock<Vec<(usize, usize)>>,
+    /// What `pack` has found of the embedded rules for it.
+    pub embedded_rules: OnceLock<Box<dyn Any + Send + Sync>>,
 }
 
 /// Paths from the root, each as its keys.
@@ -232,7 +233,13 @@ impl Schema {
         if child.parent().is_some_and(Node::is_list) {
             return self.items.as_ref();
         }
-        self.properties.get_bytes(child.key_bytes()).or_else(|| self.other_fields())
+        self.of_field(child)
+    }
+
+    /// As [`child`](Self::child), for a node that is known to be in a map.
+    #[inline]
+    pub fn of_field(&self, field: Node) -> Option<&Arc<Schema>> {
+        self.properties.get_bytes(field.key_bytes()).or_else(|| self.other_fields())
     }
 
     /// The schema of a map's value: its property, or else that of all other keys.

@@ -6,13 +6,11 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::Schema;
-use crate::text::same_bytes;
 
 /// Above this many fields, a hash table is cheaper than a search.
 const SEARCHED: usize = 48;
 
-/// In the order written. A run meets hundreds of schemas in turn, so the cost of a lookup is in
-/// cache misses: the names share one string, and a search reads none but the one that it finds.
+/// In the order written. A search reads no name but a long one that it has all but found.
 #[derive(Debug, Default)]
 pub struct Properties {
     entries: Box<[Entry]>,
@@ -25,27 +23,41 @@ struct Index(HashMap<Box<[u8]>, usize>);
 
 #[derive(Debug)]
 struct Entry {
-    sketch: u32,
+    ends: [u64; 2],
     name: Range<u32>,
     schema: Arc<Schema>,
 }
 
 impl Properties {
+    #[inline]
     pub fn get(&self, name: &str) -> Option<&Arc<Schema>> {
         self.get_bytes(name.as_bytes())
     }
 
+    #[inline]
     pub(super) fn get_bytes(&self, name: &[u8]) -> Option<&Arc<Schema>> {
+        if self.entries.is_empty() { None } else { self.search(name) }
+    }
+
+    fn search(&self, name: &[u8]) -> Option<&Arc<Schema>> {
+        if name.len() > size_of::<[u64; 2]>() || self.index.is_some() {
+            return self.search_by_text(name);
+        }
+        let [head, tail] = ends(name);
+        let is_wanted = |entry: &&Entry| {
+            entry.ends[0] == head && entry.ends[1] == tail && entry.name().len() == name.len()
+        };
+        self.entries.iter().find(is_wanted).map(|entry| &entry.schema)
+    }
+
+    #[inline(never)]
+    fn search_by_text(&self, name: &[u8]) -> Option<&Arc<Schema>> {
         if let Some(index) = &self.index {
             return Some(&self.entries[*index.0.get(name)?].schema);
         }
-        let (wanted, names) = (sketch(name), self.names.as_bytes());
-        for entry in &self.entries {
-            if entry.sketch == wanted && same_bytes(&names[entry.name()], name) {
-                return Some(&entry.schema);
-            }
-        }
-        None
+        let (wanted, names) = (ends(name), self.names.as_bytes());
+        let is_wanted = |entry: &&Entry| entry.ends == wanted && names[entry.name()] == *name;
+        self.entries.iter().find(is_wanted).map(|entry| &entry.schema)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Arc<Schema>)> {
@@ -67,15 +79,16 @@ impl Entry {
     }
 }
 
-/// A name's length and three of its bytes, which tell nearly all siblings apart.
-fn sketch(name: &[u8]) -> u32 {
-    let byte = |index: usize| name.get(index).copied().unwrap_or_default();
-    u32::from_le_bytes([
-        name.len() as u8,
-        byte(0),
-        byte(name.len() / 2),
-        byte(name.len().wrapping_sub(1)),
-    ])
+/// A name's first and last bytes. With its length, they are all of one that is no longer than they.
+#[inline(always)]
+fn ends(name: &[u8]) -> [u64; 2] {
+    if let (Some(head), Some(tail)) = (name.first_chunk(), name.last_chunk()) {
+        [u64::from_le_bytes(*head), u64::from_le_bytes(*tail)]
+    } else if let (Some(head), Some(tail)) = (name.first_chunk(), name.last_chunk()) {
+        [u32::from_le_bytes(*head).into(), u32::from_le_bytes(*tail).into()]
+    } else {
+        [name.iter().fold(0, |all, byte| all << 8 | u64::from(*byte)), 0]
+    }
 }
 
 impl FromIterator<(Box<str>, Arc<Schema>)> for Properties {
@@ -84,7 +97,7 @@ impl FromIterator<(Box<str>, Arc<Schema>)> for Properties {
         let entry = |(name, schema): (Box<str>, Arc<Schema>)| {
             let start = names.len() as u32;
             names.push_str(&name);
-            Entry { sketch: sketch(name.as_bytes()), name: start..names.len() as u32, schema }
+            Entry { ends: ends(name.as_bytes()), name: start..names.len() as u32, schema }
         };
         let entries = fields.into_iter().map(entry).collect();
         let mut properties = Self { entries, names: names.into(), index: None };
@@ -100,6 +113,21 @@ impl FromIterator<(Box<str>, Arc<Schema>)> for Properties {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_byte_of_a_name_counts() {
+        for length in 0..20 {
+            let name = "a".repeat(length);
+            let properties = Properties::from_iter([(name.as_str().into(), Arc::default())]);
+            assert!(
+                properties.get(&name).is_some() && properties.get(&format!("{name}a")).is_none()
+            );
+            for position in 0..length {
+                let other = format!("{}b{}", &name[..position], &name[position + 1..]);
+                assert!(properties.get(&other).is_none(), "{other}");
+            }
+        }
+    }
 
     #[test]
     fn names_that_look_alike_are_told_apart() {
