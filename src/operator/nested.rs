@@ -9,7 +9,7 @@ use crate::tree::Node;
 pub fn nested_objects<'a>(object: Node<'a>, kind: &KindSchema) -> Vec<Node<'a>> {
     let mut found = Vec::new();
     // Few objects hold another, and the tree alone shows that sooner than a walk of the schema.
-    if holds_typed_map(object) {
+    if object.document().most_uses_of_key("apiVersion") > 1 {
         collect(object, Some(&kind.root), &mut found);
     }
     found
@@ -22,10 +22,6 @@ pub fn known_nested_objects(object: Node<'_>) -> Vec<Node<'_>> {
     let resources = resources.filter(|_| (group, kind) == ("kro.run", GRAPH_KIND));
     let templates = resources.into_iter().flat_map(Node::items).filter_map(|it| it.get("template"));
     templates.filter(|template| is_object(*template)).collect()
-}
-
-fn holds_typed_map(parent: Node) -> bool {
-    parent.children().any(|node| node.get("apiVersion").is_some() || holds_typed_map(node))
 }
 
 fn collect<'a>(parent: Node<'a>, schema: Option<&Schema>, found: &mut Vec<Node<'a>>) {

@@ -79,6 +79,10 @@ impl<'a> Node<'a> {
         matches!(self.slot().data, Data::Null)
     }
 
+    pub fn is_str(self) -> bool {
+        matches!(self.slot().data, Data::Str(_))
+    }
+
     pub fn is_map(self) -> bool {
         matches!(self.slot().data, Data::Map(_))
     }

@@ -187,6 +187,14 @@ impl Document {
             + self.slots.len() * LONGEST_NUMBER
     }
 
+    /// A bound on how many of its maps have a key. Edits leave old copies behind, which count too.
+    pub fn most_uses_of_key(&self, key: &str) -> usize {
+        let is_wanted = |slot: &&Slot| {
+            slot.key.len as usize == key.len() && self.bytes(slot.key) == key.as_bytes()
+        };
+        self.slots.iter().filter(is_wanted).count()
+    }
+
     /// Searches all its keys and strings at once, along with whatever lies between them.
     pub fn may_hold(&self, is_wanted: impl Fn(&[u8]) -> bool) -> bool {
         let (mut start, mut end) = (u32::MAX, 0);

@@ -54,7 +54,7 @@ pub fn decode(
     let mut decoder = Decoder::new(Outermost { node, schema }, document_kind, findings);
     match reading {
         // The server takes a custom resource for a map, whatever type its schema states.
-        Reading::Structural(_) => decoder.map(node, schema, reading),
+        Reading::Structural(structural) => decoder.structural_map(node, schema, structural),
         _ => decoder.value(node, schema, reading),
     }
     let edits = decoder.edits;

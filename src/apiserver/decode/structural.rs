@@ -92,11 +92,14 @@ impl Decoder<'_> {
         if inner.keeps == Keeps::Undeclared {
             inner.keeps = Keeps::Declared;
         }
+        if !outer.is_resource(map) {
+            return inner;
+        }
         if outer.drops(map, field.key()) {
             inner.is_stored = false;
             self.edits.push(Edit::Remove(field.id()));
         }
-        if outer.is_resource(map) && field.key() == "metadata" {
+        if field.key() == "metadata" {
             self.value(field, object_meta(), Reading::Metadata);
             if !outer.is_root(map) && outer.is_stored && self.document_kind == DocumentKind::Object
             {

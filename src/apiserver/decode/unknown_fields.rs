@@ -14,21 +14,18 @@ use crate::text::code;
 use crate::tree::{Edit, Node};
 
 impl Decoder<'_> {
-    /// Judges a key that has no schema. In a custom resource, where defaults and nulls depend on it,
-    /// gives the key of the same map that it was meant as, or meant for.
-    pub fn undeclared(&mut self, field: Node, map: &Schema, reading: Reading) -> Option<String> {
+    /// Judges a key that a Go type lacks.
+    #[cold]
+    pub fn undeclared_in_struct(&mut self, field: Node, map: &Schema, reading: Reading) {
         match reading {
-            Reading::Structural(structural) => return self.prune(field, map, structural),
             _ if map.preserves_unknown_fields || matches!(map.additional, Additional::Allowed) => {}
             // Older releases have this one, so it is left to `metadata::validate`, which knows the target.
             Reading::Metadata if field.key() == "clusterName" => {}
             Reading::Crd(crd) => self.unknown_in_crd(field, map, crd),
-            Reading::BuiltIn(..) | Reading::Metadata => self.unknown_in_struct(field, map, reading),
+            _ => self.unknown_in_struct(field, map, reading),
         }
-        None
     }
 
-    #[cold]
     fn unknown_in_struct(&mut self, field: Node, map: &Schema, reading: Reading) {
         if self.findings.is_full() {
             self.findings.push(surplus_field(field, &mut self.edits));
@@ -44,7 +41,10 @@ impl Decoder<'_> {
         }
     }
 
-    fn prune(&mut self, field: Node, map: &Schema, structural: Structural) -> Option<String> {
+    /// Judges a key of a custom resource that has no schema. Defaults and nulls depend on the result:
+    /// the key of the same map that it was meant as, or meant for.
+    #[inline(never)]
+    pub fn prune(&mut self, field: Node, map: &Schema, structural: Structural) -> Option<String> {
         let Structural { kind, keeps, is_stored } = structural;
         let is_implied = structural.is_resource(map)
             && matches!(field.key(), "apiVersion" | "kind" | "metadata");

@@ -42,8 +42,9 @@ impl<'a> Decoder<'a> {
         Self { outermost, document_kind, edits: Vec::new(), findings }
     }
 
+    #[inline(always)]
     pub fn value(&mut self, node: Node, schema: &Schema, reading: Reading) {
-        if node.is_opaque() {
+        if node.is_opaque() || is_plain_string(node, schema) {
             return;
         }
         match reading {
@@ -56,7 +57,7 @@ impl<'a> Decoder<'a> {
         if structural.checks_types() && !self.check_structural_type(node, schema) {
             self.edits.push(Edit::MarkOpaque(node.id()));
         } else if node.is_map() {
-            self.map(node, schema, Reading::Structural(structural));
+            self.structural_map(node, schema, structural);
         } else if node.is_list() {
             self.list(node, schema, Reading::Structural(structural));
         }
@@ -66,9 +67,8 @@ impl<'a> Decoder<'a> {
         match (node.value(), schema.ty) {
             // Null leaves a Go value at zero, as an item or a map's value too.
             (Value::Null, _) => {}
-            (Value::Map, Some(Type::Object)) => self.map(node, schema, reading),
+            (Value::Map, Some(Type::Object)) => self.go_map(node, schema, reading),
             (Value::List, Some(Type::Array)) => self.list(node, schema, reading),
-            (Value::Str(_), Some(Type::String)) if schema.format.is_none() => {}
             _ => {
                 if let Some(recursion) = &schema.recursion {
                     self.recursive_value(node, schema, recursion, reading);
@@ -88,9 +88,9 @@ impl<'a> Decoder<'a> {
     ) {
         match (node.value(), recursion.alternative, reading) {
             (Value::Map, Some(_), Reading::Crd(crd)) => {
-                self.map(node, recursion.schema(), Reading::Crd(crd.lax()))
+                self.go_map(node, recursion.schema(), Reading::Crd(crd.lax()))
             }
-            (Value::Map, ..) => self.map(node, recursion.schema(), reading),
+            (Value::Map, ..) => self.go_map(node, recursion.schema(), reading),
             (Value::Bool(_), Some(Type::Boolean), _) | (Value::List, Some(Type::Array), _) => {}
             _ => {
                 let any_map = Schema { ty: Some(Type::Object), ..Schema::default() };
@@ -99,45 +99,53 @@ impl<'a> Decoder<'a> {
         }
     }
 
-    pub fn map(&mut self, map: Node, schema: &Schema, reading: Reading) {
-        let reading = reading.within(schema);
+    fn go_map(&mut self, map: Node, schema: &Schema, reading: Reading) {
+        let is_crd = matches!(reading, Reading::Crd(_));
+        for field in map.fields() {
+            if self.is_patch_directive(field) {
+                continue;
+            }
+            if is_crd && is_own_metadata(field) {
+                self.value(field, object_meta(), Reading::Metadata);
+                continue;
+            }
+            match schema.of_field(field) {
+                None => self.undeclared_in_struct(field, schema, reading),
+                Some(declared) if !field.is_null() => self.value(field, declared, reading),
+                // The rules for a CRD then need not tell a null from a field that is unset.
+                Some(_) if is_crd && !schema.is_free_form_map() => {
+                    self.edits.push(Edit::Remove(field.id()));
+                }
+                Some(_) => {}
+            }
+        }
+    }
+
+    pub fn structural_map(&mut self, map: Node, schema: &Schema, structural: Structural) {
+        let outer = structural.within(schema);
         // A null waits for the unknown keys, since a badly indented one may be its value.
         let (mut corrected, mut nulls) = (Vec::new(), Vec::new());
         for field in map.fields() {
-            if self.document_kind == DocumentKind::Patch && is_patch_directive(field.key()) {
+            if self.is_patch_directive(field) {
                 continue;
             }
-            let inner = match reading {
-                Reading::Structural(outer) => {
-                    Reading::Structural(self.enter_field(field, schema, outer))
-                }
-                Reading::Crd(_) if is_own_metadata(field) => {
-                    self.value(field, object_meta(), Reading::Metadata);
-                    continue;
-                }
-                _ => reading,
-            };
-            match (schema.child(field), inner) {
-                (None, _) => corrected.extend(self.undeclared(field, schema, reading)),
-                (Some(declared), _) if !field.is_null() => self.value(field, declared, inner),
-                (Some(declared), Reading::Structural(inner)) => {
-                    nulls.push((field, declared, inner))
-                }
-                // The rules for a CRD then need not tell a null from a field that is unset.
-                (Some(_), Reading::Crd(_)) if !schema.is_free_form_map() => {
-                    self.edits.push(Edit::Remove(field.id()));
-                }
-                (Some(_), _) => {}
+            let inner = self.enter_field(field, schema, outer);
+            match schema.of_field(field) {
+                None => corrected.extend(self.prune(field, schema, outer)),
+                Some(declared) if field.is_null() => nulls.push((field, declared, inner)),
+                Some(declared) => self.value(field, declared, Reading::Structural(inner)),
             }
         }
-        if let Reading::Structural(structural) = reading {
-            for (field, declared, inner) in nulls {
-                if !corrected.iter().any(|key| key == field.key()) {
-                    self.null_field(field, declared, schema, inner);
-                }
+        for (field, declared, inner) in nulls {
+            if !corrected.iter().any(|key| key == field.key()) {
+                self.null_field(field, declared, schema, inner);
             }
-            self.add_defaults(map, schema, &corrected, structural);
         }
+        self.add_defaults(map, schema, &corrected, outer);
+    }
+
+    fn is_patch_directive(&self, field: Node) -> bool {
+        self.document_kind == DocumentKind::Patch && is_directive_key(field.key())
     }
 
     fn list(&mut self, list: Node, schema: &Schema, reading: Reading) {
@@ -180,11 +188,16 @@ impl Reading<'_> {
     }
 }
 
+/// Most values are such, and every reading takes them.
+fn is_plain_string(node: Node, schema: &Schema) -> bool {
+    node.is_str() && schema.ty == Some(Type::String) && schema.format.is_none()
+}
+
 fn is_own_metadata(field: Node) -> bool {
     field.key() == "metadata" && !field.is_null() && field.ancestors().count() == 2
 }
 
-fn is_patch_directive(key: &str) -> bool {
+fn is_directive_key(key: &str) -> bool {
     matches!(key, "$patch" | "$retainKeys")
         || key.starts_with("$setElementOrder/")
         || key.starts_with("$deleteFromPrimitiveList/")
