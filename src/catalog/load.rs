@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::{Crd, CrdSet};
@@ -20,24 +21,21 @@ pub struct Loaded {
 /// Indexes a file, a folder or a chart archive.
 pub fn load(files: &dyn Files, path: &Path) -> Result<Loaded> {
     let entry = files.entry(path).map_err(|error| source::unreadable(path, &error))?;
-    let paths = if entry == Entry::Folder {
+    let (paths, links) = if entry == Entry::Folder {
         // CRDs are often downloaded into a folder that git ignores.
         let listing = files.walk(path, Ignored::Keep);
         if let Some(failure) = listing.failures.into_iter().next() {
             return Err(failure.into());
         }
-        listing
-            .files
-            .into_iter()
-            .filter(|path| source::is_manifest_name(path) || source::is_archive(path))
-            .collect()
+        let is_wanted = |path: &PathBuf| source::is_manifest_name(path) || source::is_archive(path);
+        (listing.files.into_iter().filter(is_wanted).collect(), HashSet::from_iter(listing.links))
     } else {
-        vec![path.to_owned()]
+        (vec![path.to_owned()], HashSet::default())
     };
     files.prefetch(&mut paths.iter().map(PathBuf::as_path));
     let index = |path: &PathBuf| match files.disk() {
         _ if source::is_archive(path) => index_archive(files, path),
-        disk if entry == Entry::Folder && files.is_on_disk(path) => {
+        disk if entry == Entry::Folder && files.is_on_disk(path) && !links.contains(path) => {
             disk.lend(path, |text| index_file(text, Some(disk)))
         }
         _ => index_file(files.text(path), None),

@@ -180,7 +180,7 @@ fn bears_on_policies(
     };
     texts.iter().any(|source| may_be_read(source)) && {
         let listed = files.walk(top, source::Ignored::Skip).files;
-        controllers::marked_among(listed.iter(), files)
+        controllers::marked_among(listed.iter(), files, |path| files.manifest(path))
             .iter()
             .any(|source| rules::are_mentioned(&source.text))
     }

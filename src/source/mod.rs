@@ -46,6 +46,12 @@ pub trait Files: Send + Sync {
         self.text(path)
     }
 
+    /// As [`manifest`](Self::manifest), for a file that a walk has just listed, and not among its
+    /// [`links`](Listing::links). It need not be asked again what it is.
+    fn listed_manifest(&self, path: &Path) -> Result<Arc<Source>, ReadError> {
+        self.manifest(path)
+    }
+
     /// Whether a file can be read again later, through [`disk`](Self::disk).
     fn is_on_disk(&self, _path: &Path) -> bool {
         false
@@ -152,6 +158,8 @@ pub enum Ignored {
 #[derive(Debug, Default)]
 pub struct Listing {
     pub files: Vec<PathBuf>,
+    /// Those of `files` that are links.
+    pub links: Vec<PathBuf>,
     /// What could not be read, so that the run is incomplete.
     pub failures: Vec<String>,
     /// What was left out with nothing lost, such as a cycle of links.

@@ -1,5 +1,7 @@
 //! Arithmetic on paths.
 
+use std::borrow::Cow;
+use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -12,13 +14,28 @@ static WORKING_DIRECTORY: LazyLock<PathBuf> =
 /// The path from the file system's root, without `.` or `..`.
 pub fn absolute(path: &Path) -> PathBuf {
     let joined = joined(&WORKING_DIRECTORY, path);
-    // Most paths come from a walk, and taking them apart is the slow step.
-    let bytes = joined.as_os_str().as_encoded_bytes();
-    let is_normal = cfg!(unix)
-        && bytes.starts_with(b"/")
+    if joined.has_root() && is_normal(&joined) { joined } else { normalized(&joined) }
+}
+
+/// Most paths come from a walk, and taking them apart is the slow step.
+fn is_normal(path: &Path) -> bool {
+    let bytes = path.as_os_str().as_encoded_bytes();
+    cfg!(unix)
+        && !bytes.starts_with(b".")
         && memchr::memchr_iter(b'/', bytes)
-            .all(|at| !matches!(bytes.get(at + 1), None | Some(b'.' | b'/')));
-    if is_normal { joined } else { normalized(&joined) }
+            .all(|at| !matches!(bytes.get(at + 1), None | Some(b'.' | b'/')))
+}
+
+/// Equal for two paths exactly where [`absolute`] is, and for most at no cost in memory.
+pub fn identity(path: &Path) -> Cow<'_, OsStr> {
+    fn shortened(absolute: &Path) -> &OsStr {
+        below(absolute, &WORKING_DIRECTORY).unwrap_or(absolute).as_os_str()
+    }
+    match is_normal(path) {
+        true if path.has_root() => shortened(path).into(),
+        true => path.as_os_str().into(),
+        false => shortened(&absolute(path)).to_owned().into(),
+    }
 }
 
 /// As [`Path::join`], which allocates twice.
@@ -131,6 +148,17 @@ mod tests {
         assert_eq!(normalized(Path::new("./a/b/../c/./d")), Path::new("a/c/d"));
         assert_eq!(normalized(Path::new("../../a/..")), Path::new("../.."));
         assert_eq!(normalized(Path::new("/../a")), Path::new("/a"));
+    }
+
+    #[test]
+    fn each_spelling_of_a_path_has_one_identity() {
+        let (plain, above) = (Path::new("a/b.yaml"), Path::new("../b.yaml"));
+        for spelling in ["./a/b.yaml", "a//b.yaml", "c/../a/b.yaml"].map(Path::new) {
+            assert_eq!(identity(spelling), identity(plain));
+        }
+        assert_eq!(identity(&absolute(plain)), identity(plain));
+        assert_eq!(identity(&absolute(above)), identity(above));
+        assert_ne!(identity(Path::new("/a/b.yaml")), identity(plain));
     }
 
     #[test]

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use foldhash::HashMap;
-use foldhash::fast::FixedState;
+use foldhash::fast::RandomState;
 
 use super::{
     Absence, Content, Disk, Entry, Files, Ignored, Listing, ReadError, Source, is_manifest_name,
@@ -21,11 +21,16 @@ const MAX_KEPT_BYTES: usize = 512 << 20;
 /// A shard stays locked while one of its files is read, so there are many.
 const SHARDS: usize = 256;
 
-type Shard = HashMap<OsString, Result<Arc<Source>, ReadError>>;
+type Text = Result<Arc<Source>, ReadError>;
+/// By the hash of a file's path or, where another file has that, by the next number that is free.
+/// A text has its path already, and a second one for each file would take much memory.
+type Shard = HashMap<u64, Kept>;
+type Kept = Result<Arc<Source>, Box<(PathBuf, ReadError)>>;
 
 pub struct ReadOnce<F> {
     files: F,
     shards: Vec<Mutex<Shard>>,
+    hasher: RandomState,
     kept_bytes: AtomicUsize,
     /// Many units ask about the same few folders.
     real_folders: Cache<OsString, PathBuf>,
@@ -39,15 +44,16 @@ pub struct ReadOnce<F> {
 impl<F> ReadOnce<F> {
     pub fn new(files: F) -> Self {
         let shards = (0..SHARDS).map(|_| Mutex::default()).collect();
-        let (kept_bytes, real_folders, absences, entries, lists, unsaved) = Default::default();
-        Self { files, shards, kept_bytes, real_folders, absences, entries, lists, unsaved }
+        let (hasher, kept_bytes, real_folders, absences, entries, lists, unsaved) =
+            Default::default();
+        Self { files, shards, hasher, kept_bytes, real_folders, absences, entries, lists, unsaved }
     }
 
     /// Puts an editor's buffer, or a corrected text, in the place of its file, which need not exist.
     pub fn add_unsaved(&mut self, source: Arc<Source>) {
-        let absolute = paths::absolute(&source.path);
-        self.shard_of(&absolute).insert(absolute.clone().into(), Ok(source.clone()));
-        self.unsaved.insert(absolute.into(), source);
+        self.unsaved.insert(paths::absolute(&source.path).into(), source.clone());
+        let (mut shard, key) = self.place_of(&source.path);
+        shard.insert(key, Ok(source));
     }
 
     fn unsaved(&self, path: &Path) -> Option<&Arc<Source>> {
@@ -65,24 +71,54 @@ impl<F> ReadOnce<F> {
         &mut self.files
     }
 
-    fn shard_of(&self, absolute: &Path) -> MutexGuard<'_, Shard> {
-        let hash = FixedState::default().hash_one(absolute.as_os_str());
-        self.shards[hash as usize % SHARDS].lock().unwrap_or_else(PoisonError::into_inner)
+    /// Where a file is kept, or would be.
+    fn place_of(&self, path: &Path) -> (MutexGuard<'_, Shard>, u64) {
+        let identity = paths::identity(path);
+        let mut key = self.hasher.hash_one(&identity);
+        let shard =
+            self.shards[key as usize % SHARDS].lock().unwrap_or_else(PoisonError::into_inner);
+        let is_another = |kept: &Kept| {
+            let own = kept.as_ref().map_or_else(|failure| &failure.0, |source| &source.path);
+            own.as_os_str() != path.as_os_str() && paths::identity(own) != identity
+        };
+        while shard.get(&key).is_some_and(is_another) {
+            key = key.wrapping_add(1);
+        }
+        (shard, key)
+    }
+
+    fn kept_or(&self, path: &Path, read: impl FnOnce() -> Text) -> Text {
+        let (mut shard, key) = self.place_of(path);
+        match shard.get(&key) {
+            // A report names a file as the command line reached it.
+            Some(Ok(kept)) if kept.path.as_os_str() != path.as_os_str() => {
+                return Ok(Arc::new(Source { path: path.to_owned(), ..Source::clone(kept) }));
+            }
+            Some(Ok(kept)) => return Ok(kept.clone()),
+            Some(Err(failure)) => return Err(failure.1.clone()),
+            None => {}
+        }
+        let text = read();
+        let bytes = text.as_ref().map_or(0, |source| source.text.len());
+        if self.kept_bytes.fetch_add(bytes, Ordering::Relaxed) < MAX_KEPT_BYTES {
+            shard.insert(key, text.clone().map_err(|error| Box::new((path.to_owned(), error))));
+        }
+        text
     }
 }
 
 impl<F: Files> ReadOnce<F> {
     /// Reads a kept manifest again. The result is its earlier text and its new one, which is now kept.
     pub fn refresh(&self, absolute: &Path) -> Option<[Arc<Source>; 2]> {
-        let mut shard = self.shard_of(absolute);
-        let kept = shard.get_mut(absolute.as_os_str())?.as_mut().ok()?;
+        let (mut shard, key) = self.place_of(absolute);
+        let kept = shard.get_mut(&key)?.as_mut().ok()?;
         let new = self.files.manifest(&kept.path).ok()?;
         Some([std::mem::replace(kept, new.clone()), new])
     }
 }
 
 impl<F: Files> Files for ReadOnce<F> {
-    fn text(&self, path: &Path) -> Result<Arc<Source>, ReadError> {
+    fn text(&self, path: &Path) -> Text {
         self.disk().note_setting(path);
         self.manifest(path)
     }
@@ -91,29 +127,18 @@ impl<F: Files> Files for ReadOnce<F> {
         self.unsaved(path).is_none() && self.files.is_on_disk(path)
     }
 
-    fn manifest(&self, path: &Path) -> Result<Arc<Source>, ReadError> {
-        let absolute = paths::absolute(path);
-        let mut shard = self.shard_of(&absolute);
-        match shard.get(absolute.as_os_str()) {
-            // A report names a file as the command line reached it.
-            Some(Ok(kept)) if kept.path.as_os_str() != path.as_os_str() => {
-                return Ok(Arc::new(Source { path: path.to_owned(), ..Source::clone(kept) }));
-            }
-            Some(kept) => return kept.clone(),
-            None => {}
-        }
-        let text = self.files.manifest(path);
-        let bytes = text.as_ref().map_or(0, |source| source.text.len());
-        if self.kept_bytes.fetch_add(bytes, Ordering::Relaxed) < MAX_KEPT_BYTES {
-            shard.insert(absolute.into(), text.clone());
-        }
-        text
+    fn manifest(&self, path: &Path) -> Text {
+        self.kept_or(path, || self.files.manifest(path))
+    }
+
+    fn listed_manifest(&self, path: &Path) -> Text {
+        self.kept_or(path, || self.files.listed_manifest(path))
     }
 
     fn prefetch(&self, wanted: &mut dyn Iterator<Item = &Path>) {
         self.files.prefetch(&mut wanted.filter(|path| {
-            let absolute = paths::absolute(path);
-            !self.shard_of(&absolute).contains_key(absolute.as_os_str())
+            let (shard, key) = self.place_of(path);
+            !shard.contains_key(&key)
         }));
     }
 
@@ -126,8 +151,8 @@ impl<F: Files> Files for ReadOnce<F> {
 
     fn entry(&self, path: &Path) -> io::Result<Entry> {
         let is_kept = || {
-            let absolute = paths::absolute(path);
-            self.shard_of(&absolute).get(absolute.as_os_str()).is_some_and(Result::is_ok)
+            let (shard, key) = self.place_of(path);
+            shard.get(&key).is_some_and(Result::is_ok)
         };
         // A pipe, which may be kept too, has no such name.
         if self.unsaved(path).is_some() || is_manifest_name(path) && is_kept() {

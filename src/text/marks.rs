@@ -1,16 +1,19 @@
 //! A search for any of a few words, which tells whether a text is worth parsing.
 
-use memchr::memmem::Finder;
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 use rayon::prelude::*;
 
-/// A part of this size stays in the cache while each word is looked for.
-const PART_BYTES: usize = 128 << 10;
+/// A part of this size is worth a thread.
+const PART_BYTES: usize = 256 << 10;
 
-pub struct Marks<'a>(Vec<Finder<'a>>);
+pub struct Marks(AhoCorasick);
 
-impl<'a> Marks<'a> {
-    pub fn new(words: &[&'a str]) -> Self {
-        Self(words.iter().map(|word| Finder::new(word.as_bytes())).collect())
+impl Marks {
+    pub fn new(words: &[&str]) -> Self {
+        let mut builder = AhoCorasick::builder();
+        // Only a leftmost search uses vector instructions, and this automaton is the quickest to build.
+        builder.match_kind(MatchKind::LeftmostFirst).kind(Some(AhoCorasickKind::NoncontiguousNFA));
+        Self(builder.build(words).expect("a few words are within every limit"))
     }
 
     /// It searches a long text in parallel, so it must not fill a shared `Cache`.
@@ -18,9 +21,7 @@ impl<'a> Marks<'a> {
         let text = text.as_bytes();
         let start_in_part = |part: usize| {
             let rest = &text[part * PART_BYTES..];
-            self.0.iter().any(|it| {
-                it.find(&rest[..rest.len().min(PART_BYTES + it.needle().len())]).is_some()
-            })
+            self.0.is_match(&rest[..rest.len().min(PART_BYTES + self.0.max_pattern_len())])
         };
         match text.len().div_ceil(PART_BYTES) {
             0 | 1 => start_in_part(0),

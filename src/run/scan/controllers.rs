@@ -1,22 +1,23 @@
 //! Finds the files that define Flux and Argo CD objects. They lie anywhere in the repository, and
 //! often far from the folders that they apply.
 
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
 
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::inputs::Inputs;
+use super::inputs::{Content, Inputs};
 use crate::apiserver::RULE_MARKS;
 use crate::config;
 use crate::deploy::written;
 use crate::run::{Base, Run};
-use crate::source::{self, Files, Ignored, Source, paths};
+use crate::source::{self, Files, Ignored, Listing, Source, paths};
+use crate::text::Marks;
 use crate::workers::contained;
 
 /// The top of the repository, and its files that the command line does not lead to.
-pub fn rest_of_repository(run: Run, inputs: &Inputs) -> (Option<PathBuf>, Vec<PathBuf>) {
+pub fn rest_of_repository(run: Run, inputs: &mut Inputs) -> (Option<PathBuf>, Vec<PathBuf>) {
     let Some(first) = inputs.arguments.iter().find(|it| !it.is_placeless) else {
         return Default::default();
     };
@@ -35,7 +36,9 @@ pub fn rest_of_repository(run: Run, inputs: &Inputs) -> (Option<PathBuf>, Vec<Pa
         }
         _ => None,
     };
-    let mut rest = run.files.walk(&paths::relative(&top), Ignored::Skip).files;
+    let Listing { files: mut rest, links, .. } =
+        run.files.walk(&paths::relative(&top), Ignored::Skip);
+    inputs.unvouched.extend(links);
     rest.retain(|path| {
         let path = paths::absolute(path);
         !known.contains(&path) && base.as_ref().is_none_or(|base| !path.starts_with(base))
@@ -45,17 +48,23 @@ pub fn rest_of_repository(run: Run, inputs: &Inputs) -> (Option<PathBuf>, Vec<Pa
 
 /// Policies lie anywhere too, and one search serves for both.
 pub fn is_marked(text: &str) -> bool {
-    written::is_marked(text) || super::rules::are_mentioned(text)
+    static MARKS: LazyLock<Marks> = LazyLock::new(|| Marks::new(&marks()));
+    MARKS.are_in(text)
+}
+
+fn marks() -> Vec<&'static str> {
+    [&written::MARKS[..], &RULE_MARKS].concat()
 }
 
 pub fn marked_among<'p>(
     listed: impl Iterator<Item = &'p PathBuf>,
     files: &dyn Files,
+    read: impl Fn(&Path) -> Content + Sync,
 ) -> Vec<Arc<Source>> {
     let mut paths: Vec<_> =
         listed.map(PathBuf::as_path).filter(|it| source::is_manifest_name(it)).collect();
-    files.narrow(&mut paths, &[&written::MARKS[..], &RULE_MARKS].concat());
+    files.narrow(&mut paths, &marks());
     files.prefetch(&mut paths.iter().copied());
-    let sources = paths.par_iter().filter_map(|path| contained(|| files.manifest(path)).ok()?.ok());
+    let sources = paths.par_iter().filter_map(|path| contained(|| read(path)).ok()?.ok());
     sources.filter(|source| is_marked(&source.text)).collect()
 }

@@ -14,7 +14,7 @@ use crate::source::{self, CONFIG_FILE, Entry, Files, Ignored, ReadError, STDIN, 
 
 const STDIN_NAME: &str = "<stdin>";
 
-type Content = std::result::Result<Arc<Source>, ReadError>;
+pub type Content = std::result::Result<Arc<Source>, ReadError>;
 
 /// One path of the command line.
 pub struct Argument {
@@ -41,6 +41,8 @@ pub struct Inputs {
     pub files: Vec<Input>,
     /// Files that a walk met and that are not checked, though they may say what others are.
     pub unchecked: Vec<PathBuf>,
+    /// The files of which no walk has said that they are plain: links, and those that are named.
+    pub unvouched: HashSet<PathBuf>,
     /// From `--exclude`.
     excluded: PathGlobs,
 }
@@ -68,6 +70,15 @@ impl Inputs {
 
     fn is_excluded(&self, path: &Path) -> bool {
         !self.excluded.is_empty() && self.excluded.matches(&paths::absolute(path))
+    }
+
+    /// Reads a file that is named, or that a walk of this scan has met.
+    pub fn read_at_once(&self, path: &Path, files: &dyn Files) -> Content {
+        if self.unvouched.contains(path) {
+            files.manifest(path)
+        } else {
+            files.listed_manifest(path)
+        }
     }
 
     /// The folders that the command line names.
@@ -118,6 +129,7 @@ pub fn collect(
             arguments: Vec::new(),
             files: Vec::new(),
             unchecked: Vec::new(),
+            unvouched: HashSet::default(),
             excluded,
         },
     };
@@ -178,6 +190,7 @@ impl Collector<'_, '_> {
         let folder = if is_placeless { None } else { path.parent() };
         let project = self.profiles.project_at(folder.unwrap_or(Path::new(".")))?;
         let known = self.inputs.files.len();
+        self.inputs.unvouched.insert(path.clone());
         self.add_file(path.clone(), project, true, content)?;
         if let Some(added) = self.inputs.files.get_mut(known) {
             added.is_placeless = is_placeless;
@@ -190,6 +203,8 @@ impl Collector<'_, '_> {
         let listing = self.files.walk(&folder, Ignored::Skip);
         self.outcome.failures.extend(listing.failures);
         self.outcome.notices.extend(listing.notices);
+        self.inputs.unvouched.extend(listing.links);
+        self.inputs.files.reserve(listing.files.len());
         let project = self.profiles.project_at(&folder)?;
         let configs = listing.files.iter().filter(|path| paths::is_called(path, CONFIG_FILE));
         let mut nested = Vec::new();

@@ -5,18 +5,19 @@ pub mod inputs;
 pub mod rules;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use rayon::prelude::*;
 
 use self::inputs::{Input, Inputs};
 use super::{Outcome, Profiles, Run};
-use crate::catalog::Crd;
+use crate::catalog::{Crd, DEFINING_KINDS};
 use crate::deploy::discover::Layout;
 use crate::deploy::written;
 use crate::error::Result;
 use crate::finding::Findings;
-use crate::source::{self, Files, Source};
+use crate::source::{self, Files, Source, paths};
+use crate::text::Marks;
 use crate::workers::contained;
 
 pub struct Scan {
@@ -35,6 +36,9 @@ pub struct Scan {
 /// For each file that holds CRDs, its position among the inputs and those.
 pub type CrdsByInput = Vec<(usize, Vec<Crd>)>;
 
+/// Unlike the search of `crds_in`, it shares a long text among the threads.
+static DEFINING: LazyLock<Marks> = LazyLock::new(|| Marks::new(&DEFINING_KINDS));
+
 pub fn scan(
     run: Run,
     profiles: &mut Profiles,
@@ -42,19 +46,21 @@ pub fn scan(
 ) -> Result<(Scan, CrdsByInput)> {
     // Its config counts even where no file is checked.
     profiles.project_at(run.options.first_place())?;
-    let inputs = inputs::collect(run.options, run.files, profiles, outcome)?;
-    let (top, rest) = controllers::rest_of_repository(run, &inputs);
+    let collect = || inputs::collect(run.options, run.files, profiles, outcome);
+    let mut inputs = rayon::join(collect, || read_ahead(run)).0?;
+    let (top, rest) = controllers::rest_of_repository(run, &mut inputs);
 
     let in_scope = inputs.files.iter().enumerate().filter(|(_, input)| run.scope.reads(input));
     let in_scope: Vec<_> = in_scope.collect();
     run.options.progress.expect(in_scope.len());
     run.files.prefetch(&mut in_scope.iter().map(|(_, input)| input.path.as_path()));
+    let read = |path: &Path| inputs.read_at_once(path, run.files);
     let scan_file = |&(position, input): &(usize, &Input)| {
         run.options.progress.advance();
         // What keeps a file from being scanned is reported when it is checked.
         let scanned = contained(|| {
-            let source = input.read(run.files).ok()?;
-            let crds = crds_in(&source);
+            let source = input.content.clone().unwrap_or_else(|| read(&input.path)).ok()?;
+            let crds = if DEFINING.are_in(&source.text) { crds_in(&source) } else { Vec::new() };
             let marked = controllers::is_marked(&source.text).then_some(source);
             (!crds.is_empty() || marked.is_some()).then_some(((position, crds), marked))
         });
@@ -64,7 +70,7 @@ pub fn scan(
 
     let unread = inputs.files.iter().filter(|input| !run.scope.reads(input)).map(|it| &it.path);
     let mut marked: Vec<_> = marked.into_iter().flatten().collect();
-    marked.extend(controllers::marked_among(unread.chain(&rest), run.files));
+    marked.extend(controllers::marked_among(unread.chain(&rest), run.files, read));
     let with_rules =
         marked.iter().filter(|source| rules::are_mentioned(&source.text)).cloned().collect();
     let is_placeless = |source: &Source| {
@@ -78,13 +84,26 @@ pub fn scan(
     Ok((Scan { inputs, layout, marked, with_rules, others, top }, crds))
 }
 
+/// One thread reads a file, however large, and meanwhile the others can load the CRDs.
+fn read_ahead(run: Run) {
+    if let [only] = &run.options.paths[..]
+        && source::is_manifest_name(only)
+        && !run.options.force_exclude
+        && run.files.is_on_disk(only)
+        && run.files.is_file(only)
+    {
+        // A failure is kept too, and reported when the file is checked.
+        let _ = contained(|| run.files.manifest(&paths::without_leading_dot(only.clone())));
+    }
+}
+
 /// They are found by a search, with little parsing. A checked file's own check reports their faults.
 pub fn crds_in(source: &Arc<Source>) -> Vec<Crd> {
     Crd::all_in(source, &mut Findings::default())
 }
 
 pub fn crds_of_unchecked(mut paths: Vec<&Path>, files: &dyn Files) -> Vec<Crd> {
-    files.narrow(&mut paths, &crate::catalog::DEFINING_KINDS);
+    files.narrow(&mut paths, &DEFINING_KINDS);
     files.prefetch(&mut paths.iter().copied());
     let sources = paths.par_iter().filter_map(|path| files.manifest(path).ok());
     sources.flat_map_iter(|source| crds_in(&source)).collect()

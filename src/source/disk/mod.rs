@@ -21,7 +21,12 @@ use super::{
 };
 
 /// Few CRDs are larger. Only the part that is used takes memory.
-const LENT_BYTES: usize = 2 << 20;
+const ROOM_BYTES: usize = 2 << 20;
+
+thread_local! {
+    /// What a thread reads a listed file into, since its size is not known.
+    static ROOM: Cell<Vec<u8>> = Cell::new(Vec::with_capacity(ROOM_BYTES));
+}
 
 /// The default has no boundary to speak of: every file is outside it.
 #[derive(Clone, Debug, Default)]
@@ -57,17 +62,16 @@ impl Disk {
         self.seen.iter().for_each(|seen| seen.add(path, |all| &mut all.settings));
     }
 
-    /// Hands a file's text to `take`. Unless that keeps it, its memory serves the thread's next file.
+    /// Hands the text of a [listed](Files::listed_manifest) file to `take`. Unless that keeps it, its
+    /// memory serves the thread's next file.
     pub fn lend<T>(
         &self,
         path: &Path,
         take: impl FnOnce(Result<Arc<Source>, ReadError>) -> T,
     ) -> T {
-        thread_local! {
-            static ROOM: Cell<Vec<u8>> = Cell::new(Vec::with_capacity(LENT_BYTES));
-        }
         self.note_setting(path);
-        let text = super::decode_content(path, self.content(path, ROOM.take()), None);
+        let content = self.listed_content(path, ROOM.take());
+        let text = super::decode_content(path, content, None);
         let taken = take(text.clone());
         if let Some(source) = text.ok().and_then(Arc::into_inner) {
             ROOM.set(source.text.into_bytes());
@@ -75,7 +79,17 @@ impl Disk {
         taken
     }
 
-    fn content(&self, path: &Path, mut room: Vec<u8>) -> io::Result<Content> {
+    fn listed_content(&self, path: &Path, mut bytes: Vec<u8>) -> io::Result<Content> {
+        self.seen.iter().for_each(|seen| seen.add(path, |all| &mut all.files));
+        bytes.clear();
+        // The size of a larger one is worth asking for.
+        if File::open(path)?.take(ROOM_BYTES as u64).read_to_end(&mut bytes)? == ROOM_BYTES {
+            return self.content(path);
+        }
+        Ok(Content { bytes, is_outside: !self.boundary.holds_plain_file(path) })
+    }
+
+    fn content(&self, path: &Path) -> io::Result<Content> {
         self.seen.iter().for_each(|seen| seen.add(path, |all| &mut all.files));
         let own = fs::symlink_metadata(path)?;
         let (metadata, is_inside) = if own.is_symlink() {
@@ -92,8 +106,7 @@ impl Disk {
         }
         // A file that gives its length needs no second read to find its end.
         let length = if metadata.len() == 0 { u64::MAX } else { metadata.len() };
-        room.clear();
-        room.reserve_exact(metadata.len() as usize);
+        let room = Vec::with_capacity(metadata.len() as usize);
         let bytes = read_limited(File::open(path)?.take(length), room)?;
         Ok(Content { bytes, is_outside: !is_inside })
     }
@@ -102,11 +115,22 @@ impl Disk {
 impl Files for Disk {
     fn read(&self, path: &Path) -> io::Result<Content> {
         self.note_setting(path);
-        self.content(path, Vec::new())
+        self.content(path)
     }
 
     fn manifest(&self, path: &Path) -> Result<Arc<Source>, ReadError> {
-        super::decode_content(path, self.content(path, Vec::new()), None)
+        super::decode_content(path, self.content(path), None)
+    }
+
+    fn listed_manifest(&self, path: &Path) -> Result<Arc<Source>, ReadError> {
+        let mut content = self.listed_content(path, ROOM.take());
+        if let Ok(Content { bytes, .. }) = &mut content
+            && bytes.len() < ROOM_BYTES
+        {
+            let exact = bytes.clone();
+            ROOM.set(std::mem::replace(bytes, exact));
+        }
+        super::decode_content(path, content, None)
     }
 
     fn is_on_disk(&self, _: &Path) -> bool {

@@ -63,7 +63,7 @@ impl Sieve {
 
     fn is_in_ignored_folder(&self, path: &Path) -> bool {
         let entered = self.entered.read().unwrap_or_else(PoisonError::into_inner);
-        path.parent().is_some_and(|folder| entered.contains(folder))
+        !entered.is_empty() && path.parent().is_some_and(|folder| entered.contains(folder))
     }
 
     fn tracked(&self, path: &Path) -> Tracked {

@@ -70,7 +70,8 @@ impl EarlierDeployment {
             }
         };
         let listed = files.walk(&paths::relative(&top), ignored).files;
-        let mut marked = controllers::marked_among(listed.iter(), files);
+        let mut marked =
+            controllers::marked_among(listed.iter(), files, |path| files.manifest(path));
         let layout =
             Layout::read(files, &[], &listed.iter().map(PathBuf::as_path).collect::<Vec<_>>(), &[]);
         marked
