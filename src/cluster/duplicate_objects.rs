@@ -13,29 +13,31 @@ use crate::tree::Node;
 /// An object, and where its name is written.
 #[derive(Clone)]
 pub struct ObjectRef {
-    identity: Identity,
-    /// Of `identity`. It is taken while that is at hand, and on all threads.
+    /// The parts of its [`Identity`] and then its `apiVersion`, with a NUL after each but the last.
+    text: Box<str>,
+    /// Of its identity. It is taken while that is at hand, and on all threads.
     hash: u64,
-    api_version: Box<str>,
     name: Location,
 }
 
 impl ObjectRef {
     pub fn of(object: Node) -> Option<Self> {
         let name = object.at(&["metadata", "name"])?;
-        let identity = Identity::of(object)?;
+        let [group, kind, namespace, own] = Identity::parts_of(object)?;
+        let text = [group, kind, namespace, own, object.str_at(&["apiVersion"])?].join("\0");
         Some(Self {
-            hash: FixedState::default().hash_one(&identity),
-            identity,
-            api_version: object.str_at(&["apiVersion"])?.into(),
+            hash: FixedState::default().hash_one(identity_in(&text)),
+            text: text.into(),
             name: Location::new(name.source(), name.span()),
         })
     }
 
     fn repeats(&self, first: &Self) -> Finding {
-        let [_, kind, namespace, name] = self.identity.parts();
+        let identity = identity_in(&self.text);
+        let mut parts = identity.splitn(4, '\0');
+        let [_, kind, namespace, name] = std::array::from_fn(|_| parts.next().unwrap_or_default());
         let resource = Resource {
-            api_version: self.api_version.to_string(),
+            api_version: self.text[identity.len() + 1..].into(),
             kind: kind.into(),
             namespace: (!namespace.is_empty()).then(|| namespace.into()),
             name: Some(name.into()),
@@ -49,6 +51,10 @@ impl ObjectRef {
     }
 }
 
+fn identity_in(text: &str) -> &str {
+    &text[..text.bytes().rposition(|byte| byte == 0).unwrap_or(0)]
+}
+
 fn by_file(objects: &[ObjectRef]) -> impl Iterator<Item = &[ObjectRef]> {
     objects.chunk_by(|one, other| Arc::ptr_eq(&one.name.source, &other.name.source))
 }
@@ -60,7 +66,7 @@ pub fn in_files(objects: &[ObjectRef]) -> Vec<Finding> {
         let mut first_seen = HashMap::with_capacity_and_hasher(file.len(), Default::default());
         let repeats = file.iter().filter_map(|object| {
             let first = *first_seen.entry(object.hash).or_insert(object);
-            (first.name != object.name && first.identity == object.identity)
+            (first.name != object.name && identity_in(&first.text) == identity_in(&object.text))
                 .then(|| object.repeats(first).help(HELP))
         });
         findings.extend(repeats.take(MAX_HELD_FINDINGS));

@@ -50,6 +50,10 @@ impl MissingSchemas {
         group.keep_first(warning);
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn append(&mut self, later: Self) {
         for (name, more) in later.0 {
             let group = self.0.entry(name).or_default();

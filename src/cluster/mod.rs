@@ -38,11 +38,4 @@ impl Facts {
             self.schema_problems.push(problem.clone());
         }
     }
-
-    /// For the facts of one file. Its only object can repeat no other.
-    pub fn forget_lone_object(&mut self) {
-        if self.objects.len() == 1 {
-            self.objects.clear();
-        }
-    }
 }

@@ -73,6 +73,10 @@ impl References {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.defined.is_empty() && self.defined_outside.is_empty() && self.wanted.is_empty()
+    }
+
     pub fn merge(&mut self, other: Self) {
         self.defined.extend(other.defined);
         self.defined_outside.extend(other.defined_outside);

@@ -10,13 +10,18 @@ pub struct Identity(String);
 impl Identity {
     /// `None` for an object without a name, which is new each time it is applied.
     pub fn of(object: Node) -> Option<Self> {
+        Some(Self(Self::parts_of(object)?.join("\0")))
+    }
+
+    /// What [`parts`](Self::parts) would give for an object.
+    pub fn parts_of(object: Node<'_>) -> Option<[&str; 4]> {
         let TypeMeta { group, kind, .. } = TypeMeta::of(object);
         let metadata = object.get("metadata")?;
         let name = metadata.str_at(&["name"]).filter(|name| !name.is_empty())?;
         // A cluster dump spells out the namespace that a manifest may leave to kubectl.
         let namespace =
             metadata.str_at(&["namespace"]).filter(|name| *name != "default").unwrap_or_default();
-        Some(Self([home_group(group, kind), kind, namespace, name].join("\0")))
+        Some([home_group(group, kind), kind, namespace, name])
     }
 
     pub fn without_namespace(&self) -> Self {

@@ -280,6 +280,10 @@ impl Gaps {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn append(&mut self, more: &Self) {
         more.iter().for_each(|(sort, count)| self.add(sort, count));
     }

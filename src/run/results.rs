@@ -7,6 +7,7 @@ use foldhash::HashMap;
 
 use super::admit::{Checked, MissingSchema};
 use crate::cluster::Facts;
+use crate::cluster::duplicate_objects::ObjectRef;
 use crate::cluster::missing_schemas::MissingSchemas;
 use crate::finding::{Finding, Location, MAX_HELD_FINDINGS, Severity};
 use crate::report::coverage::{Gaps, Unchecked};
@@ -38,6 +39,13 @@ pub struct RunResults {
     pub trace: Vec<(PathBuf, String)>,
 }
 
+/// The results of one document, while those of all others wait too.
+pub enum Packed {
+    /// As nearly all are: one object that met its schema, and nothing to say of it.
+    Faultless(Option<ObjectRef>),
+    Other(Box<RunResults>),
+}
+
 /// For the coverage.
 #[derive(Clone, Default)]
 pub struct Counts {
@@ -63,6 +71,16 @@ pub struct Written {
     pub missing_schema: Option<Box<MissingSchema>>,
     pub unchecked: BTreeSet<Unchecked>,
     pub trace: Option<String>,
+}
+
+impl Packed {
+    /// How many findings it holds.
+    pub fn held(&self) -> usize {
+        match self {
+            Self::Faultless(_) => 0,
+            Self::Other(results) => results.held,
+        }
+    }
 }
 
 impl Written {
@@ -131,6 +149,66 @@ impl RunResults {
 
     pub fn findings(&self) -> impl Iterator<Item = &Finding> {
         self.groups.iter().flat_map(|group| &group.findings)
+    }
+
+    #[inline]
+    pub fn packed(mut self) -> Packed {
+        match self.is_one_faultless_object() {
+            true => Packed::Faultless(self.facts.objects.pop()),
+            false => Packed::Other(Box::new(self)),
+        }
+    }
+
+    /// It names every field, so that a new one cannot be lost in packing.
+    fn is_one_faultless_object(&self) -> bool {
+        let Self {
+            files: 0,
+            judged: 1,
+            skipped: 0,
+            ignored: 0,
+            groups: _,
+            held: 0,
+            dropped: Dropped { invalid: 0, errors: 0, warnings: 0 },
+            missing_schemas,
+            of_loose_files: Counts { objects: 1, gaps },
+            of_roots,
+            gaps_of_built,
+            facts: Facts { objects, crd_names, references, schema_problems },
+            written,
+            failures,
+            filtered,
+            trace,
+        } = self
+        else {
+            return false;
+        };
+        objects.len() <= 1
+            && missing_schemas.is_empty()
+            && gaps.is_empty()
+            && of_roots.is_empty()
+            && gaps_of_built.is_empty()
+            && crd_names.is_empty()
+            && references.is_empty()
+            && schema_problems.is_empty()
+            && written.is_empty()
+            && failures.is_empty()
+            && filtered.is_empty()
+            && trace.is_empty()
+    }
+
+    /// Appends the results of the next document of the same file.
+    pub fn add_document(&mut self, document: Packed) {
+        match document {
+            Packed::Faultless(object) => {
+                self.judged += 1;
+                self.of_loose_files.objects += 1;
+                self.facts.objects.extend(object);
+            }
+            Packed::Other(results) => {
+                self.append(*results);
+                self.trim();
+            }
+        }
     }
 
     /// Adds to the results of one file.

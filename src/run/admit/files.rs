@@ -1,13 +1,14 @@
 //! Shares out the files among the threads.
 //!
-//! Within a batch, documents of one kind are checked in a row, so that their schema and their rules
-//! stay in the processor's cache. That saves a fifth of the time. Results keep the order of the files.
+//! Documents of one kind are checked in a row, so that their schema and their rules stay in the
+//! processor's cache. That saves a third of the time. Results keep the order of the files.
 
 use std::hash::BuildHasher;
 use std::path::Path;
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use foldhash::fast::RandomState;
+use foldhash::fast::FixedState;
 use memchr::memmem::Finder;
 use rayon::prelude::*;
 
@@ -18,22 +19,37 @@ use crate::finding::MAX_HELD_FINDINGS;
 use crate::run::Run;
 use crate::run::index::Index;
 use crate::run::plan::Unit;
-use crate::run::results::RunResults;
+use crate::run::results::{Packed, RunResults};
 use crate::source::Span;
 use crate::workers::contained;
 use crate::yaml;
 
-const LARGEST_BATCH: usize = 2048;
-/// So that a thread with light batches can take over from another.
+/// More would take more memory, and fewer would leave each kind too few documents.
+const OPEN_FILES: usize = 8192;
+/// The most documents that a thread checks before another can take over.
+const LARGEST_BATCH: usize = 64;
 const BATCHES_PER_THREAD: usize = 12;
-/// A file with more documents than this has batches of its own.
-const FEW_DOCUMENTS: usize = 32;
+/// Opening or closing a file with fewer documents is not worth another thread.
+const SHARED_DOCUMENTS: usize = 4096;
 
 #[derive(Clone, Copy)]
 struct FileChecker<'a> {
     run: Run<'a>,
     layout: &'a Layout,
     index: &'a Index<'a>,
+}
+
+struct OpenFile<'a> {
+    checker: UnitChecker<'a>,
+    documents: Vec<Pending>,
+}
+
+struct Pending {
+    span: Span,
+    /// Equal for most documents of one kind. It decides only the order of the work.
+    kind: u32,
+    is_first: bool,
+    results: Option<Packed>,
 }
 
 pub fn check(
@@ -47,13 +63,13 @@ pub fn check(
     let in_scope: Vec<_> = units.iter().filter(|unit| run.scope.reads(unit.input)).collect();
     run.options.progress.expect(in_scope.len());
     let Some(kept) = kept else {
-        let batches = in_scope.par_chunks(batch_size(in_scope.len())).with_max_len(1);
-        return batches.map(|units| checker.check_batch(units)).reduce(RunResults::default, joined);
+        let of_parts = in_scope.chunks(OPEN_FILES).map(|units| checker.check_files(units));
+        return of_parts.fold(RunResults::default(), joined);
     };
     let of_unit = |unit: &&Unit| match unit.is_part_of_builds() {
-        true => checker.check_batch(&[unit]),
+        true => checker.check_files(&[unit]),
         false => RunResults::clone(
-            &kept.of_files.get(unit.input.path.clone(), || checker.check_batch(&[unit]).into()),
+            &kept.of_files.get(unit.input.path.clone(), || checker.check_files(&[unit]).into()),
         ),
     };
     RunResults::clone(
@@ -63,93 +79,102 @@ pub fn check(
     )
 }
 
-fn batch_size(all: usize) -> usize {
-    all.div_ceil(rayon::current_num_threads() * BATCHES_PER_THREAD).clamp(1, LARGEST_BATCH)
-}
-
 fn joined(mut results: RunResults, later: RunResults) -> RunResults {
     results.append(later);
     results
 }
 
 impl<'a> FileChecker<'a> {
-    fn open(self, unit: &'a Unit) -> Result<(Vec<Span>, UnitChecker<'a>), Box<RunResults>> {
+    fn check_files(self, units: &[&'a Unit]) -> RunResults {
+        let mut files: Vec<_> = units.par_iter().map(|unit| self.open(unit)).collect();
+        let with_documents = files.iter().flatten().filter(|file| !file.documents.is_empty());
+        self.run.options.progress.advance_by(units.len() - with_documents.count());
+        self.check_by_kind(files.iter_mut().flatten());
+        let of_files =
+            files.into_par_iter().map(|file| file.map_or_else(|it| *it, OpenFile::close));
+        of_files.reduce(RunResults::default, joined)
+    }
+
+    fn open(self, unit: &'a Unit) -> Result<OpenFile<'a>, Box<RunResults>> {
         let opened = contained(|| {
-            let checker = unit::open(self.run, self.layout, self.index, unit)?;
-            Ok((yaml::split(&checker.source().text), checker))
+            let mut checker = unit::open(self.run, self.layout, self.index, unit)?;
+            let text = &checker.source().text;
+            let pending = |(position, span): (usize, &Span)| Pending {
+                span: *span,
+                kind: FixedState::default().hash_one(kind_hint(&text[span.range()])) as u32,
+                is_first: position == 0,
+                results: None,
+            };
+            let spans = yaml::split(text);
+            let documents: Vec<_> = match spans.len() {
+                ..=SHARED_DOCUMENTS => spans.iter().enumerate().map(pending).collect(),
+                _ => spans.par_iter().enumerate().map(pending).collect(),
+            };
+            checker.has_one_document = documents.len() == 1;
+            Ok(OpenFile { checker, documents })
         });
         opened.unwrap_or_else(|reason| Err(failure(&unit.input.path, reason).into()))
     }
 
-    fn check_batch(self, units: &[&'a Unit]) -> RunResults {
-        let opened: Vec<_> = units.iter().map(|unit| self.open(unit)).collect();
-        let short = opened.iter().flatten().filter(|(spans, _)| spans.len() <= FEW_DOCUMENTS);
-        let documents: Vec<_> = short
-            .flat_map(|(spans, checker)| spans.iter().map(move |span| (checker, *span)))
-            .collect();
-        let (mut of_documents, mut all) = (check_by_kind(&documents), RunResults::default());
-        for file in &opened {
-            match file {
-                Ok((spans, checker)) => {
-                    let of_file = match spans.len() {
-                        ..=FEW_DOCUMENTS => {
-                            of_documents.by_ref().take(spans.len()).reduce(RunResults::followed_by)
-                        }
-                        _ => check_stream(checker, spans),
-                    };
-                    let mut of_file = of_file.unwrap_or_default();
-                    checker.close(&mut of_file);
-                    all.append(of_file);
+    fn check_by_kind<'f>(self, files: impl Iterator<Item = &'f mut OpenFile<'a>>)
+    where
+        'a: 'f,
+    {
+        let mut queue = Vec::new();
+        for OpenFile { checker, documents } in files {
+            queue.extend(documents.iter_mut().map(|it| (it.kind, &*checker, it)));
+        }
+        queue.par_sort_by_key(|(kind, ..)| *kind);
+        let batches = rayon::current_num_threads() * BATCHES_PER_THREAD;
+        let batch_size = queue.len().div_ceil(batches).clamp(1, LARGEST_BATCH);
+        let held = AtomicUsize::new(0);
+        queue.par_chunks_mut(batch_size).with_max_len(1).for_each(|batch| {
+            // Documents of one kind lie far apart, and memory serves many at once sooner than in turn.
+            batch.iter().for_each(|(_, checker, document)| checker.warm(document.span));
+            for (_, checker, document) in batch.iter_mut() {
+                // The rest are checked in turn, so that a file's limit on findings bounds the memory.
+                if held.load(Ordering::Relaxed) > MAX_HELD_FINDINGS {
+                    break;
                 }
-                Err(of_file) => all.append(RunResults::clone(of_file)),
+                let results = check_document(checker, document.span);
+                if results.held() > 0 {
+                    held.fetch_add(results.held(), Ordering::Relaxed);
+                }
+                document.results = Some(results);
             }
-        }
-        self.run.options.progress.advance_by(units.len());
-        all
+            let files = batch.iter().filter(|(.., document)| document.is_first).count();
+            self.run.options.progress.advance_by(files);
+        });
     }
 }
 
-fn check_stream(checker: &UnitChecker, spans: &[Span]) -> Option<RunResults> {
-    let of_batch = |spans: &[Span]| {
-        let documents: Vec<_> = spans.iter().map(|span| (checker, *span)).collect();
-        check_by_kind(&documents).reduce(RunResults::followed_by)
-    };
-    spans
-        .par_chunks(batch_size(spans.len()))
-        .with_max_len(1)
-        .filter_map(of_batch)
-        .reduce_with(RunResults::followed_by)
-}
-
-/// The results come in the order of the documents.
-fn check_by_kind(documents: &[(&UnitChecker, Span)]) -> impl Iterator<Item = RunResults> {
-    let check = |&(checker, span): &(&UnitChecker, Span)| {
-        contained(|| checker.check_document(span))
-            .unwrap_or_else(|reason| failure(&checker.source().path, reason))
-    };
-    // Each batch has its own order, or its thread would wait for the schema that another is reading.
-    let hasher = RandomState::default();
-    let kind = |(checker, span): &(&UnitChecker, Span)| {
-        hasher.hash_one(kind_hint(&checker.source().text[span.range()]))
-    };
-    let kinds = documents.iter().map(kind);
-    let mut order: Vec<_> = kinds.zip(0..).collect();
-    order.sort_unstable();
-    let (mut results, mut held) = (vec![None; documents.len()], 0);
-    for (_, position) in order {
-        held += results[position].insert(check(&documents[position])).findings().count();
-        // The rest are checked in turn, so that a file's limit on findings bounds the memory.
-        if held > MAX_HELD_FINDINGS {
-            break;
-        }
+impl OpenFile<'_> {
+    fn close(self) -> RunResults {
+        let Self { checker, mut documents } = self;
+        let in_order = |documents: &mut [Pending]| {
+            let mut results = RunResults::default();
+            for document in documents {
+                let late = || check_document(&checker, document.span);
+                results.add_document(document.results.take().unwrap_or_else(late));
+            }
+            results
+        };
+        let mut results = if documents.len() <= SHARED_DOCUMENTS {
+            in_order(&mut documents)
+        } else {
+            let parts = documents.par_chunks_mut(SHARED_DOCUMENTS).map(in_order);
+            parts.reduce(RunResults::default, RunResults::followed_by)
+        };
+        checker.close(&mut results);
+        results
     }
-    results
-        .into_iter()
-        .zip(documents)
-        .map(move |(results, document)| results.unwrap_or_else(|| check(document)))
 }
 
-/// Equal for most documents of one kind. It decides only the order of the work.
+fn check_document(checker: &UnitChecker, span: Span) -> Packed {
+    contained(|| checker.check_document(span))
+        .unwrap_or_else(|reason| failure(&checker.source().path, reason).packed())
+}
+
 fn kind_hint(text: &str) -> &[u8] {
     static KIND: LazyLock<Finder> = LazyLock::new(|| Finder::new("\nkind:"));
     let rest =

@@ -1,5 +1,6 @@
 //! Checks one unit, document by document.
 
+use std::hint::black_box;
 use std::sync::Arc;
 
 use super::object::{MissingSchema, ObjectChecker, allow_for_unknown_changes};
@@ -18,7 +19,7 @@ use crate::run::index::Index;
 use crate::run::index::base::FileBase;
 use crate::run::index::policies::Changed;
 use crate::run::plan::Unit;
-use crate::run::results::RunResults;
+use crate::run::results::{Packed, RunResults};
 use crate::source::{ReadError, Source, Span};
 use crate::tree::{Document, Node};
 use crate::yaml;
@@ -32,6 +33,7 @@ pub struct UnitChecker<'a> {
     base: FileBase<'a>,
     origins: Option<Origins<'a>>,
     changed_policies: Option<&'a Changed>,
+    pub has_one_document: bool,
 }
 
 /// The error is all that there is to say of a unit whose documents are not checked here.
@@ -71,6 +73,7 @@ pub fn open<'a>(
             base: index.base.of_file(&input.path),
             origins: unit.rendered.as_ref().map(|_| Origins::new(&input.path, run.files)),
             changed_policies: index.policies.changed_in(scope),
+            has_one_document: false,
         });
     }
     let mut sink = new_sink();
@@ -106,6 +109,16 @@ impl UnitChecker<'_> {
         &self.documents.source
     }
 
+    /// Brings a document, and what its check reads first, into the processor's cache.
+    pub fn warm(&self, span: Span) {
+        const CACHE_LINE: usize = 64;
+        const WARMED_LINES: usize = 32;
+        let text = &self.source().text.as_bytes()[span.range()];
+        let bytes = text.iter().step_by(CACHE_LINE).take(WARMED_LINES).fold(0, |all, it| all ^ it);
+        let (input, lookup) = (self.unit.input, self.documents.lookup);
+        black_box((bytes, self.run, lookup, Arc::as_ptr(&input.profile), self.origins.is_some()));
+    }
+
     fn sink(&self) -> FindingSink<'_> {
         FindingSink::new(self.run, &self.unit.input.profile, &self.unit.input.path)
     }
@@ -125,7 +138,7 @@ impl UnitChecker<'_> {
     /// Completes the results of all its documents.
     pub fn close(&self, results: &mut RunResults) {
         let input = self.unit.input;
-        results.facts.forget_lone_object();
+
         if input.is_placeless && results.is_empty() {
             let mut sink = self.sink();
             sink.report([empty_input(self.source())]);
@@ -135,39 +148,41 @@ impl UnitChecker<'_> {
             usize::from(self.run.scope.covers(&input.path) || results.judged + results.skipped > 0);
     }
 
-    pub fn check_document(&self, span: Span) -> RunResults {
+    pub fn check_document(&self, span: Span) -> Packed {
         let (mut sink, role, mut syntax) = (self.sink(), self.unit.role, Findings::default());
         let document = yaml::parse(self.source(), span, &mut syntax);
         sink.open_document(self.source(), span, document.as_ref().map(Document::root));
         match document {
             Some(document) => {
                 sink.rendered = self.origins.as_ref().map(|origins| (origins, document.clone()));
+                // A file's only object can repeat no other.
+                let may_repeat = !self.has_one_document || document.root().get("items").is_some();
                 self.documents.build(document, role, syntax, &mut |built| {
-                    self.check_built(built, role, &mut sink)
+                    self.check_built(built, may_repeat, &mut sink)
                 });
             }
-            None => self.check_built(self.documents.unparsed(role, syntax), role, &mut sink),
+            None => self.check_built(self.documents.unparsed(role, syntax), false, &mut sink),
         }
         let was_fully_checked = sink.results.judged > 0 && sink.results.skipped == 0;
         sink.close_document(was_fully_checked && self.origins.is_none());
-        sink.results
+        sink.results.packed()
     }
 
-    fn check_built(&self, built: Built, role: Role, sink: &mut FindingSink) {
+    fn check_built(&self, built: Built, may_repeat: bool, sink: &mut FindingSink) {
         let (scope, input) = (self.run.scope, self.unit.input);
         match built {
             Built::Object { object, kind, findings } => {
                 if scope.covers(&input.path)
                     || scope.has_changed_crd_of(TypeMeta::of(object.root()))
                 {
-                    self.check_object(object, kind, role, findings, None, sink);
+                    self.check_object(object, kind, may_repeat, findings, None, sink);
                 } else if self.changed_policies.is_some()
                     && self.checker().meets_policies(object.root())
                 {
                     self.check_object(
                         object,
                         kind,
-                        role,
+                        may_repeat,
                         Findings::default(),
                         self.changed_policies,
                         sink,
@@ -188,16 +203,19 @@ impl UnitChecker<'_> {
         &self,
         mut object: Document,
         kind: DocumentKind,
-        role: Role,
+        may_repeat: bool,
         mut findings: Findings,
         due_to: Option<&Changed>,
         sink: &mut FindingSink,
     ) {
-        let operation = self.base.operation(object.root());
+        let (role, operation) = (self.unit.role, self.base.operation(object.root()));
         let is_blank_form = object.root().at(&["metadata", "name"]).is_some_and(Node::is_null)
             && self.unit.input.path.iter().any(|step| step == "templates");
-        let written =
-            if kind == DocumentKind::Object { ObjectRef::of(object.root()) } else { None };
+        let written = if may_repeat && kind == DocumentKind::Object {
+            ObjectRef::of(object.root())
+        } else {
+            None
+        };
         let mut checked =
             match self.checker().check(&mut object, kind, role, operation, &mut sink.results.facts)
             {
