@@ -45,6 +45,9 @@ impl<'a> Delivery<'a> {
 
     pub fn of(unit: Option<&'a Unit>, object: Node) -> Self {
         let Some(unit) = unit else {
+            if !object.holds_opaque() && object.at(&["metadata", "annotations"]).is_none() {
+                return Self::default();
+            }
             let by_annotation = Self::by_argo_cd(NOTHING.root(), object);
             return if by_annotation.mode == Mode::ClientSide {
                 Self::default()

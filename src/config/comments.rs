@@ -109,6 +109,10 @@ impl Comments {
         exceptions
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.lines.is_empty() && self.document.is_empty() && self.malformed.is_empty()
+    }
+
     /// Whether a comment silences a finding of this document.
     pub fn covers(&mut self, finding: &Finding) -> bool {
         let start = finding.location.span.start;

@@ -28,9 +28,14 @@ impl<'a> Field<'a> {
     }
 
     /// Several fields of one map.
-    #[inline]
+    #[inline(always)]
     pub fn fields<const N: usize>(self, keys: [&'a str; N]) -> [Self; N] {
-        keys.map(|key| self.get(key))
+        // `map` would hide from the compiler that the keys are constants.
+        let mut fields = [self; N];
+        for (field, key) in fields.iter_mut().zip(keys) {
+            *field = self.get(key);
+        }
+        fields
     }
 
     /// The field `key`, which this map is known to lack.
@@ -108,6 +113,7 @@ impl<'a> Field<'a> {
         self.is_set().then_some(self)
     }
 
+    #[inline]
     pub fn str(self) -> &'a str {
         self.node().and_then(Node::as_str).unwrap_or_default()
     }

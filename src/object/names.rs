@@ -219,11 +219,16 @@ fn bounded(text: &str, limit: usize, allowed: impl Fn(u8) -> bool) -> Verdict {
 
 fn subdomain(text: &str, limit: usize, allowed: impl Fn(u8) -> bool) -> Verdict {
     bounded(text, limit, |byte| byte == b'.' || allowed(byte))?;
-    text.as_bytes().windows(2).try_for_each(|pair| match pair {
-        b".." => Err(Flaw::Other("has two dots in a row")),
-        b".-" | b"-." => Err(Flaw::Other("has a hyphen next to a dot")),
-        _ => Ok(()),
-    })
+    let bytes = text.as_bytes();
+    // `bounded` has left no dot at either end.
+    for (dot, _) in bytes.iter().enumerate().filter(|(_, byte)| **byte == b'.') {
+        match (bytes[dot - 1], bytes[dot + 1]) {
+            (b'-', _) | (_, b'-') => return Err(Flaw::Other("has a hyphen next to a dot")),
+            (_, b'.') => return Err(Flaw::Other("has two dots in a row")),
+            _ => {}
+        }
+    }
+    Ok(())
 }
 
 fn domain(text: &str) -> Verdict {

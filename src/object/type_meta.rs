@@ -30,7 +30,8 @@ impl<'a> TypeMeta<'a> {
 pub fn split_api_version(api_version: &str) -> (&str, &str) {
     match memchr::memchr(b'/', api_version.as_bytes()) {
         Some(slash) => (&api_version[..slash], &api_version[slash + 1..]),
-        None => ("", api_version),
+        // A bare `""` points nowhere, which makes each comparison with it slow on some processors.
+        None => api_version.split_at(0),
     }
 }
 

@@ -51,6 +51,9 @@ impl<'a> FindingSink<'a> {
 
     /// Reports the comments of the open document that silenced nothing.
     pub fn close_document(&mut self, was_fully_checked: bool) {
+        if self.comments.as_ref().is_some_and(Comments::is_empty) {
+            return;
+        }
         // No comment silences the finding about itself.
         let Some(comments) = self.comments.replace(Comments::default()) else { return };
         let was_fully_checked = was_fully_checked && !self.has_release;
@@ -66,6 +69,9 @@ impl<'a> FindingSink<'a> {
     /// Counts an object that met a schema, or whose type is known to be wrong.
     pub fn report_judged(&mut self, object: Node, findings: Findings) {
         self.results.judged += 1;
+        if findings.is_empty() {
+            return;
+        }
         let findings = self.wanted(about(object, findings));
         self.results.add(Group { is_judged_object: true, findings });
     }

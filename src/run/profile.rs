@@ -35,6 +35,9 @@ pub struct Project {
     pub root: PathBuf,
 }
 
+/// A project, the sections that hold if it has a config, and the cluster's release.
+type ProfileKey = (usize, Option<Vec<usize>>, Option<Release>);
+
 /// Makes profiles on demand, and loads each config and set of CRDs once.
 pub struct Profiles<'a> {
     options: &'a Options,
@@ -43,8 +46,8 @@ pub struct Profiles<'a> {
     project_by_place: HashMap<std::ffi::OsString, usize>,
     /// By config file and root.
     project_by_paths: HashMap<(Option<PathBuf>, PathBuf), usize>,
-    /// By project, the sections of its config that hold, and the cluster's release.
-    profiles: HashMap<(usize, Vec<usize>, Option<Release>), Arc<Profile>>,
+
+    profiles: HashMap<ProfileKey, Arc<Profile>>,
     loaded: Vec<(PathBuf, Arc<Loaded>)>,
     schema_files: HashMap<(Vec<String>, Release), Arc<SchemaFiles>>,
     /// The projects whose imported copies have been compared with their lock file, and what that found.
@@ -150,16 +153,18 @@ impl<'a> Profiles<'a> {
         release: Option<Release>,
     ) -> Result<Option<Arc<Profile>>> {
         let config = self.projects[project].config.as_ref();
-        let Some(sections) =
-            config.map_or(Some(Vec::new()), |config| config.sections_for(file, obeys_excludes))
-        else {
-            return Ok(None);
+        let sections = match config.map(|config| config.sections_for(file, obeys_excludes)) {
+            Some(None) => return Ok(None),
+            sections => sections.flatten(),
         };
         let key = (project, sections, release);
         if let Some(profile) = self.profiles.get(&key) {
             return Ok(Some(profile.clone()));
         }
-        let mut settings = config.map(|config| config.settings(&key.1)).unwrap_or_default();
+        let mut settings = config
+            .zip(key.1.as_ref())
+            .map(|(config, sections)| config.settings(sections))
+            .unwrap_or_default();
         settings.release = release.or(settings.release);
         let profile = Arc::new(self.build(project, settings)?);
         self.profiles.insert(key, profile.clone());

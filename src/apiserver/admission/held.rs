@@ -125,7 +125,7 @@ impl Dependencies {
         let meta = TypeMeta::of(object);
         let is_named =
             || object.str_at(&["metadata", "name"]).is_some_and(|name| self.names.contains(name));
-        self.kinds.keys().any(|(group, kind)| (meta.group, meta.kind) == (group, kind))
+        self.kinds.keys().any(|(group, kind)| meta.kind == kind && meta.group == group)
             && (self.takes_any_name || is_named())
     }
 }

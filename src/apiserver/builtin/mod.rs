@@ -14,6 +14,7 @@ use foldhash::HashMap;
 use super::rules::{Pair, Rules};
 use crate::catalog::Resolution;
 use crate::object::{CRD_GROUP, CRD_KIND, Field, home_group};
+use crate::text::same_bytes;
 use crate::tree::Node;
 
 /// How the server judges one kind, beyond its schema and its metadata.
@@ -44,20 +45,23 @@ impl Strategy {
     }
 
     pub fn of(schema: &Resolution) -> Self {
-        static BY_TYPE: LazyLock<HashMap<(&str, &str), Strategy>> = LazyLock::new(|| {
-            strategies::TABLE
-                .iter()
-                .map(|&(group, kind, strategy)| ((group, kind), strategy))
-                .collect()
+        static BY_KIND: LazyLock<HashMap<&str, Vec<(&str, Strategy)>>> = LazyLock::new(|| {
+            let mut by_kind = HashMap::<_, Vec<_>>::default();
+            for &(group, kind, strategy) in strategies::TABLE {
+                by_kind.entry(kind).or_default().push((group, strategy));
+            }
+            by_kind
         });
-        let key = match schema {
+        let (group, kind) = match schema {
             Resolution::BuiltIn(schema) => {
                 (home_group(&schema.group, &schema.kind), schema.kind.as_str())
             }
             Resolution::Definition => (CRD_GROUP, CRD_KIND),
             _ => return Self::NONE,
         };
-        BY_TYPE.get(&key).copied().unwrap_or(Self::NONE)
+        let mut of_kind = BY_KIND.get(kind).into_iter().flatten();
+        let found = of_kind.find(|(own, _)| same_bytes(own.as_bytes(), group.as_bytes()));
+        found.map_or(Self::NONE, |(_, strategy)| *strategy)
     }
 
     pub fn validate(self, object: Node, update: Option<Pair>, rules: &mut Rules) {

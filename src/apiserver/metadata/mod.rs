@@ -13,8 +13,7 @@ pub use labels::{
 use super::Cluster;
 use super::rules::Rules;
 use crate::finding::{Finding, Findings, Rule};
-use crate::object::Field;
-use crate::object::Grammar;
+use crate::object::{Field, Grammar, split_api_version};
 use crate::tree::Node;
 use naming::Naming;
 
@@ -26,7 +25,7 @@ const STANDARD_FINALIZERS: [&str; 3] = ["kubernetes", "orphan", "foregroundDelet
 pub fn validate(object: Node, namespaced: Option<bool>, rules: &mut Rules) {
     let [api_version, kind, metadata] =
         Field::from(object).fields(["apiVersion", "kind", "metadata"]);
-    let group = api_version.str().split_once('/').map_or("", |(group, _)| group);
+    let (group, _) = split_api_version(api_version.str());
     let Some(mut naming) = Naming::of(group, kind.str(), rules.release) else { return };
     if group.contains('.')
         && !naming.grammar.accepts(metadata.get("name").str())

@@ -27,7 +27,8 @@ const FUNCTION: &str = "config.kubernetes.io/function";
 /// Why a document is never applied, if it is not.
 pub fn reason_to_skip(root: Node, meta: TypeMeta) -> Option<&'static str> {
     let is_within = |parent: &&str| {
-        meta.group.strip_suffix(parent).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+        let before = meta.group.len().checked_sub(parent.len() + 1);
+        before.is_none_or(|at| meta.group.as_bytes()[at] == b'.') && meta.group.ends_with(parent)
     };
     match (meta.group, meta.version, meta.kind) {
         ("", "builtin", _) => return Some("it configures a Kustomize transformer"),

@@ -48,15 +48,18 @@ pub fn check(
         let findings =
             if source.pack.webhook { &mut of_webhooks } else { &mut verdict.of_operation };
         let mut in_each_scope = |object, old, check: fn(&mut Scope)| {
-            let within = source.set.within.iter().map(|path| path.get_ref().steps());
-            for steps in within.chain(source.set.within.is_empty().then_some(&[][..])) {
-                let old = earlier(steps, old);
-                for node in select(steps, object) {
-                    let mut scope = Scope { source, kind, object, node, old, findings };
-                    if !node.is_opaque() && scope.is_selected() {
-                        check(&mut scope);
-                    }
+            let mut in_scope = |node, old| {
+                let mut scope = Scope { source, kind, object, node, old, findings };
+                if !scope.node.is_opaque() && scope.is_selected() {
+                    check(&mut scope);
                 }
+            };
+            if source.set.within.is_empty() {
+                in_scope(object, old);
+            }
+            for steps in source.set.within.iter().map(|path| path.get_ref().steps()) {
+                let old = earlier(steps, old);
+                select(steps, object).into_iter().for_each(|node| in_scope(node, old));
             }
         };
         in_each_scope(object, old, |scope| {
