@@ -24,7 +24,7 @@ pub struct Crd {
     pub kind: String,
     file: Arc<CrdFile>,
     body: Body,
-    definition: OnceLock<Result<Definition, Box<Finding>>>,
+    definition: OnceLock<Result<Box<Definition>, Box<Finding>>>,
 }
 
 struct CrdFile {
@@ -115,7 +115,7 @@ impl Crd {
             group: crd.root().str_at(&["spec", "group"])?.into(),
             kind: crd.root().str_at(&["spec", "names", "kind"])?.into(),
             file: CrdFile::new(&source, Text::Kept(source.clone())),
-            body: Body::Parsed(crd),
+            body: Body::Parsed(crd.into()),
             definition: OnceLock::new(),
         })
     }
@@ -126,7 +126,7 @@ impl Crd {
 
     /// The CRD, or `None` where it cannot be used. [`CrdSet::problems`] then says why.
     pub fn definition(&self) -> Option<&Definition> {
-        self.definition.get_or_init(|| self.read()).as_ref().ok()
+        self.definition.get_or_init(|| self.read().map(Box::new)).as_deref().ok()
     }
 
     /// Why the CRD could not be used, once that has been tried.
@@ -215,7 +215,8 @@ impl FromIterator<Crd> for CrdSet {
         let mut set = Self::default();
         for crd in crds {
             set.kinds_by_group.entry(crd.group.clone()).or_default().push(crd.kind.clone());
-            set.by_kind.entry(crd.kind.clone()).or_default().push(crd);
+            // Few kinds have a second CRD, and a list would make room for four.
+            set.by_kind.entry(crd.kind.clone()).or_insert_with(|| Vec::with_capacity(1)).push(crd);
         }
         set
     }

@@ -27,7 +27,7 @@ pub struct Header {
 pub enum Body {
     /// The document that is this CRD, not parsed yet.
     Unread(Span),
-    Parsed(Document),
+    Parsed(Box<Document>),
 }
 
 /// The CRDs of a file. One that cannot be read far enough to name its kind is reported.
@@ -78,7 +78,7 @@ pub fn changed_kinds(new: &Arc<Source>, old: Option<&Arc<Source>>) -> Vec<(Strin
         let headers = scan(source, &mut Findings::default()).into_iter();
         let parsed = headers.map(|Header { group, kind, body }| match body {
             Body::Unread(span) => ((group, kind), parse(source, span).ok()),
-            Body::Parsed(document) => ((group, kind), Some(document)),
+            Body::Parsed(document) => ((group, kind), Some(*document)),
         });
         parsed.collect()
     };
@@ -148,7 +148,11 @@ fn read(crd: Node, findings: &mut Findings) -> Option<Header> {
         findings.push(finding.help("set `spec.group` and `spec.names.kind`"));
         return None;
     };
-    Some(Header { group: group.into(), kind: kind.into(), body: Body::Parsed(crd.to_document()) })
+    Some(Header {
+        group: group.into(),
+        kind: kind.into(),
+        body: Body::Parsed(crd.to_document().into()),
+    })
 }
 
 /// The group and kind of a CRD in the layout that generators write. They come before the schemas,

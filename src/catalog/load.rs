@@ -11,6 +11,9 @@ use crate::error::Result;
 use crate::finding::{Finding, Findings, Location, Rule};
 use crate::source::{self, Disk, Entry, Files, Ignored, ReadError, Source};
 
+/// CRDs differ much in size, so a thread must be able to take over most of what another has left.
+const FILES_PER_TASK: usize = 8;
+
 /// The CRDs at one path, and what is wrong with those that could not be indexed.
 #[derive(Default)]
 pub struct Loaded {
@@ -40,7 +43,7 @@ pub fn load(files: &dyn Files, path: &Path) -> Result<Loaded> {
         }
         _ => index_file(files.text(path), None),
     };
-    let indexed: Vec<_> = paths.par_iter().map(index).collect();
+    let indexed: Vec<_> = paths.par_iter().with_max_len(FILES_PER_TASK).map(index).collect();
     assemble(path, indexed)
 }
 
@@ -51,7 +54,7 @@ pub fn load_bytes(name: &Path, bytes: Vec<u8>) -> Result<Loaded> {
 }
 
 fn assemble(path: &Path, indexed: Vec<Result<(Vec<Crd>, Findings)>>) -> Result<Loaded> {
-    let (mut crds, mut findings) = (Vec::new(), Vec::new());
+    let (mut crds, mut findings) = (Vec::with_capacity(indexed.len()), Vec::new());
     for file in indexed {
         let (found, problems) = file?;
         crds.extend(found);
@@ -109,19 +112,20 @@ fn index_sources(
         match source {
             Ok(source) => {
                 let mut problems = Findings::default();
-                let found = match disk {
+                let mut found = match disk {
                     Some(disk) => Crd::all_on_disk(&source, disk, &mut problems),
                     None => Crd::all_in(&source, &mut problems),
                 };
                 // A template's first lines read as a CRD's do, and it must not hide a real one.
-                let is_templated = !found.is_empty() && is_template(&source);
-                for crd in found {
-                    if is_templated && crd.definition().is_none() {
+                if !found.is_empty() && is_template(&source) {
+                    found.retain(|crd| {
+                        let is_usable = crd.definition().is_some();
                         problems.extend(crd.problem().cloned());
-                    } else {
-                        crds.push(crd);
-                    }
+                        is_usable
+                    });
                 }
+                crds.reserve_exact(found.len());
+                crds.extend(found);
                 findings.extend(problems.into_iter().map(excuse_template));
             }
             Err(ReadError::Filtered { path, state }) => {

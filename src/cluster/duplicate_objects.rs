@@ -66,8 +66,10 @@ pub fn in_files(objects: &[ObjectRef]) -> Vec<Finding> {
         let mut first_seen = HashMap::with_capacity_and_hasher(file.len(), Default::default());
         let repeats = file.iter().filter_map(|object| {
             let first = *first_seen.entry(object.hash).or_insert(object);
-            (first.name != object.name && identity_in(&first.text) == identity_in(&object.text))
-                .then(|| object.repeats(first).help(HELP))
+            // All are in one file, so a span tells a name from the others.
+            (first.name.span != object.name.span
+                && identity_in(&first.text) == identity_in(&object.text))
+            .then(|| object.repeats(first).help(HELP))
         });
         findings.extend(repeats.take(MAX_HELD_FINDINGS));
     }

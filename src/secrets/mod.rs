@@ -56,6 +56,9 @@ impl Secrets {
         places.for_each(|place| {
             by_source.entry(Arc::as_ptr(&place.source).addr()).or_default().push(place)
         });
+        if by_source.is_empty() {
+            return Self::default();
+        }
         let read = |(address, places): (usize, Vec<&Location>)| {
             let mut stream = Stream::new(&places[0].source);
             let documents: BTreeSet<_> = places

@@ -174,9 +174,15 @@ pub const STDIN: &str = "-";
 
 /// Whether a file's name says that it may hold manifests.
 pub fn is_manifest_name(path: &Path) -> bool {
-    path.extension().is_some_and(|found| {
-        ["yaml", "yml", "json"].iter().any(|known| found.eq_ignore_ascii_case(known))
-    })
+    // Every file is asked several times, and taking its path apart is slow.
+    let path = path.as_os_str().as_encoded_bytes();
+    let has_extension = |known: &[u8]| {
+        let Some(dot) = path.len().checked_sub(known.len()) else { return false };
+        let has_stem =
+            path[..dot].last().is_some_and(|last| !std::path::is_separator(char::from(*last)));
+        has_stem && path[dot..].eq_ignore_ascii_case(known)
+    };
+    has_extension(b".yaml") || has_extension(b".yml") || has_extension(b".json")
 }
 
 /// Whether a walk lists a file: a manifest, or something that says what its neighbours are.

@@ -115,8 +115,12 @@ fn text_below<'a>(path: &'a Path, folder: &Path) -> Option<&'a Path> {
 }
 
 /// Whether a file has this name. Most do not end so, which shows without taking the path apart.
+#[inline]
 pub fn is_called(file: &Path, name: &str) -> bool {
-    file.as_os_str().as_encoded_bytes().ends_with(name.as_bytes()) && file.ends_with(name)
+    let path = file.as_os_str().as_encoded_bytes();
+    let start = path.len().saturating_sub(name.len());
+    // The first bytes differ more often than the last, which are an extension.
+    path.get(start) == name.as_bytes().first() && file.ends_with(name)
 }
 
 /// How many leading components two paths have in common.

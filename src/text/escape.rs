@@ -50,7 +50,10 @@ pub fn escape_except<'a>(text: &'a str, kept: &[char]) -> Cow<'a, str> {
         _ => false,
     };
     let needs_code = |character: char| is_unsafe(character) && !kept.contains(&character);
-    if !text.char_indices().any(|(offset, c)| needs_code(c) || needs_backslash(offset, c)) {
+    let is_plain = |all, byte| all & matches!(byte, b' '..=b'~') & (byte != b'[');
+    if text.bytes().fold(!text[indent..].starts_with("::"), is_plain)
+        || !text.char_indices().any(|(offset, c)| needs_code(c) || needs_backslash(offset, c))
+    {
         return Cow::Borrowed(text);
     }
     let mut escaped = String::with_capacity(text.len() + 8);

@@ -114,6 +114,12 @@ pub fn is_served(meta: TypeMeta, release: Release) -> bool {
     api.is_some_and(|api| api.is_in(release) && api.is_on_by_default())
 }
 
+/// Reads what every check needs, for a thread that has nothing else to do yet.
+pub fn prepare() {
+    api::all();
+    object_meta();
+}
+
 /// The schema of every object's `metadata`.
 pub fn object_meta() -> &'static Schema {
     static SCHEMA: LazyLock<Arc<Schema>> =

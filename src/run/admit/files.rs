@@ -86,12 +86,15 @@ fn joined(mut results: RunResults, later: RunResults) -> RunResults {
 
 impl<'a> FileChecker<'a> {
     fn check_files(self, units: &[&'a Unit]) -> RunResults {
-        let mut files: Vec<_> = units.par_iter().map(|unit| self.open(unit)).collect();
+        let mut files: Vec<_> =
+            units.par_iter().with_max_len(LARGEST_BATCH).map(|unit| self.open(unit)).collect();
         let with_documents = files.iter().flatten().filter(|file| !file.documents.is_empty());
         self.run.options.progress.advance_by(units.len() - with_documents.count());
         self.check_by_kind(files.iter_mut().flatten());
-        let of_files =
-            files.into_par_iter().map(|file| file.map_or_else(|it| *it, OpenFile::close));
+        let of_files = files
+            .into_par_iter()
+            .with_max_len(4 * LARGEST_BATCH)
+            .map(|file| file.map_or_else(|it| *it, OpenFile::close));
         of_files.reduce(RunResults::default, joined)
     }
 
@@ -125,7 +128,7 @@ impl<'a> FileChecker<'a> {
             queue.extend(documents.iter_mut().map(|it| (it.kind, &*checker, it)));
         }
         queue.par_sort_by_key(|(kind, ..)| *kind);
-        let batches = rayon::current_num_threads() * BATCHES_PER_THREAD;
+let batches = rayon::current_num_threads() * BATCHES_PER_THREAD;
         let batch_size = queue.len().div_ceil(batches).clamp(1, LARGEST_BATCH);
         let held = AtomicUsize::new(0);
         queue.par_chunks_mut(batch_size).with_max_len(1).for_each(|batch| {

@@ -116,7 +116,14 @@ impl UnitChecker<'_> {
         let text = &self.source().text.as_bytes()[span.range()];
         let bytes = text.iter().step_by(CACHE_LINE).take(WARMED_LINES).fold(0, |all, it| all ^ it);
         let (input, lookup) = (self.unit.input, self.documents.lookup);
-        black_box((bytes, self.run, lookup, Arc::as_ptr(&input.profile), self.origins.is_some()));
+        black_box((
+            bytes,
+            Arc::strong_count(self.source()),
+            self.run,
+            lookup,
+            Arc::as_ptr(&input.profile),
+            self.origins.is_some(),
+        ));
     }
 
     fn sink(&self) -> FindingSink<'_> {

@@ -65,6 +65,9 @@ pub fn marked_among<'p>(
         listed.map(PathBuf::as_path).filter(|it| source::is_manifest_name(it)).collect();
     files.narrow(&mut paths, &marks());
     files.prefetch(&mut paths.iter().copied());
-    let sources = paths.par_iter().filter_map(|path| contained(|| read(path)).ok()?.ok());
+    let sources = paths
+        .par_iter()
+        .with_max_len(super::FILES_PER_TASK)
+        .filter_map(|path| contained(|| read(path)).ok()?.ok());
     sources.filter(|source| is_marked(&source.text)).collect()
 }

@@ -1,7 +1,7 @@
 //! Turns the command line's paths into the files to check.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock, Weak};
 
 use foldhash::HashSet;
 
@@ -34,6 +34,8 @@ pub struct Input {
     pub is_placeless: bool,
     /// Where it cannot be read from `path`.
     pub content: Option<Content>,
+    /// Its text for as long as the run keeps that, which saves a search among all texts.
+    scanned: OnceLock<Weak<Source>>,
 }
 
 pub struct Inputs {
@@ -102,7 +104,15 @@ impl Inputs {
 
 impl Input {
     pub fn read(&self, files: &dyn Files) -> Content {
-        self.content.clone().unwrap_or_else(|| files.manifest(&self.path))
+        let scanned = || self.scanned.get()?.upgrade().map(Ok);
+        self.content.clone().or_else(scanned).unwrap_or_else(|| files.manifest(&self.path))
+    }
+
+    pub(super) fn remember(&self, source: &Arc<Source>, options: &Options) {
+        // `--watch` replaces the texts of edited files.
+        if options.seen.is_none() {
+            self.scanned.get_or_init(|| Arc::downgrade(source));
+        }
     }
 }
 
@@ -269,6 +279,7 @@ impl Collector<'_, '_> {
             is_named,
             is_placeless: false,
             content,
+            scanned: OnceLock::new(),
         });
         Ok(())
     }

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use self::inputs::{Input, Inputs};
 use super::{Outcome, Profiles, Run};
-use crate::catalog::{Crd, DEFINING_KINDS};
+use crate::catalog::{Crd, DEFINING_KINDS, embedded};
 use crate::deploy::discover::Layout;
 use crate::deploy::written;
 use crate::error::Result;
@@ -35,6 +35,9 @@ pub struct Scan {
 
 /// For each file that holds CRDs, its position among the inputs and those.
 pub type CrdsByInput = Vec<(usize, Vec<Crd>)>;
+
+/// A thread that is done can take over only whole tasks.
+const FILES_PER_TASK: usize = 128;
 
 /// Unlike the search of `crds_in`, it shares a long text among the threads.
 static DEFINING: LazyLock<Marks> = LazyLock::new(|| Marks::new(&DEFINING_KINDS));
@@ -60,13 +63,15 @@ pub fn scan(
         // What keeps a file from being scanned is reported when it is checked.
         let scanned = contained(|| {
             let source = input.content.clone().unwrap_or_else(|| read(&input.path)).ok()?;
+            input.remember(&source, run.options);
             let crds = if DEFINING.are_in(&source.text) { crds_in(&source) } else { Vec::new() };
             let marked = controllers::is_marked(&source.text).then_some(source);
             (!crds.is_empty() || marked.is_some()).then_some(((position, crds), marked))
         });
         scanned.ok().flatten()
     };
-    let (crds, marked): (CrdsByInput, Vec<_>) = in_scope.par_iter().filter_map(scan_file).unzip();
+    let (crds, marked): (CrdsByInput, Vec<_>) =
+        in_scope.par_iter().with_max_len(FILES_PER_TASK).filter_map(scan_file).unzip();
 
     let unread = inputs.files.iter().filter(|input| !run.scope.reads(input)).map(|it| &it.path);
     let mut marked: Vec<_> = marked.into_iter().flatten().collect();
@@ -84,8 +89,10 @@ pub fn scan(
     Ok((Scan { inputs, layout, marked, with_rules, others, top }, crds))
 }
 
-/// One thread reads a file, however large, and meanwhile the others can load the CRDs.
+/// What one thread does while another finds the inputs and loads their CRDs.
 fn read_ahead(run: Run) {
+    embedded::prepare();
+    // One thread reads a file, however large.
     if let [only] = &run.options.paths[..]
         && source::is_manifest_name(only)
         && !run.options.force_exclude
