@@ -62,6 +62,11 @@ pub trait Files: Send + Sync {
     /// The files below a folder that [`is_of_interest`] accepts, in order, without dot paths.
     fn walk(&self, folder: &Path, ignored: Ignored) -> Listing;
 
+    /// A walk with [`Ignored::Skip`] that may use every worker, so it must not fill a shared `Cache`.
+    fn walk_in_parallel(&self, folder: &Path) -> Listing {
+        self.walk(folder, Ignored::Skip)
+    }
+
     /// All that lies directly in a folder, by name and in order, without links to folders.
     fn list(&self, folder: &Path) -> Vec<(OsString, Entry)> {
         let (files, folder) = (self.walk(folder, Ignored::Keep).files, paths::absolute(folder));
@@ -164,6 +169,15 @@ pub struct Listing {
     pub failures: Vec<String>,
     /// What was left out with nothing lost, such as a cycle of links.
     pub notices: Vec<String>,
+}
+
+impl Listing {
+    fn append(&mut self, later: Self) {
+        self.files.extend(later.files);
+        self.links.extend(later.links);
+        self.failures.extend(later.failures);
+        self.notices.extend(later.notices);
+    }
 }
 
 pub const CONFIG_FILE: &str = "crdlint.toml";

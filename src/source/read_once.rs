@@ -166,6 +166,10 @@ impl<F: Files> Files for ReadOnce<F> {
         self.files.walk(folder, ignored)
     }
 
+    fn walk_in_parallel(&self, folder: &Path) -> Listing {
+        self.files.walk_in_parallel(folder)
+    }
+
     fn list(&self, folder: &Path) -> Vec<(OsString, Entry)> {
         self.lists.get(folder.into(), || self.files.list(folder))
     }

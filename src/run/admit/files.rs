@@ -128,7 +128,7 @@ impl<'a> FileChecker<'a> {
             queue.extend(documents.iter_mut().map(|it| (it.kind, &*checker, it)));
         }
         queue.par_sort_by_key(|(kind, ..)| *kind);
-let batches = rayon::current_num_threads() * BATCHES_PER_THREAD;
+        let batches = rayon::current_num_threads() * BATCHES_PER_THREAD;
         let batch_size = queue.len().div_ceil(batches).clamp(1, LARGEST_BATCH);
         let held = AtomicUsize::new(0);
         queue.par_chunks_mut(batch_size).with_max_len(1).for_each(|batch| {

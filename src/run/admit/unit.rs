@@ -115,15 +115,9 @@ impl UnitChecker<'_> {
         const WARMED_LINES: usize = 32;
         let text = &self.source().text.as_bytes()[span.range()];
         let bytes = text.iter().step_by(CACHE_LINE).take(WARMED_LINES).fold(0, |all, it| all ^ it);
-        let (input, lookup) = (self.unit.input, self.documents.lookup);
-        black_box((
-            bytes,
-            Arc::strong_count(self.source()),
-            self.run,
-            lookup,
-            Arc::as_ptr(&input.profile),
-            self.origins.is_some(),
-        ));
+        let Self { run, unit, documents, origins, has_one_document, .. } = self;
+        black_box((bytes, *run, documents.lookup, origins.is_some(), *has_one_document));
+        black_box((Arc::strong_count(self.source()), &*unit.input.profile, &*unit.input.path));
     }
 
     fn sink(&self) -> FindingSink<'_> {

@@ -12,7 +12,7 @@ use crate::apiserver::RULE_MARKS;
 use crate::config;
 use crate::deploy::written;
 use crate::run::{Base, Run};
-use crate::source::{self, Files, Ignored, Listing, Source, paths};
+use crate::source::{self, Files, Listing, Source, paths};
 use crate::text::Marks;
 use crate::workers::contained;
 
@@ -36,8 +36,7 @@ pub fn rest_of_repository(run: Run, inputs: &mut Inputs) -> (Option<PathBuf>, Ve
         }
         _ => None,
     };
-    let Listing { files: mut rest, links, .. } =
-        run.files.walk(&paths::relative(&top), Ignored::Skip);
+    let Listing { files: mut rest, links, .. } = run.files.walk_in_parallel(&paths::relative(&top));
     inputs.unvouched.extend(links);
     rest.retain(|path| {
         let path = paths::absolute(path);
@@ -52,7 +51,7 @@ pub fn is_marked(text: &str) -> bool {
     MARKS.are_in(text)
 }
 
-fn marks() -> Vec<&'static str> {
+pub fn marks() -> Vec<&'static str> {
     [&written::MARKS[..], &RULE_MARKS].concat()
 }
 

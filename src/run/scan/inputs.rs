@@ -10,7 +10,7 @@ use crate::deploy::discover::Layout;
 use crate::error::Result;
 use crate::run::profile::{Profile, Profiles};
 use crate::run::{Base, Options, Outcome};
-use crate::source::{self, CONFIG_FILE, Entry, Files, Ignored, ReadError, STDIN, Source, paths};
+use crate::source::{self, CONFIG_FILE, Entry, Files, ReadError, STDIN, Source, paths};
 
 const STDIN_NAME: &str = "<stdin>";
 
@@ -210,7 +210,7 @@ impl Collector<'_, '_> {
     }
 
     fn add_folder(&mut self, folder: PathBuf) -> Result<()> {
-        let listing = self.files.walk(&folder, Ignored::Skip);
+        let listing = self.files.walk_in_parallel(&folder);
         self.outcome.failures.extend(listing.failures);
         self.outcome.notices.extend(listing.notices);
         self.inputs.unvouched.extend(listing.links);

@@ -39,8 +39,9 @@ pub type CrdsByInput = Vec<(usize, Vec<Crd>)>;
 /// A thread that is done can take over only whole tasks.
 const FILES_PER_TASK: usize = 128;
 
-/// Unlike the search of `crds_in`, it shares a long text among the threads.
-static DEFINING: LazyLock<Marks> = LazyLock::new(|| Marks::new(&DEFINING_KINDS));
+/// Most files have none of the words that the scan looks for, and one search shows that.
+static ANY_MARK: LazyLock<Marks> =
+    LazyLock::new(|| Marks::new(&[&controllers::marks()[..], &DEFINING_KINDS].concat()));
 
 pub fn scan(
     run: Run,
@@ -64,7 +65,10 @@ pub fn scan(
         let scanned = contained(|| {
             let source = input.content.clone().unwrap_or_else(|| read(&input.path)).ok()?;
             input.remember(&source, run.options);
-            let crds = if DEFINING.are_in(&source.text) { crds_in(&source) } else { Vec::new() };
+            if !ANY_MARK.are_in(&source.text) {
+                return None;
+            }
+            let crds = crds_in(&source);
             let marked = controllers::is_marked(&source.text).then_some(source);
             (!crds.is_empty() || marked.is_some()).then_some(((position, crds), marked))
         });
@@ -92,6 +96,7 @@ pub fn scan(
 /// What one thread does while another finds the inputs and loads their CRDs.
 fn read_ahead(run: Run) {
     embedded::prepare();
+    LazyLock::force(&ANY_MARK);
     // One thread reads a file, however large.
     if let [only] = &run.options.paths[..]
         && source::is_manifest_name(only)

@@ -1,7 +1,7 @@
 //! `.gitignore` files, read as git reads them. The user's own excludes do not count, so that a
 //! laptop and CI check the same files.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
@@ -12,18 +12,21 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use crate::cache::Cache;
 use crate::source::{Repository, paths, read_limited};
 
+pub const IGNORE_FILE: &str = ".gitignore";
+
 pub struct IgnoreFiles {
     /// Absolute. No file above it counts.
     top: PathBuf,
     ignores_case: OnceLock<bool>,
-    /// By folder, as a walk spells it.
+    /// By folder, as it was spelled.
     known: RwLock<HashMap<OsString, Arc<Patterns>>>,
 }
 
 /// What holds in one folder.
-struct Patterns {
+#[derive(Clone)]
+pub struct Patterns {
     /// Absolute.
-    folder: PathBuf,
+    pub folder: PathBuf,
     /// The nearest file comes last.
     files: Vec<Arc<IgnoreFile>>,
 }
@@ -73,10 +76,14 @@ impl IgnoreFiles {
         Self { top, ignores_case: OnceLock::new(), known: RwLock::default() }
     }
 
-    /// Whether a pattern names this very path. A walk has already passed the folders above it.
-    pub fn exclude(&self, path: &Path, is_folder: bool) -> bool {
+    /// Whether a pattern names this very path, whatever holds for the folders above it.
+    fn exclude(&self, path: &Path, is_folder: bool) -> bool {
         let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { return false };
-        let patterns = self.patterns_in(folder);
+        self.name_in(&self.patterns_in(folder), name, is_folder)
+    }
+
+    /// As [`exclude`](Self::exclude), in a folder whose patterns are at hand.
+    pub fn name_in(&self, patterns: &Patterns, name: &OsStr, is_folder: bool) -> bool {
         if patterns.files.is_empty() {
             return false;
         }
@@ -98,7 +105,7 @@ impl IgnoreFiles {
         false
     }
 
-    fn patterns_in(&self, spelled: &Path) -> Arc<Patterns> {
+    pub fn patterns_in(&self, spelled: &Path) -> Arc<Patterns> {
         if let Some(known) =
             self.known.read().unwrap_or_else(PoisonError::into_inner).get(spelled.as_os_str())
         {
@@ -128,10 +135,20 @@ impl IgnoreFiles {
     }
 }
 
+impl Patterns {
+    pub fn below(&self, name: &OsStr, has_ignore_file: bool) -> Self {
+        let (folder, mut files) = (paths::joined(&self.folder, name), self.files.clone());
+        if has_ignore_file {
+            files.extend(IgnoreFile::read(&folder).map(Arc::new));
+        }
+        Self { folder, files }
+    }
+}
+
 impl IgnoreFile {
     /// git passes over a file that is a link or unreadable, and a line that is no pattern.
     fn read(folder: &Path) -> Option<Self> {
-        let path = paths::joined(folder, ".gitignore");
+        let path = paths::joined(folder, IGNORE_FILE);
         if !fs::symlink_metadata(&path).ok()?.is_file() {
             return None;
         }

@@ -13,6 +13,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use self::seen::{Seen, SeenPaths};
+use self::walk::Threads;
 use super::boundary::Boundary;
 use super::git::Checkouts;
 use super::{
@@ -149,7 +150,12 @@ impl Files for Disk {
 
     fn walk(&self, folder: &Path, ignored: Ignored) -> Listing {
         self.seen.iter().for_each(|seen| seen.add(folder, |all| &mut all.walked));
-        walk::walk(folder, ignored)
+        walk::walk(folder, ignored, Threads::One)
+    }
+
+    fn walk_in_parallel(&self, folder: &Path) -> Listing {
+        self.seen.iter().for_each(|seen| seen.add(folder, |all| &mut all.walked));
+        walk::walk(folder, Ignored::Skip, Threads::All)
     }
 
     fn list(&self, folder: &Path) -> Vec<(OsString, Entry)> {

@@ -1,12 +1,11 @@
 //! What a walk passes over: the paths that `.gitignore` names, unless git tracks them.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError, RwLock};
+use std::sync::{Mutex, PoisonError};
 
-use foldhash::HashSet;
-
-use super::gitignore::IgnoreFiles;
+use super::gitignore::{IgnoreFiles, Patterns};
 use crate::source::{Repository, is_of_interest, paths};
 
 /// The tracked paths of a work tree from its top, or why git does not list them.
@@ -14,12 +13,18 @@ type Index = Result<BTreeSet<PathBuf>, String>;
 
 pub struct Sieve {
     ignore_files: IgnoreFiles,
-    /// The ignored folders that the walk enters for the sake of tracked files.
-    entered: RwLock<HashSet<PathBuf>>,
     /// By the top of each work tree, once something in it is ignored.
     indexes: Mutex<BTreeMap<PathBuf, Index>>,
 }
 
+/// What holds for the names in one folder.
+pub struct InFolder {
+    patterns: Patterns,
+    /// Whether the walk has entered it only for the sake of tracked files.
+    is_ignored: bool,
+}
+
+#[derive(PartialEq, Eq)]
 enum Tracked {
     No,
     /// A file, a link or a submodule.
@@ -30,25 +35,28 @@ enum Tracked {
 impl Sieve {
     pub fn for_walk_of(folder: &Path) -> Self {
         let ignore_files = IgnoreFiles::for_walk_of(folder);
-        Self { ignore_files, entered: RwLock::default(), indexes: Mutex::default() }
+        Self { ignore_files, indexes: Mutex::default() }
     }
 
-    pub fn keeps(&self, path: &Path, is_folder: bool) -> bool {
-        if !self.is_in_ignored_folder(path) && !self.ignore_files.exclude(path, is_folder) {
-            return true;
+    pub fn start_at(&self, folder: &Path) -> InFolder {
+        let patterns = Patterns::clone(&self.ignore_files.patterns_in(folder));
+        InFolder { patterns, is_ignored: false }
+    }
+
+    /// For a folder that it [`keeps`](Self::keeps).
+    pub fn enter(&self, above: &InFolder, folder: &Path, has_ignore_file: bool) -> InFolder {
+        let name = folder.file_name().unwrap_or_default();
+        InFolder {
+            patterns: above.patterns.below(name, has_ignore_file),
+            is_ignored: self.is_ignored(above, name, true)
+                && self.tracked(above, name) == Tracked::SomethingBelow,
         }
-        if !is_folder && !is_of_interest(path) {
-            return false;
-        }
-        match self.tracked(path) {
-            Tracked::No => false,
-            Tracked::Itself => true,
-            Tracked::SomethingBelow => {
-                let mut entered = self.entered.write().unwrap_or_else(PoisonError::into_inner);
-                entered.insert(path.to_owned());
-                true
-            }
-        }
+    }
+
+    pub fn keeps(&self, folder: &InFolder, name: &OsStr, is_folder: bool) -> bool {
+        !self.is_ignored(folder, name, is_folder)
+            || (is_folder || is_of_interest(name.as_ref()))
+                && self.tracked(folder, name) != Tracked::No
     }
 
     /// Names the work trees in which a tracked file may have been passed over.
@@ -61,17 +69,16 @@ impl Sieve {
         indexes.iter().filter_map(notice).collect()
     }
 
-    fn is_in_ignored_folder(&self, path: &Path) -> bool {
-        let entered = self.entered.read().unwrap_or_else(PoisonError::into_inner);
-        !entered.is_empty() && path.parent().is_some_and(|folder| entered.contains(folder))
+    fn is_ignored(&self, folder: &InFolder, name: &OsStr, is_folder: bool) -> bool {
+        folder.is_ignored || self.ignore_files.name_in(&folder.patterns, name, is_folder)
     }
 
-    fn tracked(&self, path: &Path) -> Tracked {
+    fn tracked(&self, folder: &InFolder, name: &OsStr) -> Tracked {
         // The walk may have come through a link, and git knows only the real path.
-        let folder = paths::resolved(path.parent().unwrap_or(path));
+        let folder = paths::resolved(&folder.patterns.folder);
         let Some(top) = paths::repository_root(&folder) else { return Tracked::No };
         let inside = folder.strip_prefix(&top).unwrap_or(&folder);
-        let inside = inside.join(path.file_name().unwrap_or_default());
+        let inside = inside.join(name);
         let mut indexes = self.indexes.lock().unwrap_or_else(PoisonError::into_inner);
         let index = indexes.entry(top).or_insert_with_key(|top| Repository::at(top).tracked());
         let Ok(index) = index else { return Tracked::No };

@@ -1,144 +1,221 @@
 //! Lists a folder of the working tree.
+//!
+//! The walker of `ignore` cannot show a folder's names before they are judged, so it would have
+//! each folder asked for a `.gitignore`. It also starts threads of its own, and gives no order.
 
+use std::ffi::OsString;
+use std::fs::{self, FileType};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, mpsc};
 
-use ignore::{DirEntry, WalkBuilder, WalkState};
+use rayon::prelude::*;
 
-use super::sieve::Sieve;
+use super::gitignore::IGNORE_FILE;
+use super::sieve::{InFolder, Sieve};
 use crate::source::{Ignored, Listing, is_manifest_name, is_of_interest, paths, unreadable};
 
 /// Links that lead to more links multiply, with no cycle to detect.
 const MAX_FOLDER_LINKS: usize = 10_000;
 
-enum Found {
-    File(PathBuf),
-    Link(PathBuf),
-    Failure(String),
-    Notice(String),
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Threads {
+    One,
+    /// Not for a caller that fills a `Cache`.
+    All,
 }
 
-/// What one thread has found. It is sorted and sent when that thread ends.
-struct Part {
-    listing: Listing,
-    sender: mpsc::Sender<Listing>,
+struct Walk {
+    sieve: Option<Sieve>,
+    threads: Threads,
+    folder_links: AtomicUsize,
 }
 
-impl Part {
-    fn add(&mut self, entry: Result<DirEntry, ignore::Error>) {
-        match entry.map_or_else(|error| stumble(&error), listed) {
-            Some(Found::File(path)) => self.listing.files.push(path),
-            Some(Found::Link(path)) => {
-                self.listing.files.push(path.clone());
-                self.listing.links.push(path);
-            }
-            Some(Found::Failure(message)) => self.listing.failures.push(message),
-            Some(Found::Notice(message)) => self.listing.notices.push(message),
-            None => {}
+/// A folder that the walk has entered.
+struct Folder<'a> {
+    /// As the walk has reached it.
+    path: &'a Path,
+    /// With its links followed.
+    real: PathBuf,
+    parent: Option<&'a Folder<'a>>,
+    sieve: Option<InFolder>,
+}
+
+struct Entry {
+    path: PathBuf,
+    /// For a link, that of its target.
+    kind: FileType,
+    is_link: bool,
+}
+
+pub fn walk(folder: &Path, ignored: Ignored, threads: Threads) -> Listing {
+    let sieve = (ignored == Ignored::Skip).then(|| Sieve::for_walk_of(folder));
+    let walk = Walk { sieve, threads, folder_links: AtomicUsize::new(0) };
+    let mut listing = Listing::default();
+    match fs::metadata(folder) {
+        Ok(found) if found.is_dir() => listing = walk.below(folder, paths::resolved(folder), None),
+        Ok(found) => {
+            let path = paths::without_leading_dot(folder.to_owned());
+            add_file(
+                Entry { kind: found.file_type(), is_link: path.is_symlink(), path },
+                &mut listing,
+            );
         }
+        Err(error) if folder.is_symlink() => add_dead_link(folder, &error, &mut listing),
+        Err(error) => listing.failures.push(unreadable(folder, &error)),
     }
-}
-
-impl Drop for Part {
-    fn drop(&mut self) {
-        self.listing.files.sort_unstable_by(|one, other| one.as_os_str().cmp(other.as_os_str()));
-        // The walk keeps the receiver until all its threads have ended.
-        let _ = self.sender.send(std::mem::take(&mut self.listing));
-    }
-}
-
-pub fn walk(folder: &Path, ignored: Ignored) -> Listing {
-    let mut walk = WalkBuilder::new(folder);
-    walk.standard_filters(false).hidden(true).follow_links(true);
-    let sieve = (ignored == Ignored::Skip).then(|| Arc::new(Sieve::for_walk_of(folder)));
-    if let Some(sieve) = sieve.clone() {
-        walk.filter_entry(move |entry| {
-            let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-            sieve.keeps(entry.path(), is_folder)
-        });
-    }
-    let links = &AtomicUsize::new(0);
-    let is_within_limit = |entry: &Result<DirEntry, _>| {
-        let is_folder_link = |entry: &DirEntry| {
-            entry.path_is_symlink() && entry.file_type().is_some_and(|kind| kind.is_dir())
-        };
-        !entry.as_ref().is_ok_and(is_folder_link)
-            || links.fetch_add(1, Ordering::Relaxed) < MAX_FOLDER_LINKS
-    };
-
-    let (sender, receiver) = mpsc::channel();
-    let new_part = || Part { listing: Listing::default(), sender: sender.clone() };
-    match ignored {
-        // Without ignore files an entry is little work, and threads take time to start and end.
-        Ignored::Keep => {
-            let mut part = new_part();
-            walk.build().take_while(is_within_limit).for_each(|entry| part.add(entry));
-        }
-        Ignored::Skip => walk.threads(rayon::current_num_threads()).build_parallel().run(|| {
-            let mut part = new_part();
-            Box::new(move |entry| {
-                if !is_within_limit(&entry) {
-                    return WalkState::Quit;
-                }
-                part.add(entry);
-                WalkState::Continue
-            })
-        }),
-    }
-    if links.load(Ordering::Relaxed) > MAX_FOLDER_LINKS {
+    if walk.folder_links.into_inner() > MAX_FOLDER_LINKS {
         let failure = format!(
             "{} leads through more than {MAX_FOLDER_LINKS} links to folders; name the folders to check",
             folder.display()
         );
         return Listing { failures: vec![failure], ..Listing::default() };
     }
-    let mut listing = Listing::default();
-    for Listing { files, links, failures, notices } in receiver.try_iter() {
-        listing.files.extend(files);
-        listing.links.extend(links);
-        listing.failures.extend(failures);
-        listing.notices.extend(notices);
-    }
-    listing.notices.extend(sieve.iter().flat_map(|sieve| sieve.notices()));
-    // This sort merges the parts, which are in order.
-    listing.files.sort_by(|one, other| one.as_os_str().cmp(other.as_os_str()));
+    listing.notices.extend(walk.sieve.iter().flat_map(Sieve::notices));
     listing.failures.sort();
     listing.notices.sort();
     listing
 }
 
-fn listed(entry: DirEntry) -> Option<Found> {
-    let file_type = entry
-        .file_type()
-        .filter(|file_type| !file_type.is_dir() && is_of_interest(entry.path()))?;
-    let is_link = entry.path_is_symlink();
-    let path = paths::without_leading_dot(entry.into_path());
-    Some(if file_type.is_file() {
-        if is_link { Found::Link(path) } else { Found::File(path) }
-    } else {
-        Found::Notice(format!(
-            "skipped {}: a pipe or device is read only when it is named",
-            path.display()
-        ))
-    })
+impl Walk {
+    fn below(&self, path: &Path, real: PathBuf, parent: Option<&Folder>) -> Listing {
+        let mut listing = Listing::default();
+        let names = match names_in(path) {
+            Ok(names) => names,
+            Err(error) => return Listing { failures: vec![unreadable(path, &error)], ..listing },
+        };
+        let sieve =
+            self.sieve.as_ref().map(|sieve| match parent.and_then(|it| it.sieve.as_ref()) {
+                Some(above) => {
+                    let has_ignore_file =
+                        names.iter().any(|(name, _)| name.eq_ignore_ascii_case(IGNORE_FILE));
+                    sieve.enter(above, path, has_ignore_file)
+                }
+                None => sieve.start_at(path),
+            });
+        let folder = Folder { path, real, parent, sieve };
+        let entries = self.entries(&folder, names, &mut listing);
+
+        let folders: Vec<_> = entries.iter().filter(|entry| entry.kind.is_dir()).collect();
+        let enter = |entry: &Entry| self.enter(entry, &folder);
+        let of_folders: Vec<_> = match self.threads {
+            Threads::All if folders.len() > 1 => {
+                folders.into_par_iter().with_max_len(1).map(enter).collect()
+            }
+            _ => folders.into_iter().map(enter).collect(),
+        };
+        let mut of_folders = of_folders.into_iter();
+        for entry in entries {
+            match entry.kind.is_dir() {
+                true => listing.append(of_folders.next().unwrap_or_default()),
+                false => add_file(entry, &mut listing),
+            }
+        }
+        listing
+    }
+
+    /// Those that are not passed over, in the order of the paths of their files.
+    fn entries(
+        &self,
+        folder: &Folder,
+        names: Vec<(OsString, FileType)>,
+        listing: &mut Listing,
+    ) -> Vec<Entry> {
+        let is_here = folder.path == Path::new(".");
+        let prefix =
+            if is_here { PathBuf::new() } else { paths::without_leading_dot(folder.path.into()) };
+        let mut entries = Vec::with_capacity(names.len());
+        for (name, own) in names {
+            if name.as_encoded_bytes().starts_with(b".") {
+                continue;
+            }
+            let (path, is_link) = (paths::joined(&prefix, &name), own.is_symlink());
+            let kind = if is_link { fs::metadata(&path).map(|it| it.file_type()) } else { Ok(own) };
+            let is_folder = kind.as_ref().is_ok_and(FileType::is_dir);
+            if let Some((sieve, in_folder)) = self.sieve.as_ref().zip(folder.sieve.as_ref())
+                && !sieve.keeps(in_folder, &name, is_folder)
+            {
+                continue;
+            }
+            match kind {
+                Ok(kind) => entries.push(Entry { path, kind, is_link }),
+                Err(error) => add_dead_link(&path, &error, listing),
+            }
+        }
+        let start = prefix.as_os_str().len();
+        entries.sort_unstable_by(|one, other| one.order(start).cmp(other.order(start)));
+        entries
+    }
+
+    fn enter(&self, entry: &Entry, parent: &Folder) -> Listing {
+        let Entry { path, is_link, .. } = entry;
+        if !is_link {
+            let real = paths::joined(&parent.real, path.file_name().unwrap_or_default());
+            return self.below(path, real, Some(parent));
+        }
+        let real = paths::resolved(path);
+        let mut above = std::iter::successors(Some(parent), |folder| folder.parent);
+        if let Some(target) = above.find(|folder| folder.real == real) {
+            let notice =
+                format!("skipped {}: it links back to {}", path.display(), target.path.display());
+            return Listing { notices: vec![notice], ..Listing::default() };
+        }
+        if self.folder_links.fetch_add(1, Ordering::Relaxed) >= MAX_FOLDER_LINKS {
+            return Listing::default();
+        }
+        self.below(path, real, Some(parent))
+    }
 }
 
-fn stumble(error: &ignore::Error) -> Option<Found> {
-    match error {
-        ignore::Error::WithDepth { err, .. } => stumble(err),
-        ignore::Error::Loop { ancestor, child } => Some(Found::Notice(format!(
-            "skipped {}: it links back to {}",
-            child.display(),
-            ancestor.display()
-        ))),
-        ignore::Error::WithPath { path, err } => match err.io_error() {
-            // A dead link matters only where it was meant to be a manifest.
-            Some(_) if path.is_symlink() && !path.exists() && !is_manifest_name(path) => None,
-            Some(cause) => Some(Found::Failure(unreadable(path, cause))),
-            None => stumble(err),
-        },
-        _ if error.is_io() => Some(Found::Failure(error.to_string())),
-        _ => Some(Found::Notice(error.to_string())),
+impl Entry {
+    /// Its path from `start` on. The paths in a folder go on with a separator, so `a.yaml` comes before `a`.
+    fn order(&self, start: usize) -> impl Iterator<Item = u8> {
+        let name = &self.path.as_os_str().as_encoded_bytes()[start..];
+        name.iter().copied().chain(self.kind.is_dir().then_some(std::path::MAIN_SEPARATOR as u8))
+    }
+}
+
+fn names_in(folder: &Path) -> io::Result<Vec<(OsString, FileType)>> {
+    let named = |entry: fs::DirEntry| Ok((entry.file_name(), entry.file_type()?));
+    fs::read_dir(folder)?.map(|entry| named(entry?)).collect()
+}
+
+fn add_file(Entry { path, kind, is_link }: Entry, listing: &mut Listing) {
+    if !is_of_interest(&path) {
+        return;
+    }
+    if !kind.is_file() {
+        let reason = "a pipe or device is read only when it is named";
+        return listing.notices.push(format!("skipped {}: {reason}", path.display()));
+    }
+    if is_link {
+        listing.links.push(path.clone());
+    }
+    listing.files.push(path);
+}
+
+/// It matters only where it was meant to be a manifest.
+fn add_dead_link(path: &Path, error: &io::Error, listing: &mut Listing) {
+    if is_manifest_name(path) {
+        listing.failures.push(unreadable(path, error));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn files_come_in_the_order_of_their_whole_paths() {
+        let top = tempfile::tempdir().unwrap();
+        let names = ["a-b/c.yaml", "a.yaml", "a/b.yaml", "a/b/a.yaml", "a/b0.yaml", "a0.yaml"];
+        let paths = names.map(|name| top.path().join(name));
+        for path in paths.iter().rev() {
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, "").unwrap();
+        }
+        for threads in [Threads::One, Threads::All] {
+            assert_eq!(walk(top.path(), Ignored::Skip, threads).files, paths);
+        }
     }
 }
