@@ -149,6 +149,29 @@ fn the_output_is_the_same_on_any_number_of_threads() {
 }
 
 /// The run says what it could not do, and has still checked `a.yaml`.
+#[test]
+fn many_files_and_a_long_stream_of_mixed_kinds_keep_their_order() {
+    const COUNT: usize = 9000;
+    let document = |index: usize| {
+        let kind = ["ConfigMap", "ServiceAccount", "Namespace"][index % 3];
+        let name = if index % 2000 == 1 { "A" } else { "a" };
+        format!("apiVersion: v1\nkind: {kind}\nmetadata: {{name: {name}{index}}}\n")
+    };
+    // It is larger than the room that a thread reads a listed file into.
+    let padded = |index| format!("{}# {:250}.\n---\n", document(index), "");
+    let project = Project::new(&[("stream.yaml", &(repeated(COUNT, padded) + &document(0)))]);
+    (0..COUNT).for_each(|index| project.write(format!("many/{index:04}.yaml"), document(index)));
+
+    let misnamed = || (1..COUNT).step_by(2000);
+    let of_files = misnamed().map(|index| format!("many/{index:04}.yaml:3: error invalid-name"));
+    let of_stream =
+        misnamed().map(|index| format!("stream.yaml:{}: error invalid-name", index * 5 + 3));
+    let repeat = format!("stream.yaml:{}: warning duplicate-object", COUNT * 5 + 3);
+    let run = project.run("--format json");
+    assert_eq!(run.findings(), of_files.chain(of_stream).chain([repeat]).collect::<Vec<_>>());
+    assert_eq!(run.json()["summary"]["resources"], 2 * COUNT + 1);
+}
+
 fn assert_incomplete(run: &Run, message: &str) {
     assert!(run.stderr.contains(message), "{}", run.stderr);
     assert_eq!((run.code, run.findings()), (2, vec!["a.yaml:3: error invalid-name".into()]));
@@ -183,6 +206,30 @@ mod linux {
         assert_eq!(run.findings(), ["apps/a.yaml:3: error invalid-name"]);
         assert!(run.stderr.contains("apps/up: it links back"), "{}", run.stderr);
         assert!(run.stderr.contains("pipe.yaml: a pipe or device"), "{}", run.stderr);
+    }
+
+    #[test]
+    fn a_link_to_a_folder_above_the_checked_one_is_not_followed() {
+        let project = Project::new(&[("apps/a.yaml", MISNAMED), ("other/b.yaml", MISNAMED)]);
+        project.link("apps/up", "..");
+        let run = project.run("apps --format json");
+        assert_eq!(run.findings(), ["apps/a.yaml:3: error invalid-name"]);
+        assert!(run.stderr.contains("apps/up: it links back"), "{}", run.stderr);
+    }
+
+    #[test]
+    fn a_dead_link_that_git_ignores_is_no_failure() {
+        let project = Project::repository(&[("a.yaml", MISNAMED), (".gitignore", "b.yaml\n")]);
+        project.link("b.yaml", "nowhere");
+        assert_eq!(project.run("").code, 1);
+    }
+
+    #[test]
+    fn a_tracked_file_is_found_by_way_of_a_link_though_git_would_ignore_it() {
+        let project = Project::repository(&[("apps/a.yaml", MISNAMED), ("apps/more/b.txt", "")]);
+        project.write(".gitignore", "a.yaml\n");
+        project.link("more", "apps/more");
+        assert_eq!(project.findings("more/.."), ["more/../a.yaml:3: error invalid-name"]);
     }
 
     #[test]

@@ -26,7 +26,7 @@ pub struct IgnoreFiles {
 #[derive(Clone)]
 pub struct Patterns {
     /// Absolute.
-    pub folder: PathBuf,
+    folder: PathBuf,
     /// The nearest file comes last.
     files: Vec<Arc<IgnoreFile>>,
 }

@@ -21,12 +21,12 @@ use super::{
     Source, paths,
 };
 
-/// Few CRDs are larger. Only the part that is used takes memory.
+/// Few files are larger, even of CRDs. Only the part that is used takes memory.
 const ROOM_BYTES: usize = 2 << 20;
 
 thread_local! {
     /// What a thread reads a listed file into, since its size is not known.
-    static ROOM: Cell<Vec<u8>> = Cell::new(Vec::with_capacity(ROOM_BYTES));
+    static ROOM: Cell<Vec<u8>> = const { Cell::new(Vec::new()) };
 }
 
 /// The default has no boundary to speak of: every file is outside it.
@@ -83,6 +83,7 @@ impl Disk {
     fn listed_content(&self, path: &Path, mut bytes: Vec<u8>) -> io::Result<Content> {
         self.seen.iter().for_each(|seen| seen.add(path, |all| &mut all.files));
         bytes.clear();
+        bytes.reserve(ROOM_BYTES);
         // The size of a larger one is worth asking for.
         if File::open(path)?.take(ROOM_BYTES as u64).read_to_end(&mut bytes)? == ROOM_BYTES {
             return self.content(path);

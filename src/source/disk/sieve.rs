@@ -20,6 +20,8 @@ pub struct Sieve {
 /// What holds for the names in one folder.
 pub struct InFolder {
     patterns: Patterns,
+    /// The walk may have come through a link, and git knows only the real path.
+    real: PathBuf,
     /// Whether the walk has entered it only for the sake of tracked files.
     is_ignored: bool,
 }
@@ -38,16 +40,23 @@ impl Sieve {
         Self { ignore_files, indexes: Mutex::default() }
     }
 
-    pub fn start_at(&self, folder: &Path) -> InFolder {
+    pub fn start_at(&self, folder: &Path, real: PathBuf) -> InFolder {
         let patterns = Patterns::clone(&self.ignore_files.patterns_in(folder));
-        InFolder { patterns, is_ignored: false }
+        InFolder { patterns, real, is_ignored: false }
     }
 
     /// For a folder that it [`keeps`](Self::keeps).
-    pub fn enter(&self, above: &InFolder, folder: &Path, has_ignore_file: bool) -> InFolder {
+    pub fn enter(
+        &self,
+        above: &InFolder,
+        folder: &Path,
+        real: PathBuf,
+        has_ignore_file: bool,
+    ) -> InFolder {
         let name = folder.file_name().unwrap_or_default();
         InFolder {
             patterns: above.patterns.below(name, has_ignore_file),
+            real,
             is_ignored: self.is_ignored(above, name, true)
                 && self.tracked(above, name) == Tracked::SomethingBelow,
         }
@@ -74,10 +83,8 @@ impl Sieve {
     }
 
     fn tracked(&self, folder: &InFolder, name: &OsStr) -> Tracked {
-        // The walk may have come through a link, and git knows only the real path.
-        let folder = paths::resolved(&folder.patterns.folder);
-        let Some(top) = paths::repository_root(&folder) else { return Tracked::No };
-        let inside = folder.strip_prefix(&top).unwrap_or(&folder);
+        let Some(top) = paths::repository_root(&folder.real) else { return Tracked::No };
+        let inside = folder.real.strip_prefix(&top).unwrap_or(&folder.real);
         let inside = inside.join(name);
         let mut indexes = self.indexes.lock().unwrap_or_else(PoisonError::into_inner);
         let index = indexes.entry(top).or_insert_with_key(|top| Repository::at(top).tracked());

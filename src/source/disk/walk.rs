@@ -1,7 +1,7 @@
 //! Lists a folder of the working tree.
 //!
-//! The walker of `ignore` cannot show a folder's names before they are judged, so it would have
-//! each folder asked for a `.gitignore`. It also starts threads of its own, and gives no order.
+//! The walker of `ignore` takes twice as long: it asks each folder for a `.gitignore`, starts
+//! threads of its own, and leaves all paths to be sorted.
 
 use std::ffi::OsString;
 use std::fs::{self, FileType};
@@ -61,8 +61,7 @@ pub fn walk(folder: &Path, ignored: Ignored, threads: Threads) -> Listing {
                 &mut listing,
             );
         }
-        Err(error) if folder.is_symlink() => add_dead_link(folder, &error, &mut listing),
-        Err(error) => listing.failures.push(unreadable(folder, &error)),
+        Err(error) => add_failure(folder, &error, &mut listing),
     }
     if walk.folder_links.into_inner() > MAX_FOLDER_LINKS {
         let failure = format!(
@@ -80,18 +79,15 @@ pub fn walk(folder: &Path, ignored: Ignored, threads: Threads) -> Listing {
 impl Walk {
     fn below(&self, path: &Path, real: PathBuf, parent: Option<&Folder>) -> Listing {
         let mut listing = Listing::default();
-        let names = match names_in(path) {
-            Ok(names) => names,
-            Err(error) => return Listing { failures: vec![unreadable(path, &error)], ..listing },
-        };
+        let names = names_in(path, &mut listing.failures);
         let sieve =
             self.sieve.as_ref().map(|sieve| match parent.and_then(|it| it.sieve.as_ref()) {
                 Some(above) => {
                     let has_ignore_file =
                         names.iter().any(|(name, _)| name.eq_ignore_ascii_case(IGNORE_FILE));
-                    sieve.enter(above, path, has_ignore_file)
+                    sieve.enter(above, path, real.clone(), has_ignore_file)
                 }
-                None => sieve.start_at(path),
+                None => sieve.start_at(path, real.clone()),
             });
         let folder = Folder { path, real, parent, sieve };
         let entries = self.entries(&folder, names, &mut listing);
@@ -114,7 +110,7 @@ impl Walk {
         listing
     }
 
-    /// Those that are not passed over, in the order of the paths of their files.
+    /// Those that are not passed over, in order.
     fn entries(
         &self,
         folder: &Folder,
@@ -139,7 +135,7 @@ impl Walk {
             }
             match kind {
                 Ok(kind) => entries.push(Entry { path, kind, is_link }),
-                Err(error) => add_dead_link(&path, &error, listing),
+                Err(error) => add_failure(&path, &error, listing),
             }
         }
         let start = prefix.as_os_str().len();
@@ -154,16 +150,26 @@ impl Walk {
             return self.below(path, real, Some(parent));
         }
         let real = paths::resolved(path);
-        let mut above = std::iter::successors(Some(parent), |folder| folder.parent);
-        if let Some(target) = above.find(|folder| folder.real == real) {
+        if let Some(target) = parent.at_or_above(&real) {
             let notice =
-                format!("skipped {}: it links back to {}", path.display(), target.path.display());
+                format!("skipped {}: it links back to {}", path.display(), target.display());
             return Listing { notices: vec![notice], ..Listing::default() };
         }
         if self.folder_links.fetch_add(1, Ordering::Relaxed) >= MAX_FOLDER_LINKS {
             return Listing::default();
         }
         self.below(path, real, Some(parent))
+    }
+}
+
+impl Folder<'_> {
+    /// The name of a real folder, if that is this one or lies on the way to it from the root.
+    fn at_or_above<'p>(&'p self, real: &'p Path) -> Option<&'p Path> {
+        match self.parent {
+            _ if self.real == real => Some(self.path),
+            Some(parent) => parent.at_or_above(real),
+            None => self.real.starts_with(real).then_some(real),
+        }
     }
 }
 
@@ -175,9 +181,20 @@ impl Entry {
     }
 }
 
-fn names_in(folder: &Path) -> io::Result<Vec<(OsString, FileType)>> {
-    let named = |entry: fs::DirEntry| Ok((entry.file_name(), entry.file_type()?));
-    fs::read_dir(folder)?.map(|entry| named(entry?)).collect()
+fn names_in(folder: &Path, failures: &mut Vec<String>) -> Vec<(OsString, FileType)> {
+    let mut names = Vec::new();
+    let listed = fs::read_dir(folder).and_then(|entries| {
+        for entry in entries {
+            let entry = entry?;
+            match entry.file_type() {
+                Ok(kind) => names.push((entry.file_name(), kind)),
+                Err(error) => failures.push(unreadable(&entry.path(), &error)),
+            }
+        }
+        Ok(())
+    });
+    failures.extend(listed.err().map(|error| unreadable(folder, &error)));
+    names
 }
 
 fn add_file(Entry { path, kind, is_link }: Entry, listing: &mut Listing) {
@@ -194,9 +211,9 @@ fn add_file(Entry { path, kind, is_link }: Entry, listing: &mut Listing) {
     listing.files.push(path);
 }
 
-/// It matters only where it was meant to be a manifest.
-fn add_dead_link(path: &Path, error: &io::Error, listing: &mut Listing) {
-    if is_manifest_name(path) {
+fn add_failure(path: &Path, error: &io::Error, listing: &mut Listing) {
+    // A dead link matters only where it was meant to be a manifest.
+    if is_manifest_name(path) || !path.is_symlink() {
         listing.failures.push(unreadable(path, error));
     }
 }
