@@ -12,7 +12,7 @@ use crate::finding::{Finding, Findings, Location, Rule};
 use crate::source::{self, Disk, Entry, Files, Ignored, ReadError, Source};
 
 /// CRDs differ much in size, so a thread must be able to take over most of what another has left.
-const FILES_PER_TASK: usize = 8;
+const CRD_FILES_PER_TASK: usize = 8;
 
 /// The CRDs at one path, and what is wrong with those that could not be indexed.
 #[derive(Default)]
@@ -43,7 +43,7 @@ pub fn load(files: &dyn Files, path: &Path) -> Result<Loaded> {
         }
         _ => index_file(files.text(path), None),
     };
-    let indexed: Vec<_> = paths.par_iter().with_max_len(FILES_PER_TASK).map(index).collect();
+    let indexed: Vec<_> = paths.par_iter().with_max_len(CRD_FILES_PER_TASK).map(index).collect();
     assemble(path, indexed)
 }
 

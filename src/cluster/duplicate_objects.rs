@@ -13,8 +13,9 @@ use crate::tree::Node;
 /// An object, and where its name is written.
 #[derive(Clone)]
 pub struct ObjectRef {
-    /// The parts of its [`Identity`] and then its `apiVersion`, with a NUL after each but the last.
+    /// The parts of its [`Identity`] and then its `apiVersion`, in one allocation with NULs between them.
     text: Box<str>,
+    identity_end: usize,
     /// Of its identity. It is taken while that is at hand, and on all threads.
     hash: u64,
     name: Location,
@@ -24,20 +25,26 @@ impl ObjectRef {
     pub fn of(object: Node) -> Option<Self> {
         let name = object.at(&["metadata", "name"])?;
         let [group, kind, namespace, own] = Identity::parts_of(object)?;
-        let text = [group, kind, namespace, own, object.str_at(&["apiVersion"])?].join("\0");
+        let api_version = object.str_at(&["apiVersion"])?;
+        let text = [group, kind, namespace, own, api_version].join("\0");
+        let identity_end = text.len() - api_version.len() - 1;
         Some(Self {
-            hash: FixedState::default().hash_one(identity_in(&text)),
+            hash: FixedState::default().hash_one(&text[..identity_end]),
+            identity_end,
             text: text.into(),
             name: Location::new(name.source(), name.span()),
         })
     }
 
+    fn identity(&self) -> &str {
+        &self.text[..self.identity_end]
+    }
+
     fn repeats(&self, first: &Self) -> Finding {
-        let identity = identity_in(&self.text);
-        let mut parts = identity.splitn(4, '\0');
+        let mut parts = self.identity().splitn(4, '\0');
         let [_, kind, namespace, name] = std::array::from_fn(|_| parts.next().unwrap_or_default());
         let resource = Resource {
-            api_version: self.text[identity.len() + 1..].into(),
+            api_version: self.text[self.identity_end + 1..].into(),
             kind: kind.into(),
             namespace: (!namespace.is_empty()).then(|| namespace.into()),
             name: Some(name.into()),
@@ -49,10 +56,6 @@ impl ObjectRef {
         finding.resource = Some(resource);
         finding
     }
-}
-
-fn identity_in(text: &str) -> &str {
-    &text[..text.bytes().rposition(|byte| byte == 0).unwrap_or(0)]
 }
 
 fn by_file(objects: &[ObjectRef]) -> impl Iterator<Item = &[ObjectRef]> {
@@ -67,9 +70,8 @@ pub fn in_files(objects: &[ObjectRef]) -> Vec<Finding> {
         let repeats = file.iter().filter_map(|object| {
             let first = *first_seen.entry(object.hash).or_insert(object);
             // All are in one file, so a span tells a name from the others.
-            (first.name.span != object.name.span
-                && identity_in(&first.text) == identity_in(&object.text))
-            .then(|| object.repeats(first).help(HELP))
+            (first.name.span != object.name.span && first.identity() == object.identity())
+                .then(|| object.repeats(first).help(HELP))
         });
         findings.extend(repeats.take(MAX_HELD_FINDINGS));
     }

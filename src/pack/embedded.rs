@@ -8,8 +8,8 @@ use super::format::{Pack, RuleSet};
 use super::kind_rules::{RuleSource, covers_group};
 use crate::schema::KindSchema;
 
-/// It ends a pack whose kinds are many, with rows such as `Kind.immutable = […]`. A run needs few
-/// of them, so each kind's rows are parsed apart.
+/// A pack with many kinds ends in this table, with rows such as `Kind.immutable = […]`. A run needs
+/// few of them, so each kind's rows are parsed apart.
 const TABLE_OF_KINDS: &str = "\n[kinds]\n";
 
 struct Embedded {
@@ -66,10 +66,7 @@ static PACKS: [Embedded; 11] = [
 /// The rule sets that cover a kind, in order. Every object asks, so the kind remembers them.
 pub fn covering(kind: &KindSchema) -> impl Iterator<Item = RuleSource<'_>> {
     let found = kind.embedded_rules.get_or_init(|| Box::new(Covering::of(kind)));
-    let (shared, of_table) = match found.downcast_ref() {
-        Some(Covering { shared, of_table }) => (&shared[..], &of_table[..]),
-        None => Default::default(),
-    };
+    let Covering { shared, of_table } = found.downcast_ref().expect("nothing else is put there");
     shared.iter().copied().chain(of_table.iter().map(|(pack, set)| RuleSource { pack, set }))
 }
 

@@ -46,7 +46,6 @@ pub struct Profiles<'a> {
     project_by_place: HashMap<std::ffi::OsString, usize>,
     /// By config file and root.
     project_by_paths: HashMap<(Option<PathBuf>, PathBuf), usize>,
-
     profiles: HashMap<ProfileKey, Arc<Profile>>,
     loaded: Vec<(PathBuf, Arc<Loaded>)>,
     schema_files: HashMap<(Vec<String>, Release), Arc<SchemaFiles>>,

@@ -10,7 +10,7 @@ use super::Schema;
 /// Above this many fields, a hash table is cheaper than a search.
 const SEARCHED: usize = 48;
 
-/// In the order written. A search reads no name but a long one that it has all but found.
+/// In the order written. A search compares the ends of names, and so rarely reads their text.
 #[derive(Debug, Default)]
 pub struct Properties {
     entries: Box<[Entry]>,
@@ -79,7 +79,7 @@ impl Entry {
     }
 }
 
-/// A name's first and last bytes. With its length, they are all of one that is no longer than they.
+/// A name's first and last bytes. Together with its length, they identify a name of up to 16 bytes.
 #[inline(always)]
 fn ends(name: &[u8]) -> [u64; 2] {
     if let (Some(head), Some(tail)) = (name.first_chunk(), name.last_chunk()) {

@@ -149,7 +149,10 @@ impl<'a> Decoder<'a> {
     }
 
     fn list(&mut self, list: Node, schema: &Schema, reading: Reading) {
-        let reading = reading.within(schema);
+        let reading = match reading {
+            Reading::Structural(outer) => Reading::Structural(outer.within(schema)),
+            other => other,
+        };
         for item in list.items() {
             if self.document_kind == DocumentKind::Patch && is_patch_item(item, reading) {
                 continue;
@@ -175,16 +178,6 @@ impl<'a> Decoder<'a> {
         }
         self.edits.push(Edit::MarkOpaque(node.id()));
         self.findings.push(finding);
-    }
-}
-
-impl Reading<'_> {
-    /// How the children of a map or a list with this schema are read.
-    fn within(self, schema: &Schema) -> Self {
-        match self {
-            Self::Structural(structural) => Self::Structural(structural.within(schema)),
-            _ => self,
-        }
     }
 }
 

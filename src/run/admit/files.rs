@@ -1,7 +1,7 @@
 //! Shares out the files among the threads.
 //!
 //! Documents of one kind are checked in a row, so that their schema and their rules stay in the
-//! processor's cache. That saves a third of the time. Results keep the order of the files.
+//! processor's cache. Results keep the order of the files.
 
 use std::hash::BuildHasher;
 use std::path::Path;
@@ -22,12 +22,12 @@ use crate::run::plan::Unit;
 use crate::run::results::{Packed, RunResults};
 use crate::source::Span;
 use crate::workers::contained;
-use crate::yaml;
 
 /// More would take more memory, and fewer would leave each kind too few documents.
 const OPEN_FILES: usize = 8192;
 /// The most documents that a thread checks before another can take over.
 const LARGEST_BATCH: usize = 64;
+/// So that a thread with light batches can take over from another.
 const BATCHES_PER_THREAD: usize = 12;
 /// Opening or closing a file with fewer documents is not worth another thread.
 const SHARED_DOCUMENTS: usize = 4096;
@@ -66,6 +66,7 @@ pub fn check(
         let of_parts = in_scope.chunks(OPEN_FILES).map(|units| checker.check_files(units));
         return of_parts.fold(RunResults::default(), joined);
     };
+    // No two units share a path, so these caches may be filled with rayon.
     let of_unit = |unit: &&Unit| match unit.is_part_of_builds() {
         true => checker.check_files(&[unit]),
         false => RunResults::clone(
@@ -100,7 +101,7 @@ impl<'a> FileChecker<'a> {
 
     fn open(self, unit: &'a Unit) -> Result<OpenFile<'a>, Box<RunResults>> {
         let opened = contained(|| {
-            let mut checker = unit::open(self.run, self.layout, self.index, unit)?;
+            let (checker, spans) = unit::open(self.run, self.layout, self.index, unit)?;
             let text = &checker.source().text;
             let pending = |(position, span): (usize, &Span)| Pending {
                 span: *span,
@@ -108,12 +109,12 @@ impl<'a> FileChecker<'a> {
                 is_first: position == 0,
                 results: None,
             };
-            let spans = yaml::split(text);
+
             let documents: Vec<_> = match spans.len() {
                 ..=SHARED_DOCUMENTS => spans.iter().enumerate().map(pending).collect(),
                 _ => spans.par_iter().enumerate().map(pending).collect(),
             };
-            checker.has_one_document = documents.len() == 1;
+
             Ok(OpenFile { checker, documents })
         });
         opened.unwrap_or_else(|reason| Err(failure(&unit.input.path, reason).into()))
@@ -132,10 +133,10 @@ impl<'a> FileChecker<'a> {
         let batch_size = queue.len().div_ceil(batches).clamp(1, LARGEST_BATCH);
         let held = AtomicUsize::new(0);
         queue.par_chunks_mut(batch_size).with_max_len(1).for_each(|batch| {
-            // Documents of one kind lie far apart, and memory serves many at once sooner than in turn.
+            // Documents of one kind lie far apart in memory. Fetching them together overlaps the waits.
             batch.iter().for_each(|(_, checker, document)| checker.warm(document.span));
             for (_, checker, document) in batch.iter_mut() {
-                // The rest are checked in turn, so that a file's limit on findings bounds the memory.
+                // `close` checks the rest in order, where a file's limit on findings bounds the memory.
                 if held.load(Ordering::Relaxed) > MAX_HELD_FINDINGS {
                     break;
                 }

@@ -33,16 +33,16 @@ pub struct UnitChecker<'a> {
     base: FileBase<'a>,
     origins: Option<Origins<'a>>,
     changed_policies: Option<&'a Changed>,
-    pub has_one_document: bool,
+    has_one_document: bool,
 }
 
-/// The error is all that there is to say of a unit whose documents are not checked here.
+/// Also gives its documents. The error is all that there is to say of a unit whose documents are not checked here.
 pub fn open<'a>(
     run: Run<'a>,
     layout: &'a Layout,
     index: &'a Index,
     unit: &'a Unit,
-) -> Result<UnitChecker<'a>, Box<RunResults>> {
+) -> Result<(UnitChecker<'a>, Vec<Span>), Box<RunResults>> {
     let input = unit.input;
     let is_covered = || run.scope.covers(&input.path);
     let new_sink = || {
@@ -64,7 +64,8 @@ pub fn open<'a>(
             input.profile.catalog.lookup(index, &input.path),
             index.policies.scope_of_file(&input.path),
         );
-        return Ok(UnitChecker {
+        let spans = yaml::split(&source.text);
+        let checker = UnitChecker {
             run,
             index,
             unit,
@@ -73,8 +74,9 @@ pub fn open<'a>(
             base: index.base.of_file(&input.path),
             origins: unit.rendered.as_ref().map(|_| Origins::new(&input.path, run.files)),
             changed_policies: index.policies.changed_in(scope),
-            has_one_document: false,
-        });
+            has_one_document: spans.len() == 1,
+        };
+        return Ok((checker, spans));
     }
     let mut sink = new_sink();
     match text {
@@ -109,7 +111,7 @@ impl UnitChecker<'_> {
         &self.documents.source
     }
 
-    /// Brings a document, and what its check reads first, into the processor's cache.
+    /// Brings a document, and what its check reads first, into the processor's cache. It bears only on speed.
     pub fn warm(&self, span: Span) {
         const CACHE_LINE: usize = 64;
         const WARMED_LINES: usize = 32;
@@ -139,7 +141,6 @@ impl UnitChecker<'_> {
     /// Completes the results of all its documents.
     pub fn close(&self, results: &mut RunResults) {
         let input = self.unit.input;
-
         if input.is_placeless && results.is_empty() {
             let mut sink = self.sink();
             sink.report([empty_input(self.source())]);

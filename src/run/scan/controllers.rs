@@ -37,7 +37,7 @@ pub fn rest_of_repository(run: Run, inputs: &mut Inputs) -> (Option<PathBuf>, Ve
         _ => None,
     };
     let Listing { files: mut rest, links, .. } = run.files.walk_in_parallel(&paths::relative(&top));
-    inputs.unvouched.extend(links);
+    inputs.links_and_named.extend(links);
     rest.retain(|path| {
         let path = paths::absolute(path);
         !known.contains(&path) && base.as_ref().is_none_or(|base| !path.starts_with(base))

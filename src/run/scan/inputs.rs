@@ -43,8 +43,8 @@ pub struct Inputs {
     pub files: Vec<Input>,
     /// Files that a walk met and that are not checked, though they may say what others are.
     pub unchecked: Vec<PathBuf>,
-    /// The files of which no walk has said that they are plain: links, and those that are named.
-    pub unvouched: HashSet<PathBuf>,
+    /// A walk has shown every other file of the scan to be a plain one.
+    pub(super) links_and_named: HashSet<PathBuf>,
     /// From `--exclude`.
     excluded: PathGlobs,
 }
@@ -74,9 +74,9 @@ impl Inputs {
         !self.excluded.is_empty() && self.excluded.matches(&paths::absolute(path))
     }
 
-    /// Reads a file that is named, or that a walk of this scan has met.
-    pub fn read_at_once(&self, path: &Path, files: &dyn Files) -> Content {
-        if self.unvouched.contains(path) {
+    /// Only for a file that is named, or that a walk of this scan has listed.
+    pub(super) fn read_listed(&self, path: &Path, files: &dyn Files) -> Content {
+        if self.links_and_named.contains(path) {
             files.manifest(path)
         } else {
             files.listed_manifest(path)
@@ -139,7 +139,7 @@ pub fn collect(
             arguments: Vec::new(),
             files: Vec::new(),
             unchecked: Vec::new(),
-            unvouched: HashSet::default(),
+            links_and_named: HashSet::default(),
             excluded,
         },
     };
@@ -200,7 +200,7 @@ impl Collector<'_, '_> {
         let folder = if is_placeless { None } else { path.parent() };
         let project = self.profiles.project_at(folder.unwrap_or(Path::new(".")))?;
         let known = self.inputs.files.len();
-        self.inputs.unvouched.insert(path.clone());
+        self.inputs.links_and_named.insert(path.clone());
         self.add_file(path.clone(), project, true, content)?;
         if let Some(added) = self.inputs.files.get_mut(known) {
             added.is_placeless = is_placeless;
@@ -213,7 +213,7 @@ impl Collector<'_, '_> {
         let listing = self.files.walk_in_parallel(&folder);
         self.outcome.failures.extend(listing.failures);
         self.outcome.notices.extend(listing.notices);
-        self.inputs.unvouched.extend(listing.links);
+        self.inputs.links_and_named.extend(listing.links);
         self.inputs.files.reserve(listing.files.len());
         let project = self.profiles.project_at(&folder)?;
         let configs = listing.files.iter().filter(|path| paths::is_called(path, CONFIG_FILE));

@@ -58,7 +58,7 @@ pub fn scan(
     let in_scope: Vec<_> = in_scope.collect();
     run.options.progress.expect(in_scope.len());
     run.files.prefetch(&mut in_scope.iter().map(|(_, input)| input.path.as_path()));
-    let read = |path: &Path| inputs.read_at_once(path, run.files);
+    let read = |path: &Path| inputs.read_listed(path, run.files);
     let scan_file = |&(position, input): &(usize, &Input)| {
         run.options.progress.advance();
         // What keeps a file from being scanned is reported when it is checked.
@@ -97,7 +97,7 @@ pub fn scan(
 fn read_ahead(run: Run) {
     embedded::prepare();
     LazyLock::force(&ANY_MARK);
-    // One thread reads a file, however large.
+    // Reading one large file takes a while, and cannot be shared among threads.
     if let [only] = &run.options.paths[..]
         && source::is_manifest_name(only)
         && !run.options.force_exclude

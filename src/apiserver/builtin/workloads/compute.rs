@@ -157,8 +157,8 @@ Some(meant) => format!("did you mean {}?", code(meant.word)),
 pub fn warn_of_wrong_unit(entry: Field, rules: &mut Rules) {
     let text = entry.str();
     let number = text.trim_end_matches(char::is_alphabetic);
-    let key = entry.key();
-    let resource = key.strip_prefix("requests.").or(key.strip_prefix("limits.")).unwrap_or(key);
+    let key = entry.key().strip_prefix("requests.").unwrap_or(entry.key());
+    let resource = key.strip_prefix("limits.").unwrap_or(key);
     let (meaning, meant) = match (resource, &text[number.len()..]) {
         ("memory" | "storage" | "ephemeral-storage", "m") if is_below(entry, "1M") => {
             ("thousandths of a byte", "Mi")
