@@ -150,8 +150,12 @@ impl Prepared<'_> {
         kept: Option<&Kept>,
     ) -> Result<Outcome> {
         let Self { run, scan, plan, index, .. } = *self;
-        let mut results = admit::all(run, &scan.layout, plan, index, roots, kept);
-        let related = relate::findings(run, plan, roots, index, profiles, &mut results);
+        // Each has steps that take only one thread.
+        let (mut results, of_units) = rayon::join(
+            || admit::all(run, &scan.layout, plan, index, roots, kept),
+            || relate::between_units(run, plan, roots, index),
+        );
+        let related = relate::findings(run, index, profiles, of_units, &mut results);
         conclude::add_by_place(run, &scan.inputs, plan, profiles, related, &mut results)?;
         conclude::conclude(run, scan, roots, index, profiles, results, self.outcome.remarks())
     }

@@ -13,20 +13,19 @@ use crate::cluster::{crd_names, duplicate_objects, members, units};
 use crate::finding::{Finding, Rule, Severity};
 use crate::source::paths;
 
-/// Takes the facts out of `results`.
+/// Takes the facts out of `results`. `of_units` are those of [`between_units`].
 pub fn findings(
     run: Run,
-    plan: &Plan,
-    roots: &[BuiltRoot],
     index: &Index,
     profiles: &Profiles,
+    of_units: Vec<Finding>,
     results: &mut RunResults,
 ) -> Vec<Finding> {
     let facts = std::mem::take(&mut results.facts);
     let mut findings = duplicate_objects::in_files(&facts.objects);
     findings.extend(crd_names::name_conflicts(&facts.crd_names));
     findings.extend(facts.references.dangling());
-    findings.extend(without_foreseen(between_units(run, plan, roots, index), results));
+    findings.extend(without_foreseen(of_units, results));
     findings.extend(facts.schema_problems);
     findings.extend(unusable_crds(results, index, profiles));
     findings.extend(profiles.of_imports.iter().cloned());
@@ -45,7 +44,7 @@ fn without_foreseen(mut of_units: Vec<Finding>, results: &RunResults) -> Vec<Fin
 }
 
 /// A push is told only of what its base lacks, and any other run only of what its files reach.
-fn between_units(run: Run, plan: &Plan, roots: &[BuiltRoot], index: &Index) -> Vec<Finding> {
+pub fn between_units(run: Run, plan: &Plan, roots: &[BuiltRoot], index: &Index) -> Vec<Finding> {
     let deployment = &index.followed.deployment;
     let (mut by_unit, mut builds) = (HashMap::default(), deployment.builds());
     for BuiltRoot { root, build, .. } in roots {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::{HashMap, HashMapExt, HashSet};
 use rayon::prelude::*;
 
 use super::generated_secrets::GeneratedSecrets;
@@ -29,7 +29,7 @@ use crate::workers::contained;
 use crate::tree::Document;
 
 /// A few CRDs in a row may take as long as all else, so the work is divided finely.
-const OBJECTS_PER_JOB: usize = 16;
+pub const OBJECTS_PER_JOB: usize = 16;
 
 /// The outer error says why the check broke off, and the inner one why the object is none.
 pub type Verdict = (Result<Result<Checked, &'static str>, &'static str>, Facts);
@@ -43,6 +43,48 @@ pub fn check(
     kept: Option<&Kept>,
     results: &mut RunResults,
 ) {
+    let of_settings = || {
+        let of_patches = build_findings::of_unapplied_patches(plan, index, roots);
+        (build_findings::of_builds(run, plan, index, roots), of_patches)
+    };
+    let (positions, (of_settings, of_patches)) =
+        rayon::join(|| check_objects(run, plan, index, roots, kept, results), of_settings);
+    let mut of_builds = Written::new(None);
+    for (definition, finding) in of_settings {
+        match definition.and_then(|place| positions.get(place)) {
+            Some(position) => results.written[*position].findings.push(finding),
+            None => of_builds.findings.push(finding),
+        }
+    }
+    of_builds.findings.extend(of_patches);
+    // Where the empty value is refused, that finding already names the variable.
+    let refused: HashSet<_> = results
+        .written
+        .iter()
+        .flat_map(|it| &it.findings)
+        .filter(|it| it.severity == Severity::Error)
+        .map(|it| it.location.clone())
+        .collect();
+    of_builds
+        .findings
+        .retain(|it| it.rule != Rule::UndefinedVariable || !refused.contains(&it.location));
+    results.written.push(of_builds);
+    results
+        .written
+        .par_iter_mut()
+        .filter(|it| it.findings.len() > 1)
+        .for_each(Written::merge_repeats);
+}
+
+/// Gives the position of each object in `results.written`, by its place.
+fn check_objects(
+    run: Run,
+    plan: &Plan,
+    index: &Index,
+    roots: &[BuiltRoot],
+    kept: Option<&Kept>,
+    results: &mut RunResults,
+) -> HashMap<Location, usize> {
     let tasks = tasks::all(run, plan, index, roots);
     run.options.progress.expect(tasks.len());
     let judge = |task: &Task| -> Arc<Verdict> {
@@ -51,18 +93,14 @@ pub fn check(
         run.options.progress.advance();
         Arc::new((checked, facts))
     };
-    let verdict = |task: &Task| match kept {
-        Some(kept) => {
-            let roots = task.roots.iter().map(|built| built.id).collect();
-            kept.of_objects.get((Arc::as_ptr(&task.object.document).addr(), roots), || judge(task))
-        }
-        None => judge(task),
+    let outcomes: Vec<_> = match kept {
+        Some(kept) => kept.verdicts(&tasks, judge),
+        None => tasks.par_iter().with_max_len(OBJECTS_PER_JOB).map(judge).collect(),
     };
-    let outcomes: Vec<_> = tasks.par_iter().with_max_len(OBJECTS_PER_JOB).map(verdict).collect();
 
-    let mut positions = HashMap::default();
+    let mut positions = HashMap::with_capacity(tasks.len());
     // Many tasks have one written object, whose address finds it quicker than its place.
-    let mut positions_by_address = HashMap::default();
+    let mut positions_by_address = HashMap::with_capacity(tasks.len());
     let mut counts = vec![Counts::default(); roots.len()];
     for (task, verdict) in tasks.iter().zip(&outcomes) {
         let ((checked, facts), written) = (&**verdict, &task.object.written);
@@ -97,31 +135,7 @@ pub fn check(
         .of_roots
         .extend(counts.into_iter().enumerate().filter(|(_, counts)| counts.objects > 0));
     run.options.let_go(outcomes);
-    let mut of_builds = Written::new(None);
-    for (definition, finding) in build_findings::of_builds(run, plan, index, roots) {
-        match definition.and_then(|place| positions.get(place)) {
-            Some(position) => results.written[*position].findings.push(finding),
-            None => of_builds.findings.push(finding),
-        }
-    }
-    of_builds.findings.extend(build_findings::of_unapplied_patches(plan, index, roots));
-    // Where the empty value is refused, that finding already names the variable.
-    let refused: HashSet<_> = results
-        .written
-        .iter()
-        .flat_map(|it| &it.findings)
-        .filter(|it| it.severity == Severity::Error)
-        .map(|it| it.location.clone())
-        .collect();
-    of_builds
-        .findings
-        .retain(|it| it.rule != Rule::UndefinedVariable || !refused.contains(&it.location));
-    results.written.push(of_builds);
-    results
-        .written
-        .par_iter_mut()
-        .filter(|it| it.findings.len() > 1)
-        .for_each(Written::merge_repeats);
+    positions
 }
 
 /// Flux has settled the variables of its units' objects.

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::{HashMap, HashMapExt, HashSet};
 use rayon::prelude::*;
 
 use crate::apply::Delivery;
@@ -58,8 +58,9 @@ pub fn all<'a>(run: Run, plan: &Plan, index: &'a Index, roots: &'a [BuiltRoot]) 
     };
     let of_roots: Vec<_> =
         roots.par_iter().filter(|built| !built.build.objects.is_empty()).map(of_root).collect();
+    let most = of_roots.iter().map(|(.., wanted)| wanted.len()).sum();
     let (mut tasks, mut settings, mut positions) =
-        (Vec::<Task>::new(), HashMap::default(), HashMap::default());
+        (Vec::<Task>::with_capacity(most), HashMap::default(), HashMap::with_capacity(most));
     for (built, setting, wanted) in of_roots {
         let known = settings.len();
         let setting = *settings.entry(setting).or_insert(known);

@@ -149,9 +149,13 @@ pub fn add(
         results.append(sink.results);
     }
 
-    let sources = written.par_iter().filter_map(|object| Some(&object.place.as_ref()?.source));
-    let other_files =
-        sources.map(|it| paths::absolute(&it.path)).filter(|path| !plan.touched.contains(path));
+    let mut sources: Vec<_> =
+        written.iter().filter_map(|object| Some(&object.place.as_ref()?.source)).collect();
+    sources.dedup_by(|one, other| Arc::ptr_eq(one, other));
+    let other_files = sources
+        .par_iter()
+        .map(|it| paths::absolute(&it.path))
+        .filter(|path| !plan.touched.contains(path));
     results.files += other_files.collect::<HashSet<_>>().len();
     for object in written {
         if let Some(Location { source, .. }) = &object.place {
