@@ -33,6 +33,12 @@ impl Facts {
         later.schema_problems.iter().for_each(|problem| self.add_schema_problem(problem));
     }
 
+    /// Whether it has nothing beside its `objects`.
+    pub fn has_only_objects(&self) -> bool {
+        let Self { objects: _, crd_names, references, schema_problems } = self;
+        crd_names.is_empty() && references.is_empty() && schema_problems.is_empty()
+    }
+
     pub fn add_schema_problem(&mut self, problem: &Finding) {
         if !self.schema_problems.iter().any(|known| known.key() == problem.key()) {
             self.schema_problems.push(problem.clone());

@@ -173,7 +173,7 @@ impl RunResults {
             of_loose_files: Counts { objects: 1, gaps },
             of_roots,
             gaps_of_built,
-            facts: Facts { objects, crd_names, references, schema_problems },
+            facts,
             written,
             failures,
             filtered,
@@ -182,14 +182,12 @@ impl RunResults {
         else {
             return false;
         };
-        objects.len() <= 1
+        facts.objects.len() <= 1
+            && facts.has_only_objects()
             && missing_schemas.is_empty()
             && gaps.is_empty()
             && of_roots.is_empty()
             && gaps_of_built.is_empty()
-            && crd_names.is_empty()
-            && references.is_empty()
-            && schema_problems.is_empty()
             && written.is_empty()
             && failures.is_empty()
             && filtered.is_empty()

@@ -1,13 +1,15 @@
 //! Checks what the roots build.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashMapExt, HashSet};
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::generated_secrets::GeneratedSecrets;
 use super::kept::Kept;
 use super::object::{Checked, ObjectChecker, allow_for_unknown_changes};
+use super::tally;
 use super::tasks::{self, Task, crds_of_chart};
 use super::{blame, build_findings, stamps, variables};
 use crate::apply::Operation;
@@ -23,7 +25,7 @@ use crate::run::build::BuiltRoot;
 use crate::run::index::Index;
 
 use crate::run::plan::Plan;
-use crate::run::results::{Counts, RunResults, Written};
+use crate::run::results::{RunResults, Written};
 use crate::workers::contained;
 
 use crate::tree::Document;
@@ -47,12 +49,20 @@ pub fn check(
         let of_patches = build_findings::of_unapplied_patches(plan, index, roots);
         (build_findings::of_builds(run, plan, index, roots), of_patches)
     };
-    let (positions, (of_settings, of_patches)) =
+    let ((), (of_settings, of_patches)) =
         rayon::join(|| check_objects(run, plan, index, roots, kept, results), of_settings);
+    // Most repositories have no release with a finding.
+    let positions = LazyCell::new(|| {
+        let places = results.written.iter().map(|it| it.place.clone()).zip(0..);
+        places.collect::<HashMap<_, usize>>()
+    });
+    let position_of = |place: &Location| positions.get(&Some(place.clone())).copied();
+    let placed: Vec<_> =
+        of_settings.into_iter().map(|(place, it)| (place.and_then(position_of), it)).collect();
     let mut of_builds = Written::new(None);
-    for (definition, finding) in of_settings {
-        match definition.and_then(|place| positions.get(place)) {
-            Some(position) => results.written[*position].findings.push(finding),
+    for (position, finding) in placed {
+        match position {
+            Some(position) => results.written[position].findings.push(finding),
             None => of_builds.findings.push(finding),
         }
     }
@@ -76,7 +86,6 @@ pub fn check(
         .for_each(Written::merge_repeats);
 }
 
-/// Gives the position of each object in `results.written`, by its place.
 fn check_objects(
     run: Run,
     plan: &Plan,
@@ -84,7 +93,7 @@ fn check_objects(
     roots: &[BuiltRoot],
     kept: Option<&Kept>,
     results: &mut RunResults,
-) -> HashMap<Location, usize> {
+) {
     let tasks = tasks::all(run, plan, index, roots);
     run.options.progress.expect(tasks.len());
     let judge = |task: &Task| -> Arc<Verdict> {
@@ -98,44 +107,8 @@ fn check_objects(
         None => tasks.par_iter().with_max_len(OBJECTS_PER_JOB).map(judge).collect(),
     };
 
-    let mut positions = HashMap::with_capacity(tasks.len());
-    // Many tasks have one written object, whose address finds it quicker than its place.
-    let mut positions_by_address = HashMap::with_capacity(tasks.len());
-    let mut counts = vec![Counts::default(); roots.len()];
-    for (task, verdict) in tasks.iter().zip(&outcomes) {
-        let ((checked, facts), written) = (&**verdict, &task.object.written);
-        results.facts.append(facts.clone());
-        let file = || &written.root().source().path;
-        match checked {
-            Ok(Ok(checked)) => {
-                for built in &task.roots {
-                    counts[built.id].objects += 1;
-                    counts[built.id].gaps.extend(checked.unchecked.iter().copied());
-                }
-                let position =
-                    *positions_by_address.entry(Arc::as_ptr(written)).or_insert_with(|| {
-                        let place = Location::new(written.root().source(), written.root().span());
-                        *positions.entry(place).or_insert_with_key(|place| {
-                            results.written.push(Written::new(Some(place.clone())));
-                            results.written.len() - 1
-                        })
-                    });
-                results.written[position].add(checked);
-            }
-            Ok(Err(reason)) if index.is_verbose() => {
-                results.trace.push((file().clone(), format!("skipped: {reason}")))
-            }
-            Ok(Err(_)) => {}
-            Err(reason) => {
-                results.failures.push(format!("cannot check {}: {reason}", file().display()))
-            }
-        }
-    }
-    results
-        .of_roots
-        .extend(counts.into_iter().enumerate().filter(|(_, counts)| counts.objects > 0));
+    tally::add(&tasks, &outcomes, roots.len(), index.is_verbose(), results);
     run.options.let_go(outcomes);
-    positions
 }
 
 /// Flux has settled the variables of its units' objects.

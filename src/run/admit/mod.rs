@@ -8,6 +8,7 @@ mod generated_secrets;
 mod kept;
 mod object;
 mod stamps;
+mod tally;
 mod tasks;
 mod trace;
 mod unit;

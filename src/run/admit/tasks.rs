@@ -1,5 +1,6 @@
 //! Which built objects are checked. One that several roots build alike is checked once.
 
+use std::hash::Hash;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -61,12 +62,17 @@ pub fn all<'a>(run: Run, plan: &Plan, index: &'a Index, roots: &'a [BuiltRoot]) 
     let most = of_roots.iter().map(|(.., wanted)| wanted.len()).sum();
     let (mut tasks, mut settings, mut positions) =
         (Vec::<Task>::with_capacity(most), HashMap::default(), HashMap::with_capacity(most));
+    let mut rests = HashMap::default();
     for (built, setting, wanted) in of_roots {
-        let known = settings.len();
-        let setting = *settings.entry(setting).or_insert(known);
+        let setting = number_of(setting, &mut settings);
+        let mut last = None;
         for Wanted { object, old, due_to, schemas } in wanted {
-            let versions = (Arc::as_ptr(&object.document), old.map(Arc::as_ptr));
-            let sameness = (versions, object.is_uncertain, due_to.is_some(), setting, schemas);
+            // Few objects differ in these from the one before, and a number makes a smaller key.
+            let rest = (object.is_uncertain, due_to.is_some(), setting, schemas);
+            last.take_if(|(known, _)| *known != rest);
+            let (_, rest) = *last.get_or_insert_with(|| (rest, number_of(rest, &mut rests)));
+            let sameness =
+                (Arc::as_ptr(&object.document), old.map_or(std::ptr::null(), Arc::as_ptr), rest);
             let position = *positions.entry(sameness).or_insert(tasks.len());
             if position == tasks.len() {
                 tasks.push(Task { object, old, roots: Vec::new(), due_to });
@@ -75,6 +81,12 @@ pub fn all<'a>(run: Run, plan: &Plan, index: &'a Index, roots: &'a [BuiltRoot]) 
         }
     }
     tasks
+}
+
+/// Equal values get the same number.
+fn number_of<T: Eq + Hash>(value: T, known: &mut HashMap<T, usize>) -> usize {
+    let next = known.len();
+    *known.entry(value).or_insert(next)
 }
 
 fn wanted_in<'a>(

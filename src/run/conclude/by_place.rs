@@ -14,9 +14,9 @@ use crate::error::Result;
 use crate::finding::{Finding, Findings, Location};
 use crate::report::coverage::Unchecked;
 use crate::run::finding_sink::FindingSink;
-use crate::run::plan::Plan;
+use crate::run::plan::{Plan, Unit};
 use crate::run::report_scope::ReportScope;
-use crate::run::results::{Group, RunResults};
+use crate::run::results::{Group, RunResults, Written};
 use crate::run::scan::inputs::Inputs;
 use crate::run::{Profiles, Run};
 use crate::source::{Source, paths};
@@ -49,35 +49,19 @@ pub fn add(
     results: &mut RunResults,
 ) -> Result<()> {
     let mut written = std::mem::take(&mut results.written);
-    let mut files: BTreeMap<PathBuf, FileFindings> = BTreeMap::new();
-    let mut file_it = |owner, finding: Finding| {
-        files
-            .entry(paths::absolute(&finding.location.source.path))
-            .or_default()
-            .findings
-            .push((owner, finding));
+
+    let in_builds = || {
+        let units = plan.units.par_iter().filter(|unit| unit.is_part_of_builds());
+        let with_comments = |unit: &Unit| {
+            let source =
+                run.scope.covers(&unit.input.path).then(|| unit.text(run.files).ok()).flatten();
+            (paths::absolute(&unit.input.path), source.filter(|it| Comments::may_be_in(&it.text)))
+        };
+        units.map(with_comments).collect::<Vec<_>>()
     };
-    related.into_iter().for_each(|finding| file_it(Owner::Relation, finding));
-    for (position, object) in written.iter_mut().enumerate() {
-        let mut findings = std::mem::take(&mut object.findings);
-        if object.place.is_some() {
-            yaml::blame_lookalikes(&mut findings);
-        }
-        findings.into_iter().for_each(|finding| file_it(Owner::Object(position), finding));
-        if let Some(warning) =
-            object.missing_schema.as_mut().and_then(|missing| missing.shared_warning.take())
-        {
-            file_it(Owner::MissingSchema(position), warning);
-        }
-    }
-    let in_builds = plan.units.par_iter().filter(|unit| unit.is_part_of_builds());
-    let in_builds = in_builds.map(|unit| {
-        let source =
-            run.scope.covers(&unit.input.path).then(|| unit.text(run.files).ok()).flatten();
-        (paths::absolute(&unit.input.path), source.filter(|it| Comments::may_be_in(&it.text)))
-    });
+    let (mut files, in_builds) = rayon::join(|| by_file(related, &mut written), in_builds);
     let (mut checked, mut has_comments) = (HashSet::default(), false);
-    for (path, commented) in in_builds.collect::<Vec<_>>() {
+    for (path, commented) in in_builds {
         if commented.is_some() {
             (files.entry(path.clone()).or_default().commented, has_comments) = (commented, true);
         }
@@ -176,4 +160,30 @@ pub fn add(
     }
 
     Ok(())
+}
+
+/// Takes the findings out of `written`.
+fn by_file(related: Vec<Finding>, written: &mut [Written]) -> BTreeMap<PathBuf, FileFindings> {
+    let mut files: BTreeMap<PathBuf, FileFindings> = BTreeMap::new();
+    let mut file_it = |owner, finding: Finding| {
+        files
+            .entry(paths::absolute(&finding.location.source.path))
+            .or_default()
+            .findings
+            .push((owner, finding));
+    };
+    related.into_iter().for_each(|finding| file_it(Owner::Relation, finding));
+    for (position, object) in written.iter_mut().enumerate() {
+        let mut findings = std::mem::take(&mut object.findings);
+        if object.place.is_some() {
+            yaml::blame_lookalikes(&mut findings);
+        }
+        findings.into_iter().for_each(|finding| file_it(Owner::Object(position), finding));
+        if let Some(warning) =
+            object.missing_schema.as_mut().and_then(|missing| missing.shared_warning.take())
+        {
+            file_it(Owner::MissingSchema(position), warning);
+        }
+    }
+    files
 }
