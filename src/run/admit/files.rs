@@ -25,6 +25,8 @@ use crate::workers::contained;
 
 /// More would take more memory, and fewer would leave each kind too few documents.
 const OPEN_FILES: usize = 8192;
+/// Past its limit a run keeps no more texts, but open files hold theirs.
+const OPEN_BYTES: usize = 256 << 20;
 /// The most documents that a thread checks before another can take over.
 const LARGEST_BATCH: usize = 64;
 /// So that a thread with light batches can take over from another.
@@ -63,8 +65,13 @@ pub fn check(
     let in_scope: Vec<_> = units.iter().filter(|unit| run.scope.reads(unit.input)).collect();
     run.options.progress.expect(in_scope.len());
     let Some(kept) = kept else {
-        let of_parts = in_scope.chunks(OPEN_FILES).map(|units| checker.check_files(units));
-        return of_parts.fold(RunResults::default(), joined);
+        let (mut results, mut rest) = (RunResults::default(), &in_scope[..]);
+        while !rest.is_empty() {
+            let (units, later) = rest.split_at(open_at_once(rest));
+            results.append(checker.check_files(units));
+            rest = later;
+        }
+        return results;
     };
     // No two units share a path, so these caches may be filled with rayon.
     let of_unit = |unit: &&Unit| match unit.is_part_of_builds() {
@@ -78,6 +85,16 @@ pub fn check(
             in_scope.par_iter().map(of_unit).reduce(RunResults::default, joined).into()
         }),
     )
+}
+
+/// How many of the first units may be open together. It is at least one.
+fn open_at_once(units: &[&Unit]) -> usize {
+    let (mut count, mut bytes) = (0, 0);
+    while count < units.len().min(OPEN_FILES) && bytes < OPEN_BYTES {
+        bytes += units[count].input.bytes();
+        count += 1;
+    }
+    count
 }
 
 fn joined(mut results: RunResults, later: RunResults) -> RunResults {
@@ -109,12 +126,10 @@ impl<'a> FileChecker<'a> {
                 is_first: position == 0,
                 results: None,
             };
-
             let documents: Vec<_> = match spans.len() {
                 ..=SHARED_DOCUMENTS => spans.iter().enumerate().map(pending).collect(),
                 _ => spans.par_iter().enumerate().map(pending).collect(),
             };
-
             Ok(OpenFile { checker, documents })
         });
         opened.unwrap_or_else(|reason| Err(failure(&unit.input.path, reason).into()))

@@ -49,7 +49,6 @@ pub fn add(
     results: &mut RunResults,
 ) -> Result<()> {
     let mut written = std::mem::take(&mut results.written);
-
     let in_builds = || {
         let units = plan.units.par_iter().filter(|unit| unit.is_part_of_builds());
         let with_comments = |unit: &Unit| {

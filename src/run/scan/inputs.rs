@@ -34,8 +34,13 @@ pub struct Input {
     pub is_placeless: bool,
     /// Where it cannot be read from `path`.
     pub content: Option<Content>,
-    /// Its text for as long as the run keeps that, which saves a search among all texts.
-    scanned: OnceLock<Weak<Source>>,
+    scanned: OnceLock<Scanned>,
+}
+
+struct Scanned {
+    /// It lasts for as long as the run keeps the text, and saves a search among all texts.
+    source: Weak<Source>,
+    bytes: usize,
 }
 
 pub struct Inputs {
@@ -104,14 +109,22 @@ impl Inputs {
 
 impl Input {
     pub fn read(&self, files: &dyn Files) -> Content {
-        let scanned = || self.scanned.get()?.upgrade().map(Ok);
+        let scanned = || self.scanned.get()?.source.upgrade().map(Ok);
         self.content.clone().or_else(scanned).unwrap_or_else(|| files.manifest(&self.path))
+    }
+
+    /// The size of its text, or 0 where the scan has not noted it.
+    pub fn bytes(&self) -> usize {
+        self.scanned.get().map_or(0, |scanned| scanned.bytes)
     }
 
     pub(super) fn remember(&self, source: &Arc<Source>, options: &Options) {
         // `--watch` replaces the texts of edited files.
         if options.seen.is_none() {
-            self.scanned.get_or_init(|| Arc::downgrade(source));
+            self.scanned.get_or_init(|| Scanned {
+                source: Arc::downgrade(source),
+                bytes: source.text.len(),
+            });
         }
     }
 }
