@@ -33,8 +33,7 @@ impl Facts {
         later.schema_problems.iter().for_each(|problem| self.add_schema_problem(problem));
     }
 
-    /// Whether it has nothing beside its `objects`.
-    pub fn has_only_objects(&self) -> bool {
+    pub fn is_empty_but_for_objects(&self) -> bool {
         let Self { objects: _, crd_names, references, schema_problems } = self;
         crd_names.is_empty() && references.is_empty() && schema_problems.is_empty()
     }

@@ -150,7 +150,7 @@ impl Prepared<'_> {
         kept: Option<&Kept>,
     ) -> Result<Outcome> {
         let Self { run, scan, plan, index, .. } = *self;
-        // Each has steps that take only one thread.
+        // Each has steps that take only one thread. Neither may read what the other fills in lazily.
         let (mut results, of_units) = rayon::join(
             || admit::all(run, &scan.layout, plan, index, roots, kept),
             || relate::between_units(run, plan, roots, index),

@@ -183,7 +183,7 @@ impl RunResults {
             return false;
         };
         facts.objects.len() <= 1
-            && facts.has_only_objects()
+            && facts.is_empty_but_for_objects()
             && missing_schemas.is_empty()
             && gaps.is_empty()
             && of_roots.is_empty()

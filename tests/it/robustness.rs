@@ -148,7 +148,6 @@ fn the_output_is_the_same_on_any_number_of_threads() {
     }
 }
 
-/// The run says what it could not do, and has still checked `a.yaml`.
 #[test]
 fn many_files_and_a_long_stream_of_mixed_kinds_keep_their_order() {
     const COUNT: usize = 9000;
@@ -172,6 +171,7 @@ fn many_files_and_a_long_stream_of_mixed_kinds_keep_their_order() {
     assert_eq!(run.json()["summary"]["resources"], 2 * COUNT + 1);
 }
 
+/// The run says what it could not do, and has still checked `a.yaml`.
 fn assert_incomplete(run: &Run, message: &str) {
     assert!(run.stderr.contains(message), "{}", run.stderr);
     assert_eq!((run.code, run.findings()), (2, vec!["a.yaml:3: error invalid-name".into()]));

@@ -1,6 +1,5 @@
 //! Checks what the roots build.
 
-use std::cell::LazyCell;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
@@ -45,24 +44,23 @@ pub fn check(
     kept: Option<&Kept>,
     results: &mut RunResults,
 ) {
-    let of_settings = || {
+    let besides_objects = || {
         let of_patches = build_findings::of_unapplied_patches(plan, index, roots);
         (build_findings::of_builds(run, plan, index, roots), of_patches)
     };
-    let ((), (of_settings, of_patches)) =
-        rayon::join(|| check_objects(run, plan, index, roots, kept, results), of_settings);
-    // Most repositories have no release with a finding.
-    let positions = LazyCell::new(|| {
-        let places = results.written.iter().map(|it| it.place.clone()).zip(0..);
-        places.collect::<HashMap<_, usize>>()
-    });
-    let position_of = |place: &Location| positions.get(&Some(place.clone())).copied();
-    let placed: Vec<_> =
-        of_settings.into_iter().map(|(place, it)| (place.and_then(position_of), it)).collect();
+    let ((), (of_roots, of_patches)) =
+        rayon::join(|| check_objects(run, plan, index, roots, kept, results), besides_objects);
+    // A Helm release's findings join those of the object that defines it.
+    let definitions: HashSet<_> = of_roots.iter().filter_map(|(place, _)| *place).collect();
+    let mut positions = HashMap::default();
+    for (position, written) in results.written.iter().enumerate() {
+        let definition = written.place.as_ref().and_then(|place| definitions.get(place));
+        positions.extend(definition.map(|place| (*place, position)));
+    }
     let mut of_builds = Written::new(None);
-    for (position, finding) in placed {
-        match position {
-            Some(position) => results.written[position].findings.push(finding),
+    for (definition, finding) in of_roots {
+        match definition.and_then(|place| positions.get(place)) {
+            Some(position) => results.written[*position].findings.push(finding),
             None => of_builds.findings.push(finding),
         }
     }

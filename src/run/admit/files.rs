@@ -73,7 +73,7 @@ pub fn check(
         }
         return results;
     };
-    // No two units share a path, so these caches may be filled with rayon.
+    // Nobody else asks for the same key meanwhile, so these caches may be filled with rayon.
     let of_unit = |unit: &&Unit| match unit.is_part_of_builds() {
         true => checker.check_files(&[unit]),
         false => RunResults::clone(

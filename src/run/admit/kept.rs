@@ -43,8 +43,8 @@ impl Kept {
         judge: impl Fn(&Task) -> Arc<Verdict> + Sync,
     ) -> Vec<Arc<Verdict>> {
         let key = |task: &Task| (Arc::as_ptr(&task.object.document).addr(), task.roots[0].id);
-        let mut kept = self.of_objects();
-        let known = &*kept;
+        // They are taken out, since no lock may be held while rayon runs other jobs.
+        let mut known = std::mem::take(&mut *self.of_objects());
         let find = |task: &Task| {
             let roots = task.roots.iter().map(|built| &built.id);
             Some(known.get(&key(task)).filter(|it| it.roots.iter().eq(roots))?.verdict.clone())
@@ -55,7 +55,8 @@ impl Kept {
             let roots = task.roots.iter().map(|built| built.id).collect();
             (key(task), OfObject { roots, verdict: place.insert(judge(task)).clone() })
         });
-        kept.par_extend(judged);
+        known.par_extend(judged);
+        *self.of_objects() = known;
         all.into_iter().flatten().collect()
     }
 

@@ -1,6 +1,6 @@
 //! Adds up the verdicts on built objects: by root, and by the object as it is written.
 //!
-//! That takes one thread, so whatever would have it wait for memory is fetched beforehand by all.
+//! The sum runs on one thread, so a parallel pass first reads what would miss the processor's cache.
 
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
@@ -18,7 +18,7 @@ use crate::source::{Source, Span};
 
 /// Where an object is written. It is equal where a [`Location`] is.
 #[derive(Clone, Copy)]
-struct Place<'a> {
+struct HashedLocation<'a> {
     source: &'a Arc<Source>,
     span: Span,
     hash: u64,
@@ -31,7 +31,8 @@ pub fn add(
     is_verbose: bool,
     results: &mut RunResults,
 ) {
-    let glance = |(task, verdict): (_, &Arc<Verdict>)| (Place::of(task), is_faultless(verdict));
+    let glance =
+        |(task, verdict): (_, &Arc<Verdict>)| (HashedLocation::of(task), is_faultless(verdict));
     let glances: Vec<_> = tasks.par_iter().zip(verdicts).map(glance).collect();
     let mut positions = HashMap::with_capacity(tasks.len());
     let mut counts = vec![Counts::default(); root_count];
@@ -88,10 +89,10 @@ fn is_faultless((checked, facts): &Verdict) -> bool {
     findings.is_empty()
         && unchecked.is_empty()
         && facts.objects.is_empty()
-        && facts.has_only_objects()
+        && facts.is_empty_but_for_objects()
 }
 
-impl<'a> Place<'a> {
+impl<'a> HashedLocation<'a> {
     fn of(task: &'a Task) -> Self {
         let root = task.object.written.root();
         let (source, span) = (root.source(), root.span());
@@ -103,16 +104,16 @@ impl<'a> Place<'a> {
     }
 }
 
-impl PartialEq for Place<'_> {
+impl PartialEq for HashedLocation<'_> {
     fn eq(&self, other: &Self) -> bool {
         self.span == other.span
             && (Arc::ptr_eq(self.source, other.source) || self.location() == other.location())
     }
 }
 
-impl Eq for Place<'_> {}
+impl Eq for HashedLocation<'_> {}
 
-impl Hash for Place<'_> {
+impl Hash for HashedLocation<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.hash.hash(state);
     }

@@ -36,7 +36,8 @@ pub struct UnitChecker<'a> {
     has_one_document: bool,
 }
 
-/// Also gives its documents. The error is all that there is to say of a unit whose documents are not checked here.
+/// Gives a unit's checker and the spans of its documents. The error is all that there is to say of
+/// a unit whose documents are not checked here.
 pub fn open<'a>(
     run: Run<'a>,
     layout: &'a Layout,

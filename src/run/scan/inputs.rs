@@ -48,7 +48,7 @@ pub struct Inputs {
     pub files: Vec<Input>,
     /// Files that a walk met and that are not checked, though they may say what others are.
     pub unchecked: Vec<PathBuf>,
-    /// A walk has shown every other file of the scan to be a plain one.
+    /// The files that must be asked what they are. A walk has shown all others to be plain ones.
     pub(super) links_and_named: HashSet<PathBuf>,
     /// From `--exclude`.
     excluded: PathGlobs,

@@ -163,7 +163,8 @@ impl Walk {
 }
 
 impl Folder<'_> {
-    /// The name of a real folder, if that is this one or lies on the way to it from the root.
+    /// The name of a real folder that is this one or lies above it: the path by which the walk has
+    /// entered it or, above the start, its real one.
     fn at_or_above<'p>(&'p self, real: &'p Path) -> Option<&'p Path> {
         match self.parent {
             _ if self.real == real => Some(self.path),
