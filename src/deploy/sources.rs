@@ -1,7 +1,8 @@
 //! Which Flux sources and Argo CD repositories are this repository, and where their top lies in it.
 
+use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::{HashMap, HashSet};
 
@@ -51,6 +52,14 @@ pub struct Sources<'a> {
     remotes: OnceLock<Vec<String>>,
     /// How many of a source's paths exist, were its top at a folder.
     support: Cache<(String, PathBuf), usize>,
+    /// By a source and the file of its claim. A set's Applications ask by the hundred.
+    candidates: Cache<(String, OsString), Arc<[Candidate]>>,
+}
+
+/// A folder that may be a source's top.
+struct Candidate {
+    root: PathBuf,
+    support: usize,
 }
 
 impl Claim {
@@ -60,10 +69,11 @@ impl Claim {
     }
 }
 
-/// The top exists in every repository, so it is evidence of none.
-fn exists_below(root: &Path, path: &str, files: &dyn Files) -> bool {
-    let folder = below(root, path);
-    folder != root && files.is_folder(&folder)
+/// `way` is a path's [`steps`]. The top exists in every repository, so it is evidence of none.
+fn exists_below(root: &Path, way: &Path, files: &dyn Files) -> bool {
+    // Many paths share their first step, and the disk is asked about each folder only once.
+    way.iter().next().is_some_and(|first| files.is_folder(&paths::joined(root, first)))
+        && files.is_folder(&paths::joined(root, way))
 }
 
 impl<'a> Sources<'a> {
@@ -79,7 +89,8 @@ impl<'a> Sources<'a> {
             .values_mut()
             .for_each(|claims| claims.sort_by(|one, other| one.file.cmp(&other.file)));
         let (top, declared) = (top.map(Path::to_owned), declared.to_vec());
-        Self { files, top, declared, claims, remotes: OnceLock::new(), support: Cache::default() }
+        let (remotes, support, candidates) = Default::default();
+        Self { files, top, declared, claims, remotes, support, candidates }
     }
 
     /// `None` where the source is not known to be this repository.
@@ -134,26 +145,33 @@ impl<'a> Sources<'a> {
 
     /// The folder above the object from which most of the source's paths lead somewhere.
     fn by_paths(&self, claim: &Claim) -> Option<Located> {
-        let candidates = self.possible_roots(&claim.file);
-        let scored: Vec<_> = candidates
-            .map(|root| {
-                (self.support(claim, root), exists_below(root, &claim.path, self.files), root)
-            })
-            .filter(|(support, exists, _)| *support > 0 || *exists)
-            .collect();
-        let (_, exists, best) =
-            *scored.iter().max_by_key(|(support, exists, _)| (*support, *exists))?;
-        let Some((support, _, other)) =
-            scored.iter().find(|(_, exists, _)| *exists).filter(|_| !exists)
-        else {
-            return Some(Located { root: best.into(), doubt: None });
-        };
-        // A project within a project has several paths of its own. One alone may be a slip.
-        Some(if *support > 1 {
-            Located { root: other.into(), doubt: None }
-        } else {
-            let doubt = "the folder exists nearer to this file, but the source's other paths do not start there";
-            Located { root: best.into(), doubt: Some(doubt) }
+        let (candidates, way) = (self.candidates(claim), steps(&claim.path));
+        let has_path = |candidate: &&Candidate| exists_below(&candidate.root, &way, self.files);
+        let at =
+            |candidate: &Candidate, doubt| Some(Located { root: candidate.root.clone(), doubt });
+        let most = candidates.iter().map(|it| it.support).max()?;
+        let mut outermost_first = candidates.iter().rev().filter(|it| it.support == most);
+        if let Some(best) = outermost_first.clone().find(has_path) {
+            return at(best, None);
+        }
+        let best = outermost_first.next().filter(|it| it.support > 0)?;
+        match candidates.iter().filter(|it| it.support < most).find(has_path) {
+            None => at(best, None),
+            // A project within a project has several paths of its own. One alone may be a slip.
+            Some(other) if other.support > 1 => at(other, None),
+            Some(_) => {
+                let doubt = "the folder exists nearer to this file, but the source's other paths do not start there";
+                at(best, Some(doubt))
+            }
+        }
+    }
+
+    /// The nearest comes first.
+    fn candidates(&self, claim: &Claim) -> Arc<[Candidate]> {
+        self.candidates.get((claim.source(), claim.file.clone().into()), || {
+            let candidate =
+                |root: &Path| Candidate { root: root.into(), support: self.support(claim, root) };
+            self.possible_roots(&claim.file).map(candidate).collect()
         })
     }
 
@@ -166,8 +184,9 @@ impl<'a> Sources<'a> {
 
     /// The nearest folder above a file from which a path leads somewhere, whichever source it is of.
     pub fn nearest_with(&self, path: &str, file: &Path) -> Option<PathBuf> {
+        let way = steps(path);
         self.possible_roots(file)
-            .find(|root| exists_below(root, path, self.files))
+            .find(|root| exists_below(root, &way, self.files))
             .map(Path::to_owned)
     }
 
@@ -176,10 +195,9 @@ impl<'a> Sources<'a> {
         self.support.get((source.clone(), root.into()), || {
             let claims = self.claims.get(&source).map(Vec::as_slice).unwrap_or_default();
             let later = claims[claims.partition_point(|it| it.file.as_path() < root)..].iter();
-            let inside = later
-                .take_while(|it| it.file.starts_with(root))
-                .filter(|it| exists_below(root, &it.path, self.files));
-            inside.map(|it| &it.path).collect::<HashSet<_>>().len()
+            let inside = later.take_while(|it| it.file.starts_with(root));
+            let paths: HashSet<_> = inside.map(|it| &it.path).collect();
+            paths.into_iter().filter(|path| exists_below(root, &steps(path), self.files)).count()
         })
     }
 
@@ -212,10 +230,12 @@ fn address(url: &str) -> String {
 
 /// A path from a source's top, which `..` cannot leave.
 pub fn below(root: &Path, path: &str) -> PathBuf {
+    root.components().chain(steps(path).components()).collect()
+}
+
+fn steps(path: &str) -> PathBuf {
     let path = paths::normalized(Path::new(path));
-    root.components()
-        .chain(path.components().filter(|step| matches!(step, Component::Normal(_))))
-        .collect()
+    path.components().filter(|step| matches!(step, Component::Normal(_))).collect()
 }
 
 /// "Did you mean", for the first step of a path that is not there.

@@ -37,7 +37,7 @@ pub struct ReadOnce<F> {
     absences: Cache<OsString, Option<Absence>>,
     entries: Cache<OsString, Result<Entry, Arc<io::Error>>>,
     lists: Cache<OsString, Vec<(OsString, Entry)>>,
-    /// Texts that stand in for their files, by absolute path.
+    /// Texts that stand in for their files, by the [`paths::identity`] of those.
     unsaved: HashMap<OsString, Arc<Source>>,
 }
 
@@ -51,7 +51,7 @@ impl<F> ReadOnce<F> {
 
     /// Puts an editor's buffer, or a corrected text, in the place of its file, which need not exist.
     pub fn add_unsaved(&mut self, source: Arc<Source>) {
-        self.unsaved.insert(paths::absolute(&source.path).into(), source.clone());
+        self.unsaved.insert(paths::identity(&source.path).into_owned(), source.clone());
         let (mut shard, key) = self.place_of(&source.path);
         shard.insert(key, Ok(source));
     }
@@ -60,7 +60,7 @@ impl<F> ReadOnce<F> {
         if self.unsaved.is_empty() {
             return None;
         }
-        self.unsaved.get(paths::absolute(path).as_os_str())
+        self.unsaved.get(&*paths::identity(path))
     }
 
     pub fn inner(&self) -> &F {

@@ -130,12 +130,14 @@ impl Kustomization {
 
     fn add_file_or_folder(&mut self, entry: Node, role: Role, files: &dyn Files) {
         let Some(path) = entry.as_str().and_then(|text| self.locate(text)) else { return };
-        if files.is_file(&path) {
+        // Asking about a file that has been read costs nothing, so the likelier answer comes first.
+        if source::is_manifest_name(&path) && files.is_file(&path) {
             return self.files.push((path, role));
         }
         let candidates = FILE_NAMES.map(|name| paths::joined(&path, name));
         match candidates.iter().find(|file| files.is_file(file)) {
             Some(child) => self.children.push(child.clone()),
+            None if files.is_file(&path) => self.files.push((path, role)),
             // A push that has deleted any of these reaches this kustomization.
             None => {
                 self.files.extend(candidates.into_iter().chain([path]).map(|absent| (absent, role)))

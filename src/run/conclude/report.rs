@@ -1,6 +1,7 @@
 //! The counts, the order of findings, and the limit for each file.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
+use rayon::prelude::*;
 
 use crate::finding::{Finding, MAX_FINDINGS_PER_FILE, Severity, UnitRef};
 use crate::report::{Report, Summary};
@@ -16,12 +17,12 @@ pub fn of(results: RunResults) -> Report {
         .filter(|group| group.is_judged_object && group.findings.iter().any(is_error))
         .count()
         + results.dropped.invalid;
-    let all = results.groups.into_iter().flat_map(|group| group.findings);
-    let mut all: Vec<_> = all.map(Finding::concealed).collect();
-    all.sort_by(Finding::order);
+    let mut all = Vec::with_capacity(results.findings().count());
+    all.extend(results.groups.into_iter().flat_map(|it| it.findings).map(Finding::concealed));
+    all.par_sort_by(Finding::order);
     all.dedup_by(|later, kept| kept.absorbs(later));
-    let mut all = merge_repeats(all);
-    all.iter_mut().for_each(name_units);
+    merge_repeats(&mut all);
+    all.par_iter_mut().filter(|finding| !finding.units.is_empty()).for_each(name_units);
     let count = |severity| all.iter().filter(|finding| finding.severity == severity).count();
     let summary = Summary {
         files: results.files,
@@ -38,24 +39,19 @@ pub fn of(results: RunResults) -> Report {
 }
 
 /// One line may be checked many times, through aliases, patches and overlays.
-fn merge_repeats(findings: Vec<Finding>) -> Vec<Finding> {
-    let mut first_of = HashMap::default();
-    let mut kept = 0;
-    let mut target = |finding| {
-        *first_of.entry((Finding::key(finding), finding.severity)).or_insert_with(|| {
-            kept += 1;
-            kept - 1
+fn merge_repeats(findings: &mut Vec<Finding>) {
+    let mut first_of = HashMap::with_capacity(findings.len());
+    let firsts: Vec<_> = (findings.iter().enumerate())
+        .map(|(position, finding)| {
+            *first_of.entry((finding.key(), finding.severity)).or_insert(position)
         })
-    };
-    let targets: Vec<_> = findings.iter().map(&mut target).collect();
-    let mut merged: Vec<Finding> = Vec::new();
-    for (mut finding, target) in findings.into_iter().zip(targets) {
-        match merged.get_mut(target) {
-            Some(first) => first.units.append(&mut finding.units),
-            None => merged.push(finding),
-        }
+        .collect();
+    for (position, first) in firsts.iter().enumerate().filter(|(own, first)| own != *first) {
+        let units = std::mem::take(&mut findings[position].units);
+        findings[*first].units.extend(units);
     }
-    merged
+    let mut are_first = firsts.into_iter().enumerate().map(|(own, first)| own == first);
+    findings.retain(|_| are_first.next() == Some(true));
 }
 
 /// Says which builds have a finding, unless its file's place says so already.
@@ -66,7 +62,6 @@ fn name_units(finding: &mut Finding) {
     names.dedup();
     let file = paths::absolute(&finding.location.source.path);
     match &names[..] {
-        [] => {}
         [only] if file.parent() == Some(&paths::absolute(only.as_ref())) => {}
         [only] => finding.notes.push(format!("in the build of {only}")),
         _ => finding.notes.push(format!("in the builds of {}", listed(names, "and"))),

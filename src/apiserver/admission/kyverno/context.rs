@@ -151,7 +151,7 @@ impl Context<'_> {
     /// Fills in the variables of every key and string. A string that is one variable takes its type.
     pub fn substitute(&self, template: &Value) -> Eval {
         self.budget.spend(4)?;
-        if !has_variables(template, self.budget) {
+        if !template.has_variables {
             return Ok(template.clone());
         }
         Ok(match template.data()? {
@@ -212,23 +212,6 @@ impl Context<'_> {
             text.replace_range(whole.range(), &filling);
         }
         Ok(text.replace("\\{{", "{{").as_str().into())
-    }
-}
-
-/// A part that is not known counts too, since it stops whatever reads it.
-fn has_variables(template: &Value, budget: Budget) -> bool {
-    if budget.spend(1).is_err() {
-        return true;
-    }
-    let is_in = |text: &str| text.bytes().any(|byte| byte == b'{' || byte == b'$');
-    match template.data() {
-        Ok(Data::Str(text)) => is_in(text),
-        Ok(Data::List(items)) => items.iter().any(|item| has_variables(item, budget)),
-        Ok(Data::Map(fields)) => {
-            fields.iter().any(|(key, value)| is_in(key) || has_variables(value, budget))
-        }
-        Ok(_) => false,
-        Err(_) => true,
     }
 }
 

@@ -31,6 +31,8 @@ pub struct Value {
     pub node: Option<NodeId>,
     /// How many levels of collections it has.
     pub height: u16,
+    /// Whether substitution may change it, or stop at it. Only a policy's parts can have any.
+    pub has_variables: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -64,11 +66,12 @@ impl Budget<'_> {
 }
 
 impl Value {
-    pub const NULL: Self = Self { data: Ok(Data::Null), node: None, height: 0 };
+    pub const NULL: Self =
+        Self { data: Ok(Data::Null), node: None, height: 0, has_variables: false };
 
     /// A value that stops whatever reads it.
     pub fn stopped(stop: Stop) -> Self {
-        Self { data: Err(stop), ..Self::NULL }
+        Self { data: Err(stop), has_variables: true, ..Self::NULL }
     }
 
     /// A part of a policy.
@@ -91,7 +94,17 @@ impl Value {
                 node.fields().map(|it| (it.key().into(), child(it))).collect::<Fields>().into()
             }
         };
-        Self { node: is_judged.then_some(node.id()), ..value }
+        let has_variables = !is_judged && value.shows_variables();
+        Self { node: is_judged.then_some(node.id()), has_variables, ..value }
+    }
+
+    /// Its parts must know already whether they have any.
+    fn shows_variables(&self) -> bool {
+        let is_in = |text: &str| text.bytes().any(|byte| byte == b'{' || byte == b'$');
+        let mut fields = self.fields().into_iter().flatten();
+        self.as_str().is_some_and(is_in)
+            || self.items().iter().any(|item| item.has_variables)
+            || fields.any(|(key, value)| is_in(key) || value.has_variables)
     }
 
     pub fn from_json(text: &str) -> Option<Self> {
@@ -209,7 +222,7 @@ impl From<Data> for Value {
             Data::Map(fields) => fields.values().map(|field| field.height).max(),
             _ => None,
         };
-        Self { data: Ok(data), node: None, height: highest.map_or(0, |it| it.saturating_add(1)) }
+        Self { data: Ok(data), height: highest.map_or(0, |it| it.saturating_add(1)), ..Self::NULL }
     }
 }
 
