@@ -95,7 +95,9 @@ impl Focus {
         };
         let parents: HashSet<_> = units.iter().filter_map(|unit| unit.parent).collect();
         deployment.entry_files.iter().any(is_reached)
-            || parents.into_iter().any(|parent| has_reached_input(&units[parent]))
+            || Vec::from_iter(parents)
+                .into_par_iter()
+                .any(|parent| has_reached_input(&units[parent]))
     }
 }
 

@@ -43,6 +43,11 @@ pub struct Follower<'a> {
 /// A unit's home, tool, standing, and namespace and name.
 type Name = (usize, Tool, Standing, String);
 
+struct Child {
+    name: Option<Name>,
+    definition: BuiltObject,
+}
+
 struct Unbuilt {
     unit: usize,
     written: Arc<Document>,
@@ -164,7 +169,12 @@ impl<'a> Follower<'a> {
             waiting.extend(unbuilt.iter().map(|it| it.unit));
             let ready = self.take_ready(&mut waiting);
             self.substitute(&ready);
-            ready.into_iter().for_each(|unit| self.take_objects(unit));
+            let children: Vec<_> = ready.par_iter().map(|unit| self.children_of(*unit)).collect();
+            self.units.reserve(children.iter().map(Vec::len).sum());
+            for (unit, children) in ready.into_iter().zip(children) {
+                self.keep_supplies(unit);
+                self.start_children(unit, children);
+            }
         }
     }
 
@@ -311,37 +321,56 @@ impl<'a> Follower<'a> {
         });
     }
 
-    /// Keeps a finished unit's ConfigMaps and Secrets, and starts the units that it defines.
-    fn take_objects(&mut self, position: usize) {
+    /// Keeps a finished unit's ConfigMaps, Secrets and sources for the others in its cluster.
+    fn keep_supplies(&mut self, position: usize) {
+        let Unit { build, cluster, standing, .. } = &self.units[position];
+        if *standing != Standing::Applied || cluster.is_none() {
+            return;
+        }
+        for object in build.objects.iter().filter(|object| !object.is_uncertain) {
+            let root = object.document.root();
+            if flux::variables::supplied_name(root).is_some() {
+                self.variables.entry(*cluster).or_default().built.add(&object.document);
+            }
+            if flux::source::is_source(root) {
+                self.built_sources.entry(*cluster).or_default().add(&object.document);
+            }
+        }
+    }
+
+    /// The units that a finished one defines.
+    fn children_of(&self, position: usize) -> Vec<Child> {
         let Unit { build, cluster, standing, tool, is_stand_in, .. } = &self.units[position];
-        let (build, cluster, standing) = (build.clone(), *cluster, *standing);
         let has_settled_variables = *tool == Tool::Flux && !is_stand_in;
-        let is_sure = standing == Standing::Applied && cluster.is_some();
+        let mut children = Vec::new();
         for object in &build.objects {
             let root = object.document.root();
-            if is_sure && !object.is_uncertain && flux::variables::supplied_name(root).is_some() {
-                self.variables.entry(cluster).or_default().built.add(&object.document);
-            }
-            if is_sure && !object.is_uncertain && flux::source::is_source(root) {
-                self.built_sources.entry(cluster).or_default().add(&object.document);
-            }
             if Tool::of(root).is_none() || self.is_forebear(object, position) {
                 continue;
             }
-            if name_of(root, cluster, standing).is_some_and(|name| !self.names.insert(name)) {
+            let mut definition = object.clone();
+            if !has_settled_variables {
+                discover::mask_shared(&mut definition.document);
+            }
+            children.push(Child { name: name_of(root, *cluster, *standing), definition });
+        }
+        children
+    }
+
+    fn start_children(&mut self, parent: usize, children: Vec<Child>) {
+        let Unit { cluster, standing, .. } = self.units[parent];
+        for Child { name, definition } in children {
+            if name.is_some_and(|name| !self.names.insert(name)) {
                 continue;
             }
             if self.units.len() >= MAX_UNITS {
                 let message = format!("the repository defines more than {MAX_UNITS} units");
-                let finding = Finding::error(Rule::LimitExceeded, Location::of_key(root), message);
-                let findings = &mut Arc::make_mut(&mut self.units[position].build).findings;
+                let place = Location::of_key(definition.document.root());
+                let finding = Finding::error(Rule::LimitExceeded, place, message);
+                let findings = &mut Arc::make_mut(&mut self.units[parent].build).findings;
                 return findings.push(finding.help("check its clusters in runs of their own"));
             }
-            let mut object = object.clone();
-            if !has_settled_variables {
-                discover::mask_shared(&mut object.document);
-            }
-            self.add(&object, Some(position), cluster, standing);
+            self.add(&definition, Some(parent), cluster, standing);
         }
     }
 

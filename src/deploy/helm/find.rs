@@ -43,7 +43,8 @@ pub fn find(repository: &Repository, deployment: &Deployment) -> Vec<Release> {
     releases.extend(finder.of_roots(&by_file));
     releases.extend(finder.of_loose_files(&by_file));
     let inflating = repository.layout.kustomizations.iter().filter(|it| it.inflates_charts);
-    releases.extend(inflating.flat_map(|kustomization| of_helm_charts(kustomization, files)));
+    let inflating = Vec::from_iter(inflating).into_par_iter();
+    releases.par_extend(inflating.flat_map_iter(|it| of_helm_charts(it, files)));
     for release in &mut releases {
         release.files.extend_from_slice(&release.values.files);
     }
@@ -91,7 +92,7 @@ impl Finder<'_> {
         let has_release =
             |objects: &[BuiltObject]| objects.iter().any(|it| is_helm_release(it.document.root()));
         if units
-            .iter()
+            .par_iter()
             .all(|unit| unit.inputs.charts.is_empty() && !has_release(&unit.build.objects))
         {
             return Vec::new();
@@ -101,8 +102,10 @@ impl Finder<'_> {
                 members.entry(cluster).or_default().extend(&unit.build.objects)
             });
         }
-        let of_clusters: HashMap<_, _> =
-            members.into_iter().map(|(cluster, it)| (cluster, Neighbours::of(it))).collect();
+        let of_clusters: HashMap<_, _> = Vec::from_iter(members)
+            .into_par_iter()
+            .map(|(cluster, it)| (cluster, Neighbours::of(it)))
+            .collect();
         let of_unit = |(position, unit): (usize, &Unit)| {
             if unit.inputs.charts.is_empty() && !has_release(&unit.build.objects) {
                 return Vec::new();

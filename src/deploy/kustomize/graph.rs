@@ -29,15 +29,14 @@ impl Graph {
     /// Reads these kustomizations, and all that they lead to.
     pub fn read(files: &dyn Files, mut unread: Vec<PathBuf>) -> Self {
         let mut graph = Self::default();
-        let mut seen: HashSet<_> = unread.iter().cloned().collect();
+        let mut seen: HashSet<OsString> = unread.iter().map(OsString::from).collect();
         let mut names_by_folder: HashMap<_, usize> = HashMap::default();
         while !unread.is_empty() {
             files.prefetch(&mut unread.iter().map(PathBuf::as_path));
             let read: Vec<_> =
                 unread.par_drain(..).filter_map(|path| Kustomization::read(files, &path)).collect();
             for kustomization in read {
-                for child in
-                    kustomization.children.iter().filter(|child| seen.insert(child.to_path_buf()))
+                for child in kustomization.children.iter().filter(|child| seen.insert(child.into()))
                 {
                     let names = names_by_folder
                         .entry(files.real_folder(child.parent().unwrap_or(child)))
@@ -51,6 +50,8 @@ impl Graph {
             }
         }
         graph.all.par_sort_by(|one, other| one.path.cmp(&other.path));
+        graph.positions.reserve(graph.all.len());
+        graph.includers.reserve(graph.all.iter().map(|one| one.files.len() + 1).sum());
         for (position, one) in graph.all.iter().enumerate() {
             graph.positions.insert(one.path.clone().into(), position);
             for path in one.files.iter().map(|(path, _)| path).chain(&one.children) {

@@ -29,7 +29,7 @@ pub fn rest_of_repository(run: Run, inputs: &mut Inputs) -> (Option<PathBuf>, Ve
         return (Some(top), Vec::new());
     }
     let known = inputs.files.iter().map(|input| &input.path).chain(&inputs.unchecked);
-    let known: HashSet<_> = known.map(|path| paths::absolute(path)).collect();
+    let known: HashSet<_> = known.map(|path| paths::identity(path)).collect();
     let base = match &run.options.base {
         Some(Base::Folder(base)) => {
             Some(paths::absolute(base)).filter(|base| !top.starts_with(base))
@@ -37,11 +37,10 @@ pub fn rest_of_repository(run: Run, inputs: &mut Inputs) -> (Option<PathBuf>, Ve
         _ => None,
     };
     let Listing { files: mut rest, links, .. } = run.files.walk_in_parallel(&paths::relative(&top));
+    let is_in_base =
+        |path: &Path| base.as_ref().is_some_and(|it| paths::absolute(path).starts_with(it));
+    rest.retain(|path| !known.contains(&paths::identity(path)) && !is_in_base(path));
     inputs.links_and_named.extend(links);
-    rest.retain(|path| {
-        let path = paths::absolute(path);
-        !known.contains(&path) && base.as_ref().is_none_or(|base| !path.starts_with(base))
-    });
     (Some(top), rest)
 }
 

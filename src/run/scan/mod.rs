@@ -81,11 +81,13 @@ pub fn scan(
     let mut marked: Vec<_> = marked.into_iter().flatten().collect();
     marked.extend(controllers::marked_among(unread.chain(&rest), run.files, read));
     let with_rules =
-        marked.iter().filter(|source| rules::are_mentioned(&source.text)).cloned().collect();
+        marked.par_iter().filter(|source| rules::are_mentioned(&source.text)).cloned().collect();
     let is_placeless = |source: &Source| {
         inputs.arguments.iter().any(|it| it.is_placeless && it.path == source.path)
     };
-    marked.retain(|source| written::is_marked(&source.text) && !is_placeless(source));
+    let may_define_units =
+        |source: &Arc<Source>| written::is_marked(&source.text) && !is_placeless(source);
+    let mut marked: Vec<_> = marked.into_par_iter().filter(may_define_units).collect();
     // A unit may apply any folder, so with units every kustomization counts.
     let layout = inputs.layout(run.files, &rest, !marked.is_empty());
     marked.retain(|source| !source.is_outside && layout.role(&source.path).holds_whole_objects());

@@ -85,8 +85,8 @@ impl SourceBuild<'_, '_> {
 
     fn is_hollow(&self, folder: &Path) -> bool {
         self.kustomization_in(folder).is_none()
-            && self.files().absence(folder) == Some(Absence::Submodule)
             && self.files().list(folder).is_empty()
+            && self.files().absence(folder) == Some(Absence::Submodule)
     }
 
     /// `entry` names `missing` in the repository of `source`.

@@ -145,8 +145,9 @@ impl PolicyIndex {
         let unplaced = written
             .iter()
             .filter(|it| !placed.contains(&paths::absolute(&it.document.source().path)));
-        index.unplaced = one_of_each(unplaced.cloned().collect());
-        index.written = one_of_each(written);
+        let unplaced = unplaced.cloned().collect();
+        (index.unplaced, index.written) =
+            rayon::join(|| one_of_each(unplaced), || one_of_each(written));
         changed::mark(&mut index, run, roots, base, &given, &dependencies);
         Self { dependencies, ..index }
     }
