@@ -42,6 +42,10 @@ impl Destination {
     /// A file that exists keeps its mode and owner, and a link to it stays a link.
     pub fn replace(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
         let folder = self.0.parent().unwrap_or(&self.0);
+        if let Some(file) = folder.ancestors().find(|place| place.is_file()) {
+            let message = format!("{} is a file, not a folder", paths::relative(file).display());
+            return Err(io::Error::new(io::ErrorKind::NotADirectory, message));
+        }
         fs::create_dir_all(folder)?;
         // Made as any new file is, so that the umask decides its mode.
         let mut draft = tempfile::Builder::new()

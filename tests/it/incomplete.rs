@@ -56,6 +56,11 @@ fn a_report_that_cannot_be_written_fails_the_others() {
         assert_eq!(run.stderr.matches("error: ").count(), 1, "{}", run.stderr);
         assert!(project.read("out.sarif").contains(r#""executionSuccessful": false"#), "{path}");
     }
-    assert_eq!(project.run("--output sarif=out.sarif --output json=a.yaml/report").code, 2);
+    let run = project.run("--output sarif=out.sarif --output json=a.yaml/report");
+    assert!(
+        run.code == 2 && run.stderr.contains("a.yaml is a file, not a folder"),
+        "{}",
+        run.stderr
+    );
     assert!(project.read("out.sarif").contains(r#""executionSuccessful": false"#));
 }
