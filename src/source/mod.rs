@@ -57,6 +57,7 @@ pub trait Files: Send + Sync {
         false
     }
 
+    /// Whatever lies above a folder is a folder too.
     fn entry(&self, path: &Path) -> io::Result<Entry>;
 
     /// The files below a folder that [`is_of_interest`] accepts, in order, without dot paths.

@@ -194,6 +194,24 @@ fn a_submodule_lends_its_crds() {
 }
 
 #[test]
+fn a_folder_that_holds_only_a_submodule_is_in_the_commit() {
+    let app = Project::repository(&[("app/claim.yaml", &claim("${CLASS}", "1Gi"))]);
+    for path in ["./vendor", "./vendor/shop/app"] {
+        let unit =
+            |class| flux("app", path, &format!("postBuild: {{substitute: {{CLASS: {class}}}}}"));
+        let clone = Clone::new(&[("cluster/app.yaml", &unit("slow"))]);
+        let url = app.path().display();
+        clone
+            .project
+            .git(&format!("-c protocol.file.allow=always submodule -q add {url} vendor/shop"));
+        clone.project.commit();
+        clone.passes("-u origin main");
+        clone.commit("cluster/app.yaml", &unit("fast"));
+        clone.is_stopped_by("immutable-field", "");
+    }
+}
+
+#[test]
 fn pre_commit_names_the_commits_in_variables() {
     let clone = Clone::with_backup();
     clone.commit("a.yaml", &backup("a", "south"));

@@ -147,6 +147,11 @@ impl Revision {
             .map_while(move |blob| Some((blob, self.path_of(blob).strip_prefix(&prefix[..])?)))
     }
 
+    /// The ways from a folder to the submodules in it.
+    fn submodules_below(&self, folder: &Path) -> impl Iterator<Item = &Path> {
+        self.submodules.iter().filter_map(move |it| it.folder.strip_prefix(folder).ok())
+    }
+
     /// The path from the repository's top, as it is spelled.
     fn inside(&self, path: &Path) -> Option<PathBuf> {
         Some(paths::below(&paths::absolute(path), &self.repository.root)?.to_owned())
@@ -235,7 +240,10 @@ impl Files for Revision {
         };
         if self.holds(&inside) {
             Ok(Entry::File)
-        } else if inside == Path::new("") || self.below(&inside).next().is_some() {
+        } else if inside == Path::new("")
+            || self.below(&inside).next().is_some()
+            || self.submodules_below(&inside).next().is_some()
+        {
             Ok(Entry::Folder)
         } else {
             Err(not_committed())
@@ -266,7 +274,9 @@ impl Files for Revision {
                 let blobs = self.below(&inside).map(|(blob, way)| (blob, path_from(way)));
                 let files =
                     blobs.filter(|(blob, way)| !blob.is_link || self.is_file(&folder.join(way)));
-                crate::source::first_steps(files.map(|(_, way)| way))
+                // A way that goes on makes its step a folder.
+                let into_submodules = self.submodules_below(&inside).map(|way| way.join(".git"));
+                crate::source::first_steps(files.map(|(_, way)| way).chain(into_submodules))
             }
             Ok(Place::Submodule(revision, path)) => revision.list(&path),
             Ok(Place::Disk(path)) => self.disk.list(&path),
