@@ -233,6 +233,7 @@ pub fn below(root: &Path, path: &str) -> PathBuf {
     root.components().chain(steps(path).components()).collect()
 }
 
+/// A path without `.`, `..` and a leading `/`.
 fn steps(path: &str) -> PathBuf {
     let path = paths::normalized(Path::new(path));
     path.components().filter(|step| matches!(step, Component::Normal(_))).collect()
@@ -260,6 +261,39 @@ mod tests {
         ] {
             assert_eq!(address(url), "git.example.com/shop/config");
         }
+    }
+
+    /// Where the first of some paths starts, and whether that is in doubt. All are written in `inner/apps`.
+    fn root_of_first(paths: &[&str], folders: &[&str]) -> Option<(String, bool)> {
+        let top = tempfile::tempdir().unwrap();
+        folders.iter().for_each(|it| std::fs::create_dir_all(top.path().join(it)).unwrap());
+        let claim = |path: &&str| Claim {
+            name: Some("config".into()),
+            url: None,
+            is_git: true,
+            is_guessable: true,
+            path: (*path).into(),
+            file: top.path().join("inner/apps/units.yaml"),
+        };
+        let files = crate::source::Disk::default();
+        let sources =
+            Sources::new(&files, Some(top.path()), &[], paths.iter().map(claim).collect());
+        let Located { root, doubt } = sources.locate(&claim(&paths[0]))?;
+        Some((root.strip_prefix(top.path()).unwrap().display().to_string(), doubt.is_some()))
+    }
+
+    #[test]
+    fn a_source_starts_where_most_of_its_paths_do() {
+        let (paths, at) =
+            (["x/a", "x/b", "x/c", "x/d", "x/e"], |root: &str, doubt| Some((root.into(), doubt)));
+        assert_eq!(root_of_first(&paths, &["x", "inner/x"]), None);
+        assert_eq!(root_of_first(&paths, &["inner/x/a"]), at("inner", false));
+        assert_eq!(root_of_first(&paths, &["inner/x/a", "x/a"]), at("", false));
+        assert_eq!(root_of_first(&paths, &["inner/x/a", "x/b"]), at("inner", false));
+        assert_eq!(root_of_first(&paths, &["inner/x/b"]), at("inner", false));
+        assert_eq!(root_of_first(&paths, &["inner/x/a", "x/b", "x/c"]), at("", true));
+        let two_projects = ["inner/x/a", "inner/x/b", "x/c", "x/d", "x/e"];
+        assert_eq!(root_of_first(&paths, &two_projects), at("inner", false));
     }
 
     #[test]

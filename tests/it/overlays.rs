@@ -84,6 +84,18 @@ fn a_listed_file_is_checked_whatever_its_name_and_gitignore_say() {
 }
 
 #[test]
+fn a_base_may_have_the_name_of_a_manifest() {
+    let project = Project::repository(&[
+        ("web.yaml/kustomization.yaml", "resources: [service]\n"),
+        ("web.yaml/service", &SERVICE.replace("80", "80000")),
+        ("prod/kustomization.yaml", "resources: [../web.yaml]\n"),
+    ]);
+    let run = project.run("web.yaml/service --format json");
+    assert_eq!(run.findings(), ["web.yaml/service:7: error out-of-range"]);
+    assert_eq!(run.json()["findings"][0]["units"][0]["name"], "prod");
+}
+
+#[test]
 fn a_comment_and_a_fix_work_on_the_patch() {
     let project = overlays();
     project

@@ -44,6 +44,7 @@ pub struct Follower<'a> {
 type Name = (usize, Tool, Standing, String);
 
 struct Child {
+    /// `None` where it or the cluster is not known.
     name: Option<Name>,
     definition: BuiltObject,
 }

@@ -130,7 +130,8 @@ impl Kustomization {
 
     fn add_file_or_folder(&mut self, entry: Node, role: Role, files: &dyn Files) {
         let Some(path) = entry.as_str().and_then(|text| self.locate(text)) else { return };
-        // Asking about a file that has been read costs nothing, so the likelier answer comes first.
+        // An entry with a manifest's name is probably a file, and any other a folder. Trying it as
+        // that first spares asking the disk.
         if source::is_manifest_name(&path) && files.is_file(&path) {
             return self.files.push((path, role));
         }

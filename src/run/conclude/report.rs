@@ -22,7 +22,7 @@ pub fn of(results: RunResults) -> Report {
     all.par_sort_by(Finding::order);
     all.dedup_by(|later, kept| kept.absorbs(later));
     merge_repeats(&mut all);
-    all.par_iter_mut().filter(|finding| !finding.units.is_empty()).for_each(name_units);
+    all.par_iter_mut().for_each(name_units);
     let count = |severity| all.iter().filter(|finding| finding.severity == severity).count();
     let summary = Summary {
         files: results.files,
@@ -46,16 +46,23 @@ fn merge_repeats(findings: &mut Vec<Finding>) {
             *first_of.entry((finding.key(), finding.severity)).or_insert(position)
         })
         .collect();
-    for (position, first) in firsts.iter().enumerate().filter(|(own, first)| own != *first) {
-        let units = std::mem::take(&mut findings[position].units);
-        findings[*first].units.extend(units);
+    let mut is_kept = vec![true; findings.len()];
+    for (position, first) in firsts.into_iter().enumerate() {
+        if position != first {
+            let units = std::mem::take(&mut findings[position].units);
+            findings[first].units.extend(units);
+            is_kept[position] = false;
+        }
     }
-    let mut are_first = firsts.into_iter().enumerate().map(|(own, first)| own == first);
-    findings.retain(|_| are_first.next() == Some(true));
+    let mut is_kept = is_kept.into_iter();
+    findings.retain(|_| is_kept.next() == Some(true));
 }
 
 /// Says which builds have a finding, unless its file's place says so already.
 fn name_units(finding: &mut Finding) {
+    if finding.units.is_empty() {
+        return;
+    }
     finding.units.sort();
     finding.units.dedup();
     let mut names: Vec<_> = finding.units.iter().map(unit_name).collect();

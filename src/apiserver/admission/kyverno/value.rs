@@ -31,7 +31,8 @@ pub struct Value {
     pub node: Option<NodeId>,
     /// How many levels of collections it has.
     pub height: u16,
-    /// Whether substitution may change it, or stop at it. Only a policy's parts can have any.
+    /// Whether substitution may change it, or stop at it. A template must come from [`Self::of`],
+    /// since this is not worked out for the judged object or for computed values.
     pub has_variables: bool,
 }
 

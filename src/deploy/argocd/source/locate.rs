@@ -84,6 +84,7 @@ impl SourceBuild<'_, '_> {
     }
 
     fn is_hollow(&self, folder: &Path) -> bool {
+        // The last question may start git.
         self.kustomization_in(folder).is_none()
             && self.files().list(folder).is_empty()
             && self.files().absence(folder) == Some(Absence::Submodule)
