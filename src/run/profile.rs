@@ -33,6 +33,8 @@ pub struct Project {
     pub config: Option<Config>,
     /// Absolute.
     pub root: PathBuf,
+    /// Whether the run is about it, and has not only asked what it excludes.
+    is_checked: bool,
 }
 
 /// A project, the sections that hold if it has a config, and the cluster's release.
@@ -84,6 +86,18 @@ impl<'a> Profiles<'a> {
 
     /// The number of the project that a file or folder is in.
     pub fn project_at(&mut self, path: &Path) -> Result<usize> {
+        let number = self.locate_project(path)?;
+        self.projects[number].is_checked = true;
+        Ok(number)
+    }
+
+    /// The config of a folder that need not be checked. It has no say in how the run ends.
+    pub fn config_at(&mut self, folder: &Path) -> Result<Option<&Config>> {
+        let number = self.locate_project(folder)?;
+        Ok(self.projects[number].config.as_ref())
+    }
+
+    fn locate_project(&mut self, path: &Path) -> Result<usize> {
         if let Some(number) = self.project_by_place.get(path.as_os_str()) {
             return Ok(*number);
         }
@@ -93,7 +107,7 @@ impl<'a> Profiles<'a> {
             .any(|name| self.files.entry(&absolute.join(name)).is_ok())
             || absolute.join(".git").exists();
         let number = match absolute.parent() {
-            Some(parent) if !starts_project => self.project_at(parent)?,
+            Some(parent) if !starts_project => self.locate_project(parent)?,
             _ => self.find_project(path)?,
         };
         self.project_by_place.insert(path.into(), number);
@@ -113,7 +127,7 @@ impl<'a> Profiles<'a> {
             return Ok(*number);
         }
         let config = key.0.as_ref().map(|path| Config::load(files, path)).transpose()?;
-        self.projects.push(Project { config, root: key.1.clone() });
+        self.projects.push(Project { config, root: key.1.clone(), is_checked: false });
         self.project_by_paths.insert(key, self.projects.len() - 1);
         Ok(self.projects.len() - 1)
     }
@@ -123,7 +137,8 @@ impl<'a> Profiles<'a> {
     }
 
     pub fn denies_warnings(&self) -> bool {
-        let mut configs = self.projects.iter().filter_map(|project| project.config.as_ref());
+        let checked = self.projects.iter().filter(|project| project.is_checked);
+        let mut configs = checked.filter_map(|project| project.config.as_ref());
         self.options.deny_warnings || configs.any(|config| config.deny_warnings)
     }
 

@@ -22,6 +22,20 @@ fn the_config_is_found_from_below_and_its_paths_start_at_itself() {
 }
 
 #[test]
+fn only_a_checked_projects_config_denies_warnings() {
+    let project = Project::repository(&[
+        ("lenient/a.yaml", &backup("a", "north")),
+        ("strict/crdlint.toml", "deny-warnings = true\n"),
+        ("strict/unit.yaml", &crate::gitops::flux("app", "./strict/app", "")),
+        ("strict/app/a.yaml", &config_map("a")),
+    ]);
+    assert_eq!(project.findings("lenient"), ["lenient/a.yaml:2: warning missing-schema"]);
+    for (paths, code) in [("lenient", 0), ("strict", 1), ("lenient strict/app", 1), (".", 1)] {
+        assert_eq!(project.run(paths).code, code, "{paths}");
+    }
+}
+
+#[test]
 fn settings_can_differ_by_path_and_flags_win() {
     let config =
         "kubernetes-version = 1.30\n[[override]]\npaths = ['old']\nkubernetes-version = '1.20'\n";

@@ -70,8 +70,7 @@ impl Inputs {
 
     /// As [`Self::profile_unless_excluded`], without loading any schema.
     pub fn excludes(&self, file: &Path, profiles: &mut Profiles) -> Result<bool> {
-        let project = profiles.project_at(file.parent().unwrap_or(file))?;
-        let config = profiles.project(project).config.as_ref();
+        let config = profiles.config_at(file.parent().unwrap_or(file))?;
         Ok(self.is_excluded(file) || config.is_some_and(|it| it.sections_for(file, true).is_none()))
     }
 
