@@ -15,20 +15,20 @@ pub enum Encoding {
 }
 
 /// The decoded text of one file, without its byte order mark.
-// Threads share one, so its reference counts get a cache line of their own.
+// Threads share one. The first two fields keep `text` off the cache line of its reference counts.
 #[derive(Clone, Debug)]
-#[repr(align(64))]
+#[repr(C)]
 pub struct Source {
     /// The path as reached from the command line.
     pub path: PathBuf,
+    /// Set where the text is not what `path` holds on disk: a git revision, or `rendered`.
+    pub variant: Option<String>,
     pub text: String,
     /// Whether a render puts its values in a Secret, which the text itself may not show.
     pub(crate) feeds_secret: bool,
     /// In a chart's values, the one value that is known not to go into a Secret.
     pub(crate) only_public: Option<Span>,
     pub encoding: Encoding,
-    /// Set where the text is not what `path` holds on disk: a git revision, or `rendered`.
-    pub variant: Option<String>,
     /// Whether a program printed it, so that its lines are in no file.
     pub(crate) is_rendered: bool,
     /// Whether the file lies outside the checked repository, so that nothing of it may be shown.

@@ -33,7 +33,7 @@ pub struct Input {
     /// As its [`Argument`] is.
     pub is_placeless: bool,
     /// Where it cannot be read from `path`.
-    pub content: Option<Content>,
+    pub content: Option<Box<Content>>,
     scanned: OnceLock<Scanned>,
 }
 
@@ -109,7 +109,11 @@ impl Inputs {
 impl Input {
     pub fn read(&self, files: &dyn Files) -> Content {
         let scanned = || self.scanned.get()?.source.upgrade().map(Ok);
-        self.content.clone().or_else(scanned).unwrap_or_else(|| files.manifest(&self.path))
+        self.content
+            .as_deref()
+            .cloned()
+            .or_else(scanned)
+            .unwrap_or_else(|| files.manifest(&self.path))
     }
 
     /// The size of its text, or 0 where the scan has not noted it.
@@ -283,7 +287,7 @@ impl Collector<'_, '_> {
             self.inputs.unchecked.push(path);
             return Ok(());
         };
-        let content = self.options.unsaved.get(&path).cloned().map(Ok).or(content);
+        let content = self.options.unsaved.get(&path).cloned().map(Ok).or(content).map(Box::new);
         self.inputs.files.push(Input {
             path,
             profile,

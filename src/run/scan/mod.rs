@@ -37,7 +37,7 @@ pub struct Scan {
 pub type CrdsByInput = Vec<(usize, Vec<Crd>)>;
 
 /// A thread that is done can take over only whole tasks.
-const FILES_PER_TASK: usize = 128;
+const FILES_PER_TASK: usize = 32;
 
 /// Most files have none of the words that the scan looks for, and one search shows that.
 static ANY_MARK: LazyLock<Marks> =
@@ -63,7 +63,8 @@ pub fn scan(
         run.options.progress.advance();
         // What keeps a file from being scanned is reported when it is checked.
         let scanned = contained(|| {
-            let source = input.content.clone().unwrap_or_else(|| read(&input.path)).ok()?;
+            let source =
+                input.content.as_deref().cloned().unwrap_or_else(|| read(&input.path)).ok()?;
             input.remember(&source, run.options);
             if !ANY_MARK.are_in(&source.text) {
                 return None;

@@ -23,6 +23,8 @@ use super::{
 
 /// Few files are larger, even of CRDs. Only the part that is used takes memory.
 const ROOM_BYTES: usize = 2 << 20;
+/// A text that is kept is copied out of the room. For a larger one, asking its size costs less.
+const COPIED_BYTES: usize = 32 << 10;
 
 thread_local! {
     /// What a thread reads a listed file into, since its size is not known.
@@ -71,7 +73,7 @@ impl Disk {
         take: impl FnOnce(Result<Arc<Source>, ReadError>) -> T,
     ) -> T {
         self.note_setting(path);
-        let content = self.listed_content(path, ROOM.take());
+        let content = self.listed_content(path, ROOM.take(), ROOM_BYTES);
         let text = super::decode_content(path, content, None);
         let taken = take(text.clone());
         if let Some(source) = text.ok().and_then(Arc::into_inner) {
@@ -80,12 +82,13 @@ impl Disk {
         taken
     }
 
-    fn listed_content(&self, path: &Path, mut bytes: Vec<u8>) -> io::Result<Content> {
+    /// Reads a file into `bytes` if it is smaller than `limit`.
+    fn listed_content(&self, path: &Path, mut bytes: Vec<u8>, limit: usize) -> io::Result<Content> {
         self.seen.iter().for_each(|seen| seen.add(path, |all| &mut all.files));
         bytes.clear();
         bytes.reserve(ROOM_BYTES);
-        // The size of a larger one is worth asking for.
-        if File::open(path)?.take(ROOM_BYTES as u64).read_to_end(&mut bytes)? == ROOM_BYTES {
+        if File::open(path)?.take(limit as u64).read_to_end(&mut bytes)? == limit {
+            ROOM.set(bytes);
             return self.content(path);
         }
         Ok(Content { bytes, is_outside: !self.boundary.holds_plain_file(path) })
@@ -125,9 +128,9 @@ impl Files for Disk {
     }
 
     fn listed_manifest(&self, path: &Path) -> Result<Arc<Source>, ReadError> {
-        let mut content = self.listed_content(path, ROOM.take());
+        let mut content = self.listed_content(path, ROOM.take(), COPIED_BYTES);
         if let Ok(Content { bytes, .. }) = &mut content
-            && bytes.len() < ROOM_BYTES
+            && bytes.len() < COPIED_BYTES
         {
             let exact = bytes.clone();
             ROOM.set(std::mem::replace(bytes, exact));
