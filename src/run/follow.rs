@@ -10,6 +10,7 @@ use super::scan::Scan;
 use super::{Profiles, Run};
 use crate::config::DeclaredCluster;
 use crate::deploy::Unit;
+use crate::deploy::discover::Role;
 use crate::deploy::follow::{self, Deployment, Repository};
 use crate::deploy::helm;
 use crate::deploy::kustomize::Builder;
@@ -52,7 +53,7 @@ pub fn follow<'a>(
     let (declared, sources) =
         config.map(|it| (it.clusters.clone(), it.sources.clone())).unwrap_or_default();
     let entry_points: Vec<_> = declared.iter().filter_map(|it| it.entry.clone()).collect();
-    let excluded = excluded(scan, profiles);
+    let excluded = excluded(run, scan, profiles);
     let whole = Repository {
         builder,
         layout: &scan.layout,
@@ -99,12 +100,13 @@ pub fn follow<'a>(
 }
 
 /// What is excluded starts no cluster, and nor does scaffolding.
-fn excluded(scan: &Scan, profiles: &mut Profiles) -> HashSet<PathBuf> {
+fn excluded(run: Run, scan: &Scan, profiles: &mut Profiles) -> HashSet<PathBuf> {
     if scan.marked.is_empty() {
         return HashSet::default();
     }
     let marked: Vec<_> = scan.marked.iter().map(|source| paths::absolute(&source.path)).collect();
-    let users = scan.layout.kustomizations.reached_by(marked.iter().map(PathBuf::as_path));
+    let graph = &scan.layout.kustomizations;
+    let users = graph.reached_by(marked.iter().map(PathBuf::as_path));
     let checked: HashSet<_> =
         scan.inputs.files.iter().map(|it| paths::absolute(&it.path)).collect();
     let mut is_excluded = |file: &Path| {
@@ -113,12 +115,12 @@ fn excluded(scan: &Scan, profiles: &mut Profiles) -> HashSet<PathBuf> {
             || !checked.contains(file)
                 && scan.inputs.excludes(&paths::relative(file), profiles).unwrap_or(true)
     };
-    marked
-        .iter()
-        .chain(users.iter().map(|it| &it.path))
-        .filter(|file| is_excluded(file))
-        .cloned()
-        .collect()
+    // Finding a file's config is slow. What a kustomization lists starts none, though in the base it may.
+    let has_base = run.options.base.is_some() || run.comparison.is_some();
+    let loose = marked.iter().filter(|file| has_base || scan.layout.role(file) != Role::Resource);
+    let users = users.iter().map(|it| &it.path);
+    let roots = users.filter(|file| has_base || graph.includers(file).next().is_none());
+    loose.chain(roots).filter(|file| is_excluded(file)).cloned().collect()
 }
 
 impl Followed<'_> {

@@ -110,10 +110,10 @@ fn versions_in(run: Run, unit: &Unit) -> Vec<(Identity, u64)> {
     let Ok(source) = unit.text(run.files) else { return Vec::new() };
     let hasher = foldhash::quality::FixedState::default();
     let documents = yaml::split(&source.text)
-        .into_iter()
+        .into_par_iter()
         .filter_map(|span| yaml::parse(&source, span, &mut Findings::default()));
     documents
-        .flat_map(objects_in)
+        .flat_map_iter(objects_in)
         .filter_map(|it| Some((Identity::of(it.root())?, hasher.hash_one(it.root()))))
         .collect()
 }

@@ -90,11 +90,11 @@ fn retype(holder: Node, document: &mut Arc<Document>) {
 pub fn check_keys(node: Node) -> Step {
     for child in node.children() {
         let key = child.key();
-        let is_bare = child.key_span().is_some() && child.raw_key() == key;
         if node.is_map()
-            && is_bare
-            && node.parent().is_some()
             && (!matches!(plain(key), Value::Str(_)) || timestamp(key).is_some())
+            && child.key_span().is_some()
+            && child.raw_key() == key
+            && node.parent().is_some()
         {
             let message =
                 format!("Kustomize takes only strings as keys, and {} is none", code(key));

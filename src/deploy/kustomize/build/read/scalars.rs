@@ -11,6 +11,8 @@ use super::folded::is_folded;
 use crate::tree::{Document, New, Node, Style, Value};
 use crate::yaml;
 
+const LONGEST_OLD_BOOLEAN: usize = "yes".len();
+
 /// What Kustomize makes of a text without quotes.
 pub fn plain(text: &str) -> Value<'_> {
     if is_old_boolean(text) { Value::Str(text) } else { yaml::plain_value(text) }
@@ -18,7 +20,7 @@ pub fn plain(text: &str) -> Value<'_> {
 
 /// Whether kubectl reads the text as a boolean and Kustomize as a string, as with `yes` and `off`.
 fn is_old_boolean(text: &str) -> bool {
-    text.len() <= "yes".len() && matches!(yaml::plain_value(text), Value::Bool(_))
+    text.len() <= LONGEST_OLD_BOOLEAN && matches!(yaml::plain_value(text), Value::Bool(_))
 }
 
 /// The document with such keys and values as strings.
@@ -32,7 +34,8 @@ fn retype(node: Node, typed: &mut Arc<Document>) {
     if node.as_bool().is_some() && node.style() == Style::Plain && is_old_boolean(node.raw()) {
         Arc::make_mut(typed).retype(node.id(), Value::Str(node.raw()));
     }
-    if matches!(node.key(), "true" | "false") && is_old_boolean(node.raw_key()) {
+    let is_short = node.key_span().is_some_and(|span| span.range().len() <= LONGEST_OLD_BOOLEAN);
+    if is_short && matches!(node.key(), "true" | "false") && is_old_boolean(node.raw_key()) {
         Arc::make_mut(typed).set_key(node.id(), node.raw_key(), node.key_spot());
     }
     node.children().for_each(|child| retype(child, typed));
