@@ -212,6 +212,28 @@ fn a_folder_that_holds_only_a_submodule_is_in_the_commit() {
 }
 
 #[test]
+fn an_absent_submodule_is_named_where_the_push_reaches_its_unit() {
+    let app = Project::repository(&[("a.yaml", &config_map("a"))]);
+    let unit = flux("app", "./vendor", "");
+    let clone = Clone::new(&[("cluster/app.yaml", &unit)]);
+    let url = app.path().display();
+    clone.project.git(&format!("-c protocol.file.allow=always submodule -q add {url} vendor/shop"));
+    clone.project.commit();
+    clone.project.git("submodule -q deinit vendor/shop");
+    std::fs::remove_dir_all(clone.project.path().join(".git/modules")).unwrap();
+    clone.passes("-u origin main");
+    for (path, text, is_named) in [
+        ("other/b.yaml", config_map("b"), false),
+        ("cluster/app.yaml", format!("{unit}  prune: true\n"), true),
+    ] {
+        clone.commit(path, &text);
+        let run = clone.push("");
+        assert_eq!(run.code, 0, "{}", run.text());
+        assert_eq!(run.text().contains("is not checked: vendor/shop"), is_named, "{}", run.text());
+    }
+}
+
+#[test]
 fn pre_commit_names_the_commits_in_variables() {
     let clone = Clone::with_backup();
     clone.commit("a.yaml", &backup("a", "south"));

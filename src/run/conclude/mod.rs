@@ -33,7 +33,7 @@ pub fn conclude(
 
     outcome.trace.append(&mut results.trace);
     outcome.trace.sort_by(|(one, _), (other, _)| one.cmp(other));
-    outcome.notices.extend(notices::of_unchecked(run, scan, &results));
+    outcome.notices.extend(notices::of_unchecked(run, scan, roots, &results));
     outcome.notices.extend(notices::of_moved_charts(roots, &index.followed.setup.helm.charts));
     outcome.notices.extend(notices::of_unfetched_charts(roots));
     outcome.notices.extend(notices::of_partial_builds(run, roots));

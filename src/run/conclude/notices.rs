@@ -13,7 +13,12 @@ use crate::run::scan::inputs::Inputs;
 use crate::source::{git, paths};
 use crate::text::{counted, listed};
 
-pub fn of_unchecked(run: Run, scan: &Scan, results: &RunResults) -> Vec<String> {
+pub fn of_unchecked(
+    run: Run,
+    scan: &Scan,
+    roots: &[BuiltRoot],
+    results: &RunResults,
+) -> Vec<String> {
     let (inputs, mut notices) = (&scan.inputs, Vec::new());
     let mut named = inputs.files.iter().filter(|input| input.is_named && !input.is_placeless);
     if named.any(|input| scan.layout.is_chart_template(&paths::absolute(&input.path))) {
@@ -24,7 +29,7 @@ pub fn of_unchecked(run: Run, scan: &Scan, results: &RunResults) -> Vec<String> 
         notices.push(format!("the templates of {charts} are not checked; use --render, or `helm template CHART | crdlint -`"));
     }
     notices.extend(filtered_files(results));
-    let absent = absent_submodules(run, inputs);
+    let absent = absent_submodules(run, inputs, roots);
     if !absent.is_empty() {
         let absent = listed(absent, "and");
         notices.push(format!("a submodule that is not checked out is not checked: {absent}; run `git submodule update --init`"));
@@ -111,12 +116,16 @@ fn filtered_files(results: &RunResults) -> Vec<String> {
     notices
 }
 
-pub fn absent_submodules(run: Run, inputs: &Inputs) -> Vec<String> {
-    let folders = inputs.folders().filter(|_| matches!(run.scope, ReportScope::Everything));
-    folders
-        .flat_map(git::absent_submodules)
-        .map(|it| paths::relative(&it).display().to_string())
-        .collect()
+/// For a push, only those in the folder of a unit that it reaches.
+pub fn absent_submodules(run: Run, inputs: &Inputs, roots: &[BuiltRoot]) -> Vec<String> {
+    let mut absent: Vec<_> = inputs.folders().flat_map(git::absent_submodules).collect();
+    if !matches!(run.scope, ReportScope::Everything) {
+        let reached = roots.iter().filter(|built| built.root.is_reached);
+        let folders =
+            reached.filter_map(|built| built.root.unit()).flat_map(|it| &it.inputs.folders);
+        absent.retain(|submodule| folders.clone().any(|folder| submodule.starts_with(folder)));
+    }
+    absent.iter().map(|it| paths::relative(it).display().to_string()).collect()
 }
 
 /// A run that checks nothing must not pass for a clean one.
