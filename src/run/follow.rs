@@ -115,12 +115,13 @@ fn excluded(run: Run, scan: &Scan, profiles: &mut Profiles) -> HashSet<PathBuf> 
             || !checked.contains(file)
                 && scan.inputs.excludes(&paths::relative(file), profiles).unwrap_or(true)
     };
-    // Finding a file's config is slow. What a kustomization lists starts none, though in the base it may.
+    // Finding a file's config is slow, so what a kustomization lists is skipped: it is no entry
+    // point. In the base it may be unlisted.
     let has_base = run.options.base.is_some() || run.comparison.is_some();
-    let loose = marked.iter().filter(|file| has_base || scan.layout.role(file) != Role::Resource);
+    let files = marked.iter().filter(|file| has_base || scan.layout.role(file) != Role::Resource);
     let users = users.iter().map(|it| &it.path);
-    let roots = users.filter(|file| has_base || graph.includers(file).next().is_none());
-    loose.chain(roots).filter(|file| is_excluded(file)).cloned().collect()
+    let users = users.filter(|file| has_base || graph.includers(file).next().is_none());
+    files.chain(users).filter(|file| is_excluded(file)).cloned().collect()
 }
 
 impl Followed<'_> {

@@ -84,7 +84,7 @@ impl<'a> Profiles<'a> {
         }
     }
 
-    /// The number of the project that a file or folder is in.
+    /// The number of the project that a file or folder is in. Its config may then deny warnings.
     pub fn project_at(&mut self, path: &Path) -> Result<usize> {
         let number = self.locate_project(path)?;
         self.projects[number].is_checked = true;

@@ -37,7 +37,8 @@ pub struct Repository<'a> {
     /// The files that mention Flux or Argo CD.
     pub marked: &'a [Arc<Source>],
     pub top: Option<&'a Path>,
-    /// The files and the kustomizations that may be no entry point.
+    /// The files and the kustomizations that may be no entry point. It may omit those that a
+    /// kustomization lists, which are none anyway.
     pub excluded: &'a HashSet<PathBuf>,
     /// From the config.
     pub sources: &'a [DeclaredSource],

@@ -68,7 +68,7 @@ impl Inputs {
         profiles.for_file(project, file, true)
     }
 
-    /// As [`Self::profile_unless_excluded`], without loading any schema.
+    /// As [`Self::profile_unless_excluded`], without loading any schema or counting its project as checked.
     pub fn excludes(&self, file: &Path, profiles: &mut Profiles) -> Result<bool> {
         let config = profiles.config_at(file.parent().unwrap_or(file))?;
         Ok(self.is_excluded(file) || config.is_some_and(|it| it.sections_for(file, true).is_none()))

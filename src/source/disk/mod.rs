@@ -23,7 +23,7 @@ use super::{
 
 /// Few files are larger, even of CRDs. Only the part that is used takes memory.
 const ROOM_BYTES: usize = 2 << 20;
-/// A text that is kept is copied out of the room. For a larger one, asking its size costs less.
+/// A smaller file that is kept is copied out of the room. A larger one is read into a buffer of its size.
 const COPIED_BYTES: usize = 32 << 10;
 
 thread_local! {
@@ -82,7 +82,7 @@ impl Disk {
         taken
     }
 
-    /// Reads a file into `bytes` if it is smaller than `limit`.
+    /// Reads a file into `bytes`. One that reaches `limit` is read anew, and `bytes` go back to the room.
     fn listed_content(&self, path: &Path, mut bytes: Vec<u8>, limit: usize) -> io::Result<Content> {
         self.seen.iter().for_each(|seen| seen.add(path, |all| &mut all.files));
         bytes.clear();

@@ -274,7 +274,7 @@ impl Files for Revision {
                 let blobs = self.below(&inside).map(|(blob, way)| (blob, path_from(way)));
                 let files =
                     blobs.filter(|(blob, way)| !blob.is_link || self.is_file(&folder.join(way)));
-                // A way that goes on makes its step a folder.
+                // `first_steps` takes a last step for a file, so one is added below each submodule.
                 let into_submodules = self.submodules_below(&inside).map(|way| way.join(".git"));
                 crate::source::first_steps(files.map(|(_, way)| way).chain(into_submodules))
             }

@@ -90,6 +90,7 @@ fn retype(holder: Node, document: &mut Arc<Document>) {
 pub fn check_keys(node: Node) -> Step {
     for child in node.children() {
         let key = child.key();
+        // The test that few keys pass comes first.
         if node.is_map()
             && (!matches!(plain(key), Value::Str(_)) || timestamp(key).is_some())
             && child.key_span().is_some()

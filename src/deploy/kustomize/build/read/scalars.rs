@@ -34,6 +34,7 @@ fn retype(node: Node, typed: &mut Arc<Document>) {
     if node.as_bool().is_some() && node.style() == Style::Plain && is_old_boolean(node.raw()) {
         Arc::make_mut(typed).retype(node.id(), Value::Str(node.raw()));
     }
+    // A span's length spares reading most keys.
     let is_short = node.key_span().is_some_and(|span| span.range().len() <= LONGEST_OLD_BOOLEAN);
     if is_short && matches!(node.key(), "true" | "false") && is_old_boolean(node.raw_key()) {
         Arc::make_mut(typed).set_key(node.id(), node.raw_key(), node.key_spot());
