@@ -171,7 +171,6 @@ impl<'a> Follower<'a> {
             let ready = self.take_ready(&mut waiting);
             self.substitute(&ready);
             let children: Vec<_> = ready.par_iter().map(|unit| self.children_of(*unit)).collect();
-            self.units.reserve(children.iter().map(Vec::len).sum());
             for (unit, children) in ready.into_iter().zip(children) {
                 self.keep_supplies(unit);
                 self.start_children(unit, children);
@@ -341,26 +340,22 @@ impl<'a> Follower<'a> {
 
     /// The units that a finished one defines.
     fn children_of(&self, position: usize) -> Vec<Child> {
-        let Unit { build, cluster, standing, tool, is_stand_in, .. } = &self.units[position];
-        let has_settled_variables = *tool == Tool::Flux && !is_stand_in;
+        let Unit { build, cluster, standing, .. } = &self.units[position];
         let mut children = Vec::new();
         for object in &build.objects {
             let root = object.document.root();
-            if Tool::of(root).is_none() || self.is_forebear(object, position) {
-                continue;
+            if Tool::of(root).is_some() && !self.is_forebear(object, position) {
+                let name = name_of(root, *cluster, *standing);
+                children.push(Child { name, definition: object.clone() });
             }
-            let mut definition = object.clone();
-            if !has_settled_variables {
-                discover::mask_shared(&mut definition.document);
-            }
-            children.push(Child { name: name_of(root, *cluster, *standing), definition });
         }
         children
     }
 
     fn start_children(&mut self, parent: usize, children: Vec<Child>) {
-        let Unit { cluster, standing, .. } = self.units[parent];
-        for Child { name, definition } in children {
+        let Unit { cluster, standing, tool, is_stand_in, .. } = self.units[parent];
+        let has_settled_variables = tool == Tool::Flux && !is_stand_in;
+        for Child { name, mut definition } in children {
             if name.is_some_and(|name| !self.names.insert(name)) {
                 continue;
             }
@@ -370,6 +365,10 @@ impl<'a> Follower<'a> {
                 let finding = Finding::error(Rule::LimitExceeded, place, message);
                 let findings = &mut Arc::make_mut(&mut self.units[parent].build).findings;
                 return findings.push(finding.help("check its clusters in runs of their own"));
+            }
+            // This may copy the document, so it comes after the limit.
+            if !has_settled_variables {
+                discover::mask_shared(&mut definition.document);
             }
             self.add(&definition, Some(parent), cluster, standing);
         }
