@@ -17,6 +17,7 @@ mod profile;
 mod push;
 mod recheck;
 mod relate;
+mod repeats;
 mod report_scope;
 mod results;
 mod scan;

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use foldhash::HashMap;
 
 use super::admit::{Checked, MissingSchema};
+use super::repeats::Repeats;
 use crate::cluster::Facts;
 use crate::cluster::duplicate_objects::ObjectRef;
 use crate::cluster::missing_schemas::MissingSchemas;
@@ -111,25 +112,8 @@ impl Written {
     pub fn merge_repeats(&mut self) {
         // The gravest of each comes first.
         self.findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
-        let mut first_of = HashMap::default();
-        let firsts: Vec<_> = (self.findings.iter().enumerate())
-            .map(|(position, finding)| {
-                *first_of
-                    .entry((finding.key(), finding.fix.is_some().then_some(&finding.path)))
-                    .or_insert(position)
-            })
-            .collect();
-        let mut merged: Vec<Option<Finding>> = Vec::new();
-        for (position, mut finding) in std::mem::take(&mut self.findings).into_iter().enumerate() {
-            match merged.get_mut(firsts[position]) {
-                Some(Some(first)) => {
-                    first.units.append(&mut finding.units);
-                    merged.push(None);
-                }
-                _ => merged.push(Some(finding)),
-            }
-        }
-        self.findings = merged.into_iter().flatten().collect();
+        let keys = self.findings.iter().map(|it| (it.key(), it.fix.is_some().then_some(&it.path)));
+        Repeats::among(keys).merge(&mut self.findings);
     }
 }
 

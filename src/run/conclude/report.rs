@@ -1,10 +1,10 @@
 //! The counts, the order of findings, and the limit for each file.
 
-use foldhash::{HashMap, HashMapExt};
 use rayon::prelude::*;
 
 use crate::finding::{Finding, MAX_FINDINGS_PER_FILE, Severity, UnitRef};
 use crate::report::{Report, Summary};
+use crate::run::repeats::Repeats;
 use crate::run::results::RunResults;
 use crate::source::paths;
 use crate::text::{code, listed};
@@ -21,7 +21,8 @@ pub fn of(results: RunResults) -> Report {
     all.extend(results.groups.into_iter().flat_map(|it| it.findings).map(Finding::concealed));
     all.par_sort_by(Finding::order);
     all.dedup_by(|later, kept| kept.absorbs(later));
-    merge_repeats(&mut all);
+    // One line may be checked many times, through aliases, patches and overlays.
+    Repeats::among(all.iter().map(|it| (it.key(), it.severity))).merge(&mut all);
     all.par_iter_mut().for_each(name_units);
     let count = |severity| all.iter().filter(|finding| finding.severity == severity).count();
     let summary = Summary {
@@ -36,26 +37,6 @@ pub fn of(results: RunResults) -> Report {
         omitted: results.dropped.errors + results.dropped.warnings,
     };
     Report { findings: all, summary }
-}
-
-/// One line may be checked many times, through aliases, patches and overlays.
-fn merge_repeats(findings: &mut Vec<Finding>) {
-    let mut first_of = HashMap::with_capacity(findings.len());
-    let firsts: Vec<_> = (findings.iter().enumerate())
-        .map(|(position, finding)| {
-            *first_of.entry((finding.key(), finding.severity)).or_insert(position)
-        })
-        .collect();
-    let mut is_kept = vec![true; findings.len()];
-    for (position, first) in firsts.into_iter().enumerate() {
-        if position != first {
-            let units = std::mem::take(&mut findings[position].units);
-            findings[first].units.extend(units);
-            is_kept[position] = false;
-        }
-    }
-    let mut is_kept = is_kept.into_iter();
-    findings.retain(|_| is_kept.next() == Some(true));
 }
 
 /// Says which builds have a finding, unless its file's place says so already.
