@@ -21,9 +21,9 @@ pub fn of(
     inputs: &Inputs,
     followed: &Followed,
     roots: &[BuiltRoot],
+    absent_submodules: usize,
     results: &RunResults,
 ) -> Coverage {
-    let absent_submodules = notices::absent_submodules(run, inputs, roots);
     let roots: Vec<_> = roots
         .iter()
         .filter(|it| it.root.is_reached || results.of_roots.contains_key(&it.id))
@@ -33,7 +33,7 @@ pub fn of(
     gaps.append(&left_out(&roots));
     gaps.add(Unchecked::WithheldFile, results.filtered.len());
     gaps.add(Unchecked::ChartTemplates, notices::unrendered_charts(run, inputs));
-    gaps.add(Unchecked::Submodule, absent_submodules.len());
+    gaps.add(Unchecked::Submodule, absent_submodules);
     let clusters: HashSet<_> = roots.iter().filter_map(|built| built.root.cluster).collect();
     Coverage {
         checked: Checked {

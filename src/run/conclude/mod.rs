@@ -33,7 +33,8 @@ pub fn conclude(
 
     outcome.trace.append(&mut results.trace);
     outcome.trace.sort_by(|(one, _), (other, _)| one.cmp(other));
-    outcome.notices.extend(notices::of_unchecked(run, scan, roots, &results));
+    let absent = notices::absent_submodules(run, &scan.inputs, roots);
+    outcome.notices.extend(notices::of_unchecked(run, scan, &absent, &results));
     outcome.notices.extend(notices::of_moved_charts(roots, &index.followed.setup.helm.charts));
     outcome.notices.extend(notices::of_unfetched_charts(roots));
     outcome.notices.extend(notices::of_partial_builds(run, roots));
@@ -44,7 +45,8 @@ pub fn conclude(
         outcome.failures.extend(notices::of_finding_nothing(run, &scan.inputs, &results));
     }
 
-    outcome.coverage = Some(coverage::of(run, &scan.inputs, index.followed, roots, &results));
+    outcome.coverage =
+        Some(coverage::of(run, &scan.inputs, index.followed, roots, absent.len(), &results));
     forks::allow_for_forks(&mut results);
     let project = profiles.project_at(run.options.first_place())?;
     if run.options.only_new {

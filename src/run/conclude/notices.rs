@@ -16,7 +16,7 @@ use crate::text::{counted, listed};
 pub fn of_unchecked(
     run: Run,
     scan: &Scan,
-    roots: &[BuiltRoot],
+    absent_submodules: &[String],
     results: &RunResults,
 ) -> Vec<String> {
     let (inputs, mut notices) = (&scan.inputs, Vec::new());
@@ -29,9 +29,8 @@ pub fn of_unchecked(
         notices.push(format!("the templates of {charts} are not checked; use --render, or `helm template CHART | crdlint -`"));
     }
     notices.extend(filtered_files(results));
-    let absent = absent_submodules(run, inputs, roots);
-    if !absent.is_empty() {
-        let absent = listed(absent, "and");
+    if !absent_submodules.is_empty() {
+        let absent = listed(absent_submodules.iter().cloned(), "and");
         notices.push(format!("a submodule that is not checked out is not checked: {absent}; run `git submodule update --init`"));
     }
     notices
