@@ -95,9 +95,7 @@ impl Focus {
         };
         let parents: HashSet<_> = units.iter().filter_map(|unit| unit.parent).collect();
         deployment.entry_files.iter().any(is_reached)
-            || Vec::from_iter(parents)
-                .into_par_iter()
-                .any(|parent| has_reached_input(&units[parent]))
+            || parents.into_par_iter().any(|parent| has_reached_input(&units[parent]))
     }
 }
 

@@ -71,11 +71,9 @@ pub trait Files: Send + Sync {
     /// All that lies directly in a folder, by name and in order, without links to folders.
     fn list(&self, folder: &Path) -> Vec<(OsString, Entry)> {
         let (files, folder) = (self.walk(folder, Ignored::Keep).files, paths::absolute(folder));
-        first_steps(
-            files.iter().filter_map(|file| {
-                Some(paths::absolute(file).strip_prefix(&folder).ok()?.to_owned())
-            }),
-        )
+        first_steps(files.iter().filter_map(|file| {
+            Some((paths::absolute(file).strip_prefix(&folder).ok()?.to_owned(), Entry::File))
+        }))
     }
 
     /// The working tree, which supplies what a commit lacks.
@@ -127,13 +125,13 @@ fn decode_content(
     Ok(Arc::new(Source { variant, is_outside: content.is_outside, ..source }))
 }
 
-/// What a folder holds, given the ways from it to its files.
-fn first_steps(ways: impl Iterator<Item = PathBuf>) -> Vec<(OsString, Entry)> {
+/// What a folder holds, given the ways from it and what each leads to.
+fn first_steps(ways: impl Iterator<Item = (PathBuf, Entry)>) -> Vec<(OsString, Entry)> {
     let mut names = std::collections::BTreeMap::new();
-    for way in ways {
+    for (way, end) in ways {
         let mut steps = way.iter();
         if let Some(name) = steps.next() {
-            let entry = if steps.next().is_some() { Entry::Folder } else { Entry::File };
+            let entry = if steps.next().is_some() { Entry::Folder } else { end };
             names.insert(name.to_owned(), entry);
         }
     }

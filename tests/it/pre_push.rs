@@ -31,6 +31,12 @@ impl Clone {
         self.project.commit();
     }
 
+    fn add_submodule(&self, inner: &Project, path: &str) {
+        let url = inner.path().display();
+        self.project.git(&format!("-c protocol.file.allow=always submodule -q add {url} {path}"));
+        self.project.commit();
+    }
+
     fn push(&self, arguments: &str) -> Run {
         Run::of(self.project.command("git").arg("push").args(arguments.split_whitespace()), "")
     }
@@ -184,10 +190,7 @@ fn a_bare_repository_can_push() {
 fn a_submodule_lends_its_crds() {
     let crds = Project::repository(&[("crd.yaml", CRD), ("other.yaml", &config_map("Bad"))]);
     let clone = Clone::new(&[("a.yaml", &backup("a", "north"))]);
-    let add =
-        format!("-c protocol.file.allow=always submodule -q add {} vendor", crds.path().display());
-    clone.project.git(&add);
-    clone.project.commit();
+    clone.add_submodule(&crds, "vendor");
     clone.passes("-u origin main");
     clone.commit("a.yaml", &backup("a", "south"));
     clone.is_stopped_by("immutable-field", "");
@@ -200,11 +203,7 @@ fn a_folder_that_holds_only_a_submodule_is_in_the_commit() {
         let unit =
             |class| flux("app", path, &format!("postBuild: {{substitute: {{CLASS: {class}}}}}"));
         let clone = Clone::new(&[("cluster/app.yaml", &unit("slow"))]);
-        let url = app.path().display();
-        clone
-            .project
-            .git(&format!("-c protocol.file.allow=always submodule -q add {url} vendor/shop"));
-        clone.project.commit();
+        clone.add_submodule(&app, "vendor/shop");
         clone.passes("-u origin main");
         clone.commit("cluster/app.yaml", &unit("fast"));
         clone.is_stopped_by("immutable-field", "");
@@ -216,9 +215,7 @@ fn an_absent_submodule_is_named_where_the_push_reaches_its_unit() {
     let app = Project::repository(&[("a.yaml", &config_map("a"))]);
     let unit = flux("app", "./vendor", "");
     let clone = Clone::new(&[("cluster/app.yaml", &unit)]);
-    let url = app.path().display();
-    clone.project.git(&format!("-c protocol.file.allow=always submodule -q add {url} vendor/shop"));
-    clone.project.commit();
+    clone.add_submodule(&app, "vendor/shop");
     clone.project.git("submodule -q deinit vendor/shop");
     std::fs::remove_dir_all(clone.project.path().join(".git/modules")).unwrap();
     clone.passes("-u origin main");

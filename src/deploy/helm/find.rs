@@ -102,10 +102,8 @@ impl Finder<'_> {
                 members.entry(cluster).or_default().extend(&unit.build.objects)
             });
         }
-        let of_clusters: HashMap<_, _> = Vec::from_iter(members)
-            .into_par_iter()
-            .map(|(cluster, it)| (cluster, Neighbours::of(it)))
-            .collect();
+        let of_clusters: HashMap<_, _> =
+            members.into_par_iter().map(|(cluster, it)| (cluster, Neighbours::of(it))).collect();
         let of_unit = |(position, unit): (usize, &Unit)| {
             if unit.inputs.charts.is_empty() && !has_release(&unit.build.objects) {
                 return Vec::new();

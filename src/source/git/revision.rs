@@ -274,9 +274,10 @@ impl Files for Revision {
                 let blobs = self.below(&inside).map(|(blob, way)| (blob, path_from(way)));
                 let files =
                     blobs.filter(|(blob, way)| !blob.is_link || self.is_file(&folder.join(way)));
-                // `first_steps` takes a last step for a file, so one is added below each submodule.
-                let into_submodules = self.submodules_below(&inside).map(|way| way.join(".git"));
-                crate::source::first_steps(files.map(|(_, way)| way).chain(into_submodules))
+                let files = files.map(|(_, way)| (way, Entry::File));
+                let submodules =
+                    self.submodules_below(&inside).map(|way| (way.into(), Entry::Folder));
+                crate::source::first_steps(files.chain(submodules))
             }
             Ok(Place::Submodule(revision, path)) => revision.list(&path),
             Ok(Place::Disk(path)) => self.disk.list(&path),
